@@ -1,0 +1,71 @@
+package sim
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// Call is an API call as it arrived.
+type Call struct {
+	Method        string // discovery's short name
+	Name          string // the resource, the one being created, or the parent of a list
+	RequestID     string
+	Authorization string
+	Force         bool
+	Applied       bool // it changed something, so it was no replay and no refusal
+	Body          []byte
+}
+
+type loggedCall struct {
+	Call
+	serial int
+}
+
+// callLog is bounded per method, so that polling never pushes out the rare create or delete.
+type callLog struct {
+	byMethod map[string]*ring[*loggedCall]
+	total    int
+}
+
+func (l *callLog) add(c Call) *loggedCall {
+	if l.byMethod == nil {
+		l.byMethod = map[string]*ring[*loggedCall]{}
+	}
+	if l.byMethod[c.Method] == nil {
+		l.byMethod[c.Method] = &ring[*loggedCall]{}
+	}
+	l.total++
+	logged := &loggedCall{Call: c, serial: l.total}
+	l.byMethod[c.Method].add(logged)
+	return logged
+}
+
+// Calls returns the latest few thousand calls of a method, or of each if it is "", oldest first.
+func (s *Sim) Calls(method string) []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var logged []*loggedCall
+	for name, r := range s.calls.byMethod {
+		if method == "" || method == name {
+			logged = append(logged, r.items...)
+		}
+	}
+	slices.SortFunc(logged, func(a, b *loggedCall) int { return cmp.Compare(a.serial, b.serial) })
+	calls := make([]Call, len(logged))
+	for i, l := range logged {
+		calls[i] = l.Call
+		calls[i].Body = bytes.Clone(l.Body)
+	}
+	return calls
+}
+
+// CallCount counts every call ever made to a method, or to all if it is "".
+func (s *Sim) CallCount(method string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if method == "" {
+		return s.calls.total
+	}
+	return orZero(s.calls.byMethod[method]).total
+}

@@ -1,0 +1,102 @@
+package sim
+
+import (
+	"context"
+	"slices"
+)
+
+// Fault makes some calls misbehave. Its first fields choose the calls, and the rest say what goes wrong.
+//
+// Holds and omissions add up. Of the other faults that match a call, only the earliest injected applies,
+// so several with Times set play one after another.
+type Fault struct {
+	Method        string // discovery's short name, such as "queuedResources.list"; "" is any
+	Project, Zone string // "" is any; the zone "-" is the wildcard call only
+	LaterPages    bool   // only calls with a pageToken
+	Times         int    // 0: until cleared
+
+	After       bool            // do the work first, then misbehave: a lost reply
+	Error       *Status         // answer with this
+	InOperation bool            // accept the call, do nothing, and end its operation with Error
+	Drop        bool            // close the connection
+	Truncate    bool            // send half of the reply; the work is done
+	RepeatToken bool            // a list hands back the token that it was given
+	Hold        <-chan struct{} // wait until it is closed; if the caller leaves first, the call ends there
+	Omit        string          // a name left out of list replies
+}
+
+type injected struct {
+	Fault
+	hits int
+}
+
+// mischief is the sum of the faults that one call meets.
+type mischief struct {
+	Fault                 // the one that spoils the reply, if any
+	holdBefore, holdAfter []<-chan struct{}
+	omit                  []string
+}
+
+// Inject adds a fault and returns the function that removes it.
+func (s *Sim) Inject(f Fault) (remove func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f.InOperation && f.Error == nil {
+		f.Error = Internal()
+	}
+	added := &injected{Fault: f}
+	s.faults = append(s.faults, added)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.faults = slices.DeleteFunc(s.faults, func(f *injected) bool { return f == added })
+	}
+}
+
+func (s *Sim) mischiefFor(c *call) mischief {
+	var m mischief
+	for _, f := range s.faults {
+		if !f.matches(c) || (f.spoils() && m.spoils()) {
+			continue
+		}
+		f.hits++
+		if f.spoils() {
+			m.Fault = f.Fault
+		}
+		if f.Omit != "" {
+			m.omit = append(m.omit, f.Omit)
+		}
+		switch {
+		case f.Hold != nil && f.After:
+			m.holdAfter = append(m.holdAfter, f.Hold)
+		case f.Hold != nil:
+			m.holdBefore = append(m.holdBefore, f.Hold)
+		}
+	}
+	s.faults = slices.DeleteFunc(s.faults, func(f *injected) bool { return f.Times > 0 && f.hits >= f.Times })
+	return m
+}
+
+func (f Fault) matches(c *call) bool {
+	is := func(want, got string) bool { return want == "" || want == got }
+	return is(f.Method, c.method) && is(f.Project, c.projectID) && is(f.Zone, c.zone) &&
+		(!f.LaterPages || c.query.Get("pageToken") != "") &&
+		(!f.InOperation || c.change != nil) &&
+		(c.lists() || (f.Omit == "" && !f.RepeatToken))
+}
+
+func (f Fault) spoils() bool { return f.Error != nil || f.Drop || f.Truncate || f.RepeatToken }
+
+func (f Fault) preventsWork() bool { return (f.Error != nil || f.Drop) && !f.After && !f.InOperation }
+
+// released waits for every hold, and reports whether the caller is still there.
+func released(ctx context.Context, holds []<-chan struct{}) bool {
+	for _, hold := range holds {
+		select {
+		case <-hold:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}

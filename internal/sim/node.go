@@ -1,0 +1,105 @@
+package sim
+
+import (
+	"slices"
+	"time"
+)
+
+const healthy = "HEALTHY"
+
+// node is one slice. It holds its chips for as long as it exists, even when stopped.
+type node struct {
+	site    *site
+	id      string
+	uid     int64
+	spec    wireNode // as it was sent
+	madeIn  version
+	shape   shape
+	tier    tier
+	pool    *pool
+	request *request // nil for a lone node
+	address int      // of its first worker
+	created time.Time
+	ends    time.Time
+
+	state, health, healthDescription string
+	symptoms                         []wireSymptom
+	maintenance                      *wireMaintenance
+	step, window                     *event
+	gone                             bool
+	cache                            encodings
+}
+
+func (n *node) name() string { return n.site.name(kindNodes, n.id) }
+
+func (s *Sim) addNode(n *node, age time.Duration) {
+	n.uid, n.created, n.state = 1e18+s.ids.Int64N(8e18), s.birth(n.name(), age), stateCreating
+	n.address = s.addresses
+	s.addresses += n.shape.workers
+	n.site.nodes.put(n.id, n)
+	n.pool.used += n.shape.chips
+	if n.request == nil {
+		n.site.chargeQuota(n.shape, n.tier, 1)
+	}
+}
+
+// setNodeState also sets the health that goes with a state: only a running node reports any.
+func (s *Sim) setNodeState(n *node, state string) {
+	s.cancel(n.step)
+	n.state = state
+	if state == stateReady {
+		n.setHealth(healthy, "")
+	} else {
+		n.setHealth("", "")
+	}
+}
+
+func (n *node) setHealth(health, description string) {
+	n.health, n.healthDescription = health, description
+	n.cache.reset()
+}
+
+func (n *node) clearSymptoms() {
+	n.symptoms = nil
+	n.cache.reset()
+}
+
+// pass shows one state for a while and then another.
+func (s *Sim) pass(n *node, through string, d time.Duration, to string) {
+	s.setNodeState(n, through)
+	n.step = s.after(d, func() { s.setNodeState(n, to) })
+}
+
+func (s *Sim) reboot(n *node) {
+	through := stateRestarting
+	if s.quirks.ResetKeepsReady {
+		through = stateReady
+	}
+	n.clearSymptoms()
+	s.pass(n, through, s.timing.Reset, stateReady)
+}
+
+// retire puts a node in a state that it will not come back from.
+func (s *Sim) retire(n *node, state string) {
+	s.cancel(n.window)
+	n.maintenance = nil
+	s.setNodeState(n, state)
+}
+
+func (s *Sim) dropNode(n *node) {
+	s.unlinkNode(n)
+	s.serve(n.pool)
+}
+
+func (s *Sim) unlinkNode(n *node) {
+	s.retire(n, stateDeleting)
+	n.gone = true
+	n.site.nodes.remove(n.id)
+	n.pool.used -= n.shape.chips
+	s.departed.put(n.name(), n.created)
+	if r := n.request; r != nil {
+		r.nodes = slices.DeleteFunc(r.nodes, func(other *node) bool { return other == n })
+	} else {
+		n.site.chargeQuota(n.shape, n.tier, -1)
+	}
+}

@@ -1,0 +1,149 @@
+package sim
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxBody = 1 << 20
+
+type reply struct {
+	status int
+	body   []byte
+}
+
+// ServeHTTP answers the API under /v2 and /v2alpha1, and the control routes under /control.
+func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Simulated", "true")
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if err != nil {
+		badField("", "The request payload could not be read: "+err.Error()).reply().send(w, false)
+		return
+	}
+	if action, ok := strings.CutPrefix(r.URL.Path, "/control/"); ok && r.Method == http.MethodPost {
+		s.control(action, body).send(w, false)
+		return
+	}
+	c := s.match(r)
+	if c == nil {
+		(&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply().send(w, false)
+		return
+	}
+	c.body = body
+	s.receive(c, r.Header.Get("Authorization"))
+	if !s.delay(r.Context()) || !released(r.Context(), c.mischief.holdBefore) {
+		return
+	}
+	answer := s.answer(c)
+	switch {
+	case !released(r.Context(), c.mischief.holdAfter):
+	case c.mischief.Drop:
+		hangUp(w)
+	default:
+		answer.send(w, c.mischief.Truncate)
+	}
+}
+
+// receive logs a call and decides its faults on arrival, so that a test can see a call that is being held.
+func (s *Sim) receive(c *call, authorization string) {
+	s.lock()
+	defer s.mu.Unlock()
+	if c.project = s.projects[c.projectID]; c.project != nil {
+		c.projectID = c.project.id
+	}
+	c.record = s.calls.add(Call{
+		Method: c.method, Name: c.name(), RequestID: c.query.Get("requestId"),
+		Authorization: authorization, Force: c.forced(), Body: c.body,
+	})
+	c.mischief = s.mischiefFor(c)
+}
+
+func (s *Sim) answer(c *call) reply {
+	s.lock()
+	defer s.mu.Unlock()
+	var body []byte
+	var refusal *Status
+	if !c.mischief.preventsWork() {
+		body, refusal = s.perform(c)
+	}
+	if m := c.mischief; m.Error != nil && !m.InOperation {
+		refusal = m.Error
+	}
+	if refusal != nil {
+		return s.stamp(refusal).reply()
+	}
+	return reply{http.StatusOK, body}
+}
+
+func (s *Sim) perform(c *call) ([]byte, *Status) {
+	if refusal := c.checkQuery(); refusal != nil {
+		return nil, refusal
+	}
+	if refusal := s.locate(c); refusal != nil {
+		return nil, refusal
+	}
+	if c.read != nil {
+		return c.read(c)
+	}
+	op, refusal := s.operate(c)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return s.encodeOperation(op, c.version), nil
+}
+
+func (s *Sim) locate(c *call) *Status {
+	switch z := s.zones.get(c.zone); {
+	case c.project == nil:
+		return unknownProject(c.projectID)
+	case c.zone == "":
+	case c.zone == wildcard && c.lists() && !s.quirks.RefuseWildcard:
+	case c.zone == wildcard:
+		return badRequest(`The requested zone "-" is not supported.`)
+	case z == nil:
+		refusal := ZoneDenied(c.zone)
+		refusal.Details[0].Metadata["consumer"] = "projects/" + c.projectID
+		return refusal
+	case c.project.site(z).down:
+		return Unavailable()
+	default:
+		c.site = c.project.site(z)
+	}
+	return nil
+}
+
+func (s *Sim) delay(ctx context.Context) bool {
+	if s.latency <= 0 {
+		return true
+	}
+	select {
+	case <-time.After(s.latency):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (r reply) send(w http.ResponseWriter, truncate bool) {
+	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+	w.WriteHeader(r.status)
+	if truncate {
+		r.body = r.body[:len(r.body)/2]
+	}
+	_, _ = w.Write(r.body) // A caller that has left is no error of ours.
+}
+
+// hangUp sends a scrap of a reply first. After none at all, Go's client would quietly repeat a GET and hide the fault.
+func hangUp(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n")
+	_ = conn.Close()
+}

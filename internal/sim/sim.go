@@ -1,0 +1,95 @@
+// Package sim is a simulated Cloud TPU API, v2 and v2alpha1, served over HTTP.
+//
+// It shares no code with the real client, so that it can catch the client's mistakes.
+// Nothing runs in the background: every call first plays the events that have come due.
+package sim
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+// Options configures a simulator. The zero value is usable.
+type Options struct {
+	Seed     uint64
+	Start    time.Time     // zero: now
+	Frozen   bool          // the clock moves only by Advance
+	Latency  time.Duration // real time added to every API call
+	PageSize int           // the most items per page; default 100
+	Timing   Timing
+	Quirks   Quirks
+}
+
+// Timing is how long each step takes on the simulated clock. Zero fields get defaults of a few seconds.
+type Timing struct {
+	Admit, Provision, Suspend, Delete, Reset, Maintain, StopStart time.Duration
+}
+
+func (t Timing) withDefaults() Timing {
+	return Timing{
+		Admit:     cmp.Or(t.Admit, 2*time.Second),
+		Provision: cmp.Or(t.Provision, 8*time.Second),
+		Suspend:   cmp.Or(t.Suspend, 4*time.Second),
+		Delete:    cmp.Or(t.Delete, 3*time.Second),
+		Reset:     cmp.Or(t.Reset, 5*time.Second),
+		Maintain:  cmp.Or(t.Maintain, 10*time.Second),
+		StopStart: cmp.Or(t.StopStart, 4*time.Second),
+	}
+}
+
+// history bounds everything that a long run would otherwise accumulate.
+const history = 4096
+
+// Sim is the simulated API. It is an http.Handler, and all its methods are safe for concurrent use.
+type Sim struct {
+	seed     uint64
+	latency  time.Duration
+	pageSize int
+	timing   Timing
+	routes   []route
+	shapes   *shapes
+
+	mu sync.Mutex
+	clock
+	quirks    Quirks
+	ids       *rand.Rand // only for ids, so that API traffic does not change the demo's luck
+	addresses int
+	zones     index[*zone]
+	projects  map[string]*project // by id and by number
+	faults    []*injected
+	calls     callLog
+	finished  ring[*operation]
+	replays   recent[replay]
+	departed  recent[time.Time] // the createTime of names lately deleted
+	demo      *demo
+}
+
+// New returns a simulator with no projects. Capacity and quota are ample until they are set.
+func New(o Options) *Sim {
+	s := &Sim{
+		seed:     o.Seed,
+		latency:  o.Latency,
+		pageSize: cmp.Or(max(o.PageSize, 0), 100),
+		timing:   o.Timing.withDefaults(),
+		shapes:   allShapes(),
+		clock:    newClock(o.Start, o.Frozen),
+		quirks:   o.Quirks,
+		ids:      newRand(o.Seed, 0),
+		projects: map[string]*project{},
+	}
+	s.routes = s.routeTable()
+	s.addDocumentedZones()
+	return s
+}
+
+// lock takes the mutex and brings the world up to the present.
+func (s *Sim) lock() {
+	s.mu.Lock()
+	s.settle()
+}
+
+func newRand(seed, stream uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(seed, stream)) //nolint:gosec // A run must be repeatable from its seed.
+}
