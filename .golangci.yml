@@ -1,0 +1,64 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - modernize
+    - nolintlint
+    - rowserrcheck
+    - unconvert
+    - usestdlibvars
+  settings:
+    govet:
+      disable: [composites] # tables of short rows read better without field names
+    staticcheck:
+      # Errors are shown to people as sentences (ST1005), and not every name needs a comment.
+      checks: [all, -ST1005, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
+    depguard:
+      # The arrows of docs/architecture.md. Each package may import what it names, and any library.
+      rules:
+        leaves:
+          list-mode: lax
+          files: ["**/internal/fleet/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
+          deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
+        vocabulary-only:
+          list-mode: lax
+          files: ["**/client/*.go", "**/store/*.go", "**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet]
+          deny: [*ours]
+        workers:
+          list-mode: lax
+          files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "!$test"]
+          allow: [tpuboard/client, tpuboard/store, tpuboard/internal/fleet]
+          deny: [*ours]
+        views:
+          list-mode: lax
+          files: ["**/views/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/static]
+          deny: [*ours]
+        handlers:
+          list-mode: lax
+          files: ["**/handlers/*.go", "!$test"]
+          deny:
+            - {pkg: tpuboard/client, desc: "a page never waits for Google"}
+            - {pkg: tpuboard/internal/poller, desc: "a page never waits for Google"}
+            - {pkg: tpuboard/internal/sim, desc: "only the commands start the simulator"}
+        web-framework:
+          list-mode: lax
+          files: ["$all", "!**/handlers/*.go"]
+          deny:
+            - {pkg: github.com/labstack/echo, desc: "only handlers uses Echo"}
+            - {pkg: github.com/gorilla/sessions, desc: "only handlers uses sessions"}
+  exclusions:
+    generated: lax
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

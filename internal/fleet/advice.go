@@ -1,0 +1,87 @@
+package fleet
+
+// Advice says what happened and what to do next.
+type Advice struct {
+	Title   string
+	Next    string
+	Command string // a command that fixes it, where there is one
+}
+
+// AdviseRead is for a failure to read a project, which needs a lesser role than a change.
+func (e *Error) AdviseRead(project string) Advice { return e.advise(project, "roles/tpu.viewer") }
+
+func (e *Error) Advise(project string) Advice { return e.advise(project, "roles/tpu.admin") }
+
+func (e *Error) advise(project, role string) Advice {
+	if advice, ok := adviseCause(e.Cause, project); ok {
+		return advice
+	}
+	if !e.Upstream {
+		return Advice{Title: e.Message}
+	}
+	switch e.Kind {
+	case Unauthenticated:
+		return Advice{"Google rejected the credentials", "They have expired or were revoked. Sign in again on the server, or replace the key file.", loginCommand}
+	case APIDisabled:
+		return Advice{"The Cloud TPU API is not enabled", "Enable it in this project. That takes a few minutes to apply.",
+			ShellLine("gcloud", "services", "enable", "tpu.googleapis.com", "--project="+project)}
+	case Permission:
+		return Advice{"A permission is missing", "Grant the role to the account that tpuboard runs as. MEMBER is user:EMAIL or serviceAccount:EMAIL.",
+			grantCommand(project, "MEMBER", role)}
+	case Quota:
+		return Advice{Title: "Out of quota", Next: "Failed and suspended requests hold quota until they are deleted. Delete some, ask for less, or ask Google to raise the limit."}
+	case Stockout:
+		return Advice{Title: "No capacity in the zone", Next: "Try another zone, a smaller slice or another tier, or try again later."}
+	case RateLimit:
+		return Advice{Title: "Too many calls to Google", Next: "Wait a minute. Other tools in this project share the same limit."}
+	case Invalid:
+		return Advice{Title: "Google refused it as invalid", Next: "Correct what Google names, then try again."}
+	case Exists:
+		return Advice{Title: "That id is in use", Next: "Choose another id, or delete what holds this one. Node ids count too."}
+	case NotFound:
+		return Advice{Title: "Google could not find it", Next: "Check the name that Google gives. It may have been deleted elsewhere."}
+	case WrongState:
+		return Advice{Title: "Not allowed in its current state", Next: "Its state has probably moved on. Look at it again, then repeat the action if you still want it."}
+	case Unavailable:
+		return Advice{Title: "Google did not answer", Next: "This usually passes. If it lasts, check the server's network and Google Cloud's status page."}
+	default:
+		return Advice{Title: "Google reported an error", Next: "Try again. If it repeats, give Google's support the text below."}
+	}
+}
+
+const loginCommand = "gcloud auth application-default login"
+
+func adviseCause(cause Cause, project string) (Advice, bool) {
+	switch cause {
+	case NoCredentials:
+		return Advice{"No Google credentials were found", "Sign in on the server, or set GOOGLE_APPLICATION_CREDENTIALS to a service-account key file.", loginCommand}, true
+	case WrongProject:
+		return Advice{"Google does not know this project", "Look up the project's id, which can differ from its name, and start tpuboard with that.", "gcloud projects list"}, true
+	case QuotaProject:
+		return Advice{"The credentials need a quota project", "Name a project where your account has serviceusage.services.use, then restart tpuboard.",
+			ShellLine("gcloud", "auth", "application-default", "set-quota-project", project)}, true
+	case BillingOff:
+		return Advice{"Billing is off in this project", "Link a billing account to it.",
+			ShellLine("gcloud", "billing", "projects", "link", project, "--billing-account=ACCOUNT_ID")}, true
+	case ServiceAgent:
+		return Advice{"Google's TPU service account lacks its role", "Grant it again. NUMBER is the project's number.",
+			grantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}, true
+	case ZoneBarred:
+		return Advice{"This project may not use the zone", "Check the zone's spelling and the organisation's location policy.",
+			ShellLine("gcloud", "compute", "tpus", "locations", "list", "--project="+project)}, true
+	case AddressQuota:
+		return Advice{Title: "Out of external IP addresses", Next: "Each worker takes one. Turn external IPs off, or raise the region's IN_USE_ADDRESSES quota."}, true
+	case ReservationShort:
+		return Advice{Title: "Not enough reserved capacity", Next: "Free some of the reservation, ask for a smaller slice, or use another tier."}, true
+	case GoogleInternal:
+		return Advice{Title: "Internal error at Google", Next: "Nothing suggests that the request is wrong. Try it again."}, true
+	case ZoneUnreachable:
+		return Advice{Title: "The zone did not answer", Next: "Google could not reach it. What runs there may be fine, and tpuboard keeps asking."}, true
+	default:
+		return Advice{}, false
+	}
+}
+
+func grantCommand(project, member, role string) string {
+	return ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)
+}

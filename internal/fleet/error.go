@@ -1,0 +1,75 @@
+package fleet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+)
+
+// Kind is the class of a failure, as scripts see it.
+type Kind string
+
+const (
+	Invalid         Kind = "invalid"
+	Unauthenticated Kind = "unauthenticated"
+	Permission      Kind = "permission"
+	NotFound        Kind = "not-found"
+	Exists          Kind = "exists"
+	WrongState      Kind = "state"
+	Changed         Kind = "changed"
+	Quota           Kind = "quota"
+	Stockout        Kind = "stockout"
+	RateLimit       Kind = "rate-limit"
+	APIDisabled     Kind = "api-disabled"
+	Unavailable     Kind = "unavailable"
+	Other           Kind = "other"
+)
+
+// Cause narrows a Kind where the remedy differs.
+type Cause string
+
+const (
+	NoCredentials    Cause = "no-credentials"
+	WrongProject     Cause = "wrong-project"
+	ZoneBarred       Cause = "zone-barred"
+	QuotaProject     Cause = "quota-project"
+	BillingOff       Cause = "billing"
+	ServiceAgent     Cause = "service-agent"
+	AddressQuota     Cause = "address-quota"
+	ReservationShort Cause = "reservation-short"
+	GoogleInternal   Cause = "internal"
+	TimedOut         Cause = "timeout"
+	ZoneUnreachable  Cause = "unreachable"
+)
+
+// Error is a failure whose message is safe to show. It is stored as JSON.
+type Error struct {
+	Kind    Kind     `json:"kind"`
+	Cause   Cause    `json:"cause,omitempty"`
+	Message string   `json:"message"`
+	Details []string `json:"details,omitempty"`
+	// Upstream marks a failure of a call to Google; tpuboard's own refusals explain themselves.
+	Upstream bool `json:"upstream,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsError gives any error a kind. It returns nil for nil.
+func AsError(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if problems, ok := errors.AsType[Problems](err); ok {
+		return &Error{Kind: cmp.Or(problems[0].Kind, Invalid), Message: problems.Error()}
+	}
+	return &Error{Kind: Other, Message: err.Error()}
+}
+
+func IsKind(err error, kind Kind) bool { return err != nil && AsError(err).Kind == kind }

@@ -1,0 +1,106 @@
+package fleet
+
+import (
+	"strings"
+	"time"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+)
+
+// Observation is a resource as Google has just described it.
+type Observation struct {
+	Name       Name
+	CreateTime time.Time
+	Facts      Facts
+	Document   []byte // Google's JSON, with the fields that we do not know
+}
+
+// ObserveRequest summarises a queued resource that was read from the given project.
+func ObserveRequest(project string, spec *Spec, document []byte, api API) (Observation, error) {
+	name, err := ParseName(spec.Name)
+	name.Project = project
+	created, node := ReadTime(spec.CreateTime), FirstNode(spec)
+	facts := Facts{Shape: ShapeOf(spec), Tier: TierOf(spec, api), Runtime: node.RuntimeVersion, Labels: node.Labels}
+	request := &facts.Request
+	request.NodeIDs, request.Reservation = NodeIDs(name.ID, spec), spec.ReservationName
+	request.StartAfter, request.StartBy = Window(spec.QueueingPolicy, created)
+	if state := spec.State; state != nil {
+		facts.State, request.Initiator = State(state.State), specified(state.StateInitiator)
+		if state.FailedData != nil && state.FailedData.Error != nil {
+			request.Failure = Classify(state.FailedData.Error)
+		}
+	}
+	if spec.Guaranteed != nil {
+		request.MinDuration = ReadDuration(spec.Guaranteed.MinDuration)
+	}
+	if run := spec.RunDuration; run != nil {
+		request.RunFor, request.RunUntil = ReadDuration(run.MaxRunDuration), ReadTime(run.TerminationTime)
+	}
+	return Observation{Name: name, CreateTime: created, Facts: facts, Document: document}, err
+}
+
+// ObserveNode summarises a node that was read from the given project.
+func ObserveNode(project string, node *tpu.Node, document []byte) (Observation, error) {
+	name, err := ParseName(node.Name)
+	name.Project = project
+	facts := Facts{
+		State: State(node.State), Shape: shapeOfNode(node), Tier: tierOfNode(node), Runtime: node.RuntimeVersion, Labels: node.Labels,
+		Node: Node{RequestID: LastSegment(node.QueuedResource), Health: specified(node.Health), HealthDescription: node.HealthDescription},
+	}
+	for _, endpoint := range present(node.NetworkEndpoints) {
+		worker := Worker{InternalIP: endpoint.IpAddress}
+		if endpoint.AccessConfig != nil {
+			worker.ExternalIP = endpoint.AccessConfig.ExternalIp
+		}
+		facts.Node.Workers = append(facts.Node.Workers, worker)
+	}
+	for _, s := range present(node.Symptoms) {
+		facts.Node.Symptoms = append(facts.Node.Symptoms, Symptom{Type: s.SymptomType, Worker: s.WorkerId, Details: s.Details, Time: ReadTime(s.CreateTime)})
+	}
+	if m := node.UpcomingMaintenance; m != nil && m.MaintenanceStatus+m.WindowStartTime != "" {
+		facts.Node.Maintenance = &Maintenance{
+			Type: m.Type, Status: m.MaintenanceStatus, CanReschedule: m.CanReschedule,
+			Start: ReadTime(m.WindowStartTime), LatestStart: ReadTime(m.LatestWindowStartTime), End: ReadTime(m.WindowEndTime),
+		}
+	}
+	if node.SchedulingConfig != nil {
+		facts.Node.EndsAt = ReadTime(node.SchedulingConfig.TerminationTimestamp)
+	}
+	return Observation{Name: name, CreateTime: ReadTime(node.CreateTime), Facts: facts, Document: document}, err
+}
+
+// Window resolves any of the queueing policy's five forms. A bound that is not set is zero.
+func Window(policy *tpu.QueueingPolicy, created time.Time) (after, until time.Time) {
+	if policy == nil {
+		return after, until
+	}
+	after, until = ReadTime(policy.ValidAfterTime), ReadTime(policy.ValidUntilTime)
+	if policy.ValidInterval != nil {
+		after, until = ReadTime(policy.ValidInterval.StartTime), ReadTime(policy.ValidInterval.EndTime)
+	}
+	if policy.ValidAfterDuration != "" {
+		after = created.Add(ReadDuration(policy.ValidAfterDuration))
+	}
+	if policy.ValidUntilDuration != "" {
+		until = created.Add(ReadDuration(policy.ValidUntilDuration))
+	}
+	return after, until
+}
+
+func specified(enum string) string {
+	if strings.HasSuffix(enum, "_UNSPECIFIED") {
+		return ""
+	}
+	return enum
+}
+
+// present drops the nulls that JSON allows in a list.
+func present[T any](items []*T) []*T {
+	kept := make([]*T, 0, len(items))
+	for _, item := range items {
+		if item != nil {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,21 @@
+package fleet
+
+import "slices"
+
+// Scope is the part of Google that a server watches.
+type Scope struct {
+	Projects []string
+	Zones    []string // empty: every zone
+}
+
+func (s Scope) Covers(project, zone string) bool {
+	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.Contains(s.Zones, zone))
+}
+
+// API is a version of the Cloud TPU API.
+type API string
+
+const (
+	V2       API = "v2"
+	V2Alpha1 API = "v2alpha1"
+)

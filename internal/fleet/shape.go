@@ -1,0 +1,159 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+)
+
+// Family is a TPU generation.
+type Family struct {
+	Name         string // as people say it
+	Prefix       string // of its accelerator types
+	ConfigType   string // in acceleratorConfig
+	CoresPerChip int
+	Runtime      string // Google's runtime for JAX and PyTorch
+	Multislice   bool
+}
+
+func Families() []Family {
+	return []Family{
+		{"v2", "v2", "V2", 2, "tpu-ubuntu2204-base", false},
+		{"v3", "v3", "V3", 2, "tpu-ubuntu2204-base", false},
+		{"v4", "v4", "V4", 2, "tpu-ubuntu2204-base", true},
+		{"v5e", "v5litepod", "V5LITE_POD", 1, "v2-alpha-tpuv5-lite", true},
+		{"v5p", "v5p", "V5P", 2, "v2-alpha-tpuv5", true},
+		{"v6e", "v6e", "V6E", 1, "v2-alpha-tpuv6e", true},
+	}
+}
+
+// FindFamily takes any of a family's three spellings, in any case.
+func FindFamily(spelling string) (Family, bool) {
+	for _, f := range Families() {
+		if strings.EqualFold(spelling, f.Name) || strings.EqualFold(spelling, f.Prefix) || strings.EqualFold(spelling, f.ConfigType) {
+			return f, true
+		}
+	}
+	return Family{}, false
+}
+
+// Shape is the size of a request or a node. The counts are totals over all
+// slices, and are zero when the accelerator is new to us.
+type Shape struct {
+	Type     string `json:"type"`
+	Family   string `json:"family,omitempty"`
+	Topology string `json:"topology,omitempty"`
+	Slices   int    `json:"slices"`
+	Chips    int    `json:"chips,omitempty"`
+	Cores    int    `json:"cores,omitempty"`
+	Workers  int    `json:"workers,omitempty"`
+}
+
+func (s Shape) Known() bool { return s.Chips > 0 }
+
+func (s Shape) Label() string {
+	if s.Slices > 1 {
+		return fmt.Sprintf("%d × %s", s.Slices, s.Type)
+	}
+	return s.Type
+}
+
+// Size reads "128 chips, 32 workers".
+func (s Shape) Size() string {
+	if !s.Known() {
+		return "an unknown number of chips"
+	}
+	return Count(s.Chips, "chip") + ", " + Count(s.Workers, "worker")
+}
+
+// maxCores is far above any slice sold, and keeps the arithmetic from overflowing.
+const maxCores = 1 << 20
+
+// ShapeOfType reads an accelerator type. The number after the dash counts cores in every family.
+func ShapeOfType(acceleratorType string) Shape {
+	shape := Shape{Type: acceleratorType, Slices: 1}
+	prefix, size, _ := strings.Cut(acceleratorType, "-")
+	family, known := FindFamily(prefix)
+	cores, err := strconv.Atoi(size)
+	if !known || err != nil || cores < 1 || cores > maxCores || cores%family.CoresPerChip != 0 {
+		return shape
+	}
+	shape.Family, shape.Cores, shape.Chips = family.Name, cores, cores/family.CoresPerChip
+	shape.Workers = max(1, shape.Chips/4)
+	if family.CoresPerChip == 1 && shape.Chips <= 8 {
+		shape.Workers = 1 // a whole 8-chip host is one VM; larger slices use 4-chip VMs
+	}
+	return shape
+}
+
+// TopologyChips multiplies out "2x2x4". It returns 0 for anything else.
+func TopologyChips(topology string) int {
+	sides := strings.Split(topology, "x")
+	if len(sides) < 2 || len(sides) > 3 {
+		return 0
+	}
+	chips := 1
+	for _, side := range sides {
+		length, err := strconv.Atoi(side)
+		if err != nil || length < 1 || length > 1024 {
+			return 0
+		}
+		chips *= length
+	}
+	return chips
+}
+
+func shapeOfNode(node *tpu.Node) Shape {
+	if node == nil {
+		return Shape{Slices: 1}
+	}
+	shape := ShapeOfType(node.AcceleratorType)
+	config := node.AcceleratorConfig
+	if config == nil {
+		return shape
+	}
+	if node.AcceleratorType == "" {
+		shape.Type = strings.TrimSpace(config.Type + " " + config.Topology)
+		if family, known := FindFamily(config.Type); known && TopologyChips(config.Topology) > 0 {
+			shape = ShapeOfType(family.Prefix + "-" + strconv.Itoa(TopologyChips(config.Topology)*family.CoresPerChip))
+		}
+	}
+	shape.Topology = config.Topology
+	return shape
+}
+
+// ShapeOf sizes a spec as it is sent (one nodeSpec with a count) or as it reads back (one per slice).
+func ShapeOf(spec *Spec) Shape {
+	var total Shape
+	var types []string
+	nodeSpecs, known := NodeSpecs(spec), true
+	for _, nodeSpec := range nodeSpecs {
+		one, count := shapeOfNode(nodeSpec.Node), 1
+		if len(nodeSpecs) == 1 && nodeSpec.MultiNodeParams != nil {
+			count = int(min(max(nodeSpec.MultiNodeParams.NodeCount, 1), maxCores))
+		}
+		if !slices.Contains(types, one.Type) {
+			types = append(types, one.Type)
+		}
+		known = known && one.Known()
+		total.Family, total.Topology = one.Family, one.Topology
+		total.Slices += count
+		total.Chips += count * one.Chips
+		total.Cores += count * one.Cores
+		total.Workers += count * one.Workers
+	}
+	total.Type = strings.Join(types, ", ")
+	if !known {
+		total.Chips, total.Cores, total.Workers = 0, 0, 0
+	}
+	return total
+}
+
+// DefaultRuntime is empty for a family that is new to us.
+func (s Shape) DefaultRuntime() string {
+	family, _ := FindFamily(s.Family)
+	return family.Runtime
+}

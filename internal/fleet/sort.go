@@ -1,0 +1,78 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Order is a table's sort: a column's key, with a leading minus for descending.
+// The empty order puts trouble first and is otherwise the snapshot's own.
+type Order string
+
+func (o Order) Key() string { return strings.TrimPrefix(string(o), "-") }
+
+func (o Order) Descending() bool { return strings.HasPrefix(string(o), "-") }
+
+// Sort reorders entries in place. An unknown key sorts like the empty order.
+func (o Order) Sort(entries []*Entry, now time.Time) {
+	compare := comparison(o.Key(), now)
+	if compare == nil {
+		troubleFirst(entries, now)
+		return
+	}
+	slices.SortStableFunc(entries, func(a, b *Entry) int {
+		if o.Descending() {
+			return compare(b, a)
+		}
+		return compare(a, b)
+	})
+}
+
+func comparison(key string, now time.Time) func(a, b *Entry) int {
+	switch key {
+	case "name":
+		return compareNames
+	case "state":
+		return compareStates
+	case "for":
+		return func(a, b *Entry) int { return b.StateSince.Compare(a.StateSince) }
+	case "type":
+		return func(a, b *Entry) int { return CompareNatural(a.Shape.Type, b.Shape.Type) }
+	case "chips":
+		return by(func(e *Entry) int { return e.Shape.Chips })
+	case "tier":
+		return by((*Entry).EffectiveTier)
+	case "project":
+		return by(func(e *Entry) string { return e.Name.Project })
+	case "zone":
+		return by(func(e *Entry) string { return e.Name.Zone })
+	case "owner":
+		return by((*Entry).Owner)
+	case "request":
+		return by(func(e *Entry) string { return e.Node.RequestID })
+	case "health":
+		return by(func(e *Entry) Level { return -e.Health(now).Level })
+	}
+	return nil
+}
+
+func by[K cmp.Ordered](key func(*Entry) K) func(a, b *Entry) int {
+	return func(a, b *Entry) int { return cmp.Compare(key(a), key(b)) }
+}
+
+func troubleFirst(entries []*Entry, now time.Time) {
+	var alarms, notices, rest []*Entry
+	for _, e := range entries {
+		switch e.Health(now).Level {
+		case Alarm:
+			alarms = append(alarms, e)
+		case Notice:
+			notices = append(notices, e)
+		default:
+			rest = append(rest, e)
+		}
+	}
+	copy(entries, slices.Concat(alarms, notices, rest))
+}
