@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// ErrFinished means that someone else has ended the action, by abandoning it.
+var ErrFinished = errors.New("the action has already finished")
+
+const selectActions = `
+	SELECT key, id, actor, idempotency_key, verb, target, create_time, force, spec, status, error,
+		step, request_id, sent_at, operation, made, accepted_at, finished_at
+	FROM actions `
+
+func scanAction(rows *sql.Rows) (*fleet.Action, error) {
+	a := &fleet.Action{}
+	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
+		asJSON(&a.Spec), &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, &a.Operation, &a.Made,
+		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt})
+}
+
+// AddAction stores a new action, unless its target already has an unfinished one.
+func (s *Store) AddAction(ctx context.Context, a *fleet.Action) error {
+	return s.write(ctx, func(t *tx) error {
+		busy, err := queryOne(ctx, t, scanAction, selectActions+`WHERE target = ? AND finished_at = 0`, a.Target.String())
+		if err != nil {
+			return err
+		}
+		if busy != nil {
+			return busy.Busy()
+		}
+		t.visible, a.Status, a.AcceptedAt = true, fleet.StatusPending, t.now
+		a.Key, err = t.insert(ctx, `
+			INSERT INTO actions (id, actor, idempotency_key, verb, target, create_time, force, spec, status, step, request_id, accepted_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			a.ID, a.Actor, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), a.Status,
+			a.Step, a.RequestID, at(a.AcceptedAt))
+		return err
+	})
+}
+
+// AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
+func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Progress) error {
+	return s.changeUnfinished(ctx, `
+		UPDATE actions SET status = 'running', step = ?, request_id = ?, sent_at = ?, operation = ? WHERE id = ? AND finished_at = 0`,
+		progress.Step, progress.RequestID, at(progress.SentAt), progress.Operation, id)
+}
+
+func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
+	return s.changeUnfinished(ctx, `UPDATE actions SET status = ?, error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`,
+		status, asJSON(&failure), at(s.Now()), id)
+}
+
+// AbandonAction ends an action where it stands. Whether it was sent is decided in the same statement, so the status cannot lie.
+func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) error {
+	return s.changeUnfinished(ctx, `
+		UPDATE actions SET status = iif(status = 'pending', 'failed', 'unknown'), error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`,
+		asJSON(&why), at(s.Now()), id)
+}
+
+func (s *Store) changeUnfinished(ctx context.Context, query string, args ...any) error {
+	return s.write(ctx, func(t *tx) error {
+		result, err := t.ExecContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		changed, err := result.RowsAffected()
+		if t.visible = true; err == nil && changed == 0 {
+			return ErrFinished
+		}
+		return err
+	})
+}
+
+// Action returns nil for an id that is not stored.
+func (s *Store) Action(ctx context.Context, id string) (*fleet.Action, error) {
+	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE id = ?`, id)
+}
+
+func (s *Store) ActionByIdempotencyKey(ctx context.Context, actor, key string) (*fleet.Action, error) {
+	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE actor = ? AND idempotency_key = ? AND idempotency_key != ''`, actor, key)
+}
+
+func (s *Store) UnfinishedActions(ctx context.Context) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE finished_at = 0 ORDER BY key`)
+}
+
+// Actions lists them newest first.
+func (s *Store) Actions(ctx context.Context, page Page) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE key < ? ORDER BY key DESC LIMIT ?`, page.before(), page.Limit)
+}
+
+func (s *Store) CountActions(ctx context.Context) (int, error) {
+	return queryOne(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions`)
+}
+
+// ActionsOn lists the latest actions on a name, newest first.
+func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
+}
+
+// Mishaps are the actions that have ended badly since a time, and that no later action on the same name has followed.
+func (s *Store) Mishaps(ctx context.Context, since time.Time) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`a
+		WHERE finished_at > ? AND status != 'succeeded' AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key)
+		ORDER BY finished_at DESC`, at(since))
+}

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"tpuboard/internal/fleet"
+)
+
+// addEvent dates an event now, unless Google has given its time.
+func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event) error {
+	if event.Witnessed = !event.Time.IsZero(); !event.Witnessed {
+		event.Time, event.Witnessed = t.now, t.watching(r.Name)
+	}
+	firstRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess.IsZero()
+	return t.exec(ctx, `INSERT INTO events (resource, time, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Key, at(event.Time), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
+		firstRead || r.Node.RequestID != "" && event.Routine())
+}
+
+const selectEvents = `
+	SELECT e.key, e.resource, r.name, e.time, e.kind, e.before, e.after, e.detail, e.witnessed
+	FROM events e JOIN resources r ON r.key = e.resource `
+
+func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
+	err = rows.Scan(&e.Key, &e.ResourceKey, fullName{&e.Name}, nanos{&e.Time}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed)
+	return e, err
+}
+
+// Timeline returns the latest events of a lineage, its nodes' included, newest first.
+func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) ([]fleet.Event, error) {
+	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE r.lineage = ? ORDER BY e.time DESC, e.key DESC LIMIT ?`, lineage.Key, limit)
+}
+
+// News returns the events worth telling, newest first.
+func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
+	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND e.key < ? AND `+inScope("r.name")+` ORDER BY e.key DESC LIMIT ?`,
+		page.before(), s.scopePrefixes(), page.Limit)
+}

@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"tpuboard/internal/fleet"
+)
+
+// creatorOf finds the action that made a request, by the label that it carries. A script that
+// copies the label makes no claim: each action makes one resource, under one name.
+func (t *tx) creatorOf(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
+	id := r.Labels[fleet.ActionLabel]
+	if id == "" {
+		return nil, nil
+	}
+	return queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND target = ? AND made = 0`, id, r.Name.String())
+}
+
+// lineageFor continues the lineage of the resource's name, or starts one.
+func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.Action) (fleet.Lineage, error) {
+	root := r.Root()
+	if request := t.live(root); request != nil {
+		return request.Lineage, nil
+	}
+	lineage, err := queryOne(ctx, t, scanLineage, `
+		SELECT key, owner FROM lineages l
+		WHERE key = (SELECT max(key) FROM lineages WHERE name = ?)
+		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > ?))`,
+		root.String(), at(t.now.Add(-fleet.LineageGap)))
+	if err != nil {
+		return lineage, err
+	}
+	createdHere := creator != nil && creator.Verb == fleet.Create
+	if lineage.Key != 0 && (!createdHere || creator.Actor == lineage.Owner) {
+		return lineage, nil
+	}
+	previous := lineage.Key
+	if lineage = (fleet.Lineage{}); createdHere {
+		lineage.Owner = creator.Actor
+	}
+	if lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner) VALUES (?, ?)`, root.String(), lineage.Owner); err != nil || previous == 0 {
+		return lineage, err
+	}
+	// Its nodes may have been seen before it was.
+	if err := t.exec(ctx, `UPDATE resources SET lineage = ? WHERE lineage = ? AND deleted_at = 0`, lineage.Key, previous); err != nil {
+		return lineage, err
+	}
+	return lineage, t.reloadLineage(ctx, lineage.Key)
+}
+
+func (t *tx) reloadLineage(ctx context.Context, key int64) error {
+	rows, err := queryAll(ctx, t, scanRow, selectRows+`WHERE r.lineage = ? AND r.deleted_at = 0`, key)
+	for _, row := range rows {
+		t.rows[row.Name] = row
+	}
+	return err
+}
+
+func scanLineage(rows *sql.Rows) (lineage fleet.Lineage, err error) {
+	err = rows.Scan(&lineage.Key, &lineage.Owner)
+	return lineage, err
+}

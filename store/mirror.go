@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"tpuboard/internal/fleet"
+)
+
+// mirror holds what is live, so that neither a page nor an unchanged poll needs SQL.
+// Only a committed transaction changes it, so a writer may read it without mu.
+type mirror struct {
+	mu       sync.Mutex
+	rows     map[fleet.Name]*liveRow
+	sources  map[string][]fleet.Source // replaced whole, never edited, as readers share it
+	snapshot *fleet.Snapshot           // nil after a change, until someone asks
+}
+
+type liveRow struct {
+	*fleet.Resource
+	digest  []byte
+	written int64
+}
+
+func (s *Store) loadMirror(ctx context.Context) error {
+	rows, err := queryAll(ctx, s.reader, scanRow, selectRows+`WHERE r.deleted_at = 0`)
+	if err != nil {
+		return err
+	}
+	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
+	for _, row := range rows {
+		if s.opts.Scope.Covers(row.Name.Project, row.Name.Zone) {
+			s.mirror.rows[row.Name] = row
+		}
+	}
+	if s.mirror.sources, err = s.loadSources(ctx); err != nil {
+		return err
+	}
+	written, err := queryOne(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(written), 0) FROM resources`)
+	s.written.Store(written)
+	return err
+}
+
+func (m *mirror) apply(t *tx) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, row := range t.rows {
+		if row == nil {
+			delete(m.rows, name)
+		} else {
+			m.rows[name] = row
+		}
+	}
+	if len(t.sources) > 0 {
+		m.sources = maps.Clone(m.sources)
+		maps.Copy(m.sources, t.sources)
+	}
+	if t.visible {
+		m.snapshot = nil
+	}
+}
+
+// Snapshot returns the live fleet as of the last commit.
+func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
+	m := &s.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.snapshot == nil {
+		unfinished, err := s.UnfinishedActions(ctx)
+		if err != nil {
+			return nil, err
+		}
+		resources := make([]*fleet.Resource, 0, len(m.rows))
+		for _, row := range m.rows {
+			resources = append(resources, row.Resource)
+		}
+		m.snapshot = fleet.NewSnapshot(resources, unfinished)
+	}
+	snapshot := *m.snapshot
+	snapshot.Sources = s.sourcesOf(m.sources)
+	return &snapshot, nil
+}
+
+func (s *Store) Sources() fleet.Sources {
+	s.mirror.mu.Lock()
+	defer s.mirror.mu.Unlock()
+	return s.sourcesOf(s.mirror.sources)
+}
+
+func (s *Store) sourcesOf(byProject map[string][]fleet.Source) fleet.Sources {
+	return fleet.Sources{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, ByProject: byProject}
+}
+
+// OccupiedZones are those in which the project has something live.
+func (s *Store) OccupiedZones(project string) map[string]bool {
+	s.mirror.mu.Lock()
+	defer s.mirror.mu.Unlock()
+	zones := map[string]bool{}
+	for name := range s.mirror.rows {
+		if name.Project == project {
+			zones[name.Zone] = true
+		}
+	}
+	return zones
+}

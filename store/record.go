@@ -1,0 +1,127 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"reflect"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// save writes one observation and the events that it implies. An unchanged one writes nothing.
+func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error {
+	sum := sha256.Sum256(item.Document)
+	digest, old := sum[:16], t.live(item.Name)
+	if old != nil && old.written > int64(began) {
+		return nil
+	}
+	if old != nil && old.CreateTime.Equal(item.CreateTime) {
+		if same, err := t.unchanged(ctx, old, item, digest); err != nil || same {
+			return err
+		}
+		return t.update(ctx, old, item, digest)
+	}
+	if old != nil {
+		if err := t.bury(ctx, old); err != nil {
+			return err
+		}
+	}
+	buried, err := queryOne(ctx, t, scanRow, selectRows+`WHERE r.name = ? AND r.create_time = ?`, item.Name.String(), at(item.CreateTime))
+	if err != nil {
+		return err
+	}
+	if buried != nil {
+		return t.update(ctx, buried, item, digest)
+	}
+	return t.add(ctx, item, digest)
+}
+
+// unchanged looks past the order of keys, which Google does not keep from one reply to the next.
+// The facts count too: another --api or another release reads the same document differently.
+func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation, digest []byte) (bool, error) {
+	if old.State != item.Facts.State || old.Tier != item.Facts.Tier || old.Shape != item.Facts.Shape {
+		return false, nil
+	}
+	if bytes.Equal(old.digest, digest) {
+		return true, nil
+	}
+	stored, err := document(ctx, t, old.Key)
+	var before, after any
+	return json.Unmarshal(stored, &before) == nil && json.Unmarshal(item.Document, &after) == nil && reflect.DeepEqual(before, after), err
+}
+
+func (t *tx) add(ctx context.Context, item fleet.Observation, digest []byte) error {
+	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
+	r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
+	if r.State.Queued() && !r.CreateTime.IsZero() {
+		r.StateSince, r.Witnessed = r.CreateTime, true
+	}
+	creator, err := t.creatorOf(ctx, r)
+	if err != nil {
+		return err
+	}
+	if r.Lineage, err = t.lineageFor(ctx, r, creator); err != nil {
+		return err
+	}
+	r.Key, err = t.insert(ctx, `
+		INSERT INTO resources (name, create_time, lineage, facts, digest, state_since, witnessed, written) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Name.String(), at(r.CreateTime), r.Lineage.Key, asJSON(&r.Facts), digest, at(r.StateSince), r.Witnessed, t.number)
+	if err != nil {
+		return err
+	}
+	if creator != nil {
+		if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
+			return err
+		}
+	}
+	return t.finishSave(ctx, r, nil, item, digest)
+}
+
+func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, digest []byte) error {
+	r, before := *old.Resource, &old.Facts
+	r.Facts = item.Facts
+	if old.Deleted() {
+		before, r.DeletedAt = nil, time.Time{}
+	}
+	if r.State != old.State && (!r.State.Queued() || !old.State.Queued()) {
+		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
+	}
+	err := t.exec(ctx, `UPDATE resources SET facts = ?, digest = ?, state_since = ?, witnessed = ?, written = ?, deleted_at = 0 WHERE key = ?`,
+		asJSON(&r.Facts), digest, at(r.StateSince), r.Witnessed, t.number, r.Key)
+	if err != nil {
+		return err
+	}
+	return t.finishSave(ctx, &r, before, item, digest)
+}
+
+func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, digest []byte) error {
+	t.rows[r.Name] = &liveRow{Resource: r, digest: digest, written: t.number}
+	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
+		return err
+	}
+	for _, event := range fleet.Changes(before, r.Facts) {
+		if event.Kind == fleet.Appeared && r.State.Queued() {
+			event.Time = r.CreateTime
+		}
+		if err := t.addEvent(ctx, r, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) bury(ctx context.Context, row *liveRow) error {
+	t.rows[row.Name] = nil
+	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(t.now), t.number, row.Key); err != nil {
+		return err
+	}
+	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: string(row.State)})
+}
+
+// watching reports whether the zone was read so lately that a change seen now has only just happened.
+func (t *tx) watching(name fleet.Name) bool {
+	return t.now.Sub(t.source(name.Project, name.Zone).LastSuccess) <= fleet.FreshIntervals*t.store.opts.Interval
+}

@@ -1,0 +1,142 @@
+// Package store keeps everything in one SQLite file, and the live fleet in memory beside it.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "github.com/mattn/go-sqlite3"
+	"github.com/pressly/goose/v3"
+
+	"tpuboard/internal/fleet"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+type Options struct {
+	Path string
+	// Scope hides, without forgetting, what is stored about projects and zones that are no longer watched.
+	Scope    fleet.Scope
+	Interval time.Duration // between polls
+	Now      func() time.Time
+	// Disposable trades durability for speed, for a database that dies with the process.
+	Disposable bool
+}
+
+type Store struct {
+	opts           Options
+	lock           *flock.Flock
+	writer, reader *sql.DB
+
+	writing sync.Mutex
+	written atomic.Int64 // the number of the latest transaction
+	mirror  mirror
+	changes signal
+}
+
+func Open(ctx context.Context, opts Options) (*Store, error) {
+	s := &Store{opts: opts}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", opts.Path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) error {
+	if err := makePrivate(s.opts.Path); err != nil {
+		return err
+	}
+	// Two names for one file must meet at one lock.
+	path, err := filepath.EvalSymlinks(s.opts.Path)
+	if err != nil {
+		return err
+	}
+	s.lock = flock.New(path + ".lock")
+	if locked, err := s.lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return errors.New("another tpuboard is using it; stop that one, or give this one its own --db")
+	}
+	synchronous := "FULL"
+	if s.opts.Disposable {
+		synchronous = "OFF"
+	}
+	if s.writer, err = connect(path, "_journal_mode=WAL&_foreign_keys=on&_txlock=immediate&_synchronous="+synchronous); err != nil {
+		return err
+	}
+	s.writer.SetMaxOpenConns(1)
+	if err := migrate(ctx, s.writer); err != nil {
+		return err
+	}
+	if s.reader, err = connect(path, "_query_only=on"); err != nil {
+		return err
+	}
+	s.reader.SetMaxOpenConns(8)
+	s.reader.SetMaxIdleConns(8)
+	return s.loadMirror(ctx)
+}
+
+// makePrivate runs before SQLite opens the file, as its -wal and -shm files copy this one's mode.
+func makePrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Chmod(0o600), file.Close())
+}
+
+func connect(path, pragmas string) (*sql.DB, error) {
+	return sql.Open("sqlite3", "file:"+(&url.URL{Path: path}).EscapedPath()+"?_busy_timeout=10000&_stmt_cache_size=32&"+pragmas)
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a newer tpuboard wrote it (format %d; this one knows up to %d); run that version, or restore a backup", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+func (s *Store) Close() error {
+	var errs []error
+	for _, db := range []*sql.DB{s.reader, s.writer} {
+		if db != nil {
+			errs = append(errs, db.Close())
+		}
+	}
+	if s.lock != nil {
+		errs = append(errs, s.lock.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Now is the clock that everything stored is measured by.
+func (s *Store) Now() time.Time { return s.opts.Now().UTC() }
+
+func (s *Store) Scope() fleet.Scope { return s.opts.Scope }
+
+func (s *Store) Interval() time.Duration { return s.opts.Interval }

@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// tx is one write. What it changes in the mirror is held back until it has committed.
+type tx struct {
+	*sql.Tx
+	store  *Store
+	number int64
+	now    time.Time
+
+	rows    map[fleet.Name]*liveRow // nil for a deletion
+	sources map[string][]fleet.Source
+	// visible is set by a change that viewers should see.
+	visible bool
+}
+
+func (s *Store) write(ctx context.Context, work func(*tx) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	// Left to the context, a commit could be reported as cancelled after it happened.
+	begun, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	t := &tx{Tx: begun, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, sources: map[string][]fleet.Source{}}
+	if err := work(t); err != nil {
+		_ = begun.Rollback() // SQLite may have done so already, and err says why
+		return err
+	}
+	if err := begun.Commit(); err != nil {
+		return err
+	}
+	t.visible = t.visible || len(t.rows) > 0
+	s.mirror.apply(t)
+	if t.visible {
+		s.changes.raise()
+	}
+	return nil
+}
+
+// live is the row as this transaction sees it, or nil.
+func (t *tx) live(name fleet.Name) *liveRow {
+	if row, changed := t.rows[name]; changed {
+		return row
+	}
+	return t.store.mirror.rows[name]
+}
+
+func (t *tx) exec(ctx context.Context, query string, args ...any) error {
+	_, err := t.ExecContext(ctx, query, args...)
+	return err
+}
+
+func (t *tx) insert(ctx context.Context, query string, args ...any) (key int64, err error) {
+	result, err := t.ExecContext(ctx, query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func queryAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, errors.Join(rows.Err(), rows.Close())
+}
+
+// queryOne returns the zero value when no row matches.
+func queryOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
+	items, err := queryAll(ctx, q, scan, query+" LIMIT 1", args...)
+	if len(items) > 0 {
+		item = items[0]
+	}
+	return item, err
+}
+
+func scanValue[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
