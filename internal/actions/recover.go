@@ -1,0 +1,150 @@
+package actions
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tpuboard/client"
+	"tpuboard/internal/fleet"
+)
+
+const (
+	// clockSkew is how far Google's clock may be behind ours for an operation still to count as the one that we sent.
+	clockSkew = 5 * time.Second
+	// searchTries gives a lost call's operation about ten seconds to show up.
+	searchTries = 5
+)
+
+// recover finds out what became of a call whose reply never came, or was lost in a crash.
+func (j *job) recover(ctx context.Context) error {
+	if !j.Repeatable() {
+		adopted, err := j.adoptLostOperation(ctx)
+		if adopted || j.idle < searchTries {
+			return orNotYet(adopted, err)
+		}
+		if client.IsUnclear(err) {
+			return err
+		}
+		return j.unknown(ctx, "Google's reply was lost, and Google lists no operation for it.")
+	}
+	found, err := j.look(ctx)
+	if err != nil {
+		return err
+	}
+	if done, err := j.settledByResource(ctx, found); done {
+		return err
+	}
+	// Google does not say how long it remembers a requestId, so its list of operations is asked first.
+	if adopted, err := j.adoptLostOperation(ctx); adopted {
+		return err
+	}
+	return j.resend(ctx)
+}
+
+func orNotYet(progressed bool, err error) error {
+	if progressed || err != nil {
+		return err
+	}
+	return errNotYet
+}
+
+// settledByResource ends or holds a create or a delete when the resource itself shows what happened.
+func (j *job) settledByResource(ctx context.Context, found *fleet.Observation) (bool, error) {
+	switch {
+	case j.Step == fleet.StepCreate && j.isOurs(found), j.Step.Deletes() && !j.isTarget(found):
+		return true, j.stepDone(ctx)
+	case j.Step == fleet.StepCreate && found != nil:
+		return true, j.fail(ctx, fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID))
+	case j.Step.Deletes() && found.Facts.State == fleet.Deleting:
+		return true, errNotYet
+	}
+	return false, nil
+}
+
+// judgeByResource is for an operation that Google has forgotten.
+func (j *job) judgeByResource(ctx context.Context) error {
+	found, err := j.look(ctx)
+	if err != nil {
+		return err
+	}
+	if done, err := j.settledByResource(ctx, found); done {
+		return err
+	}
+	if j.Repeatable() && (j.sinceSent() < settlingTime || found != nil && found.Facts.State == fleet.Suspending) {
+		return errNotYet
+	}
+	return j.unknown(ctx, "Google no longer has the operation.")
+}
+
+// resend repeats a call under its first requestId.
+func (j *job) resend(ctx context.Context) error {
+	if refusal := j.guard(j.Intent); refusal != nil {
+		return j.unknown(ctx, "Google's reply was lost. "+refusal.Message)
+	}
+	if j.sinceSent() > sendWithin {
+		return j.unknown(ctx, "Google gave no clear reply for an hour.")
+	}
+	if err := j.pace[j.Target.Project].Wait(ctx); err != nil {
+		return err
+	}
+	// The waits above may have been long, and the check must come just before the call.
+	found, err := j.look(ctx)
+	if err != nil {
+		return err
+	}
+	if done, err := j.settledByResource(ctx, found); done {
+		return err
+	}
+	if err := j.advance(ctx, j.Progress); err != nil {
+		return err // abandoned meanwhile
+	}
+	return j.call(ctx, j.laterRefusal)
+}
+
+// laterRefusal may be the first call's doing, so that call gets time to show itself.
+func (j *job) laterRefusal(ctx context.Context, refusal *fleet.Error) error {
+	if refusal.Kind == fleet.RateLimit || j.sinceSent() < settlingTime {
+		return refusal
+	}
+	if found, err := j.look(ctx); err != nil || j.Step.Deletes() && j.isTarget(found) && found.Facts.State == fleet.Suspending {
+		return orNotYet(false, err)
+	}
+	return j.refused(ctx, refusal)
+}
+
+// adoptLostOperation looks for an operation on the target that began when we called, and that no other action of ours owns.
+func (j *job) adoptLostOperation(ctx context.Context) (bool, error) {
+	operations, err := j.google.Operations(ctx, j.Target)
+	if err != nil {
+		return false, err
+	}
+	earlier, err := j.store.ActionsOn(ctx, j.Target, 50)
+	if err != nil {
+		return false, err
+	}
+	for _, operation := range operations {
+		owned := slices.ContainsFunc(earlier, func(a *fleet.Action) bool { return a.Operation == operation.Name })
+		if !owned && j.couldHaveStarted(operation) {
+			return true, j.adopt(ctx, operation)
+		}
+	}
+	return false, nil
+}
+
+// couldHaveStarted goes by elimination for all but creates and deletes, as Google documents no verb for a reset.
+func (j *job) couldHaveStarted(operation client.Operation) bool {
+	if operation.Created.Before(j.SentAt.Add(-clockSkew)) {
+		return false
+	}
+	switch j.Step {
+	case fleet.StepCreate:
+		return operation.Verb == "create"
+	case fleet.StepDelete:
+		return operation.Verb == "delete"
+	case fleet.StepSweep:
+		return false // it cannot be told from the first delete's, and repeating it is harmless
+	default:
+		return operation.Verb != "create" && operation.Verb != "delete" && operation.Created.Before(j.SentAt.Add(settlingTime))
+	}
+}

@@ -1,0 +1,108 @@
+// Package actions is the one door to every change. It stores an intent, calls Google,
+// and follows the operation, in steps that can each be resumed after a crash.
+package actions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"tpuboard/client"
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+type Options struct {
+	ReadOnly bool
+	// Refresh asks for an early read of a zone.
+	Refresh func(project, zone string)
+	// Pause is the first wait between two looks at an action, and the spacing of a long run of calls. Default 1s.
+	Pause time.Duration
+	Log   *slog.Logger
+}
+
+type Runner struct {
+	google *client.Client
+	store  *store.Store
+	opts   Options
+
+	submitting sync.Mutex
+	submitted  chan struct{}
+	pace       map[string]*rate.Limiter // by project
+}
+
+// burst and one call a second come to 70 a minute, under the one limit on record: 91 creates a minute per project.
+const burst = 10
+
+func New(google *client.Client, db *store.Store, opts Options) *Runner {
+	opts.Pause = cmp.Or(opts.Pause, time.Second)
+	r := &Runner{google: google, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[string]*rate.Limiter{}}
+	for _, project := range db.Scope().Projects {
+		r.pace[project] = rate.NewLimiter(rate.Every(opts.Pause), burst)
+	}
+	return r
+}
+
+func (r *Runner) ReadOnly() bool { return r.opts.ReadOnly }
+
+func (r *Runner) API() fleet.API { return r.google.API() }
+
+// Run drives every unfinished action, those from before a restart included, until ctx ends.
+func (r *Runner) Run(ctx context.Context) {
+	var drivers sync.WaitGroup
+	defer drivers.Wait()
+	var newestStarted int64
+	for {
+		var retry <-chan time.Time
+		unfinished, err := r.store.UnfinishedActions(ctx)
+		if err != nil && ctx.Err() == nil {
+			r.opts.Log.Error("cannot read the unfinished actions", "error", err)
+			retry = time.After(r.opts.Pause)
+		}
+		for _, action := range unfinished {
+			if action.Key > newestStarted {
+				newestStarted = action.Key
+				drivers.Go(func() { r.drive(ctx, action.ID) })
+			}
+		}
+		select {
+		case <-r.submitted:
+		case <-retry:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// errNotYet means that there is nothing to do but look again later.
+var errNotYet = errors.New("not yet")
+
+// drive reads the action afresh for every move, so a restart is no different from the next turn of this loop.
+func (r *Runner) drive(ctx context.Context, id string) {
+	for idle := 0; ctx.Err() == nil; {
+		action, err := r.store.Action(ctx, id)
+		if err == nil && (action == nil || action.Status.Finished()) {
+			return
+		}
+		if err == nil {
+			err = (&job{Runner: r, Action: action, idle: idle}).move(ctx)
+		}
+		if err == nil {
+			idle = 0
+			continue
+		}
+		if !errors.Is(err, errNotYet) && !errors.Is(err, store.ErrFinished) && ctx.Err() == nil {
+			r.opts.Log.Warn("action held up", "id", id, "error", err)
+		}
+		idle++
+		select {
+		case <-time.After(r.opts.Pause * time.Duration(min(1+idle/2, 10))):
+		case <-ctx.Done():
+		}
+	}
+}

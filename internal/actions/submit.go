@@ -1,0 +1,142 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// Submit checks an intent and stores it. Once it returns an action, that action survives a crash.
+// A spec's faults come back as fleet.Problems.
+func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
+	// One at a time, so that two sends of one form meet at its idempotency key.
+	r.submitting.Lock()
+	defer r.submitting.Unlock()
+	if earlier, err := r.repeated(ctx, intent); earlier != nil || err != nil {
+		return earlier, err
+	}
+	action := &fleet.Action{Intent: intent, ID: uuid.NewString()}
+	if err := r.prepare(ctx, action); err != nil {
+		return nil, err
+	}
+	action.Progress = newStep(action.Verb.FirstStep())
+	if err := r.store.AddAction(ctx, action); err != nil {
+		return nil, err
+	}
+	r.opts.Log.Info("action accepted", "id", action.ID, "verb", action.Verb, "target", action.Target.String(), "actor", action.Actor)
+	select {
+	case r.submitted <- struct{}{}:
+	default:
+	}
+	return action, nil
+}
+
+func newStep(step fleet.Step) fleet.Progress {
+	return fleet.Progress{Step: step, RequestID: uuid.NewString()}
+}
+
+func (r *Runner) repeated(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
+	earlier, err := r.store.ActionByIdempotencyKey(ctx, intent.Actor, intent.IdempotencyKey)
+	if earlier != nil && (earlier.Verb != intent.Verb || earlier.Target != intent.Target) {
+		return nil, fleet.Errorf(fleet.Invalid, "That idempotency key was already used, to %s %s.", earlier.Verb, earlier.Target)
+	}
+	return earlier, err
+}
+
+func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
+	if action.Verb.FirstStep() == "" {
+		return fleet.Errorf(fleet.Invalid, "%q is not a verb. Use one of %s.", action.Verb, fleet.VerbNames())
+	}
+	if action.Force && action.Verb != fleet.Delete {
+		return fleet.Errorf(fleet.Invalid, "Only a delete takes force.")
+	}
+	if action.Verb == fleet.Create {
+		return r.prepareCreate(ctx, action)
+	}
+	if action.Spec != nil {
+		return fleet.Errorf(fleet.Invalid, "A %s takes no spec.", action.Verb)
+	}
+	if refusal := r.guard(action.Intent); refusal != nil {
+		return refusal
+	}
+	entry, err := r.store.Find(ctx, action.Target)
+	switch {
+	case err != nil:
+		return err
+	case entry == nil:
+		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", action.Target)
+	case !action.CreateTime.IsZero() && !action.CreateTime.Equal(entry.CreateTime):
+		return replaced(action.Target)
+	}
+	action.CreateTime = entry.CreateTime
+	if refusal := entry.Refusal(action.Verb, action.Force); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err error) {
+	if action.Spec == nil {
+		return fleet.Errorf(fleet.Invalid, "A create needs a spec.")
+	}
+	if action.Spec, err = fleet.CloneSpec(action.Spec); err != nil {
+		return err
+	}
+	fleet.Inputs(action.Spec)
+	problems, err := r.Check(ctx, action.Target, action.Spec)
+	if err != nil {
+		return err
+	}
+	if refusal := r.guard(action.Intent); refusal != nil && (r.opts.ReadOnly || len(problems) == 0) {
+		return refusal
+	}
+	return problems.Err()
+}
+
+// Check lists what stands in the way of a create.
+func (r *Runner) Check(ctx context.Context, target fleet.Name, spec *fleet.Spec) (fleet.Problems, error) {
+	now, scope := r.store.Now(), r.store.Scope()
+	problems := fleet.Validate(target, spec, r.API(), now)
+	switch {
+	case problems.Of(fleet.FieldProject)+problems.Of(fleet.FieldZone) != "":
+	case !slices.Contains(scope.Projects, target.Project):
+		problems.Addf(fleet.FieldProject, "This server does not watch project %s.", target.Project)
+	case !scope.Covers(target.Project, target.Zone):
+		problems.Addf(fleet.FieldZone, "This server watches only %s.", fleet.Listed(scope.Zones))
+	}
+	snapshot, err := r.store.Snapshot(ctx)
+	if err != nil || snapshot.Sources.Stale(target, now) {
+		return problems, err // what is in use now is for Google to say
+	}
+	return append(problems, snapshot.Conflicts(target, spec)...), nil
+}
+
+// guard holds the rules that are checked on acceptance, and again just before each call.
+func (r *Runner) guard(intent fleet.Intent) *fleet.Error {
+	switch {
+	case r.opts.ReadOnly:
+		return fleet.ReadOnlyRefusal()
+	case !r.store.Scope().Covers(intent.Target.Project, intent.Target.Zone):
+		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", intent.Target.Location())
+	}
+	return nil
+}
+
+func replaced(name fleet.Name) *fleet.Error {
+	return fleet.Errorf(fleet.Changed, "%s is no longer the %s that you saw: it was deleted and made again. Nothing was done to the new one. Look at it, then decide.",
+		name.ID, name.Collection.Noun())
+}
+
+// Abandon stops following an action, and frees its target. It cannot undo a call that was sent.
+func (r *Runner) Abandon(ctx context.Context, id, actor string) error {
+	err := r.store.AbandonAction(ctx, id, fleet.Errorf(fleet.Other, "Abandoned by %s. Anything already sent to Google may still take effect.", actor))
+	if errors.Is(err, store.ErrFinished) {
+		return fleet.Errorf(fleet.WrongState, "That action has already finished.")
+	}
+	return err
+}

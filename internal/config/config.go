@@ -1,0 +1,111 @@
+// Package config turns flags, the environment and a YAML file into one validated value.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Google says which projects to read, and how. It is all that check needs.
+type Google struct {
+	Config        File      `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
+	Project       []string  `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
+	Zone          []string  `help:"Read only these zones. The default is every zone." placeholder:"ZONE"`
+	API           fleet.API `help:"v2alpha1 or v2. Only v2alpha1 shows flex-start and can start maintenance." default:"v2alpha1"`
+	Endpoint      string    `help:"A base URL in place of Google's. Plain http only on loopback." placeholder:"URL"`
+	NoCredentials bool      `help:"Send no credentials, for the simulator."`
+}
+
+type Serve struct {
+	Google
+	Listen     string   `help:"The address to listen on." default:"127.0.0.1:8080"`
+	DB         string   `help:"The SQLite file." default:"tpuboard.db"`
+	Poll       Duration `help:"How often to read the fleet, from 1s." default:"10s"`
+	AdminToken string   `help:"The admin's token. By default one is made, and kept in the database." placeholder:"TOKEN"`
+	ReadOnly   bool     `help:"Refuse every change to Google."`
+}
+
+// Duration takes every spelling that the create form does.
+type Duration time.Duration
+
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := fleet.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}
+
+func (g *Google) Scope() fleet.Scope { return fleet.Scope{Projects: g.Project, Zones: g.Zone} }
+
+// Clean tidies what was typed, and says what is wrong with the rest.
+func (g *Google) Clean() error {
+	g.Project, g.Zone = tidy(g.Project), tidy(g.Zone)
+	g.API, g.Endpoint = fleet.API(fleet.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
+	if len(g.Project) == 0 {
+		return errors.New("name a project with --project, or try `tpuboard demo`, which needs none")
+	}
+	for _, project := range g.Project {
+		if !fleet.ValidProject(project) {
+			return fmt.Errorf("project %q is not a project id; `gcloud projects list` shows the ids", project)
+		}
+	}
+	for _, zone := range g.Zone {
+		if !fleet.ValidZone(zone) {
+			return fmt.Errorf("zone %q is not a zone, such as us-east5-a", zone)
+		}
+	}
+	if g.API != fleet.V2 && g.API != fleet.V2Alpha1 {
+		return fmt.Errorf("api is v2alpha1 or v2, not %q", g.API)
+	}
+	if g.Endpoint == "" {
+		return nil
+	}
+	return checkPrivateURL("endpoint", g.Endpoint)
+}
+
+func (s *Serve) Clean() error {
+	if err := s.Google.Clean(); err != nil {
+		return err
+	}
+	s.Listen, s.AdminToken = strings.TrimSpace(s.Listen), strings.TrimSpace(s.AdminToken)
+	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+		return fmt.Errorf("listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", s.Listen)
+	}
+	if time.Duration(s.Poll) < time.Second {
+		return errors.New("poll must be at least 1s")
+	}
+	if s.DB == "" {
+		return errors.New("db must name a file")
+	}
+	return nil
+}
+
+func tidy(values []string) []string {
+	var tidied []string
+	for _, value := range values {
+		if value = strings.ToLower(strings.TrimSpace(value)); value != "" && !slices.Contains(tidied, value) {
+			tidied = append(tidied, value)
+		}
+	}
+	return tidied
+}
+
+// checkPrivateURL admits only an address that a credential can safely be sent to.
+func checkPrivateURL(setting, text string) error {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return fmt.Errorf("%s %q is not a URL, such as http://127.0.0.1:8081", setting, text)
+	}
+	ip, _ := netip.ParseAddr(address.Hostname())
+	if address.Scheme == "http" && !ip.IsLoopback() && !strings.EqualFold(address.Hostname(), "localhost") {
+		return fmt.Errorf("%s %q would be reached in the clear; use https, or a loopback address", setting, text)
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"sigs.k8s.io/yaml"
+
+	"tpuboard/internal/fleet"
+)
+
+// File is the --config flag. It supplies the settings that no flag and no variable has.
+type File string
+
+const envPrefix = "TPUBOARD"
+
+// Options are what a kong parser needs for the environment to work as documented.
+func Options() []kong.Option { return []kong.Option{kong.DefaultEnvars(envPrefix)} }
+
+// BeforeResolve is kong's hook. kong runs it for a flag that was given, and for one that has a default or a variable.
+func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
+	path, _ := ctx.FlagValue(trace.Flag).(File)
+	if path == "" {
+		return nil
+	}
+	settings, err := readSettings(string(path), knownKeys(ctx.Model))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	ctx.AddResolver(kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+		value, set := settings[squash(flag.Name)]
+		if !set || slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
+			return nil, nil
+		}
+		return flagText(flag, value)
+	}))
+	return nil
+}
+
+// knownKeys are serve's flags, for check too, so that one file serves both.
+func knownKeys(app *kong.Application) []string {
+	var keys []string
+	for _, command := range app.Children {
+		for _, flag := range command.Flags {
+			if command.Name == "serve" && flag.Name != "config" {
+				keys = append(keys, flag.Name)
+			}
+		}
+	}
+	return keys
+}
+
+// squash makes admin-token, admin_token and adminToken one key.
+func squash(key string) string { return strings.ReplaceAll(fleet.Keyword(key), "-", "") }
+
+func readSettings(path string, known []string) (map[string]json.RawMessage, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var written map[string]json.RawMessage
+	if err := yaml.UnmarshalStrict(text, &written); err != nil {
+		return nil, fmt.Errorf("expected lines such as `project: my-lab`: %w", err)
+	}
+	settings := map[string]json.RawMessage{}
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if !slices.ContainsFunc(known, func(name string) bool { return squash(name) == squash(key) }) {
+			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(known, ", "))
+		}
+		if _, twice := settings[squash(key)]; twice {
+			return nil, fmt.Errorf("the key %q is given twice", key)
+		}
+		if string(written[key]) != "null" {
+			settings[squash(key)] = written[key]
+		}
+	}
+	return settings, nil
+}
+
+// flagText spells a value from the file as it would be typed after its flag.
+func flagText(flag *kong.Flag, value json.RawMessage) (string, error) {
+	items := []json.RawMessage{value}
+	if value[0] == '[' && flag.IsSlice() {
+		if err := json.Unmarshal(value, &items); err != nil {
+			return "", err
+		}
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if item[0] == '[' || item[0] == '{' {
+			return "", fmt.Errorf("the config file's %s must be a plain value", flag.Name)
+		}
+		if json.Unmarshal(item, &texts[i]) != nil {
+			texts[i] = string(item)
+		}
+	}
+	return strings.TrimSpace(strings.Join(texts, ",")), nil
+}

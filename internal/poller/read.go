@@ -1,0 +1,125 @@
+package poller
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tpuboard/client"
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// ReadOnce reads every project now, with the wildcard, and waits for the result.
+func (p *Poller) ReadOnce(ctx context.Context) error {
+	var reads errgroup.Group
+	for _, project := range p.store.Scope().Projects {
+		reads.Go(func() error { return p.store.SaveReading(ctx, p.read(ctx, everywhere(project))) })
+	}
+	return reads.Wait()
+}
+
+func (p *Poller) read(ctx context.Context, at place) store.Reading {
+	began := p.store.Mark()
+	// Requests are stored first, so that their nodes find them.
+	collections := [...]fleet.Collection{fleet.Requests, fleet.Nodes}
+	var listings [len(collections)]client.Listing
+	var errs [len(collections)]error
+	var lists sync.WaitGroup
+	for i, collection := range collections {
+		lists.Go(func() { listings[i], errs[i] = p.google.List(ctx, at.project, at.zone, collection) })
+	}
+	lists.Wait()
+
+	reading := store.Reading{Project: at.project, Zone: at.zone, FailedZones: map[string]*fleet.Error{}}
+	var doubtful []fleet.Name
+	for i, listing := range listings {
+		if errs[i] == nil {
+			var names []fleet.Name
+			names, errs[i] = p.store.SaveListing(ctx, store.Listing{Project: at.project, Zone: at.zone, Collection: collections[i], Began: began, Items: listing.Items})
+			doubtful = append(doubtful, names...)
+		}
+		reading.Error = cmp.Or(reading.Error, fleet.AsError(errs[i]))
+		reading.Simulated = reading.Simulated || listing.Simulated
+		for _, zone := range p.zonesNamed(at, listing.Unreachable) {
+			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Cause: fleet.ZoneUnreachable, Upstream: true,
+				Message: "Google listed " + zone + " as unreachable."}
+		}
+	}
+	doubtful = slices.DeleteFunc(doubtful, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
+	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful))
+	return reading
+}
+
+// zonesNamed resolves unreachable locations, whose format Google does not document: a zone, or perhaps a region.
+func (p *Poller) zonesNamed(at place, locations []string) []string {
+	if len(locations) > 0 && at.zone != fleet.AllZones {
+		return []string{at.zone}
+	}
+	var zones []string
+	for _, location := range locations {
+		if fleet.ValidZone(location) {
+			zones = append(zones, location)
+			continue
+		}
+		for zone := range p.store.OccupiedZones(at.project) {
+			if strings.HasPrefix(zone, location+"-") {
+				zones = append(zones, zone)
+			}
+		}
+	}
+	return zones
+}
+
+const (
+	getsPerZone   = 8
+	minSettleTime = 2 * time.Second
+)
+
+// settle asks for each name on its own, and returns the zones in which it could not.
+// It takes about one interval at most, so that a hanging zone cannot turn the others stale; what is left waits for the next read.
+func (p *Poller) settle(ctx context.Context, names []fleet.Name) map[string]*fleet.Error {
+	byZone := map[string][]fleet.Name{}
+	for _, name := range names {
+		byZone[name.Zone] = append(byZone[name.Zone], name)
+	}
+	failed := map[string]*fleet.Error{}
+	var mu sync.Mutex
+	var zones sync.WaitGroup
+	for zone, names := range byZone {
+		zones.Go(func() {
+			limited, cancel := context.WithTimeout(ctx, max(p.store.Interval(), minSettleTime))
+			defer cancel()
+			var gets errgroup.Group
+			gets.SetLimit(getsPerZone)
+			for _, name := range names {
+				gets.Go(func() error { return p.settleOne(ctx, limited, name) })
+			}
+			if err := gets.Wait(); err != nil {
+				mu.Lock()
+				defer mu.Unlock()
+				failed[zone] = fleet.AsError(err)
+			}
+		})
+	}
+	zones.Wait()
+	return failed
+}
+
+func (p *Poller) settleOne(ctx, limited context.Context, name fleet.Name) error {
+	began := p.store.Mark()
+	found, err := p.google.Get(limited, name)
+	switch {
+	case err == nil:
+		return p.store.SaveFound(ctx, found, began)
+	case client.IsGone(err):
+		return p.store.SaveAbsent(ctx, name, began)
+	}
+	return err
+}
