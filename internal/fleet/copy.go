@@ -1,0 +1,79 @@
+package fleet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+)
+
+// Resubmittable turns a spec as it reads back into one that can be sent again with the same node names.
+// knownNodeIDs are the nodes that it had, for when Google's reply does not name them.
+func Resubmittable(name Name, readBack *Spec, knownNodeIDs []string) (*Spec, error) {
+	spec, err := CloneSpec(readBack)
+	if err != nil {
+		return nil, err
+	}
+	Inputs(spec)
+	for _, nodeSpec := range NodeSpecs(spec) {
+		// Google may fill in both forms of the accelerator, and takes only one. The topology says more.
+		if node := nodeSpec.Node; node != nil && node.AcceleratorConfig != nil && node.AcceleratorType != "" {
+			if hasChoiceOfTopology(node) {
+				node.AcceleratorType = ""
+			} else {
+				node.AcceleratorConfig = nil
+			}
+		}
+	}
+	collapseSlices(name.ID, spec, knownNodeIDs)
+	return spec, nil
+}
+
+// hasChoiceOfTopology reports a slice whose type alone does not fix its shape: v4 and v5p come in several from 64 chips up.
+func hasChoiceOfTopology(node *tpu.Node) bool {
+	return strings.Count(node.AcceleratorConfig.Topology, "x") == 2 && TopologyChips(node.AcceleratorConfig.Topology) >= 64
+}
+
+// collapseSlices makes one nodeSpec of a multislice's many. Specs that differ, or whose names do not count up from 0, stay apart.
+func collapseSlices(requestID string, spec *Spec, knownNodeIDs []string) {
+	nodeSpecs := NodeSpecs(spec)
+	if len(nodeSpecs) < 2 {
+		return
+	}
+	first := nodeSpecs[0]
+	params := cmp.Or(first.MultiNodeParams, &tpu.MultiNodeParams{})
+	var ids []string
+	for _, nodeSpec := range nodeSpecs {
+		if !sameJSON(nodeSpec.Node, first.Node) {
+			return
+		}
+		if nodeSpec.NodeId != "" {
+			ids = append(ids, nodeSpec.NodeId)
+		}
+	}
+	if len(ids) > 0 {
+		slices.SortFunc(ids, CompareNatural)
+		params.NodeIdPrefix = slicePrefix(ids[0])
+		for i, id := range ids {
+			if id != params.NodeIdPrefix+"-"+strconv.Itoa(i) {
+				return
+			}
+		}
+	} else if params.NodeIdPrefix == "" && len(knownNodeIDs) > 0 {
+		params.NodeIdPrefix = slicePrefix(knownNodeIDs[0])
+	}
+	params.NodeIdPrefix, params.NodeCount = cmp.Or(params.NodeIdPrefix, requestID), int64(len(nodeSpecs))
+	spec.Tpu.NodeSpec = []*tpu.NodeSpec{{MultiNodeParams: params, Node: first.Node}}
+}
+
+func slicePrefix(nodeID string) string { return nodeID[:max(strings.LastIndexByte(nodeID, '-'), 0)] }
+
+func sameJSON[T any](a, b T) bool {
+	first, errA := json.Marshal(a)
+	second, errB := json.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
+}

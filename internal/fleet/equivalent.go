@@ -1,0 +1,101 @@
+package fleet
+
+import (
+	"cmp"
+	"strings"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+)
+
+// Equivalent reports whether two specs ask for the same thing, however each is spelt.
+func Equivalent(a, b *Spec) bool {
+	first, errA := Canonical(a)
+	second, errB := Canonical(b)
+	return errA == nil && errB == nil && sameJSON(first, second)
+}
+
+// Canonical returns a copy without outputs, defaults or empty parts, and with one spelling for each tier and time.
+func Canonical(original *Spec) (*Spec, error) {
+	spec, err := CloneSpec(original)
+	if err != nil {
+		return nil, err
+	}
+	Inputs(spec)
+	if spec.ProvisioningModel == "SPOT" {
+		spec.ProvisioningModel, spec.Spot = "", &tpu.Spot{}
+	} else if isStandardModel(spec.ProvisioningModel) {
+		spec.ProvisioningModel = ""
+	}
+	if strings.HasSuffix(spec.ReservationName, "/reservations/-") {
+		spec.ReservationName, spec.Guaranteed = "", cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
+		spec.Guaranteed.Reserved = true
+	}
+	if spec.Guaranteed != nil {
+		respellDuration(&spec.Guaranteed.MinDuration)
+	}
+	if run := spec.RunDuration; run != nil {
+		respellDuration(&run.MaxRunDuration)
+		respellTime(&run.TerminationTime)
+	}
+	canonicalPolicy(spec.QueueingPolicy)
+	dropEmpty(&spec.RunDuration)
+	dropEmpty(&spec.QueueingPolicy)
+	for _, nodeSpec := range NodeSpecs(spec) {
+		if nodeSpec.Node != nil {
+			canonicalNode(nodeSpec.Node)
+		}
+	}
+	return spec, nil
+}
+
+func canonicalPolicy(policy *tpu.QueueingPolicy) {
+	if policy == nil {
+		return
+	}
+	if interval := policy.ValidInterval; interval != nil {
+		respellTime(&interval.StartTime)
+		respellTime(&interval.EndTime)
+		if interval.StartTime == "" || interval.EndTime == "" {
+			policy.ValidAfterTime, policy.ValidUntilTime, policy.ValidInterval = interval.StartTime, interval.EndTime, nil
+		}
+	}
+	respellTime(&policy.ValidAfterTime)
+	respellTime(&policy.ValidUntilTime)
+	respellDuration(&policy.ValidAfterDuration)
+	respellDuration(&policy.ValidUntilDuration)
+}
+
+func canonicalNode(node *tpu.Node) {
+	if len(node.NetworkConfigs) == 1 && node.NetworkConfig == nil {
+		node.NetworkConfig, node.NetworkConfigs = node.NetworkConfigs[0], nil
+	}
+	if node.NetworkConfig != nil && node.NetworkConfig.Network == "default" {
+		node.NetworkConfig.Network = ""
+	}
+	if node.BootDiskConfig != nil {
+		dropEmpty(&node.BootDiskConfig.CustomerEncryptionKey)
+	}
+	dropEmpty(&node.NetworkConfig)
+	dropEmpty(&node.BootDiskConfig)
+	dropEmpty(&node.ServiceAccount)
+	dropEmpty(&node.SchedulingConfig)
+	dropEmpty(&node.ShieldedInstanceConfig)
+}
+
+func dropEmpty[T any](part **T) {
+	if sameJSON(*part, new(T)) {
+		*part = nil
+	}
+}
+
+func respellTime(text *string) {
+	if t := ReadTime(*text); !t.IsZero() {
+		*text = GoogleTime(t)
+	}
+}
+
+func respellDuration(text *string) {
+	if d := ReadDuration(*text); d != 0 {
+		*text = GoogleDuration(d)
+	}
+}
