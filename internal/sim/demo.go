@@ -6,8 +6,10 @@ import (
 	"time"
 )
 
-// visitorRoom is the chips of each family that a demo zone has beyond what its own jobs can use.
-const visitorRoom = 256
+const (
+	visitorRoom = 256  // the chips of each family that a demo zone has beyond what its own jobs can use
+	demoQuota   = 4096 // cores
+)
 
 // demo plays the teams of an imaginary lab, and the other customers whom they wait behind.
 type demo struct {
@@ -49,6 +51,9 @@ func (s *Sim) PopulateDemo() {
 
 // makeRoom keeps the fleet's own jobs from crowding out a visitor's small request. A huge one waits.
 func (d *demo) makeRoom(r *request) {
+	for _, name := range []string{poolOnDemand, poolPreemptible} {
+		r.site.quota(r.shape.family.name, name).limit = demoQuota
+	}
 	p := r.site.zone.pool(r.shape.family.name)
 	if p.size == ample {
 		p.size = visitorRoom
@@ -101,7 +106,7 @@ func (d *demo) react(j *job) {
 		d.plan(j, d.around(5*24*time.Hour), d.finish)
 	case r.state == stateActive && j.tier != tierFlexStart:
 		// Where the queue is long, spot does not last either.
-		d.plan(j, d.around(7*time.Hour-typicalWait(j.zone)*3/4), func(j *job) { d.sim.preempt(j.request) })
+		d.plan(j, d.around(6*time.Hour-typicalWait(j.zone)*3/4), func(j *job) { d.sim.preempt(j.request) })
 	case r.dead():
 		d.plan(j, d.around(35*time.Minute), d.recreate)
 	}
@@ -124,7 +129,7 @@ func (d *demo) wait(j *job) time.Duration {
 	case j.habit == starved:
 		return d.around(typical * 5)
 	default:
-		return d.around(typical * time.Duration(96+j.request.chips()) / 128)
+		return d.around(typical * time.Duration(96+j.request.chips()) / 112)
 	}
 }
 

@@ -37,7 +37,7 @@ type jobPlan struct {
 	tier                          tier
 }
 
-// typicalWait is for a slice of 32 chips that can be preempted.
+// typicalWait is for a slice of 16 chips that can be preempted.
 func typicalWait(zone string) time.Duration {
 	return map[string]time.Duration{
 		west4a: 20, central1a: 45, east1d: 70, europe4b: 95, central2b: 120, europe4a: 150, east5a: 190, east5b: 240,

@@ -91,5 +91,5 @@ func (s *Sim) lock() {
 }
 
 func newRand(seed, stream uint64) *rand.Rand {
-	return rand.New(rand.NewPCG(seed, stream)) //nolint:gosec // A run must be repeatable from its seed.
+	return rand.New(rand.NewPCG(seed, stream))
 }
