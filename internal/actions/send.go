@@ -71,7 +71,7 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 		if j.Step == fleet.StepSweep {
 			return true, j.stepDone(ctx)
 		}
-		return true, j.fail(ctx, replaced(j.Target))
+		return true, j.fail(ctx, fleet.Replaced(j.Target))
 	}
 	if j.Step.Deletes() && found.Facts.State == fleet.Deleting {
 		return true, errNotYet

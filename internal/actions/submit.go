@@ -71,7 +71,7 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	case entry == nil:
 		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", action.Target)
 	case !action.CreateTime.IsZero() && !action.CreateTime.Equal(entry.CreateTime):
-		return replaced(action.Target)
+		return fleet.Replaced(action.Target)
 	}
 	action.CreateTime = entry.CreateTime
 	if refusal := entry.Refusal(action.Verb, action.Force); refusal != nil {
@@ -125,11 +125,6 @@ func (r *Runner) guard(intent fleet.Intent) *fleet.Error {
 		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", intent.Target.Location())
 	}
 	return nil
-}
-
-func replaced(name fleet.Name) *fleet.Error {
-	return fleet.Errorf(fleet.Changed, "%s is no longer the %s that you saw: it was deleted and made again. Nothing was done to the new one. Look at it, then decide.",
-		name.ID, name.Collection.Noun())
 }
 
 // Abandon stops following an action, and frees its target. It cannot undo a call that was sent.

@@ -17,10 +17,8 @@ import (
 // File is the --config flag. It supplies the settings that no flag and no variable has.
 type File string
 
-const envPrefix = "TPUBOARD"
-
-// Options are what a kong parser needs for the environment to work as documented.
-func Options() []kong.Option { return []kong.Option{kong.DefaultEnvars(envPrefix)} }
+// Environment gives every flag its TPUBOARD_ variable.
+func Environment() kong.Option { return kong.DefaultEnvars("TPUBOARD") }
 
 // BeforeResolve is kong's hook. kong runs it for a flag that was given, and for one that has a default or a variable.
 func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {

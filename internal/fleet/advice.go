@@ -75,6 +75,8 @@ func adviseCause(cause Cause, project string) (Advice, bool) {
 		return Advice{Title: "Not enough reserved capacity", Next: "Free some of the reservation, ask for a smaller slice, or use another tier."}, true
 	case GoogleInternal:
 		return Advice{Title: "Internal error at Google", Next: "Nothing suggests that the request is wrong. Try it again."}, true
+	case Expired:
+		return Advice{Title: "Its deadline passed before it was granted", Next: "Ask again with a later deadline, or in another zone."}, true
 	case ZoneUnreachable:
 		return Advice{Title: "The zone did not answer", Next: "Google could not reach it. What runs there may be fine, and tpuboard keeps asking."}, true
 	default:
@@ -84,4 +86,23 @@ func adviseCause(cause Cause, project string) (Advice, bool) {
 
 func grantCommand(project, member, role string) string {
 	return ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)
+}
+
+// Brief fits a table cell.
+func (e *Error) Brief() string {
+	switch {
+	case e.Cause == AddressQuota:
+		return "No external IPs"
+	case e.Cause == GoogleInternal:
+		return "Internal error"
+	case e.Cause == Expired:
+		return "Deadline passed"
+	case e.Kind == Stockout:
+		return "No capacity"
+	case e.Kind == Quota:
+		return "Out of quota"
+	case e.Kind == Other, e.Kind == Unavailable:
+		return "Error at Google"
+	}
+	return Sentence(string(e.Kind))
 }

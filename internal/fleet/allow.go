@@ -63,3 +63,8 @@ func (s *Snapshot) Conflicts(target Name, spec *Spec) Problems {
 	}
 	return p
 }
+
+func Replaced(name Name) *Error {
+	return Errorf(Changed, "%s is no longer the %s that you saw: it was deleted and made again. Nothing was done to the new one. Look at it, then decide.",
+		name.ID, name.Collection.Noun())
+}

@@ -38,6 +38,15 @@ func Classify(status *tpu.Status) *Error {
 	return &Error{Kind: kind, Cause: cause, Message: status.Message, Details: details, Upstream: true}
 }
 
+// classifyFailure also knows an expired request. Google documents neither its code nor its text, so either may tell.
+func classifyFailure(status *tpu.Status, hasDeadline bool) *Error {
+	failure, message := Classify(status), strings.ToLower(status.Message)
+	if hasDeadline && (status.Code == CodeDeadlineExceeded || strings.Contains(message, "expired") || strings.Contains(message, "deadline")) {
+		failure.Kind, failure.Cause = Stockout, Expired
+	}
+	return failure
+}
+
 func classifyByText(message string, reasons []string) (Kind, Cause) {
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })

@@ -39,6 +39,7 @@ const (
 	ReservationShort Cause = "reservation-short"
 	GoogleInternal   Cause = "internal"
 	TimedOut         Cause = "timeout"
+	Expired          Cause = "expired"
 	ZoneUnreachable  Cause = "unreachable"
 )
 

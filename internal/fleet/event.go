@@ -96,10 +96,7 @@ func (e Event) Text() string {
 		}
 		return HealthVerdict(e.To).Text
 	case SymptomSeen:
-		if label := (Symptom{Type: e.To}).Label(); e.Detail != "" {
-			return label + " on " + e.Detail
-		}
-		return Symptom{Type: e.To}.Label()
+		return headline(Symptom{Type: e.To}.Label(), e.Detail)
 	case MaintenanceChanged:
 		return map[string]string{"PENDING": "Maintenance announced", "ONGOING": "Maintenance began", "": "Maintenance over"}[e.To]
 	case Disappeared:

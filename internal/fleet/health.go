@@ -66,6 +66,16 @@ func (s Symptom) Where() string {
 	return "worker " + s.Worker
 }
 
+// Headline reads "Out of memory on worker 11".
+func (s Symptom) Headline() string { return headline(s.Label(), s.Where()) }
+
+func headline(label, where string) string {
+	if where == "" {
+		return label
+	}
+	return label + " on " + where
+}
+
 // HealthVerdict reads the health field alone. An absent one is no alarm.
 func HealthVerdict(health string) Verdict {
 	switch health {

@@ -27,7 +27,7 @@ func ObserveRequest(project string, spec *Spec, document []byte, api API) (Obser
 	if state := spec.State; state != nil {
 		facts.State, request.Initiator = State(state.State), specified(state.StateInitiator)
 		if state.FailedData != nil && state.FailedData.Error != nil {
-			request.Failure = Classify(state.FailedData.Error)
+			request.Failure = classifyFailure(state.FailedData.Error, !request.StartBy.IsZero())
 		}
 	}
 	if spec.Guaranteed != nil {

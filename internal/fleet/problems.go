@@ -21,6 +21,7 @@ const (
 	FieldWorkload    Field = "workload"
 	FieldTier        Field = "tier"
 	FieldReservation Field = "reservation"
+	FieldBound       Field = "reservation_bound"
 	FieldMinDuration Field = "min_duration"
 	FieldRunTime     Field = "run_time"
 	FieldStartAfter  Field = "start_after"

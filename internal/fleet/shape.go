@@ -157,3 +157,17 @@ func (s Shape) DefaultRuntime() string {
 	family, _ := FindFamily(s.Family)
 	return family.Runtime
 }
+
+// TotalShape adds up entries. If any is of unknown size, so is the sum.
+func TotalShape(entries []*Entry) Shape {
+	var total Shape
+	for _, e := range entries {
+		if !e.Shape.Known() {
+			return Shape{}
+		}
+		total.Chips += e.Shape.Chips
+		total.Cores += e.Shape.Cores
+		total.Workers += e.Shape.Workers
+	}
+	return total
+}

@@ -132,3 +132,11 @@ func Addressed(spec *Spec, target Name, actionID string) (*Spec, error) {
 	}
 	return sent, nil
 }
+
+// Networks lists a node's interfaces, whichever of the two fields holds them.
+func Networks(node *tpu.Node) []*tpu.NetworkConfig {
+	if len(node.NetworkConfigs) > 0 {
+		return present(node.NetworkConfigs)
+	}
+	return present([]*tpu.NetworkConfig{node.NetworkConfig})
+}

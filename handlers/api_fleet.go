@@ -1,0 +1,144 @@
+package handlers
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+)
+
+type resourceJSON struct {
+	Name            fleet.Name        `json:"name"`
+	Project         string            `json:"project"`
+	Zone            string            `json:"zone"`
+	ID              string            `json:"id"`
+	State           fleet.State       `json:"state"`
+	Tier            fleet.Tier        `json:"tier"`
+	AcceleratorType string            `json:"acceleratorType"`
+	Chips           *int              `json:"chips"`
+	Workers         *int              `json:"workers"`
+	Owner           string            `json:"owner"`
+	Labels          map[string]string `json:"labels"`
+	CreateTime      time.Time         `json:"createTime"`
+	DeleteTime      *time.Time        `json:"deleteTime"`
+	Stale           bool              `json:"stale"`
+}
+
+type requestJSON struct {
+	resourceJSON
+	Slices int        `json:"slices"`
+	Nodes  []string   `json:"nodes"`
+	Error  *errorJSON `json:"error"`
+}
+
+type nodeJSON struct {
+	resourceJSON
+	Health         string        `json:"health"`
+	QueuedResource string        `json:"queuedResource"`
+	Symptoms       []symptomJSON `json:"symptoms"`
+}
+
+type symptomJSON struct {
+	Type    string `json:"type"`
+	Worker  string `json:"worker"`
+	Details string `json:"details"`
+	Time    string `json:"time"`
+}
+
+// orNull turns a zero, which here means unknown or none, into JSON's null.
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func (s *Server) resourceAsJSON(e *fleet.Entry, sources fleet.Sources) resourceJSON {
+	labels := map[string]string{}
+	maps.Copy(labels, e.Labels)
+	return resourceJSON{
+		Name: e.Name, Project: e.Name.Project, Zone: e.Name.Zone, ID: e.Name.ID, State: e.State, Tier: e.EffectiveTier(),
+		AcceleratorType: e.Shape.Type, Chips: orNull(e.Shape.Chips), Workers: orNull(e.Shape.Workers), Owner: e.Owner(), Labels: labels,
+		CreateTime: e.CreateTime, DeleteTime: orNull(e.DeletedAt), Stale: !e.Deleted() && sources.Stale(e.Name, s.Store.Now()),
+	}
+}
+
+// matching applies the query's filter to the live fleet, and to history too if it asks for that.
+func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet.Entry, fleet.Sources, error) {
+	ctx := c.Request().Context()
+	filter, err := fleet.ParseFilter(c.QueryParams())
+	if err != nil {
+		return nil, fleet.Sources{}, err
+	}
+	withDeleted, err := strconv.ParseBool(cmp.Or(strings.TrimSpace(c.QueryParam("deleted")), "false"))
+	if err != nil {
+		return nil, fleet.Sources{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
+	}
+	snapshot, err := s.Store.Snapshot(ctx)
+	if err != nil {
+		return nil, fleet.Sources{}, err
+	}
+	entries := snapshot.Of(collection)
+	if withDeleted {
+		deleted, err := s.Store.Deleted(ctx, collection)
+		if err != nil {
+			return nil, fleet.Sources{}, err
+		}
+		entries = slices.Concat(entries, deleted)
+	}
+	return filter.Select(entries, snapshot.Sources, s.Store.Now()), snapshot.Sources, nil
+}
+
+func (s *Server) apiRequests(c echo.Context) error {
+	entries, sources, err := s.matching(c, fleet.Requests)
+	if err != nil {
+		return err
+	}
+	return sendPage(c, entries, entryKey, func(e *fleet.Entry) requestJSON {
+		item := requestJSON{resourceJSON: s.resourceAsJSON(e, sources), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
+		for _, node := range e.Nodes {
+			item.Nodes = append(item.Nodes, node.Name.ID)
+		}
+		return item
+	})
+}
+
+func (s *Server) apiNodes(c echo.Context) error {
+	entries, sources, err := s.matching(c, fleet.Nodes)
+	if err != nil {
+		return err
+	}
+	return sendPage(c, entries, entryKey, func(e *fleet.Entry) nodeJSON {
+		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, sources), Health: e.Node.Health, QueuedResource: e.Node.RequestID, Symptoms: []symptomJSON{}}
+		for _, symptom := range e.Node.Symptoms {
+			item.Symptoms = append(item.Symptoms, symptomJSON{symptom.Type, symptom.Worker, symptom.Details, fleet.GoogleTime(symptom.Time)})
+		}
+		return item
+	})
+}
+
+type sourceJSON struct {
+	Project     string     `json:"project"`
+	LastSuccess *time.Time `json:"lastSuccess"`
+	Unreachable []string   `json:"unreachable"`
+	Error       *errorJSON `json:"error"`
+	Stale       bool       `json:"stale"`
+}
+
+func (s *Server) apiSources(c echo.Context) error {
+	byProject := func(status fleet.ProjectStatus) string { return "projects/" + status.Project }
+	return sendPage(c, s.Store.Sources().Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
+		item := sourceJSON{status.Project, orNull(status.LastSuccess), []string{}, errorAsJSON(status.Error), status.Stale}
+		for _, source := range status.StaleZones {
+			item.Unreachable = append(item.Unreachable, source.Zone)
+		}
+		return item
+	})
+}

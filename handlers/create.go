@@ -1,0 +1,139 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/views"
+)
+
+func (s *Server) createForm(c echo.Context) error {
+	draft, notes, err := s.startingDraft(c)
+	if err != nil {
+		return err
+	}
+	page, err := s.review(c, draft)
+	if err != nil {
+		return err
+	}
+	page.Key, page.Problems = uuid.NewString(), append(notes, aboutFilled(page)...)
+	return s.render(c, http.StatusOK, views.CreatePage(page))
+}
+
+// startingDraft is a blank form, or the spec of a create that is to be tried again.
+func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, error) {
+	if id := c.QueryParam("retry"); id != "" {
+		action, err := s.findAction(c, id)
+		if err != nil {
+			return nil, nil, err
+		}
+		if action.Spec == nil {
+			return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no spec to try again.")
+		}
+		draft, notes := form.Fill(action.Target, action.Spec, fleet.V2Alpha1)
+		return draft, notes, nil
+	}
+	return form.Blank(s.Store.Scope().Projects[0]), nil, nil
+}
+
+func (s *Server) previewCreate(c echo.Context) error {
+	page, err := s.reviewPosted(c)
+	if err != nil {
+		return err
+	}
+	page.Problems = aboutFilled(page)
+	return s.render(c, http.StatusOK, views.CreatePreview(page))
+}
+
+// aboutFilled holds back complaints about fields that have not been reached yet.
+func aboutFilled(page views.Create) fleet.Problems {
+	return slices.DeleteFunc(page.Problems, func(p fleet.Problem) bool { return page.Draft.Text(p.Field) == "" && p.Kind != fleet.Exists })
+}
+
+func (s *Server) create(c echo.Context) error {
+	page, err := s.reviewPosted(c)
+	if err != nil {
+		return err
+	}
+	// A second press of the button finds its own id in use, and Submit knows it by its key.
+	if !slices.ContainsFunc(page.Problems, func(p fleet.Problem) bool { return p.Kind != fleet.Exists }) {
+		target := page.Draft.Target()
+		_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
+			Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: viewerOf(c).name, IdempotencyKey: formKey(page),
+		})
+		if err == nil {
+			return c.Redirect(http.StatusSeeOther, views.PaneURL(target))
+		}
+		if problems, ok := errors.AsType[fleet.Problems](err); ok {
+			page.Problems = problems
+		} else {
+			_, failure := explain(err)
+			page.Problems = fleet.Problems{{Message: failure.Message}}
+		}
+	}
+	return s.render(c, http.StatusUnprocessableEntity, views.CreatePage(page))
+}
+
+// formKey covers what was asked for too, so that going back, changing the form and sending it again is a new request.
+func formKey(page views.Create) string {
+	values := url.Values{}
+	for field, text := range page.Draft {
+		values.Set(string(field), text)
+	}
+	if page.Key == "" {
+		return ""
+	}
+	return uuid.NewSHA1(uuid.Nil, []byte(values.Encode())).String()
+}
+
+func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
+	values, err := postedForm(c)
+	if err != nil {
+		return views.Create{}, err
+	}
+	page, err := s.review(c, form.Posted(values))
+	page.Key = values.Get("key")
+	return page, err
+}
+
+// review reads a draft as Submit would, and sends nothing.
+func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
+	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
+	page := views.Create{Draft: draft, Projects: scope.Projects}
+	page.Spec, page.Problems = draft.Spec(form.Clock{Now: s.Store.Now(), Zone: browserZone(draft.Text("timezone"))})
+	found, err := s.Actions.Check(ctx, target, page.Spec)
+	if err != nil {
+		return page, err
+	}
+	misspelt := page.Problems
+	for _, problem := range found {
+		// What could not be read is missing from the spec, and one message about it is enough.
+		if misspelt.Of(problem.Field) == "" && (problem.Field != fleet.FieldRuntime || found.Of(fleet.FieldType) == "") {
+			page.Problems = append(page.Problems, problem)
+		}
+	}
+	catalogues, err := s.Store.Catalogues(ctx, target.Project)
+	for _, catalogue := range catalogues {
+		if len(catalogue.Types) > 0 && scope.Covers(target.Project, catalogue.Zone) {
+			page.Zones = append(page.Zones, views.ZoneOffer{Zone: catalogue.Zone, Catalogue: catalogue.Catalogue})
+		}
+	}
+	page.Warnings = form.Warnings(target, page.Spec, page.Offer().Catalogue)
+	return page, err
+}
+
+// browserZone is nil when the browser did not say, so that a time without a zone is refused and not guessed.
+func browserZone(name string) *time.Location {
+	if zone, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
+		return zone
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package handlers
+
+import (
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+const (
+	timelineEvents  = 300
+	timelineActions = 30
+)
+
+func nameInPath(c echo.Context) fleet.Name {
+	name := fleet.Name{Project: param(c, "project"), Zone: param(c, "zone"), Collection: fleet.Requests, ID: param(c, "id")}
+	if strings.HasPrefix(c.Path(), nodePath) {
+		name.Collection = fleet.Nodes
+	}
+	return name
+}
+
+func notSeen(name fleet.Name) *fleet.Error {
+	return fleet.Errorf(fleet.NotFound, "tpuboard has not seen a %s named %s in %s, %s.", name.Collection.Noun(), name.ID, name.Project, name.Zone)
+}
+
+func (s *Server) detailPage(c echo.Context) (templ.Component, error) {
+	detail, err := s.detail(c, nameInPath(c))
+	if err == nil && detail.Entry == nil && len(detail.Actions) == 0 {
+		err = notSeen(detail.Name)
+	}
+	return views.DetailPage(detail), err
+}
+
+func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err error) {
+	ctx := c.Request().Context()
+	d.Name = name
+	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
+		return d, err
+	}
+	if d.Entry, err = s.Store.Find(ctx, name); err != nil || d.Entry == nil {
+		return d, err
+	}
+	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
+		return d, err
+	}
+	d.Timeline, err = s.Store.Timeline(ctx, d.Entry.Lineage, timelineEvents)
+	return d, err
+}

@@ -1,0 +1,91 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+type errorJSON struct {
+	Kind    fleet.Kind `json:"kind"`
+	Message string     `json:"message"`
+}
+
+func errorAsJSON(failure *fleet.Error) *errorJSON {
+	if failure == nil {
+		return nil
+	}
+	return &errorJSON{failure.Kind, failure.Message}
+}
+
+func isAPI(c echo.Context) bool { return strings.HasPrefix(c.Request().URL.Path, "/api/") }
+
+func (s *Server) handleError(err error, c echo.Context) {
+	if c.Response().Committed || errors.Is(err, context.Canceled) {
+		return
+	}
+	status, failure := explain(err)
+	if status == http.StatusInternalServerError {
+		s.Log.Error("request failed", "route", c.Path(), "error", err)
+	}
+	switch {
+	case isAPI(c):
+		err = c.JSON(status, map[string]*errorJSON{"error": errorAsJSON(failure)})
+	case inDialog(c):
+		err = s.render(c, status, views.ErrorDialog(http.StatusText(status), failure.Message))
+	default:
+		err = s.render(c, status, views.ErrorPage(http.StatusText(status), failure.Message))
+	}
+	if err != nil {
+		s.Log.Debug("cannot send an error", "error", err)
+	}
+}
+
+func explain(err error) (int, *fleet.Error) {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %d MiB.", tooLarge.Limit>>20)
+	}
+	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
+		if routing.Code == http.StatusNotFound {
+			return routing.Code, fleet.Errorf(fleet.NotFound, "There is nothing at this address.")
+		}
+		return routing.Code, fleet.Errorf(fleet.Invalid, "%s.", fmt.Sprint(routing.Message))
+	}
+	if failure, ok := refusalOf(err); ok {
+		return statusOf(failure.Kind), failure
+	}
+	return http.StatusInternalServerError, fleet.Errorf(fleet.Other, "The server could not do that: %v.", err)
+}
+
+// refusalOf tells an answer that is meant for the person from a fault of the server's.
+func refusalOf(err error) (*fleet.Error, bool) {
+	_, known := errors.AsType[*fleet.Error](err)
+	_, invalid := errors.AsType[fleet.Problems](err)
+	return fleet.AsError(err), known || invalid
+}
+
+func statusOf(kind fleet.Kind) int {
+	switch kind {
+	case fleet.Invalid:
+		return http.StatusBadRequest
+	case fleet.Unauthenticated:
+		return http.StatusUnauthorized
+	case fleet.Permission:
+		return http.StatusForbidden
+	case fleet.NotFound:
+		return http.StatusNotFound
+	case fleet.Exists, fleet.WrongState, fleet.Changed:
+		return http.StatusConflict
+	case fleet.RateLimit:
+		return http.StatusTooManyRequests
+	default:
+		return http.StatusServiceUnavailable
+	}
+}

@@ -1,0 +1,48 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+// builder makes a live page from the store. The page and its stream share it, so they cannot drift apart.
+type builder func(echo.Context) (templ.Component, error)
+
+func (s *Server) livePages() map[string]builder {
+	return map[string]builder{
+		"/":         s.listPage(fleet.Requests),
+		"/nodes":    s.listPage(fleet.Nodes),
+		requestPath: s.detailPage,
+		nodePath:    s.detailPage,
+		"/activity": s.activityPage,
+	}
+}
+
+func (s *Server) page(build builder) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		component, err := build(c)
+		if err != nil {
+			return err
+		}
+		if isHTMX(c) {
+			c.Response().Header().Set(historyHeader(c), views.Amend(c.Request().URL))
+		}
+		return s.render(c, http.StatusOK, component)
+	}
+}
+
+// historyHeader makes a search one step of the browser's history, and not one for each letter.
+func historyHeader(c echo.Context) string {
+	if current, err := url.Parse(c.Request().Header.Get("HX-Current-URL")); err == nil {
+		if before := current.Query().Get("q"); before != "" && before != c.QueryParam("q") {
+			return "HX-Replace-Url"
+		}
+	}
+	return "HX-Push-Url"
+}

@@ -1,0 +1,122 @@
+package handlers
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/static"
+	"tpuboard/views"
+)
+
+const (
+	// heartbeatEvery also bounds how late a page learns of what time alone changes, such as a row turning stale.
+	heartbeatEvery = 4 * time.Second
+	// updateGap merges a burst of commits into one update.
+	updateGap    = 150 * time.Millisecond
+	writeTimeout = 15 * time.Second
+)
+
+// stream sends a page's live regions: all of them on connecting, and then those that change.
+func (s *Server) stream(c echo.Context) error {
+	page, build, err := s.followed(c)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set(echo.HeaderContentType, "text/event-stream")
+	c.Response().Header().Set("X-Accel-Buffering", "no")
+	heartbeat := time.NewTicker(heartbeatEvery)
+	defer heartbeat.Stop()
+	sent := map[string][sha256.Size]byte{}
+	for {
+		changed := s.Store.Changed()
+		// Whoever has lost access since the last update gets no more.
+		who, err := s.identify(c.Request())
+		if err != nil || who.name == "" {
+			return err
+		}
+		page.Set(viewerKey, who)
+		update, err := s.changedRegions(page, build, sent)
+		if err != nil {
+			return err
+		}
+		if s.push(c, update) != nil {
+			return nil // the viewer has left, or has stopped reading
+		}
+		select {
+		case <-changed:
+			time.Sleep(updateGap)
+		case <-heartbeat.C:
+		case <-c.Request().Context().Done():
+			return nil
+		case <-s.stopping:
+			return nil
+		}
+	}
+}
+
+// followed routes the page that a stream was asked to follow, as if the browser had requested it.
+func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
+	request := c.Request().Clone(c.Request().Context())
+	address, err := url.Parse(localPath(c.QueryParam("page"), "/"))
+	if err != nil {
+		return nil, nil, err
+	}
+	request.URL = address
+	page := s.echo.NewContext(request, nil)
+	s.echo.Router().Find(http.MethodGet, address.EscapedPath(), page)
+	if address.Path == views.StatusOnly {
+		return page, func(echo.Context) (templ.Component, error) { return views.StatusPage(), nil }, nil
+	}
+	build, live := s.livePages()[page.Path()]
+	if !live {
+		return nil, nil, fleet.Errorf(fleet.NotFound, "%s is not a live page.", address.Path)
+	}
+	return page, build, nil
+}
+
+func (s *Server) changedRegions(page echo.Context, build builder, sent map[string][sha256.Size]byte) ([]byte, error) {
+	component, err := build(page)
+	if err != nil {
+		return nil, err
+	}
+	regions, err := views.Regions(s.framed(page), component)
+	var update []byte
+	for _, region := range regions {
+		if digest := region.Digest(); digest != sent[region.ID] {
+			sent[region.ID], update = digest, append(update, region.HTML...)
+		}
+	}
+	return update, err
+}
+
+func (s *Server) push(c echo.Context, html []byte) error {
+	var events bytes.Buffer
+	if len(html) > 0 {
+		// A bare CR would end a line of the stream, and so split the event.
+		for line := range bytes.SplitSeq(bytes.ReplaceAll(html, []byte("\r"), []byte("&#13;")), []byte("\n")) {
+			fmt.Fprintf(&events, "data: %s\n", line)
+		}
+		events.WriteString("\n")
+	}
+	fmt.Fprintf(&events, "event: heartbeat\ndata: %d %s\n\n", s.Store.Now().UnixMilli(), static.Version())
+	control := http.NewResponseController(c.Response().Writer)
+	if err := control.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	if _, err := c.Response().Write(events.Bytes()); err != nil {
+		return err
+	}
+	if err := control.Flush(); err != nil {
+		return err
+	}
+	// The connection may serve other requests after this one.
+	return control.SetWriteDeadline(time.Time{})
+}

@@ -1,0 +1,91 @@
+// Package app holds the commands: how the parts are wired, and the order in which they start and stop.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"tpuboard/client"
+	"tpuboard/handlers"
+	"tpuboard/internal/actions"
+	"tpuboard/internal/poller"
+	"tpuboard/store"
+)
+
+// Dashboard is the whole product on an open store.
+type Dashboard struct {
+	Google  *client.Client
+	Actions actions.Options
+	Web     handlers.Options // with the store and the log
+}
+
+// Run serves until ctx ends. It returns once nothing uses the store any more.
+func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
+	ctx, stop := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer stop()
+
+	reader := poller.New(d.Google, d.Web.Store, d.Web.Log)
+	d.Actions.Refresh, d.Actions.Log = reader.Refresh, d.Web.Log
+	d.Web.Actions = actions.New(d.Google, d.Web.Store, d.Actions)
+	web, err := handlers.New(ctx, d.Web)
+	if err != nil {
+		return err
+	}
+	workers.Go(func() { reader.Run(ctx) })
+	workers.Go(func() { d.Web.Actions.Run(ctx) })
+	return serveHTTP(ctx, listener, web, d.Web.Log)
+}
+
+const shutdownGrace = 3 * time.Second
+
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
+
+func listen(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, errors.New(err.Error() + "; choose another address with --listen")
+	}
+	return listener, nil
+}
+
+// baseURL is where a browser on this machine reaches the listener.
+func baseURL(listener net.Listener) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+func withStore(ctx context.Context, opts store.Options, use func(*store.Store) error) error {
+	db, err := store.Open(ctx, opts)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
+}

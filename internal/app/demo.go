@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tpuboard/client"
+	"tpuboard/handlers"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/poller"
+	"tpuboard/internal/sim"
+	"tpuboard/store"
+)
+
+type Demo struct {
+	Listen string `help:"The address to listen on." default:"127.0.0.1:8080"`
+}
+
+const (
+	demoPoll = 2 * time.Second
+	// The demo's past is recorded like any other, by reading the simulator as its clock is moved on.
+	demoPast     = 36 * time.Hour
+	demoPastStep = 20 * time.Minute
+)
+
+func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
+	listener, err := listen(d.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	folder, err := os.MkdirTemp("", "tpuboard-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	simListener, err := listen("127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	cloud := sim.New(sim.Options{Seed: 1, Start: time.Now().Add(-demoPast)})
+	cloud.PopulateDemo()
+	google, err := client.New(ctx, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
+	if err != nil {
+		return err
+	}
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return serveHTTP(ctx, simListener, cloud, log) })
+	parts.Go(func() error {
+		opts := store.Options{Path: filepath.Join(folder, "demo.db"), Scope: fleet.Scope{Projects: cloud.Projects()}, Interval: demoPastStep, Now: cloud.Now, Disposable: true}
+		if err := withStore(ctx, opts, func(db *store.Store) error { return recordPast(ctx, cloud, poller.New(google, db, log)) }); err != nil {
+			return err
+		}
+		opts.Interval = demoPoll
+		return withStore(ctx, opts, func(db *store.Store) error {
+			fmt.Fprintf(out, "The demo is running, on a simulated fleet:\n\n  %s\n\n", baseURL(listener))
+			return Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}.Run(ctx, listener)
+		})
+	})
+	return parts.Wait()
+}
+
+func recordPast(ctx context.Context, cloud *sim.Sim, reader *poller.Poller) error {
+	for {
+		behind := time.Since(cloud.Now())
+		if behind < time.Second {
+			cloud.Liven()
+			return reader.ReadOnce(ctx)
+		}
+		if err := reader.ReadOnce(ctx); err != nil {
+			return err
+		}
+		cloud.Advance(min(behind/5+time.Second/2, demoPastStep)) // finer towards the present
+	}
+}

@@ -1,0 +1,51 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"time"
+
+	"tpuboard/internal/sim"
+)
+
+type Sim struct {
+	Listen   string        `help:"The address to listen on." default:"127.0.0.1:8081"`
+	Projects int           `help:"Make this many projects, named sim-project-1 and so on, in place of the demo's fleet." placeholder:"N"`
+	Requests *int          `help:"Spread this many requests over them." placeholder:"N"`
+	Latency  time.Duration `help:"Add this much to every call, such as 200ms." placeholder:"D"`
+	Seed     uint64        `help:"The same seed gives the same fleet." default:"1"`
+}
+
+const (
+	maxSimProjects = 1000
+	maxSimRequests = 500_000
+)
+
+func (s *Sim) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
+	requests := 60
+	if s.Requests != nil {
+		requests = *s.Requests
+	}
+	if s.Projects < 0 || s.Projects > maxSimProjects || requests < 0 || requests > maxSimRequests {
+		return errors.New("the simulator takes up to 1,000 projects and 500,000 requests")
+	}
+	listener, err := listen(s.Listen)
+	if err != nil {
+		return err
+	}
+	cloud := sim.New(sim.Options{Seed: s.Seed, Latency: s.Latency})
+	if s.Projects == 0 && s.Requests == nil {
+		cloud.PopulateDemo()
+		cloud.Liven()
+	} else {
+		cloud.PopulateSized(cmp.Or(s.Projects, 1), requests)
+	}
+	fmt.Fprintf(out, "A simulated Cloud TPU API is running at %s\nTo see it:\n\n  tpuboard serve --no-credentials --endpoint %[1]s --db sim.db --project %s\n\n",
+		baseURL(listener), strings.Join(cloud.Projects(), ","))
+	return serveHTTP(ctx, listener, cloud, log)
+}

@@ -1,0 +1,156 @@
+package form
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+
+	"tpuboard/internal/fleet"
+)
+
+// Clock resolves the times that people type. Zone is the browser's, or nil where it did not say.
+type Clock struct {
+	Now  time.Time
+	Zone *time.Location
+}
+
+type builder struct {
+	Draft
+	Clock
+	problems fleet.Problems
+}
+
+// Spec builds as much as can be read. Its problems are those of spelling; fleet.Validate finds the rest.
+func (d Draft) Spec(clock Clock) (*fleet.Spec, fleet.Problems) {
+	b := &builder{Draft: d, Clock: clock}
+	spec := &fleet.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}}, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
+	b.setTier(spec)
+	if tidy, err := fleet.Canonical(spec); err == nil {
+		spec = tidy
+	}
+	return spec, b.problems
+}
+
+func (b *builder) nodeSpec() *tpu.NodeSpec {
+	nodeSpec := &tpu.NodeSpec{Node: b.node()}
+	id, count := cmp.Or(b.Text(fleet.FieldNodeID), b.Text(fleet.FieldID)), b.number(fleet.FieldSlices, b.Text(fleet.FieldSlices))
+	if b.Text(fleet.FieldNodeID) == "" && !fleet.ValidID(id) {
+		id = "" // the fault is the request id's alone
+	}
+	workload := enum(b.Text(fleet.FieldWorkload))
+	if count > 1 {
+		nodeSpec.MultiNodeParams = &tpu.MultiNodeParams{NodeCount: count, NodeIdPrefix: id, WorkloadType: workload}
+		return nodeSpec
+	}
+	if workload != "" {
+		b.problems.Addf(fleet.FieldWorkload, "A workload type applies only to two or more slices.")
+	}
+	nodeSpec.NodeId = id
+	return nodeSpec
+}
+
+func (b *builder) setTier(spec *fleet.Spec) {
+	tier := fleet.Tier(fleet.Keyword(b.Text(fleet.FieldTier)))
+	if !slices.Contains(fleet.Tiers(), tier) {
+		b.problems.Addf(fleet.FieldTier, "Choose a tier.")
+	}
+	minimum := b.duration(fleet.FieldMinDuration)
+	switch tier {
+	case fleet.Spot:
+		spec.Spot = &tpu.Spot{}
+	case fleet.BestEffort:
+		spec.BestEffort = &tpu.BestEffort{}
+	case fleet.FlexStart:
+		spec.ProvisioningModel = "FLEX_START"
+	case fleet.Guaranteed:
+		spec.Guaranteed = &tpu.Guaranteed{MinDuration: minimum}
+	case fleet.Reserved:
+		b.setReserved(spec, minimum)
+	}
+	if minimum != "" && spec.Guaranteed == nil {
+		b.problems.Addf(fleet.FieldMinDuration, "A minimum duration belongs to the guaranteed tier. Clear it, or choose that tier.")
+	}
+	if tier != fleet.Reserved && (b.Text(fleet.FieldReservation) != "" || b.Ticked(fleet.FieldBound)) {
+		b.problems.Addf(fleet.FieldReservation, "A reservation belongs to the reserved tier. Clear it, or choose that tier.")
+	}
+}
+
+func (b *builder) setReserved(spec *fleet.Spec, minimum string) {
+	if spec.ReservationName = b.Text(fleet.FieldReservation); spec.ReservationName != "" && !strings.Contains(spec.ReservationName, "/") {
+		spec.ReservationName = b.Target().Location() + "/reservations/" + spec.ReservationName
+	}
+	if b.Ticked(fleet.FieldBound) {
+		spec.ProvisioningModel = "RESERVATION_BOUND"
+	}
+	if anyReservation := spec.ReservationName == "" && spec.ProvisioningModel == ""; anyReservation || minimum != "" {
+		spec.Guaranteed = &tpu.Guaranteed{Reserved: anyReservation, MinDuration: minimum}
+	}
+}
+
+// policy picks among the five forms. Google has none for two durations, so with both bounds they become times.
+func (b *builder) policy() *tpu.QueueingPolicy {
+	after, until := b.moment(fleet.FieldStartAfter), b.moment(fleet.FieldDeadline)
+	if after != (moment{}) && until != (moment{}) {
+		return &tpu.QueueingPolicy{ValidInterval: &tpu.Interval{StartTime: after.fixed(b.Now), EndTime: until.fixed(b.Now)}}
+	}
+	return &tpu.QueueingPolicy{ValidAfterDuration: after.duration, ValidAfterTime: after.time, ValidUntilDuration: until.duration, ValidUntilTime: until.time}
+}
+
+func (b *builder) runDuration() *tpu.RunDuration {
+	end := b.moment(fleet.FieldRunTime)
+	return &tpu.RunDuration{MaxRunDuration: end.duration, TerminationTime: end.time}
+}
+
+// moment is a duration or a time, in Google's spelling.
+type moment struct{ duration, time string }
+
+func (m moment) fixed(now time.Time) string {
+	return cmp.Or(m.time, fleet.GoogleTime(now.Truncate(time.Second).Add(fleet.ReadDuration(m.duration))))
+}
+
+func (b *builder) moment(field fleet.Field) moment {
+	text := b.Text(field)
+	if !strings.ContainsAny(text, "-/:") && strings.Count(text, ".") < 2 {
+		return moment{duration: b.duration(field)}
+	}
+	t, err := fleet.ParseTime(text, b.Zone)
+	if err != nil {
+		b.problems.Addf(field, "%v", err)
+		return moment{}
+	}
+	return moment{time: fleet.GoogleTime(t)}
+}
+
+func (b *builder) duration(field fleet.Field) string {
+	text := strings.TrimPrefix(b.Lower(field), "in ")
+	if text == "" {
+		return ""
+	}
+	d, err := fleet.ParseDuration(text)
+	if err != nil {
+		b.problems.Addf(field, "%v", err)
+		return ""
+	}
+	return fleet.GoogleDuration(d)
+}
+
+func (b *builder) number(field fleet.Field, text string) int64 {
+	if text == "" {
+		return 0
+	}
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || n < 1 {
+		b.problems.Addf(field, "%q is not a whole number from 1 up.", text)
+		return 0
+	}
+	return n
+}
+
+// enum spells a keyword as Google does: read-only becomes READ_ONLY.
+func enum(text string) string {
+	return strings.ToUpper(strings.ReplaceAll(fleet.Keyword(text), "-", "_"))
+}

@@ -1,0 +1,38 @@
+// Command tpuboard is a dashboard for fleets of Google Cloud TPU queued resources and nodes.
+package main
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // people type times in their own zone, and a small image has no zone files
+
+	"github.com/alecthomas/kong"
+
+	"tpuboard/internal/app"
+	"tpuboard/internal/config"
+)
+
+type commands struct {
+	Demo    app.Demo    `cmd:"" help:"Run the dashboard on a simulated fleet, with no credentials and no sign-in."`
+	Serve   app.Serve   `cmd:"" help:"Run the dashboard on your projects."`
+	Check   app.Check   `cmd:"" help:"Test credentials, the API and read permission, and print the fix for each failure."`
+	Sim     app.Sim     `cmd:"" help:"Run the simulated Cloud TPU API alone."`
+	Backup  app.Backup  `cmd:"" help:"Copy the database, also while a server is using it."`
+	Version app.Version `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{},
+		kong.Name("tpuboard"), kong.Description("A dashboard for Google Cloud TPU queued resources and nodes."), config.Environment(),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)))
+	command.FatalIfErrorf(command.Run(slog.New(slog.NewTextHandler(os.Stderr, nil))))
+}

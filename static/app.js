@@ -1,0 +1,159 @@
+// @ts-check
+// What the server cannot do: tick clocks, notice that it is gone, and reach the clipboard.
+"use strict";
+
+const root = document.documentElement;
+root.classList.add("js");
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+// Clocks. They follow the server's, so a wrong clock on this machine changes nothing.
+
+let clockOffset = Number(root.dataset.now) - Date.now();
+const exactTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+
+/** The same rule as fleet.Span. @param {number} ms */
+function span(ms) {
+  const s = Math.max(0, Math.floor(ms / 1000)), m = Math.floor(s / 60), h = Math.floor(m / 60);
+  if (s < 60) return `${s}s`;
+  if (m < 60) return `${m}m`;
+  if (h < 24) return `${h}h ${String(m % 60).padStart(2, "0")}m`;
+  return `${Math.floor(h / 24)}d ${h % 24}h`;
+}
+
+/** @param {string | undefined} style @param {Date} then @param {number} now */
+function timeText(style, then, now) {
+  const elapsed = now - then.getTime();
+  if (style === "span") return span(elapsed);
+  if (style === "remaining") return span(-elapsed).split(" ")[0];
+  if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;
+  if (style === "exact") return exactTime.format(then);
+  const today = then.toDateString() === new Date(now).toDateString();
+  return today ? timeOfDay.format(then) : `${dayOfYear.format(then)}, ${timeOfDay.format(then)}`;
+}
+
+function tick() {
+  const now = Date.now() + clockOffset;
+  for (const time of document.querySelectorAll("time")) {
+    const then = new Date(time.dateTime), text = timeText(time.dataset.style, then, now);
+    if (time.firstChild && time.textContent !== text) time.firstChild.nodeValue = text;
+    if (!time.dataset.local) time.title = time.dataset.local = exactTime.format(then);
+  }
+}
+
+// The stream. Nothing else notices one that has gone silent.
+
+const SILENCE_MS = 12000, RETRY_MS = 5000;
+let lastHeard = Date.now(), listeningSince = Date.now(), lastRetry = 0;
+
+/** @param {"" | "lost" | "signed-out"} trouble */
+function setTrouble(trouble) {
+  if ((root.dataset.trouble ?? "") === trouble) return;
+  root.dataset.trouble = trouble;
+  const heard = /** @type {HTMLTimeElement} */ (byId("last-heard").firstElementChild);
+  heard.dateTime = new Date(lastHeard + clockOffset).toISOString();
+  delete heard.dataset.local;
+  tick();
+}
+
+/** @param {number | undefined} status */
+function streamFailed(status) {
+  if (status !== 401) setTrouble("lost");
+  else if (document.querySelector("form[data-keep]")) setTrouble("signed-out");
+  else location.reload();
+}
+
+function watchdog() {
+  const stream = document.querySelector(".stream"), now = Date.now();
+  if (!stream || document.hidden) return;
+  if (now - Math.max(lastHeard, listeningSince) < SILENCE_MS || now - lastRetry < RETRY_MS) return;
+  if (!root.dataset.trouble) setTrouble("lost");
+  lastRetry = now;
+  // @ts-expect-error htmx is a global. A swap closes the old element's connection and opens the new one's.
+  htmx.swap({ text: stream.outerHTML.replace(/ data-htmx-powered(="[^"]*")?/, ""), target: stream, swap: "outerHTML", sourceElement: document.body });
+}
+
+/** @param {string} name @param {(event: any) => void} handler */
+const on = (name, handler) => document.addEventListener(name, handler);
+
+on("heartbeat", (event) => {
+  const [serverTime, version] = event.detail.data.split(" ");
+  lastHeard = Date.now();
+  clockOffset = Number(serverTime) - lastHeard;
+  setTrouble("");
+  if (version !== root.dataset.version && !document.querySelector("form[data-keep], dialog[open]")) location.reload();
+});
+on("htmx:sse:error", (event) => streamFailed(event.detail.status));
+on("htmx:error", () => streamFailed(undefined));
+on("htmx:response:error", (event) => {
+  if (event.detail.ctx.sourceElement.matches(".stream")) streamFailed(event.detail.ctx.response.status);
+});
+on("visibilitychange", () => (listeningSince = Date.now()));
+
+// Dialogs, keys and the clipboard.
+
+const dialog = () => /** @type {HTMLDialogElement} */ (byId("dialog"));
+
+on("htmx:after:swap", (event) => {
+  if (event.detail.ctx.target !== dialog()) return;
+  if (!dialog().open) dialog().showModal();
+  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], [autofocus]"))?.focus();
+});
+on("accepted", () => dialog().close());
+
+on("click", (event) => {
+  if (event.target.closest("dialog [data-cancel]")) {
+    event.preventDefault();
+    dialog().close();
+  }
+  const button = event.target.closest("[data-copy]");
+  if (button) copy(button);
+  const row = event.target.closest("tr[data-opens]");
+  if (row && !event.target.closest("a, button, input, label") && !getSelection()?.toString()) row.querySelector("a.name").click();
+});
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const text = button.dataset.copy ?? "";
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(text);
+  } else {
+    // A page on plain http has no clipboard API.
+    document.addEventListener("copy", (event) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    }, { once: true });
+    document.execCommand("copy");
+  }
+  button.dataset.copied = "";
+  setTimeout(() => delete button.dataset.copied, 1500);
+}
+
+on("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || dialog().open || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
+  if (event.key === "/" && byId("search")) {
+    event.preventDefault();
+    byId("search").focus();
+  }
+  if (event.key === "Escape") byId("close-pane")?.click();
+});
+
+// Opening or closing the pane takes the keyboard with it. A live update never does.
+on("htmx:before:swap", (event) => {
+  const source = event.detail.ctx.sourceElement;
+  const opener = source.id === "close-pane" && document.querySelector("tr[aria-current] a.name");
+  if (opener) setTimeout(() => /** @type {HTMLElement} */ (opener).focus({ preventScroll: true }));
+  if (source.matches("a.name")) setTimeout(() => byId("pane")?.focus({ preventScroll: true }));
+});
+
+for (const input of document.querySelectorAll("input[name=timezone]")) {
+  /** @type {HTMLInputElement} */ (input).value = exactTime.resolvedOptions().timeZone;
+}
+
+// A morph writes the server's UTC text back. This runs before the next paint.
+new MutationObserver(tick).observe(document.body, { subtree: true, childList: true, characterData: true });
+tick();
+setInterval(() => { tick(); watchdog(); }, 1000);

@@ -1,0 +1,92 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+)
+
+// Create is the form for a new request, with what can be said of it so far.
+type Create struct {
+	Draft    form.Draft
+	Key      string
+	Spec     *fleet.Spec
+	Problems fleet.Problems
+	Warnings fleet.Problems
+	Projects []string
+	// Zones maps each zone that can be suggested to what it offers.
+	Zones []ZoneOffer
+}
+
+type ZoneOffer struct {
+	Zone string
+	fleet.Catalogue
+}
+
+func (z ZoneOffer) families() (names []string) {
+	for _, acceleratorType := range z.Types {
+		if family := fleet.ShapeOfType(acceleratorType).Family; family != "" && !slices.Contains(names, family) {
+			names = append(names, family)
+		}
+	}
+	return names
+}
+
+// Offer is the chosen zone's catalogue. It is empty when we have none.
+func (c Create) Offer() ZoneOffer {
+	for _, zone := range c.Zones {
+		if zone.Zone == c.Draft.Target().Zone {
+			return zone
+		}
+	}
+	return ZoneOffer{}
+}
+
+func (c Create) suggestions(field fleet.Field) []option {
+	switch field {
+	case fleet.FieldZone:
+		options := make([]option, len(c.Zones))
+		for i, zone := range c.Zones {
+			options[i] = option{zone.Zone, strings.Join(zone.families(), ", ")}
+		}
+		return options
+	case fleet.FieldType:
+		options := plainOptions(c.Offer().Types)
+		for i := range options {
+			options[i].label = fleet.ShapeOfType(options[i].value).Size()
+		}
+		return options
+	case fleet.FieldRuntime:
+		return plainOptions(c.Offer().Runtimes)
+	}
+	return nil
+}
+
+// hint is the field's own, unless what has been filled in allows a more exact one.
+func (c Create) hint(in input) string {
+	shape := fleet.ShapeOf(c.Spec)
+	switch {
+	case in.field == fleet.FieldZone && len(c.Offer().families()) > 0:
+		return "Offers " + strings.Join(c.Offer().families(), ", ") + "."
+	case in.field == fleet.FieldType && shape.Known():
+		return fleet.ShapeOfType(shape.Type).Size() + fleet.Plural(shape.Slices, ".", " in each slice.")
+	case in.field == fleet.FieldRuntime && shape.Known():
+		return "Left empty, it is " + shape.DefaultRuntime() + "."
+	}
+	return in.hint
+}
+
+// isOpen unfolds a group that holds something, so that no value or fault is hidden.
+func (c Create) isOpen(g group) bool {
+	return slices.ContainsFunc(g.inputs, func(in input) bool { return c.Draft.Text(in.field) != "" || c.Problems.Of(in.field) != "" })
+}
+
+func (c Create) projectOptions() []option {
+	projects := c.Projects
+	if chosen := c.Draft.Target().Project; !slices.Contains(projects, chosen) {
+		projects = append([]string{chosen}, projects...)
+	}
+	return plainOptions(projects)
+}

@@ -1,0 +1,126 @@
+package views
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+// Detail is one request or node. Entry is nil for a name that has only been asked for.
+type Detail struct {
+	Name     fleet.Name
+	Entry    *fleet.Entry
+	Document []byte
+	Timeline []fleet.Event   // newest first
+	Actions  []*fleet.Action // newest first
+}
+
+// latestAction is the last action aimed at this incarnation, or at making one.
+func (d Detail) latestAction() *fleet.Action {
+	if len(d.Actions) == 0 || d.Entry != nil && d.Actions[0].Status.Finished() && d.Actions[0].FinishedAt.Before(d.Entry.CreateTime) {
+		return nil
+	}
+	return d.Actions[0]
+}
+
+// nodes are those whose trouble is this resource's.
+func (d Detail) nodes() []*fleet.Entry {
+	if d.Name.IsNode() {
+		return []*fleet.Entry{d.Entry}
+	}
+	return d.Entry.Nodes
+}
+
+func (d Detail) meaning() string {
+	e := d.Entry
+	switch ender := e.EndedBy(); {
+	case ender == "Google" && (e.Tier == fleet.Spot || e.Tier == fleet.BestEffort):
+		return "Google ended it, most likely by preemption. " + e.State.Meaning()
+	case ender == "Google" && e.Tier == fleet.FlexStart:
+		return "Google ended it, most likely as its run time was up. " + e.State.Meaning()
+	case ender != "":
+		return "It was ended by " + ender + ". " + e.State.Meaning()
+	case e.State == fleet.Failed && len(e.Nodes) > 0:
+		return e.State.Meaning() + " It still has " + fleet.Count(len(e.Nodes), "node") + "."
+	}
+	return e.State.Meaning()
+}
+
+// refusal says why a button is disabled. The dialog asks for force, so the need for it disables nothing.
+func refusal(ctx context.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
+	if frame(ctx).ReadOnly {
+		return fleet.ReadOnlyRefusal()
+	}
+	return e.Refusal(verb, true)
+}
+
+func shapeText(shape fleet.Shape) string {
+	text := shape.Type
+	if shape.Topology != "" {
+		text += " (" + strings.ReplaceAll(shape.Topology, "x", "×") + ")"
+	}
+	if shape.Slices > 1 {
+		text = fmt.Sprintf("%d slices of %s", shape.Slices, text)
+	}
+	return text + " · " + shape.Size()
+}
+
+func reservationText(name string) string {
+	if name == "" || strings.HasSuffix(name, "/-") {
+		return "Any in this project and zone"
+	}
+	return name
+}
+
+// workerView is one cell of a node's grid.
+type workerView struct {
+	fleet.Worker
+	Index    int
+	Symptoms []fleet.Symptom // current ones
+	Tone     string
+}
+
+func workersOf(ctx context.Context, node *fleet.Entry) []workerView {
+	tone := "idle"
+	if node.State == fleet.Ready && fleet.HealthVerdict(node.Node.Health).Level <= fleet.Fine && !isStale(ctx, node) && !node.Deleted() {
+		tone = "ok"
+	}
+	workers := make([]workerView, max(len(node.Node.Workers), node.Shape.Workers))
+	for i := range workers {
+		worker := workerView{Index: i, Tone: tone}
+		if i < len(node.Node.Workers) {
+			worker.Worker = node.Node.Workers[i]
+		}
+		for _, symptom := range node.Node.Symptoms {
+			if symptom.On(i) && symptom.Current(now(ctx)) {
+				worker.Symptoms, worker.Tone = append(worker.Symptoms, symptom), "alarm"
+			}
+		}
+		workers[i] = worker
+	}
+	return workers
+}
+
+func (w workerView) tooltip() string {
+	parts := []string{fmt.Sprintf("Worker %d", w.Index), w.InternalIP, w.ExternalIP}
+	for _, symptom := range w.Symptoms {
+		parts = append(parts, symptom.Label())
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// symptomsOf splits a node's symptoms into those that still raise attention and history, each newest first.
+func symptomsOf(ctx context.Context, node *fleet.Entry) (current, past []fleet.Symptom) {
+	for _, symptom := range slices.SortedStableFunc(slices.Values(node.Node.Symptoms), func(a, b fleet.Symptom) int { return b.Time.Compare(a.Time) }) {
+		if symptom.Current(now(ctx)) {
+			current = append(current, symptom)
+		} else {
+			past = append(past, symptom)
+		}
+	}
+	return current, past
+}
+

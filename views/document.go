@@ -1,0 +1,131 @@
+package views
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// specField is one field of a node's JSON. Walking the JSON, and not a struct, shows fields that are new to us too.
+type specField struct{ Label, Value string }
+
+// specLabels names the known fields in the order shown. An empty label marks one that the page shows elsewhere.
+var specLabels = []specField{
+	{"runtimeVersion", "Runtime"}, {"description", "Description"}, {"labels", "Labels"},
+	{"networkConfig.network", "Network"}, {"networkConfig.subnetwork", "Subnetwork"}, {"networkConfig.enableExternalIps", "External IPs"},
+	{"networkConfig.canIpForward", "IP forwarding"}, {"networkConfig.queueCount", "Network queues"}, {"networkConfigs", "Networks"},
+	{"cidrBlock", "CIDR block"}, {"tags", "Network tags"}, {"serviceAccount.email", "Service account"}, {"serviceAccount.scope", "Scopes"},
+	{"dataDisks", "Data disks"}, {"bootDiskConfig.diskSizeGb", "Boot disk, GB"}, {"bootDiskConfig.sourceImage", "Boot image"},
+	{"bootDiskConfig.customerEncryptionKey.kmsKeyName", "Boot disk key"}, {"bootDiskConfig.provisionedIops", "Boot disk IOPS"},
+	{"bootDiskConfig.provisionedThroughput", "Boot disk, MB/s"}, {"bootDiskConfig.storagePool", "Storage pool"},
+	{"bootDiskConfig.enableConfidentialCompute", "Confidential disk"}, {"shieldedInstanceConfig.enableSecureBoot", "Secure boot"},
+	{"autocheckpointEnabled", "Autocheckpoint"}, {"schedulingConfig", "Scheduling"}, {"multisliceNode", "In a multislice"},
+	{"id", "Google's id"}, {"apiVersion", "Made with API"},
+	{"name", ""}, {"createTime", ""}, {"state", ""}, {"health", ""}, {"healthDescription", ""}, {"symptoms", ""}, {"networkEndpoints", ""},
+	{"upcomingMaintenance", ""}, {"queuedResource", ""}, {"acceleratorType", ""}, {"acceleratorConfig", ""}, {"metadata", ""},
+}
+
+type jsonObject = map[string]json.RawMessage
+
+// nodeSpecView is a node's JSON, or that of a request's first slice.
+type nodeSpecView struct {
+	Fields   []specField
+	Metadata []specField
+	Workload string
+	Mixed    bool // the request's slices differ
+}
+
+func (d Detail) nodeSpec() nodeSpecView {
+	var view nodeSpecView
+	node := json.RawMessage(d.Document)
+	if !d.Name.IsNode() {
+		var request struct {
+			Tpu struct {
+				NodeSpec []struct {
+					Node            json.RawMessage
+					MultiNodeParams struct{ WorkloadType string }
+				}
+			}
+		}
+		if json.Unmarshal(d.Document, &request) != nil || len(request.Tpu.NodeSpec) == 0 {
+			return view
+		}
+		node, view.Workload = request.Tpu.NodeSpec[0].Node, request.Tpu.NodeSpec[0].MultiNodeParams.WorkloadType
+		for _, other := range request.Tpu.NodeSpec {
+			view.Mixed = view.Mixed || valueText(other.Node, ", ") != valueText(node, ", ")
+		}
+	}
+	view.Fields = flatten("", node)
+	if !slices.ContainsFunc(view.Fields, func(f specField) bool {
+		return strings.HasPrefix(f.Label, "networkConfig.enableExternalIps") || f.Label == "networkConfigs"
+	}) {
+		view.Fields = append(view.Fields, specField{"networkConfig.enableExternalIps", "no"}) // Google leaves out what is false
+	}
+	slices.SortStableFunc(view.Fields, func(a, b specField) int { return cmp.Compare(specRank(a.Label), specRank(b.Label)) })
+	for i, field := range view.Fields {
+		if rank := specRank(field.Label); rank < len(specLabels) {
+			view.Fields[i].Label = specLabels[rank].Value
+		}
+	}
+	view.Fields = slices.DeleteFunc(view.Fields, func(f specField) bool { return f.Label == "" || f.Value == "" })
+	var holder struct{ Metadata map[string]string }
+	_ = json.Unmarshal(node, &holder) // the raw JSON shows whatever this cannot
+	for _, key := range slices.Sorted(maps.Keys(holder.Metadata)) {
+		view.Metadata = append(view.Metadata, specField{key, holder.Metadata[key]})
+	}
+	return view
+}
+
+func specRank(path string) int {
+	if i := slices.IndexFunc(specLabels, func(f specField) bool { return f.Label == path }); i >= 0 {
+		return i
+	}
+	return len(specLabels)
+}
+
+func flatten(path string, value json.RawMessage) (fields []specField) {
+	var object jsonObject
+	if specRank(path) < len(specLabels) || json.Unmarshal(value, &object) != nil {
+		return []specField{{path, valueText(value, "\n")}}
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		fields = append(fields, flatten(strings.TrimPrefix(path+"."+key, "."), object[key])...)
+	}
+	return fields
+}
+
+func valueText(value json.RawMessage, separator string) string {
+	var (
+		text   string
+		list   []json.RawMessage
+		object jsonObject
+		parts  []string
+	)
+	switch {
+	case json.Unmarshal(value, &text) == nil:
+		return text
+	case json.Unmarshal(value, &list) == nil:
+		for _, item := range list {
+			parts = append(parts, valueText(item, ", "))
+		}
+	case json.Unmarshal(value, &object) == nil:
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			parts = append(parts, key+"="+valueText(object[key], ", "))
+		}
+	default:
+		return cmp.Or(map[string]string{"true": "yes", "false": "no"}[string(value)], string(value))
+	}
+	return strings.Join(parts, separator)
+}
+
+func (d Detail) rawJSON() string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, d.Document, "", "  ") != nil {
+		return strconv.Quote(string(d.Document))
+	}
+	return indented.String()
+}

@@ -1,0 +1,78 @@
+// Package views renders plain values as HTML.
+package views
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"io"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"tpuboard/internal/fleet"
+)
+
+// Frame is what every part of every page may need. It travels in the context.
+type Frame struct {
+	Now       time.Time
+	URL       *url.URL
+	Sources   fleet.Sources
+	Viewer    string // empty before sign-in
+	Simulated bool
+	ReadOnly  bool
+	// SignedIn is set for a session that can be ended.
+	SignedIn bool
+	// InDialog is set when only the content of the dialog is being rendered.
+	InDialog bool
+}
+
+type frameKey struct{}
+
+func WithFrame(ctx context.Context, frame *Frame) context.Context {
+	return context.WithValue(ctx, frameKey{}, frame)
+}
+
+func frame(ctx context.Context) *Frame { return ctx.Value(frameKey{}).(*Frame) }
+
+func now(ctx context.Context) time.Time { return frame(ctx).Now }
+
+func isStale(ctx context.Context, e *fleet.Entry) bool {
+	return !e.Deleted() && frame(ctx).Sources.Stale(e.Name, now(ctx))
+}
+
+// Region is a part of a page that the stream keeps current.
+type Region struct {
+	ID   string
+	HTML []byte
+}
+
+var tickingText = regexp.MustCompile(`>[^<]*</time>`)
+
+// Digest ignores the text of times, which the browser ticks by itself.
+func (r Region) Digest() [sha256.Size]byte { return sha256.Sum256(tickingText.ReplaceAll(r.HTML, nil)) }
+
+type regionsKey struct{}
+
+// Regions renders a page for its live parts alone.
+func Regions(ctx context.Context, page templ.Component) ([]Region, error) {
+	var regions []Region
+	err := page.Render(context.WithValue(ctx, regionsKey{}, &regions), io.Discard)
+	return regions, err
+}
+
+// live marks its children as a region. Forms that people type in stay outside one.
+func live(id string) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		regions, streaming := ctx.Value(regionsKey{}).(*[]Region)
+		if !streaming {
+			return liveBox(id).Render(ctx, w)
+		}
+		var html bytes.Buffer
+		err := liveUpdate(id).Render(ctx, &html)
+		*regions = append(*regions, Region{ID: id, HTML: html.Bytes()})
+		return err
+	})
+}

@@ -1,0 +1,160 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+const PageSize = 50
+
+// List is the fleet page or the nodes page.
+type List struct {
+	Collection fleet.Collection
+	Snapshot   *fleet.Snapshot
+	Totals     fleet.Totals
+	Mishaps    []*fleet.Action
+	Rows       []*fleet.Entry // this page's
+	Matching   int
+	Page       int // from 1
+	Filtered   bool
+	Order      fleet.Order
+	Open       *Detail
+}
+
+func (l List) title() string {
+	if l.Collection == fleet.Nodes {
+		return "Nodes"
+	}
+	return "Fleet"
+}
+
+func (l List) showsProject() bool { return len(l.Snapshot.Sources.Projects) > 1 }
+
+func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
+
+func (l List) position() string {
+	first, all := (l.Page-1)*PageSize, len(l.Snapshot.Of(l.Collection))
+	text := fleet.Count(l.Matching, l.Collection.Noun())
+	if l.Matching > len(l.Rows) {
+		text = fmt.Sprintf("%s–%s of %s", fleet.Number(first+1), fleet.Number(first+len(l.Rows)), text)
+	}
+	if l.Filtered {
+		text += ", out of " + fleet.Number(all)
+	}
+	if !l.showsProject() {
+		text += " · project " + strings.Join(l.Snapshot.Sources.Projects, "")
+	}
+	return text
+}
+
+func (l List) pageURL(ctx context.Context, page int) string {
+	if page == 1 {
+		return Amend(frame(ctx).URL, "page", "")
+	}
+	return Amend(frame(ctx).URL, "page", strconv.Itoa(page))
+}
+
+type column struct{ key, label string }
+
+func (l List) columns() []column {
+	columns := []column{{"name", "Name"}, {"state", "State"}, {"for", "For"}, {"type", "Type"}, {"chips", "Chips"}, {"tier", "Tier"}}
+	if l.showsProject() {
+		columns = append(columns, column{"project", "Project"})
+	}
+	columns = append(columns, column{"zone", "Zone"}, column{"owner", "Owner"})
+	if l.Collection == fleet.Nodes {
+		columns = append(columns, column{"request", "Request"})
+	}
+	return append(columns, column{"health", "Health"})
+}
+
+// sortURL cycles a column through ascending, descending and the default order.
+func (l List) sortURL(ctx context.Context, key string) string {
+	next := key
+	if l.Order.Key() == key {
+		if next = "-" + key; l.Order.Descending() {
+			next = ""
+		}
+	}
+	return Amend(frame(ctx).URL, "sort", next, "page", "")
+}
+
+type option struct{ value, label string }
+
+type picker struct {
+	key, label string
+	options    []option
+}
+
+// pickers offer the values that occur in the fleet.
+func (l List) pickers() []picker {
+	entries := l.Snapshot.Of(l.Collection)
+	var pickers []picker
+	if l.showsProject() {
+		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Sources.Projects)})
+	}
+	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
+	for _, state := range slices.SortedStableFunc(slices.Values(distinct(entries, func(e *fleet.Entry) fleet.State { return e.State })),
+		func(a, b fleet.State) int { return cmp.Compare(a.Rank(), b.Rank()) }) {
+		states = append(states, option{string(state), state.Label()})
+	}
+	var tiers []option
+	for _, tier := range distinct(entries, (*fleet.Entry).EffectiveTier) {
+		tiers = append(tiers, option{string(tier), tier.Label()})
+	}
+	var types []option
+	for _, family := range distinct(entries, func(e *fleet.Entry) string { return e.Shape.Family }) {
+		types = append(types, option{family, "All " + family})
+	}
+	return append(pickers,
+		picker{"zone", "Zone", plainOptions(distinct(entries, func(e *fleet.Entry) string { return e.Name.Zone }))},
+		picker{"state", "State", states},
+		picker{"type", "Type", append(types, plainOptions(distinct(entries, func(e *fleet.Entry) string { return e.Shape.Type }))...)},
+		picker{"tier", "Tier", tiers},
+		picker{"owner", "Owner", plainOptions(distinct(entries, (*fleet.Entry).Owner))},
+		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
+	)
+}
+
+// chosen returns the URL's value and the options, with that value among them even if nothing in the fleet has it.
+func (p picker) chosen(ctx context.Context) (string, []option) {
+	value := strings.Join(frame(ctx).URL.Query()[p.key], ",")
+	if i := slices.IndexFunc(p.options, func(o option) bool { return fleet.Keyword(o.value) == fleet.Keyword(value) }); i >= 0 {
+		return p.options[i].value, p.options
+	}
+	if value == "" {
+		return "", p.options
+	}
+	return value, append([]option{{value, value}}, p.options...)
+}
+
+func distinct[T ~string](entries []*fleet.Entry, value func(*fleet.Entry) T) []T {
+	seen := map[T]bool{}
+	for _, e := range entries {
+		seen[value(e)] = true
+	}
+	delete(seen, "")
+	return slices.SortedFunc(maps.Keys(seen), func(a, b T) int { return fleet.CompareNatural(string(a), string(b)) })
+}
+
+func plainOptions(values []string) []option {
+	options := make([]option, len(values))
+	for i, value := range values {
+		options[i] = option{value, value}
+	}
+	return options
+}
+
+func chipsText(shape fleet.Shape) string {
+	if !shape.Known() {
+		return "unknown"
+	}
+	return fleet.Number(shape.Chips)
+}

@@ -1,0 +1,40 @@
+package views
+
+import (
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+type syncSummary struct {
+	Oldest  time.Time
+	Loading bool   // some project's first read has not ended
+	Known   bool   // some project has been read, now or before
+	Trouble string // what is stale
+}
+
+func summarise(statuses []fleet.ProjectStatus) syncSummary {
+	var s syncSummary
+	var projects, zones int
+	for _, status := range statuses {
+		s.Known = s.Known || !status.LastSuccess.IsZero()
+		zones += len(status.StaleZones)
+		switch {
+		case status.Loading():
+			s.Loading = true
+		case status.Stale:
+			projects++
+		case s.Oldest.IsZero() || status.LastSuccess.Before(s.Oldest):
+			s.Oldest = status.LastSuccess
+		}
+	}
+	switch {
+	case projects > 0 && !s.Known:
+		s.Trouble = "Cannot read the fleet"
+	case projects > 0:
+		s.Trouble = fleet.Count(projects, "project") + " stale"
+	case zones > 0:
+		s.Trouble = fleet.Count(zones, "zone") + " stale"
+	}
+	return s
+}

@@ -1,0 +1,98 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// timelineLine is an event or an action.
+type timelineLine struct {
+	Time   time.Time
+	Approx bool // it happened at some point before Time
+	Tone   string
+	Text   string
+}
+
+const timelineShown = 8
+
+func (d Detail) lines() []timelineLine {
+	var lines []timelineLine
+	previous := map[int64]fleet.Event{}
+	for _, event := range slices.Backward(d.Timeline) {
+		own := event.Name == d.Name
+		if !own && (d.Name.IsNode() || event.Routine()) {
+			continue
+		}
+		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text()}
+		if !own {
+			line.Text = event.Name.ID + ": " + line.Text
+		} else if event.IsState() {
+			if before, known := previous[event.ResourceKey]; known {
+				line.Text += afterText(before, event)
+			}
+			previous[event.ResourceKey] = event
+		}
+		lines = append(lines, line)
+	}
+	for _, action := range d.Actions {
+		if len(d.Timeline) == 0 || action.Made == d.Entry.Key || !action.AcceptedAt.Before(d.Timeline[len(d.Timeline)-1].Time) {
+			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status),
+				Text: fmt.Sprintf("%s by %s: %s", action.Label(), action.Actor, action.Status)})
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
+	slices.Reverse(lines)
+	return lines
+}
+
+// afterText says how long the state before lasted, as far as we saw both of its ends.
+func afterText(before, event fleet.Event) string {
+	length := event.Time.Sub(before.Time)
+	if !event.Witnessed || length < time.Minute {
+		return ""
+	}
+	qualifier := ""
+	if !before.Witnessed {
+		qualifier = "at least "
+	}
+	return fmt.Sprintf(", after %s%s %s", qualifier, fleet.Span(length), fleet.State(before.To).Word())
+}
+
+// stretch is one state of this incarnation, placed on a bar 100 wide.
+type stretch struct {
+	X, Width    int
+	Tone, Label string
+}
+
+// stretches are whole percents, so that the bar is not sent again on every tick.
+func (d Detail) stretches(now time.Time) []stretch {
+	var changes []fleet.Event
+	for _, event := range slices.Backward(d.Timeline) {
+		if event.ResourceKey == d.Entry.Key && event.IsState() {
+			changes = append(changes, event)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	if last := changes[len(changes)-1]; last.Kind != fleet.Disappeared {
+		changes = append(changes, fleet.Event{Time: now})
+	}
+	count := len(changes) - 1
+	total := max(changes[count].Time.Sub(changes[0].Time), time.Second)
+	// Every stretch gets a sliver, however short it was.
+	sliver := min(2, 100/max(count, 1))
+	edge := func(i int) int {
+		return i*sliver + int(math.Round(float64(100-count*sliver)*float64(changes[i].Time.Sub(changes[0].Time))/float64(total)))
+	}
+	stretches := make([]stretch, count)
+	for i := range count {
+		state := fleet.State(changes[i].To)
+		stretches[i] = stretch{X: edge(i), Width: max(edge(i+1)-edge(i), 0), Tone: stateTone(state), Label: state.Label()}
+	}
+	return stretches
+}

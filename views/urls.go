@@ -1,0 +1,83 @@
+package views
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+// Every URL is built here: ids may hold + % and ~, and templ escapes no path segment.
+
+// Path is a resource's own page.
+func Path(name fleet.Name) string {
+	section := "/queued-resources/"
+	if name.IsNode() {
+		section = "/nodes/"
+	}
+	return section + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
+}
+
+// Amend returns the URL with keys set to values, given in turn. Empty values are dropped, old ones too.
+func Amend(base *url.URL, keysAndValues ...string) string {
+	query := base.Query()
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		query.Set(pair[0], pair[1])
+	}
+	for key, values := range query {
+		if strings.Join(values, "") == "" {
+			query.Del(key)
+		}
+	}
+	// Slashes and commas are legal in a query, and a pasted link reads better with them.
+	encoded := strings.NewReplacer("%2F", "/", "%2C", ",").Replace(query.Encode())
+	return strings.TrimSuffix(base.EscapedPath()+"?"+encoded, "?")
+}
+
+func link(path string, keysAndValues ...string) string {
+	base, _ := url.Parse(path) // always one of our own paths
+	return Amend(base, keysAndValues...)
+}
+
+func listPath(collection fleet.Collection) string {
+	if collection == fleet.Nodes {
+		return "/nodes"
+	}
+	return "/"
+}
+
+func paneValue(name fleet.Name) string { return name.Project + "/" + name.Zone + "/" + name.ID }
+
+// PaneURL is a resource's list, with its details open.
+func PaneURL(name fleet.Name) string { return link(listPath(name.Collection), "open", paneValue(name)) }
+
+// PaneName reads the open parameter of a list.
+func PaneName(collection fleet.Collection, value string) (fleet.Name, bool) {
+	part := strings.Split(value, "/")
+	if len(part) != 3 {
+		return fleet.Name{}, false
+	}
+	return fleet.Name{Project: part[0], Zone: part[1], Collection: collection, ID: part[2]}, true
+}
+
+// domID is unique across zones and safe in a selector.
+func domID(prefix, unique string) string {
+	sum := sha256.Sum256([]byte(unique))
+	return prefix + "-" + hex.EncodeToString(sum[:6])
+}
+
+const console = "https://console.cloud.google.com"
+
+func metricsURL(node fleet.Name) string {
+	return console + "/compute/tpus/details/" + url.PathEscape(node.Zone) + "/" + url.PathEscape(node.ID) +
+		"?" + url.Values{"project": {node.Project}, "tab": {"monitoring"}}.Encode()
+}
+
+func logsURL(node fleet.Name) string {
+	query := fmt.Sprintf("resource.type=\"tpu_worker\"\nresource.labels.zone=%q\nresource.labels.node_id=%q", node.Zone, node.ID)
+	return console + "/logs/query;query=" + strings.ReplaceAll(url.QueryEscape(query), "+", "%20") + "?" + url.Values{"project": {node.Project}}.Encode()
+}
