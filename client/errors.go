@@ -51,7 +51,7 @@ func classifyReply(httpStatus int, body []byte) *fleet.Error {
 	status := envelope.Error
 	failure := fleet.Classify(&alpha.Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details})
 	if httpStatus >= 500 && failure.Kind == fleet.Other {
-		failure.Kind = fleet.Unavailable
+		failure.Kind, failure.Cause = fleet.Unavailable, ""
 	}
 	return failure
 }

@@ -24,7 +24,7 @@ func (s *Server) createForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page.Key, page.Problems = uuid.NewString(), append(notes, aboutFilled(page)...)
+	page.Key, page.Problems = uuid.NewString(), slices.Concat(notes, aboutFilled(page))
 	return s.render(c, http.StatusOK, views.CreatePage(page))
 }
 

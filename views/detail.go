@@ -123,4 +123,3 @@ func symptomsOf(ctx context.Context, node *fleet.Entry) (current, past []fleet.S
 	}
 	return current, past
 }
-

@@ -38,7 +38,7 @@ func ParseFilter(query url.Values) (Filter, error) {
 		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
 		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", Keyword), Health: Keyword(query.Get("health")),
 	}
-	for _, text := range strings.Fields(strings.ToLower(query.Get("q"))) {
+	for text := range strings.FieldsSeq(strings.ToLower(query.Get("q"))) {
 		_, err := netip.ParseAddr(text)
 		f.terms = append(f.terms, searchTerm{text: text, wholeIP: err == nil})
 	}

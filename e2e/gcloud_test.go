@@ -1,0 +1,51 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// gcloud runs Google's own client against the world's simulator, with a configuration that can reach nothing else.
+func (w *world) gcloud(args string) string {
+	w.t.Helper()
+	command := exec.Command("gcloud", strings.Fields("compute tpus queued-resources "+args+" --project="+project)...)
+	command.Env = append(os.Environ(), "CLOUDSDK_CONFIG="+w.t.TempDir(), "CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU="+w.endpoint+"/",
+		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(w.t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
+		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true")
+	var output syncBuffer
+	command.Stdout, command.Stderr = &output, &output
+	must(w.t, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for {
+		select {
+		case err := <-ended:
+			if err != nil {
+				w.t.Fatalf("gcloud %s: %v\n%s", args, err, output.String())
+			}
+			return output.String()
+		case <-time.After(50 * time.Millisecond):
+			w.cloud.Advance(step)
+		}
+	}
+}
+
+func TestWhatRealGcloudDoesShowsOnTheDashboard(t *testing.T) {
+	if _, err := exec.LookPath("gcloud"); err != nil {
+		t.Skip("no gcloud on PATH")
+	}
+	w := running(t)
+	at := " --zone=" + zone
+	w.gcloud("create by-hand --node-count=2 --accelerator-type=v5p-8 --runtime-version=v2-alpha-tpuv5 --spot --labels=owner=rl" + at)
+	w.until("it runs", w.sees("by-hand", "ACTIVE"))
+	contains(t, w.textAt("/", row("by-hand")), "2 × v5p-8", "Spot", "rl")
+	contains(t, w.gcloud("list --zone=-"), "by-hand", "ACTIVE")
+	contains(t, w.gcloud("describe by-hand"+at), "acceleratorType: v5p-8")
+	w.gcloud("reset by-hand" + at)
+	equal(t, w.applied("queuedResources.reset"), 1)
+	w.gcloud("delete by-hand --force" + at)
+	w.until("it goes", w.sees("by-hand", ""))
+}

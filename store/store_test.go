@@ -1,0 +1,111 @@
+package store
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+var name = fleet.Name{Project: "lab", Zone: "us-east5-a", Collection: fleet.Requests, ID: "run"}
+
+type fixture struct {
+	*Store
+	t   *testing.T
+	now time.Time
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *fixture {
+	f := &fixture{t: t, now: time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC)}
+	var err error
+	f.Store, err = Open(t.Context(), Options{
+		Path: filepath.Join(t.TempDir(), "a #1?.db"), Scope: fleet.Scope{Projects: []string{"lab"}}, Interval: time.Second, Now: func() time.Time { return f.now },
+	})
+	must(t, err)
+	t.Cleanup(func() { f.Close() })
+	return f
+}
+
+func seen(created time.Time, state fleet.State, document string) fleet.Observation {
+	return fleet.Observation{Name: name, CreateTime: created, Facts: fleet.Facts{State: state}, Document: []byte(document)}
+}
+
+func (f *fixture) list(began Mark, items ...fleet.Observation) []fleet.Name {
+	doubtful, err := f.SaveListing(f.t.Context(), Listing{Project: "lab", Zone: fleet.AllZones, Collection: fleet.Requests, Began: began, Items: items})
+	must(f.t, err)
+	return doubtful
+}
+
+func (f *fixture) find() *fleet.Entry {
+	entry, err := f.Find(f.t.Context(), name)
+	must(f.t, err)
+	return entry
+}
+
+func TestGuarantee2AListNeverOverwritesARowWrittenSinceItBegan(t *testing.T) {
+	f := open(t)
+	began := f.Mark()
+	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `2`), f.Mark()))
+	f.list(began, seen(f.now, fleet.Provisioning, `1`))
+	if doubtful := f.list(began); len(doubtful) > 0 || f.find().State != fleet.Active {
+		t.Fatalf("doubts about %v, state %s", doubtful, f.find().State)
+	}
+	must(t, f.SaveAbsent(t.Context(), name, f.Mark()))
+	if doubtful := f.list(f.Mark(), seen(f.now, fleet.Active, `2`)); len(doubtful) != 1 || !f.find().Deleted() {
+		t.Fatal("a list alone brought it back")
+	}
+	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `2`), f.Mark()))
+	if f.find().Deleted() {
+		t.Fatal("a get did not bring it back")
+	}
+}
+
+func TestKeysInAnotherOrderAreNoChange(t *testing.T) {
+	f := open(t)
+	f.list(f.Mark(), seen(f.now, fleet.Active, `{"a":1,"b":2}`))
+	before := f.find().Resource
+	f.list(f.Mark(), seen(f.now, fleet.Active, `{"b": 2, "a": 1}`))
+	if f.find().Resource != before {
+		t.Error("the row was rewritten")
+	}
+}
+
+func TestALineageEndsWhenItsNameLiesUnusedForAWeek(t *testing.T) {
+	f := open(t)
+	recreateAfter := func(gap time.Duration) int64 {
+		must(t, f.SaveAbsent(t.Context(), name, f.Mark()))
+		f.now = f.now.Add(gap)
+		f.list(f.Mark(), seen(f.now, fleet.Active, `{}`))
+		return f.find().Lineage.Key
+	}
+	if first, second, third := recreateAfter(0), recreateAfter(6*fleet.Day), recreateAfter(8*fleet.Day); first != second || second == third {
+		t.Errorf("lineages %d, %d, %d", first, second, third)
+	}
+}
+
+func TestAFileThatIsNotOursToReadIsLeftAlone(t *testing.T) {
+	f := open(t)
+	_, err := f.writer.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
+	must(t, err)
+	must(t, f.Close())
+	if _, err := Open(t.Context(), f.opts); err == nil || !strings.Contains(err.Error(), "newer tpuboard") {
+		t.Errorf("a newer format: %v", err)
+	}
+	junk := bytes.Repeat([]byte("not a database "), 500)
+	must(t, os.WriteFile(f.opts.Path, junk, 0o600))
+	_, err = Open(t.Context(), f.opts)
+	if after, _ := os.ReadFile(f.opts.Path); err == nil || !bytes.Equal(after, junk) {
+		t.Errorf("a damaged file: %v", err)
+	}
+}
