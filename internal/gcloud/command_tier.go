@@ -1,0 +1,58 @@
+package gcloud
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+
+	"tpuboard/internal/fleet"
+)
+
+func (p *printer) window(spec *fleet.Spec) {
+	policy := cmp.Or(spec.QueueingPolicy, &tpu.QueueingPolicy{})
+	interval := cmp.Or(policy.ValidInterval, &tpu.Interval{})
+	p.value("valid-after-duration", flagDuration(policy.ValidAfterDuration))
+	p.value("valid-after-time", cmp.Or(interval.StartTime, policy.ValidAfterTime))
+	p.value("valid-until-duration", flagDuration(policy.ValidUntilDuration))
+	p.value("valid-until-time", cmp.Or(interval.EndTime, policy.ValidUntilTime))
+	if run := spec.RunDuration; run != nil {
+		p.alphaValue("max-run-duration", flagDuration(run.MaxRunDuration))
+		p.omit(run.TerminationTime != "", "the end time")
+	}
+}
+
+func (p *printer) reservation(target fleet.Name, name string) {
+	kind, rest, _ := strings.Cut(name, "s/")
+	host, hosted := strings.CutSuffix(rest, "/locations/"+target.Zone+anyReservation)
+	switch {
+	case name == target.Location()+anyReservation: // --reserved says this
+	case hosted && slices.Contains(reservationHosts(), kind):
+		p.value("reservation-host-"+kind, host)
+	default:
+		p.alphaValue("reservation", name)
+	}
+}
+
+func (p *printer) tier(spec *fleet.Spec, reservation string) {
+	guaranteed := cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
+	spot, bestEffort, reserved := spec.Spot != nil, spec.BestEffort != nil, guaranteed.Reserved
+	if fleet.FirstNode(spec).SchedulingConfig != nil {
+		// No flag sets a node's own tier. The request's is the nearest, and keeps the command from buying on demand.
+		p.omit(true, "the scheduling settings of the node")
+		tier := fleet.TierOf(spec, fleet.V2Alpha1)
+		spot, bestEffort = tier == fleet.Spot, tier == fleet.BestEffort
+		reserved = reserved || tier == fleet.Reserved && reservation == ""
+	}
+	p.alpha = p.alpha || bestEffort
+	p.alphaValue("provisioning-model", fleet.Keyword(spec.ProvisioningModel))
+	p.toggle("spot", spot)
+	if spot && p.alpha && spec.ProvisioningModel == "" { // alpha would add STANDARD, which Google refuses beside spot
+		p.value("provisioning-model", "spot")
+	}
+	p.toggle("best-effort", bestEffort)
+	p.toggle("reserved", reserved)
+	p.toggle("guaranteed", spec.Guaranteed != nil && !guaranteed.Reserved)
+	p.value("min-duration", guaranteed.MinDuration) // gcloud sends this one as it is typed
+}

@@ -1,0 +1,102 @@
+package gcloud
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+var (
+	collectionURL = regexp.MustCompile(`(?:projects/([^/]*)/locations/([^/]*))?/(queuedResources|nodes)/?(?:\?(.*))?$`)
+	dataFlag      = regexp.MustCompile(`(?s)^(?:-[sSfLivk]*d(.*)|--(?:data|data-raw|data-binary|data-ascii|json)(?:=(.*))?)$`)
+)
+
+// readCurl reads a POST that creates a queued resource. Headers are never looked at: they hold the token.
+func (s *shell) readCurl(call *invocation) *draft {
+	var bodies, address []string
+	others := ""
+	for i := 0; i < len(call.args); i++ {
+		arg := call.args[i]
+		if data := dataFlag.FindStringSubmatch(arg); data != nil {
+			body := data[1] + data[2]
+			if body == "" && i+1 < len(call.args) {
+				i++
+				body = call.args[i]
+			}
+			if name, isFile := strings.CutPrefix(body, "@"); isFile {
+				body = s.file(name, call.input)
+			}
+			bodies = append(bodies, body)
+		} else if slices.Contains([]string{"-H", "--header", "--oauth2-bearer", "-u", "--user", "-o", "--output"}, arg) {
+			i++
+		} else if match := collectionURL.FindStringSubmatch(strings.TrimSpace(arg)); match != nil {
+			address = match
+		} else {
+			others += s.gaps.first(arg)
+		}
+	}
+	switch {
+	case len(bodies) == 0:
+		return nil
+	case address == nil && !documentKeys.MatchString(bodies[0]):
+		return nil
+	case address != nil && address[3] == string(fleet.Nodes):
+		if address[1] != "" {
+			s.reportNode("The curl call on line %d makes", s.line)
+		}
+		return nil
+	}
+	d := s.newDraft()
+	if len(bodies) > 1 {
+		d.Problems.Addf("", "The curl call has more than one body, and only the first was read. Join them into one.")
+	}
+	var name fleet.Name
+	if address != nil {
+		name = fleet.Name{Project: address[1], Zone: address[2], ID: d.queryID(address[4])}
+	}
+	if name.Project == "" && address != nil {
+		others += s.gaps.first(call.args...)
+	}
+	d.settled("", "Part of the curl call", others)
+	s.spend(costOfWord * len(bodies[0]))
+	d.readBody(name, bodies[0])
+	return d
+}
+
+func (d *draft) queryID(query string) (id string) {
+	for item := range strings.SplitSeq(query, "&") {
+		key, value, _ := strings.Cut(item, "=")
+		switch fold(key) {
+		case "queuedresourceid":
+			var err error
+			if id, err = url.QueryUnescape(value); err != nil {
+				id = value
+			}
+		case "", "requestid", "alt", "prettyprint", "accesstoken", "key":
+		default:
+			if d.settled("", "Part of the address", key) {
+				d.Problems.Addf("", "The address has a parameter %s, which a create does not take. Correct or remove it.", short(key))
+			}
+		}
+	}
+	return id
+}
+
+func (d *draft) readBody(name fleet.Name, body string) {
+	values, failure := parseDocument(document{text: body, line: 1})
+	switch {
+	case len(values) == 1 && failure == "" && isObject(values[0]):
+		d.readResource(name, values[0])
+		return
+	case !d.settled("", "The body of the curl call", body):
+	case failure != "":
+		d.Problems.Addf("", "The body of the curl call is not valid JSON: %s. Fix it and paste again.", failure)
+	default:
+		d.Problems.Addf("", "The body of the curl call is not one JSON object. Check its quotes and braces.")
+	}
+	d.setID(name.ID)
+	d.place(name.Project, name.Zone)
+}

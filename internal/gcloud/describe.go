@@ -1,0 +1,82 @@
+package gcloud
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+var parentName = regexp.MustCompile(`^projects/([^/]+)/locations/([^/]+)`)
+
+// readDocument reads the output of describe or list, from gcloud or from the API.
+func (r *reader) readDocument(doc document) {
+	values, failure := parseDocument(doc)
+	if failure != "" {
+		r.Problems.Addf("", "The YAML or JSON that starts on line %d could not be read: %s. Copy it again, whole.", doc.line, failure)
+	}
+	for _, value := range values {
+		for _, item := range elements(value) {
+			r.readItem(item, doc.line, true)
+		}
+	}
+}
+
+func (r *reader) readItem(item json.RawMessage, line int, outermost bool) {
+	if r.full || len(r.Problems) > maxRequests*maxProblems {
+		return
+	}
+	fields := map[string]json.RawMessage{}
+	for _, member := range members(item) {
+		fields[fold(member.key)] = member.value
+	}
+	name, _ := scalarText(fields["name"])
+	switch {
+	case outermost && fields["queuedresources"] != nil:
+		for _, listed := range elements(fields["queuedresources"]) {
+			r.readItem(listed, line, false)
+		}
+	case outermost && fields["response"] != nil: // a finished operation
+		r.readItem(fields["response"], line, false)
+	case fields["tpu"] != nil || strings.Contains(name, "/queuedResources/"):
+		d := r.newDraft()
+		d.readResource(fleet.Name{}, item)
+		r.add(d.finish())
+	case fields["runtimeversion"] != nil || fields["nodes"] != nil || strings.Contains(name, "/nodes/"):
+		r.reportNode("The text on line %d describes", line)
+	default:
+		r.Problems.Addf("", "The YAML or JSON that starts on line %d holds something that is not a queued resource: it has no tpu.nodeSpec. Paste the whole output of describe.", line)
+	}
+}
+
+// readResource fills the draft from a QueuedResource. The name is what the address of a curl call gave.
+func (d *draft) readResource(name fleet.Name, resource json.RawMessage) {
+	d.decode(reflect.ValueOf(d.Spec).Elem(), resource, location{})
+	own, err := fleet.ParseName(d.Spec.Name)
+	if err != nil {
+		own.ID = fleet.LastSegment(d.Spec.Name)
+	}
+	project, zone := cmp.Or(name.Project, own.Project), cmp.Or(name.Zone, own.Zone)
+	for _, nodeSpec := range fleet.NodeSpecs(d.Spec) {
+		if parent := parentName.FindStringSubmatch(nodeSpec.Parent); parent != nil {
+			project, zone = cmp.Or(project, parent[1]), cmp.Or(zone, parent[2])
+			if !strings.EqualFold(zone, parent[2]) && fleet.ValidZone(zone) && fleet.ValidZone(parent[2]) {
+				d.Problems.Addf(fleet.FieldZone, "The request is in %s, but its node's parent is in %s. Choose the zone that you mean.", zone, parent[2])
+			}
+		}
+	}
+	d.setID(cmp.Or(name.ID, own.ID))
+	d.place(project, zone)
+
+	spec, err := fleet.Resubmittable(d.Target, d.Spec, nil)
+	if err != nil {
+		d.Problems.Addf("", "The request could not be copied. Fill in the form by hand.")
+		return
+	}
+	if d.Spec = spec; len(fleet.NodeSpecs(spec)) > 1 {
+		d.Problems.Addf(fleet.FieldSlices, "The request has %d nodes that differ in settings or in name, so they are not one multislice. Make a request for each.", len(fleet.NodeSpecs(spec)))
+	}
+}

@@ -1,0 +1,142 @@
+package gcloud
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+)
+
+const maxAliases = 4
+
+var (
+	separator = regexp.MustCompile(`(?m)^(?:---|\.\.\.)[ \t]*(?:#.*)?$`)
+	anchor    = regexp.MustCompile(`[&*][\w-]+`)
+	errorLine = regexp.MustCompile(`line (\d+):`)
+)
+
+// document is YAML or JSON, and the line of the paste on which it starts.
+type document struct {
+	text string
+	line int
+}
+
+// parseDocument returns each value in a document as JSON. A failure is a clause of our own,
+// because the libraries' errors quote the text, which may be a secret.
+func parseDocument(doc document) (values []json.RawMessage, failure string) {
+	if !strings.Contains(doc.text, `"`) && strings.Contains(doc.text, "”:") {
+		doc.text = strings.Map(straight, doc.text)
+	}
+	if values, ok := parseJSON(doc.text); ok {
+		return values, ""
+	}
+	for _, text := range separator.Split(doc.text, maxRequests+2) {
+		value, failure := parseYAML(document{text, doc.line})
+		if failure != "" {
+			return values, failure
+		}
+		if string(value) != "null" {
+			values = append(values, value)
+		}
+		doc.line += strings.Count(text, "\n")
+	}
+	return values, ""
+}
+
+func parseJSON(text string) (values []json.RawMessage, ok bool) {
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return values, errors.Is(err, io.EOF)
+		}
+		values = append(values, value)
+	}
+}
+
+// parseYAML also reads the loose JSON of Google's samples, with single quotes and trailing commas.
+func parseYAML(doc document) (json.RawMessage, string) {
+	if countAliases(doc.text) > maxAliases {
+		return nil, "it has too many YAML aliases, which must be written out"
+	}
+	// The library stops without a word where the first value ends, as at a brace too many. Under a key, what follows is an error.
+	wrapped, err := yaml.YAMLToJSONStrict([]byte("value:\n " + strings.ReplaceAll(doc.text, "\n", "\n ")))
+	if err == nil {
+		if list := members(wrapped); len(list) == 1 {
+			return list[0].value, ""
+		}
+		return nil, "it holds a character that YAML takes for a line end"
+	}
+	cause := "check the indentation, quotes and commas"
+	switch opened, closed := strings.Count(doc.text, "{"), strings.Count(doc.text, "}"); {
+	case strings.Contains(err.Error(), "already set"):
+		cause = "a key is repeated"
+	case strings.Contains(err.Error(), "max depth"):
+		cause = "it is nested too deeply"
+	case opened != closed:
+		return nil, fmt.Sprintf("it opens %d braces and closes %d", opened, closed)
+	}
+	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
+		line, _ := strconv.Atoi(match[1]) // the pattern admits only digits
+		cause += fmt.Sprintf(" near line %d", doc.line+max(line-2, 0))
+	}
+	return nil, cause
+}
+
+// countAliases errs on the high side. Each alias can double a document, and the library bounds only their nodes, not their bytes.
+func countAliases(text string) (count int) {
+	anchors := map[string]bool{}
+	for _, name := range anchor.FindAllString(text, -1) {
+		if name[0] == '&' {
+			anchors[name[1:]] = true
+		} else if anchors[name[1:]] {
+			count++
+		}
+	}
+	return count
+}
+
+type member struct {
+	key   string
+	value json.RawMessage
+}
+
+func isObject(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte("{")) }
+
+// members lists an object in order and with any repeated keys, which a map would hide.
+func members(object json.RawMessage) []member {
+	var list []member
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if _, err := decoder.Token(); err != nil || !isObject(object) {
+		return nil
+	}
+	for decoder.More() {
+		var value json.RawMessage
+		token, err := decoder.Token()
+		key, ok := token.(string)
+		if err != nil || !ok || decoder.Decode(&value) != nil {
+			break
+		}
+		list = append(list, member{key, value})
+	}
+	return list
+}
+
+// elements takes a lone value for a list of one, as Google does.
+func elements(value json.RawMessage) []json.RawMessage {
+	var list []json.RawMessage
+	if json.Unmarshal(value, &list) != nil {
+		return []json.RawMessage{value}
+	}
+	return list
+}
+
+// fold makes one key of nodeId, node_id and NodeID.
+func fold(key string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", ""), "-", "")
+}

@@ -1,0 +1,134 @@
+// Package gcloud reads pasted commands and descriptions into specs, and prints a spec as a command.
+// It runs nothing, and opens no file that a paste names.
+package gcloud
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tpuboard/internal/fleet"
+)
+
+const (
+	MaxPaste = 1 << 20
+
+	maxRequests = 100
+	maxProblems = 50
+	maxMessage  = 400
+)
+
+type Options struct {
+	// Project is used when the paste names none. When it is empty too, that is a problem.
+	Project string
+	Now     time.Time
+}
+
+// Request is a draft for a person to review.
+type Request struct {
+	Target   fleet.Name  // parts that could not be read are empty
+	Spec     *fleet.Spec // never nil; inputs only, with one nodeSpec for a multislice
+	Problems fleet.Problems
+}
+
+type Result struct {
+	Requests []Request
+	Problems fleet.Problems // about the paste as a whole
+}
+
+// reader gathers what one paste yields.
+type reader struct {
+	Result
+	opts Options
+	gaps *gaps
+	seen map[string]bool
+	full bool
+}
+
+// Read finds the requests in a paste. It returns at least one request or one problem.
+func Read(text string, opts Options) Result {
+	r := &reader{opts: opts, seen: map[string]bool{}}
+	switch {
+	case len(text) > MaxPaste:
+		r.Problems.Addf("", "The paste is over the limit of 1 MiB. Paste only the part that creates the request.")
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		r.Problems.Addf("", "The paste is not UTF-8 text. Save it as UTF-8, or copy it from an editor.")
+	default:
+		r.gaps = newGaps(text)
+		r.read(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+	}
+	return r.Result
+}
+
+func (r *reader) read(text string) {
+	script, documents := tidy(r.unfence(text))
+	r.readScript(script)
+	for _, document := range documents {
+		r.readDocument(document)
+	}
+	if len(r.Requests) == 0 && len(r.Problems) == 0 {
+		if mentionsCreate(script) {
+			r.Problems.Addf("", "The create in the paste is commented out or incomplete. Paste the whole command, with no # before it.")
+		} else {
+			r.Problems.Addf("", "The paste holds no request. Paste a gcloud compute tpus queued-resources create command, a curl call that creates one, or the output of describe.")
+		}
+	}
+	r.reportRivals()
+	r.Problems = r.presentable(r.Problems)
+}
+
+// add keeps a request once, since a retry loop sends the same one many times.
+func (r *reader) add(request Request) {
+	request.Problems = r.presentable(request.Problems)
+	spec, _ := json.Marshal(request.Spec) // the generated types always encode
+	key := request.Target.String() + string(spec) + request.Problems.Error()
+	switch {
+	case r.seen[key] || r.full:
+	case len(r.Requests) == maxRequests:
+		r.full = true
+		r.Problems.Addf("", "The paste holds more than %d requests, and only the first %[1]d were read. Paste the rest separately.", maxRequests)
+	default:
+		r.seen[key] = true
+		r.Requests = append(r.Requests, request)
+	}
+}
+
+// reportRivals names drafts that cannot all be created, as from the two arms of an if.
+func (r *reader) reportRivals() {
+	count := map[fleet.Name]int{}
+	for _, request := range r.Requests {
+		target := request.Target
+		if count[target]++; count[target] == 2 && target.ID != "" && target.Zone != "" {
+			r.Problems.Addf("", "The paste asks for %s in %s in more than one way. Create only the draft that you mean.", target.ID, target.Zone)
+		}
+	}
+}
+
+// presentable drops repeats, and bounds what a page has to show.
+func (r *reader) presentable(problems fleet.Problems) fleet.Problems {
+	var kept fleet.Problems
+	for _, problem := range problems {
+		problem.Message = clip(r.gaps.hide(problem.Message), maxMessage)
+		if slices.Contains(kept, problem) {
+			continue
+		}
+		if len(kept) == maxProblems {
+			kept.Addf("", "There are more problems than these %d. Fix them and paste again.", maxProblems)
+			break
+		}
+		kept = append(kept, problem)
+	}
+	return kept
+}
+
+func clip(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	return strings.ToValidUTF8(text[:length], "") + "…"
+}
+
+// short is pasted text as a message shows it.
+func short(text string) string { return clip(text, 80) }
