@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	alpha "google.golang.org/api/tpu/v2alpha1"
+
 	"tpuboard/internal/fleet"
 )
 
@@ -44,4 +46,24 @@ func (c *Client) Catalogue(ctx context.Context, project, zone string) (fleet.Cat
 	slices.SortFunc(catalogue.Types, fleet.CompareNatural)
 	slices.Sort(catalogue.Runtimes)
 	return catalogue, nil
+}
+
+// Reservations is empty under v2, which cannot list them.
+func (c *Client) Reservations(ctx context.Context, project, zone string) ([]fleet.Reservation, error) {
+	if c.api == fleet.V2 {
+		return nil, nil
+	}
+	var reservations []fleet.Reservation
+	list := paged(c.alpha.Reservations.List(fleet.Location(project, zone)))
+	err := c.eachPage(ctx, list, list, func(p page) error {
+		for _, wire := range p.Reservations {
+			standard := cmp.Or(wire.Standard, &alpha.Standard{})
+			reservations = append(reservations, fleet.Reservation{
+				ID: fleet.LastSegment(wire.Name), State: wire.State, Type: standard.ResourceType, Size: int(standard.Size), Unit: standard.CapacityUnits,
+				Used: int(cmp.Or(standard.Usage, &alpha.Usage{}).Total), End: fleet.ReadTime(cmp.Or(standard.Interval, &alpha.Interval{}).EndTime),
+			})
+		}
+		return nil
+	})
+	return reservations, err
 }

@@ -19,6 +19,7 @@ type page struct {
 	Locations        []alpha.Location        `json:"locations"`
 	AcceleratorTypes []alpha.AcceleratorType `json:"acceleratorTypes"`
 	RuntimeVersions  []alpha.RuntimeVersion  `json:"runtimeVersions"`
+	Reservations     []alpha.Reservation     `json:"reservations"`
 	Unreachable      []string                `json:"unreachable"`
 	NextPageToken    string                  `json:"nextPageToken"`
 	simulated        bool

@@ -13,14 +13,14 @@ import (
 var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
-	SELECT key, id, actor, idempotency_key, verb, target, create_time, force, spec, status, error,
-		step, request_id, sent_at, operation, made, accepted_at, finished_at
+	SELECT key, id, actor, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
+		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
 	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
-		asJSON(&a.Spec), &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, &a.Operation, &a.Made,
+		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
 		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt})
 }
 
@@ -34,21 +34,34 @@ func (s *Store) AddAction(ctx context.Context, a *fleet.Action) error {
 		if busy != nil {
 			return busy.Busy()
 		}
-		t.visible, a.Status, a.AcceptedAt = true, fleet.StatusPending, t.now
-		a.Key, err = t.insert(ctx, `
-			INSERT INTO actions (id, actor, idempotency_key, verb, target, create_time, force, spec, status, step, request_id, accepted_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			a.ID, a.Actor, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), a.Status,
-			a.Step, a.RequestID, at(a.AcceptedAt))
-		return err
+		a.Status = fleet.StatusPending
+		return t.insertAction(ctx, a)
 	})
+}
+
+// AddRefusal records an action that failed before it was accepted.
+func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.Error) error {
+	return s.write(ctx, func(t *tx) error {
+		a.Status, a.Error, a.FinishedAt = fleet.StatusFailed, refusal, t.now
+		return t.insertAction(ctx, a)
+	})
+}
+
+func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
+	t.visible, a.AcceptedAt = true, t.now
+	a.Key, err = t.insert(ctx, `
+		INSERT INTO actions (id, actor, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		a.ID, a.Actor, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
+		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt))
+	return err
 }
 
 // AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
 func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Progress) error {
 	return s.changeUnfinished(ctx, `
-		UPDATE actions SET status = 'running', step = ?, request_id = ?, sent_at = ?, operation = ? WHERE id = ? AND finished_at = 0`,
-		progress.Step, progress.RequestID, at(progress.SentAt), progress.Operation, id)
+		UPDATE actions SET status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ? WHERE id = ? AND finished_at = 0`,
+		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation, id)
 }
 
 func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
@@ -104,9 +117,15 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
 }
 
-// Mishaps are the actions that have ended badly since a time, and that no later action on the same name has followed.
+// Mishaps are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
 func (s *Store) Mishaps(ctx context.Context, since time.Time) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
-		WHERE finished_at > ? AND status != 'succeeded' AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key)
+		WHERE finished_at > ? AND status != 'succeeded' AND step != ''
+		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
 		ORDER BY finished_at DESC`, at(since))
+}
+
+// Batch lists the actions of one bulk action, in the order in which they were asked for.
+func (s *Store) Batch(ctx context.Context, id string) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE batch = ? AND batch != '' ORDER BY key`, id)
 }

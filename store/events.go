@@ -10,12 +10,12 @@ import (
 // addEvent dates an event now, unless Google has given its time.
 func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event) error {
 	if event.Witnessed = !event.Time.IsZero(); !event.Witnessed {
-		event.Time, event.Witnessed = t.now, t.watching(r.Name)
+		event.Time, event.Witnessed = t.now, t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
-	firstRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess.IsZero()
-	return t.exec(ctx, `INSERT INTO events (resource, time, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Key, at(event.Time), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
-		firstRead || r.Node.RequestID != "" && event.Routine())
+	lastRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess
+	return t.exec(ctx, `INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Key, at(event.Time), at(lastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
+		lastRead.IsZero() || event.Kind == fleet.AddressesChanged || r.Node.RequestID != "" && event.Routine())
 }
 
 const selectEvents = `

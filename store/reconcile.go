@@ -77,8 +77,11 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 		if row == nil || row.written > int64(began) {
 			return nil
 		}
-		if fresh, err := justCreated(ctx, t, row.Root(), t.now); err != nil || fresh {
-			return err
+		// The nodes of a request that has ended are expected to go, however new it is.
+		if request := t.live(row.Root()); request == row || request != nil && request.State.Phase() != fleet.Dead {
+			if fresh, err := justCreated(ctx, t, request.Name, t.now); err != nil || fresh {
+				return err
+			}
 		}
 		return t.bury(ctx, row)
 	})
@@ -95,5 +98,5 @@ func (s *Store) JustCreated(ctx context.Context, name fleet.Name) (bool, error) 
 func justCreated(ctx context.Context, q querier, name fleet.Name, now time.Time) (bool, error) {
 	last, err := queryOne(ctx, q, scanAction, selectActions+`
 		WHERE target = ? AND sent_at != 0 AND status != 'failed' AND step IN ('create', 'delete', 'sweep') ORDER BY key DESC`, name.String())
-	return last != nil && last.Step == fleet.StepCreate && now.Sub(last.SentAt) < SettlingTime, err
+	return last != nil && last.Step == fleet.StepCreate && now.Sub(last.LastSentAt) < SettlingTime, err
 }

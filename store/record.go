@@ -55,7 +55,8 @@ func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation
 
 func (t *tx) add(ctx context.Context, item fleet.Observation, digest []byte) error {
 	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
-	r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
+	// One that is older than our last read was missed by that read, and so was the start of its state.
+	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.CreateTime)
 	if r.State.Queued() && !r.CreateTime.IsZero() {
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	}
@@ -123,5 +124,9 @@ func (t *tx) bury(ctx context.Context, row *liveRow) error {
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.
 func (t *tx) watching(name fleet.Name) bool {
-	return t.now.Sub(t.source(name.Project, name.Zone).LastSuccess) <= fleet.FreshIntervals*t.store.opts.Interval
+	return t.recent(t.source(name.Project, name.Zone).LastSuccess)
+}
+
+func (t *tx) recent(moment time.Time) bool {
+	return t.now.Sub(moment) <= fleet.FreshIntervals*t.store.opts.Interval
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -12,7 +13,9 @@ import (
 // Reading is how one read of a zone, or of fleet.AllZones, ended.
 type Reading struct {
 	Project, Zone string
-	Error         *fleet.Error
+	// Began dates what it found, as a slow read's first page is old by the time of its last.
+	Began time.Time
+	Error *fleet.Error
 	// FailedZones are those that an otherwise good read could not vouch for.
 	FailedZones map[string]*fleet.Error
 	Simulated   bool
@@ -32,10 +35,10 @@ func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 				source.Error = reading.FailedZones[zone]
 			}
 			if source.Error == nil {
-				if err := t.noteGap(ctx, source); err != nil {
+				if err := t.noteGaps(ctx, source); err != nil {
 					return err
 				}
-				source.LastSuccess = t.now
+				source.LastSuccess = reading.Began
 			}
 			source.Simulated = source.Simulated || reading.Simulated
 			if zones[zone] = source; source.Error == nil && zone != reading.Zone {
@@ -80,11 +83,24 @@ func (t *tx) zonesOf(project string) map[string]fleet.Source {
 	return zones
 }
 
-func (t *tx) noteGap(ctx context.Context, source fleet.Source) error {
-	if t.now.Sub(source.LastSuccess) <= fleet.FreshIntervals*t.store.opts.Interval {
+// noteGaps records the time since a source's last good read, if that was too long to count as watching.
+func (t *tx) noteGaps(ctx context.Context, source fleet.Source) error {
+	if t.recent(source.LastSuccess) {
 		return nil
 	}
-	return t.exec(ctx, `INSERT INTO gaps (project, zone, began, ended) VALUES (?, ?, ?, ?)`, source.Project, source.Zone, at(source.LastSuccess), at(t.now))
+	unwatched := []string{source.Zone}
+	if own := t.zonesOf(source.Project); source.Zone == fleet.AllZones && source.LastSuccess.IsZero() &&
+		slices.ContainsFunc(t.store.mirror.sources[source.Project], func(s fleet.Source) bool { return !s.LastSuccess.IsZero() }) {
+		// The wildcard is taking over from reads of single zones, and those zones answer for their own gaps.
+		unwatched = slices.DeleteFunc(slices.Sorted(maps.Keys(t.store.OccupiedZones(source.Project))), func(zone string) bool { return own[zone].Zone != "" })
+	}
+	for _, zone := range unwatched {
+		err := t.exec(ctx, `INSERT INTO gaps (project, zone, began, ended) VALUES (?, ?, ?, ?)`, source.Project, zone, at(source.LastSuccess), at(t.now))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tx) replaceSources(ctx context.Context, project string, zones map[string]fleet.Source) error {

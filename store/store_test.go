@@ -109,3 +109,24 @@ func TestAFileThatIsNotOursToReadIsLeftAlone(t *testing.T) {
 		t.Errorf("a damaged file: %v", err)
 	}
 }
+
+func TestGoingBackToTheWildcardIsNoGap(t *testing.T) {
+	f := open(t)
+	read := func(zone string) {
+		f.now = f.now.Add(time.Second)
+		must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: zone, Began: f.now}))
+	}
+	f.list(f.Mark(), seen(f.now, fleet.Active, `{}`))
+	read(fleet.AllZones)
+	must(t, f.SplitSources(t.Context(), "lab", []string{name.Zone}))
+	for range 10 {
+		read(name.Zone)
+	}
+	read(fleet.AllZones)
+	f.now = f.now.Add(time.Hour)
+	read(fleet.AllZones)
+	lengths, err := queryAll(t.Context(), f.reader, scanValue[time.Duration], `SELECT ended - began FROM gaps LIMIT -1 OFFSET 1`)
+	if err != nil || len(lengths) != 1 || lengths[0] != time.Hour+time.Second {
+		t.Errorf("after the first read, gaps of %v: %v", lengths, err)
+	}
+}

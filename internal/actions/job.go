@@ -14,30 +14,57 @@ const (
 	finishWithin = 3 * time.Hour
 )
 
-// job is one move of one action. A move returns nil when it has stored progress, and an error to be tried again.
+// job is an action being driven. A move returns nil when it has stored progress, and an error to be tried again.
 type job struct {
 	*Runner
 	*fleet.Action
-	idle int // moves since the last progress
+	tries
 }
+
+// tries counts what has gone wrong since the last progress. A restart begins it anew, which only makes for more patience.
+type tries struct{ refusals, searches, overdue int }
+
+// overdueTries keeps one passing error, after a long downtime, from ending an action whose result Google has.
+const overdueTries = 5
 
 func (j *job) move(ctx context.Context) error {
 	if j.SentAt.IsZero() {
 		return j.begin(ctx)
 	}
-	var err error
+	err := j.awaitLook(ctx)
+	if err != nil {
+		return err
+	}
 	if j.Operation != "" {
 		err = j.follow(ctx)
 	} else {
 		err = j.recover(ctx)
 	}
-	if err != nil && ctx.Err() == nil && j.sinceSent() > finishWithin {
-		return j.unknown(ctx, "Google gave no result within three hours.")
+	if err == nil || ctx.Err() != nil || j.sinceSent() <= j.patience() {
+		return err
 	}
-	return err
+	if j.overdue++; j.overdue < overdueTries {
+		return err
+	}
+	return j.unknown(ctx, "Google gave no result within "+fleet.ExactDuration(j.patience())+".")
+}
+
+func (j *job) patience() time.Duration {
+	if j.Verb == fleet.Maintain {
+		return fleet.Day // a large slice can be away for hours
+	}
+	return finishWithin
+}
+
+// repeatable reports whether the step's call carries a requestId. One that does not is never sent twice.
+func (j *job) repeatable() bool {
+	return j.Step == fleet.StepCreate || j.Step.Deletes() && (!j.Target.IsNode() || j.API() != fleet.V2)
 }
 
 func (j *job) sinceSent() time.Duration { return j.store.Now().Sub(j.SentAt) }
+
+// settling reports whether Google may not yet show the effect of the latest call.
+func (j *job) settling() bool { return j.store.Now().Sub(j.LastSentAt) < settlingTime }
 
 func (j *job) follow(ctx context.Context) error {
 	operation, err := j.google.Operation(ctx, j.Operation)
@@ -60,7 +87,10 @@ func (j *job) confirm(ctx context.Context) error {
 	switch {
 	case j.Step.Deletes():
 		return j.confirmGone(ctx, found, err)
-	case j.Step == fleet.StepCreate && found == nil && err == nil && j.Made == 0 && j.sinceSent() < settlingTime:
+	case j.Step != fleet.StepCreate, j.isOurs(found):
+	case found != nil:
+		return j.fail(ctx, j.beaten()) // the operation was someone else's
+	case j.settling():
 		return errNotYet
 	}
 	return j.stepDone(ctx) // a failed look is the poller's to repeat
@@ -76,7 +106,7 @@ func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr
 		return errNotYet
 	case j.Step == fleet.StepDelete:
 		return j.advance(ctx, newStep(fleet.StepSweep))
-	case j.sinceSent() < settlingTime:
+	case j.settling():
 		return errNotYet
 	}
 	return j.fail(ctx, fleet.Errorf(fleet.Other, "Google reported the delete as done twice, yet still lists %s. Try again later.", j.Target.ID))
@@ -104,6 +134,19 @@ func (j *job) isOurs(found *fleet.Observation) bool {
 	return j.Made != 0 || found != nil && found.Facts.Labels[fleet.ActionLabel] == j.ID
 }
 
+func (j *job) beaten() *fleet.Error {
+	return fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID)
+}
+
+// markSent is stored before a call, and fails if the action has been abandoned meanwhile.
+func (j *job) markSent(ctx context.Context) error {
+	sent := j.Progress
+	if sent.LastSentAt = j.store.Now(); sent.SentAt.IsZero() {
+		sent.SentAt = sent.LastSentAt
+	}
+	return j.advance(ctx, sent)
+}
+
 func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 	if err := j.store.AdvanceAction(ctx, j.ID, progress); err != nil {
 		return err
@@ -112,7 +155,12 @@ func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 	return nil
 }
 
-func (j *job) stepDone(ctx context.Context) error { return j.finish(ctx, fleet.StatusSucceeded, nil) }
+func (j *job) stepDone(ctx context.Context) error {
+	if j.Verb == fleet.Requeue && j.Step.Deletes() {
+		return j.advance(ctx, newStep(fleet.StepCreate))
+	}
+	return j.finish(ctx, fleet.StatusSucceeded, nil)
+}
 
 func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
 	return j.finish(ctx, fleet.StatusFailed, failure)

@@ -18,45 +18,32 @@ const (
 
 // recover finds out what became of a call whose reply never came, or was lost in a crash.
 func (j *job) recover(ctx context.Context) error {
-	if !j.Repeatable() {
-		adopted, err := j.adoptLostOperation(ctx)
-		if adopted || j.idle < searchTries {
-			return orNotYet(adopted, err)
-		}
-		if client.IsUnclear(err) {
-			return err
-		}
-		return j.unknown(ctx, "Google's reply was lost, and Google lists no operation for it.")
-	}
-	found, err := j.look(ctx)
-	if err != nil {
+	if done, err := j.settledByResource(ctx); done {
 		return err
 	}
-	if done, err := j.settledByResource(ctx, found); done {
+	// Google does not say how long it remembers a requestId, so its list of operations comes before any repeat.
+	switch adopted, err := j.adoptLostOperation(ctx); {
+	case adopted, passing(err):
 		return err
+	case j.repeatable():
+		return j.resend(ctx)
 	}
-	// Google does not say how long it remembers a requestId, so its list of operations is asked first.
-	if adopted, err := j.adoptLostOperation(ctx); adopted {
-		return err
+	if j.searches++; j.searches < searchTries {
+		return errNotYet
 	}
-	return j.resend(ctx)
-}
-
-func orNotYet(progressed bool, err error) error {
-	if progressed || err != nil {
-		return err
-	}
-	return errNotYet
+	return j.unknown(ctx, "Google's reply was lost, and no operation for it could be found.")
 }
 
 // settledByResource ends or holds a create or a delete when the resource itself shows what happened.
-func (j *job) settledByResource(ctx context.Context, found *fleet.Observation) (bool, error) {
-	switch {
+func (j *job) settledByResource(ctx context.Context) (bool, error) {
+	switch found, err := j.look(ctx); {
+	case err != nil:
+		return true, err
 	case j.Step == fleet.StepCreate && j.isOurs(found), j.Step.Deletes() && !j.isTarget(found):
 		return true, j.stepDone(ctx)
 	case j.Step == fleet.StepCreate && found != nil:
-		return true, j.fail(ctx, fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID))
-	case j.Step.Deletes() && found.Facts.State == fleet.Deleting:
+		return true, j.fail(ctx, j.beaten())
+	case j.Step.Deletes() && (found.Facts.State == fleet.Deleting || j.Force && found.Facts.State == fleet.Suspending):
 		return true, errNotYet
 	}
 	return false, nil
@@ -64,14 +51,10 @@ func (j *job) settledByResource(ctx context.Context, found *fleet.Observation) (
 
 // judgeByResource is for an operation that Google has forgotten.
 func (j *job) judgeByResource(ctx context.Context) error {
-	found, err := j.look(ctx)
-	if err != nil {
+	if done, err := j.settledByResource(ctx); done {
 		return err
 	}
-	if done, err := j.settledByResource(ctx, found); done {
-		return err
-	}
-	if j.Repeatable() && (j.sinceSent() < settlingTime || found != nil && found.Facts.State == fleet.Suspending) {
+	if (j.Step == fleet.StepCreate || j.Step.Deletes()) && j.settling() {
 		return errNotYet
 	}
 	return j.unknown(ctx, "Google no longer has the operation.")
@@ -79,25 +62,18 @@ func (j *job) judgeByResource(ctx context.Context) error {
 
 // resend repeats a call under its first requestId.
 func (j *job) resend(ctx context.Context) error {
+	if err := j.awaitChange(ctx); err != nil {
+		return err
+	}
 	if refusal := j.guard(j.Intent); refusal != nil {
 		return j.unknown(ctx, "Google's reply was lost. "+refusal.Message)
 	}
 	if j.sinceSent() > sendWithin {
 		return j.unknown(ctx, "Google gave no clear reply for an hour.")
 	}
-	if err := j.pace[j.Target.Project].Wait(ctx); err != nil {
+	// The wait above may have been long, and the check must come just before the call.
+	if done, err := j.settledByResource(ctx); done {
 		return err
-	}
-	// The waits above may have been long, and the check must come just before the call.
-	found, err := j.look(ctx)
-	if err != nil {
-		return err
-	}
-	if done, err := j.settledByResource(ctx, found); done {
-		return err
-	}
-	if err := j.advance(ctx, j.Progress); err != nil {
-		return err // abandoned meanwhile
 	}
 	return j.call(ctx, j.laterRefusal)
 }
@@ -106,9 +82,6 @@ func (j *job) resend(ctx context.Context) error {
 func (j *job) laterRefusal(ctx context.Context, refusal *fleet.Error) error {
 	if refusal.Kind == fleet.RateLimit || j.sinceSent() < settlingTime {
 		return refusal
-	}
-	if found, err := j.look(ctx); err != nil || j.Step.Deletes() && j.isTarget(found) && found.Facts.State == fleet.Suspending {
-		return orNotYet(false, err)
 	}
 	return j.refused(ctx, refusal)
 }
@@ -134,17 +107,17 @@ func (j *job) adoptLostOperation(ctx context.Context) (bool, error) {
 
 // couldHaveStarted goes by elimination for all but creates and deletes, as Google documents no verb for a reset.
 func (j *job) couldHaveStarted(operation client.Operation) bool {
-	if operation.Created.Before(j.SentAt.Add(-clockSkew)) {
+	if operation.Created.Before(j.SentAt.Add(-clockSkew)) || operation.Created.After(j.LastSentAt.Add(settlingTime)) {
 		return false
 	}
 	switch j.Step {
 	case fleet.StepCreate:
-		return operation.Verb == "create"
+		return operation.Verb == "create" // confirm tells ours from another's by its label
 	case fleet.StepDelete:
 		return operation.Verb == "delete"
 	case fleet.StepSweep:
 		return false // it cannot be told from the first delete's, and repeating it is harmless
 	default:
-		return operation.Verb != "create" && operation.Verb != "delete" && operation.Created.Before(j.SentAt.Add(settlingTime))
+		return operation.Verb != "create" && operation.Verb != "delete"
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
@@ -33,17 +31,14 @@ type Runner struct {
 
 	submitting sync.Mutex
 	submitted  chan struct{}
-	pace       map[string]*rate.Limiter // by project
+	pace       map[string]pace // by project
 }
-
-// burst and one call a second come to 70 a minute, under the one limit on record: 91 creates a minute per project.
-const burst = 10
 
 func New(google *client.Client, db *store.Store, opts Options) *Runner {
 	opts.Pause = cmp.Or(opts.Pause, time.Second)
-	r := &Runner{google: google, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[string]*rate.Limiter{}}
+	r := &Runner{google: google, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[string]pace{}}
 	for _, project := range db.Scope().Projects {
-		r.pace[project] = rate.NewLimiter(rate.Every(opts.Pause), burst)
+		r.pace[project] = newPace(opts.Pause)
 	}
 	return r
 }
@@ -84,16 +79,18 @@ var errNotYet = errors.New("not yet")
 
 // drive reads the action afresh for every move, so a restart is no different from the next turn of this loop.
 func (r *Runner) drive(ctx context.Context, id string) {
+	j := &job{Runner: r}
 	for idle := 0; ctx.Err() == nil; {
 		action, err := r.store.Action(ctx, id)
 		if err == nil && (action == nil || action.Status.Finished()) {
 			return
 		}
 		if err == nil {
-			err = (&job{Runner: r, Action: action, idle: idle}).move(ctx)
+			j.Action = action
+			err = j.move(ctx)
 		}
 		if err == nil {
-			idle = 0
+			idle, j.tries = 0, tries{}
 			continue
 		}
 		if !errors.Is(err, errNotYet) && !errors.Is(err, store.ErrFinished) && ctx.Err() == nil {

@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
@@ -11,20 +12,25 @@ import (
 
 const (
 	settlingTime = store.SettlingTime
-	// rateLimitTries covers a little over a minute, the period of Google's limits.
-	rateLimitTries = 16
+	// refusalTries covers a little over a minute, the period of Google's limits.
+	refusalTries = 16
 )
 
 // begin sends a step for the first time.
 func (j *job) begin(ctx context.Context) error {
+	if err := j.awaitChange(ctx); err != nil {
+		return err
+	}
 	if refusal := j.guard(j.Intent); refusal != nil {
 		return j.fail(ctx, refusal)
 	}
-	if err := j.pace[j.Target.Project].Wait(ctx); err != nil {
-		return err
-	}
 	if tooLate := j.tooLate(); tooLate != nil {
 		return j.fail(ctx, tooLate)
+	}
+	if j.Verb == fleet.Requeue && j.Step == fleet.StepDelete {
+		if err := j.checkRequeue(ctx); err != nil {
+			return j.cannotLook(ctx, err)
+		}
 	}
 	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
 	found, err := j.look(ctx)
@@ -32,11 +38,6 @@ func (j *job) begin(ctx context.Context) error {
 		return j.cannotLook(ctx, err)
 	}
 	if ended, err := j.endedBeforeSending(ctx, found); ended {
-		return err
-	}
-	sent := j.Progress
-	sent.SentAt = j.store.Now()
-	if err := j.advance(ctx, sent); err != nil {
 		return err
 	}
 	return j.call(ctx, j.firstRefusal)
@@ -52,8 +53,11 @@ func (j *job) tooLate() *fleet.Error {
 	return nil
 }
 
+// passing reports a failed read that is worth repeating.
+func passing(err error) bool { return client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) }
+
 func (j *job) cannotLook(ctx context.Context, err error) error {
-	if client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) {
+	if passing(err) {
 		return err
 	}
 	return j.fail(ctx, fleet.AsError(err))
@@ -76,27 +80,39 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if j.Step.Deletes() && found.Facts.State == fleet.Deleting {
 		return true, errNotYet
 	}
-	if refusal := found.Facts.StateRefusal(j.Verb, j.Force); refusal != nil {
+	if refusal := found.Facts.StateRefusal(j.Target.Collection, j.Verb, j.Force); refusal != nil {
 		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.Word(), refusal.Message))
 	}
 	return false, nil
 }
 
 func (j *job) missingBeforeSending(ctx context.Context) error {
-	settling, err := j.store.JustCreated(ctx, j.Target)
+	hidden, err := j.mayBeHidden(ctx)
 	switch {
 	case err != nil:
 		return err
-	case settling:
+	case hidden:
 		return errNotYet
-	case j.Step.Deletes():
-		return j.stepDone(ctx)
+	case j.Verb == fleet.Delete, j.Step == fleet.StepSweep:
+		return j.stepDone(ctx) // but a requeue does not bring back what someone else chose to delete
 	}
 	return j.fail(ctx, fleet.Errorf(fleet.NotFound, "%s no longer exists, so nothing was done.", j.Target.ID))
 }
 
+// mayBeHidden doubts a 404 for something very new. For one that we did not create, the zone's list is the second opinion.
+func (j *job) mayBeHidden(ctx context.Context) (bool, error) {
+	if ours, err := j.store.JustCreated(ctx, j.Target); ours || err != nil || j.store.Now().Sub(j.CreateTime) >= settlingTime {
+		return ours, err
+	}
+	listing, err := j.google.List(ctx, j.Target.Project, j.Target.Zone, j.Target.Collection)
+	return slices.ContainsFunc(listing.Items, func(item fleet.Observation) bool { return item.Name == j.Target }), err
+}
+
 // call makes the step's call and stores its operation. After an unclear reply it leaves the step to recover.
 func (j *job) call(ctx context.Context, onRefusal func(context.Context, *fleet.Error) error) error {
+	if err := j.markSent(ctx); err != nil {
+		return err
+	}
 	operation, err := j.callGoogle(ctx)
 	switch {
 	case client.IsUnclear(err):
@@ -120,6 +136,12 @@ func (j *job) callGoogle(ctx context.Context) (client.Operation, error) {
 		return j.google.Delete(ctx, j.Target, j.Force && j.Step == fleet.StepDelete, j.RequestID)
 	case fleet.StepReset:
 		return j.google.Reset(ctx, j.Target)
+	case fleet.StepMaintain:
+		return j.google.Maintain(ctx, j.Target, j.Nodes)
+	case fleet.StepStop:
+		return j.google.Stop(ctx, j.Target)
+	case fleet.StepStart:
+		return j.google.Start(ctx, j.Target)
 	}
 	return client.Operation{}, fleet.Errorf(fleet.Invalid, "This version of tpuboard does not know the step %q.", j.Step)
 }
@@ -135,23 +157,32 @@ func (j *job) adopt(ctx context.Context, operation client.Operation) error {
 }
 
 func (j *job) firstRefusal(ctx context.Context, refusal *fleet.Error) error {
-	switch {
-	case refusal.Kind == fleet.RateLimit && j.Repeatable() && j.idle < rateLimitTries:
-		// A refusal is proof that nothing happened, so the step is unsent again.
-		return cmp.Or(j.advance(ctx, fleet.Progress{Step: j.Step, RequestID: j.RequestID}), error(refusal))
-	case refusal.Kind == fleet.Exists:
-		// Google has been seen to answer 409 for the very request that it just made.
-		if found, _ := j.look(ctx); j.isOurs(found) {
-			return j.stepDone(ctx)
-		}
+	if j.refusals++; refusal.Kind == fleet.RateLimit && j.repeatable() && j.refusals < refusalTries {
+		return j.tryAgain(ctx, refusal)
 	}
 	return j.refused(ctx, refusal)
 }
 
+// tryAgain makes the step unsent again, since a refusal is proof that nothing happened.
+func (j *job) tryAgain(ctx context.Context, refusal error) error {
+	return cmp.Or(j.advance(ctx, fleet.Progress{Step: j.Step, RequestID: j.RequestID}), refusal)
+}
+
+// refused ends a step that Google has turned down, unless the refusal only says that it has already happened.
 func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
-	if j.Step.Deletes() && client.IsGone(refusal) {
+	switch {
+	case j.Step.Deletes() && client.IsGone(refusal):
 		if found, err := j.look(ctx); err == nil && !j.isTarget(found) {
 			return j.stepDone(ctx)
+		}
+	case j.Step == fleet.StepCreate && refusal.Kind == fleet.Exists:
+		// Google has been seen to answer 409 for the very request that it just made, and to hide a new one from get.
+		found, _ := j.look(ctx)
+		if j.isOurs(found) {
+			return j.stepDone(ctx)
+		}
+		if found == nil && j.sinceSent() < settlingTime {
+			return refusal
 		}
 	}
 	return j.fail(ctx, refusal)

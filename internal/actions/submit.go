@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -52,14 +53,15 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	if action.Verb.FirstStep() == "" {
 		return fleet.Errorf(fleet.Invalid, "%q is not a verb. Use one of %s.", action.Verb, fleet.VerbNames())
 	}
-	if action.Force && action.Verb != fleet.Delete {
+	switch {
+	case action.Force && action.Verb != fleet.Delete:
 		return fleet.Errorf(fleet.Invalid, "Only a delete takes force.")
-	}
-	if action.Verb == fleet.Create {
+	case len(action.Nodes) > 0 && action.Verb != fleet.Maintain:
+		return fleet.Errorf(fleet.Invalid, "Only maintain takes nodes. A %s applies to the whole target.", action.Verb)
+	case action.Verb == fleet.Create:
 		return r.prepareCreate(ctx, action)
-	}
-	if action.Spec != nil {
-		return fleet.Errorf(fleet.Invalid, "A %s takes no spec.", action.Verb)
+	case action.Spec != nil && action.Verb != fleet.Requeue:
+		return fleet.Errorf(fleet.Invalid, "Only a create or a requeue takes a spec.")
 	}
 	if refusal := r.guard(action.Intent); refusal != nil {
 		return refusal
@@ -74,10 +76,30 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 		return fleet.Replaced(action.Target)
 	}
 	action.CreateTime = entry.CreateTime
-	if refusal := entry.Refusal(action.Verb, action.Force); refusal != nil {
+	if refusal := entry.Refusal(action.Verb, action.Force, r.API()); refusal != nil {
 		return refusal
 	}
-	return nil
+	switch action.Verb {
+	case fleet.Requeue:
+		action.Spec, err = r.RequeueSpec(ctx, entry, action.Spec)
+	case fleet.Maintain:
+		action.Nodes, err = nodesToMaintain(entry, action.Nodes)
+	}
+	return err
+}
+
+// nodesToMaintain fixes the choice now, so that maintenance announced later is not started unasked.
+func nodesToMaintain(entry *fleet.Entry, chosen []string) ([]string, error) {
+	var possible []string
+	for _, node := range entry.Maintainable() {
+		possible = append(possible, node.Name.ID)
+	}
+	for _, id := range chosen {
+		if !slices.Contains(possible, id) {
+			return nil, fleet.Errorf(fleet.WrongState, "%q has no maintenance that can be started now. These do: %s.", id, strings.Join(possible, ", "))
+		}
+	}
+	return slices.DeleteFunc(possible, func(id string) bool { return len(chosen) > 0 && !slices.Contains(chosen, id) }), nil
 }
 
 func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err error) {

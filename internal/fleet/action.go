@@ -10,21 +10,31 @@ import (
 type Verb string
 
 const (
-	Create Verb = "create"
-	Delete Verb = "delete"
-	Reset  Verb = "reset"
+	Create   Verb = "create"
+	Delete   Verb = "delete"
+	Reset    Verb = "reset"
+	Requeue  Verb = "requeue"
+	Maintain Verb = "maintain"
+	Stop     Verb = "stop"
+	Start    Verb = "start"
 )
 
 type verbInfo struct {
-	doing string
-	first Step
+	label, doing string
+	first        Step
 }
 
 var verbs = map[Verb]verbInfo{
-	Create: {"Creating", StepCreate},
-	Delete: {"Deleting", StepDelete},
-	Reset:  {"Resetting", StepReset},
+	Create:   {"Create", "Creating", StepCreate},
+	Delete:   {"Delete", "Deleting", StepDelete},
+	Reset:    {"Reset", "Resetting", StepReset},
+	Requeue:  {"Requeue", "Requeueing", StepDelete},
+	Maintain: {"Start maintenance", "In maintenance", StepMaintain},
+	Stop:     {"Stop", "Stopping", StepStop},
+	Start:    {"Start", "Starting", StepStart},
 }
+
+func (v Verb) Label() string { return verbs[v].label }
 
 // Doing is the verb as a row shows it while the action is under way.
 func (v Verb) Doing() string { return verbs[v].doing }
@@ -57,9 +67,14 @@ type Intent struct {
 	Verb   Verb
 	Target Name
 	// CreateTime picks the incarnation that the person saw. Zero means the one in the store.
-	CreateTime     time.Time
-	Force          bool
-	Spec           *Spec
+	CreateTime time.Time
+	Force      bool
+	// Spec is what a create makes. A requeue rebuilds its own, unless it is given one.
+	Spec *Spec
+	// Nodes are the short ids of those to maintain. None means all that can be.
+	Nodes []string
+	// Batch ties together the actions of one bulk action.
+	Batch          string
 	Actor          string
 	IdempotencyKey string
 }
@@ -85,31 +100,42 @@ const (
 	StepCreate Step = "create"
 	StepDelete Step = "delete"
 	// StepSweep is the second delete that Google needs when the first leaves the request suspended.
-	StepSweep Step = "sweep"
-	StepReset Step = "reset"
+	StepSweep    Step = "sweep"
+	StepReset    Step = "reset"
+	StepMaintain Step = "maintain"
+	StepStop     Step = "stop"
+	StepStart    Step = "start"
 )
 
 func (s Step) Deletes() bool { return s == StepDelete || s == StepSweep }
 
-// Repeatable reports whether the current step's call carries a requestId. One that does not is never sent twice.
-func (a *Action) Repeatable() bool { return a.Step == StepCreate || a.Step.Deletes() }
-
 // Progress is how far the current step has come.
 type Progress struct {
-	Step      Step
-	RequestID string
-	SentAt    time.Time // stored before the call, so a crash can never hide one
-	Operation string
+	Step       Step
+	RequestID  string
+	SentAt     time.Time // stored before the call, so a crash can never hide one
+	LastSentAt time.Time // later than SentAt when the call was repeated
+	Operation  string
 }
 
 func (a *Action) Label() string {
 	if a.Verb == Delete && a.Force {
 		return "Force delete"
 	}
-	return Sentence(string(a.Verb))
+	return a.Verb.Label()
 }
 
 // Busy is the refusal that any other action on the same target gets until this one finishes.
 func (a *Action) Busy() *Error {
-	return Errorf(WrongState, "Another action on %s, a %s, has not finished.", a.Target.ID, a.Verb)
+	return Errorf(WrongState, "Another action on %s has not finished: %s, by %s.", a.Target.ID, strings.ToLower(a.Label()), a.Actor)
 }
+
+// MaxBulk is how many resources one bulk action takes.
+const MaxBulk = 500
+
+func TooManyForBulk(count int) *Error {
+	return Errorf(Invalid, "That is %s resources, and a bulk action takes up to %d. Narrow the filter.", Number(count), MaxBulk)
+}
+
+// Accepted is false for an attempt that was refused at the door, and is only on record.
+func (a *Action) Accepted() bool { return a.Step != "" }

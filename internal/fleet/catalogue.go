@@ -1,7 +1,20 @@
 package fleet
 
+import "time"
+
 // Catalogue is what one zone offers a project. It can omit things that work, so it only suggests.
 type Catalogue struct {
-	Types    []string `json:"types,omitempty"`
-	Runtimes []string `json:"runtimes,omitempty"`
+	Types        []string      `json:"types,omitempty"`
+	Runtimes     []string      `json:"runtimes,omitempty"`
+	Reservations []Reservation `json:"reservations,omitempty"`
+}
+
+type Reservation struct {
+	ID    string    `json:"id"`
+	State string    `json:"state,omitempty"`
+	Type  string    `json:"type,omitempty"`
+	Size  int       `json:"size,omitempty"`
+	Used  int       `json:"used,omitempty"`
+	Unit  string    `json:"unit,omitempty"` // CORES or CHIPS
+	End   time.Time `json:"end,omitzero"`
 }

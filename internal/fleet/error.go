@@ -74,3 +74,10 @@ func AsError(err error) *Error {
 }
 
 func IsKind(err error, kind Kind) bool { return err != nil && AsError(err).Kind == kind }
+
+// AsRefusal tells an answer that is meant for the person from a fault of the server's.
+func AsRefusal(err error) (*Error, bool) {
+	_, known := errors.AsType[*Error](err)
+	_, invalid := errors.AsType[Problems](err)
+	return AsError(err), known || invalid
+}

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,6 +14,7 @@ const (
 	HealthChanged      EventKind = "health"
 	SymptomSeen        EventKind = "symptom"
 	MaintenanceChanged EventKind = "maintenance"
+	AddressesChanged   EventKind = "addresses"
 	Disappeared        EventKind = "gone"
 )
 
@@ -49,10 +51,22 @@ func Changes(before *Facts, after Facts) []Event {
 			events = append(events, Event{Kind: SymptomSeen, To: symptom.Type, Detail: symptom.Where(), Time: symptom.Time})
 		}
 	}
+	// Old addresses are kept, as a log line may be all that someone has of a node.
+	if len(was.Workers) > 0 && !slices.Equal(was.Workers, is.Workers) {
+		events = append(events, Event{Kind: AddressesChanged, From: addresses(was.Workers), To: addresses(is.Workers)})
+	}
 	if from, to := was.Maintenance.status(), is.Maintenance.status(); from != to {
 		events = append(events, Event{Kind: MaintenanceChanged, From: from, To: to})
 	}
 	return events
+}
+
+func addresses(workers []Worker) string {
+	var all strings.Builder
+	for _, worker := range workers {
+		all.WriteString(worker.InternalIP + " " + worker.ExternalIP + " ")
+	}
+	return strings.Join(strings.Fields(all.String()), " ")
 }
 
 func (s Symptom) same(other Symptom) bool {
@@ -99,6 +113,8 @@ func (e Event) Text() string {
 		return headline(Symptom{Type: e.To}.Label(), e.Detail)
 	case MaintenanceChanged:
 		return map[string]string{"PENDING": "Maintenance announced", "ONGOING": "Maintenance began", "": "Maintenance over"}[e.To]
+	case AddressesChanged:
+		return "Addresses changed"
 	case Disappeared:
 		return "Deleted"
 	}
@@ -128,6 +144,6 @@ func (e Event) IsState() bool {
 // Routine reports a node's coming, going or turning ready, which its request's own events already tell.
 func (e Event) Routine() bool {
 	to := State(e.To)
-	return e.Kind == Appeared || e.Kind == Disappeared || e.Kind == HealthChanged && e.From == "HEALTHY" && e.To == "" ||
+	return e.Kind == Appeared || e.Kind == Disappeared || e.Kind == AddressesChanged || e.Kind == HealthChanged && e.From == "HEALTHY" && e.To == "" ||
 		e.Kind == StateChanged && (to == Deleting || to == Preempted || to == Ready && State(e.From) == Creating)
 }

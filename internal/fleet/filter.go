@@ -81,7 +81,7 @@ func (f Filter) matchesHealth(e *Entry, sources Sources, now time.Time) bool {
 	case "unhealthy":
 		return e.Health(now).Level == Alarm
 	case "maintenance":
-		return e.Node.Maintenance != nil || slices.ContainsFunc(e.Nodes, func(node *Entry) bool { return node.Node.Maintenance != nil })
+		return slices.ContainsFunc(e.Members(), func(node *Entry) bool { return node.Node.Maintenance != nil })
 	case "stale":
 		return sources.Stale(e.Name, now)
 	}

@@ -62,7 +62,7 @@ type ProjectStatus struct {
 	LastSuccess time.Time // the latest, of any zone
 	Error       *Error    // set when nothing of the project can be read
 	Stale       bool      // the whole project is
-	StaleZones  []Source  // the zones that are, in a project that is otherwise fresh
+	StaleZones  []Source  // those of its zones that have a stale source of their own
 }
 
 // Loading reports a project whose first read has not ended.
@@ -83,9 +83,7 @@ func (s Sources) Status(now time.Time) []ProjectStatus {
 			}
 			status.Error = cmp.Or(status.Error, source.Error)
 		}
-		if status.Stale {
-			status.StaleZones = nil
-		} else {
+		if !status.Stale {
 			status.Error = nil
 		}
 		statuses = append(statuses, status)

@@ -1,10 +1,14 @@
 package fleet
 
+func NeedsAlpha(what string) *Error {
+	return Errorf(Invalid, "%s needs API v2alpha1, and this server runs with --api v2.", what)
+}
+
 // checkV2 names what only v2alpha1 can express, so that none of it is dropped on the way.
 func (p *Problems) checkV2(spec *Spec) {
 	needs := func(used bool, field Field, what string) {
 		if used {
-			p.Addf(field, "%s needs API v2alpha1, and this server runs with --api v2.", what)
+			p.Addf(field, "%v", NeedsAlpha(what))
 		}
 	}
 	needs(spec.ProvisioningModel == "FLEX_START", FieldTier, "Flex-start")

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	catalogueLifetime = 6 * time.Hour
+	catalogueLifetime = time.Hour
 	catalogueRetry    = 5 * time.Minute
 	cataloguesAtOnce  = 4
 )
@@ -70,6 +70,12 @@ func (p *Poller) readCatalogue(ctx context.Context, project, zone string) error 
 	catalogue, err := p.google.Catalogue(ctx, project, zone)
 	if err != nil && fleet.AsError(err).Cause != fleet.ZoneBarred {
 		return err
+	}
+	if len(catalogue.Types) > 0 {
+		// They need another permission, so the rest is kept without them.
+		if catalogue.Reservations, err = p.google.Reservations(ctx, project, zone); err != nil && ctx.Err() == nil {
+			p.log.Warn("cannot list reservations", "project", project, "zone", zone, "error", err)
+		}
 	}
 	return p.store.SaveCatalogue(ctx, project, zone, catalogue)
 }

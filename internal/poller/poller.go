@@ -4,9 +4,7 @@ package poller
 import (
 	"context"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
-	"time"
 
 	"tpuboard/client"
 	"tpuboard/store"
@@ -55,36 +53,4 @@ func (p *Poller) waker(at place) chan struct{} {
 		p.wakers[at] = make(chan struct{}, 1)
 	}
 	return p.wakers[at]
-}
-
-// rest waits for a place's next turn, and reports false when ctx has ended.
-func (p *Poller) rest(ctx context.Context, at place, began time.Time, failures int) bool {
-	interval := p.store.Interval()
-	// The floor keeps a burst of actions, or a list slower than the interval, from reading without pause.
-	if !sleep(ctx, interval/10, nil) {
-		return false
-	}
-	if failures == 0 {
-		return sleep(ctx, interval-time.Since(began), p.waker(at))
-	}
-	return sleep(ctx, backoff(interval, failures)-interval/10, p.waker(at))
-}
-
-const maxBackoffIntervals = 6
-
-// backoff doubles from one interval to at most six, less up to a quarter so that failed loops drift apart.
-func backoff(interval time.Duration, failures int) time.Duration {
-	longest := interval * time.Duration(min(1<<min(failures-1, 3), maxBackoffIntervals))
-	return longest - rand.N(longest/4+1)
-}
-
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-wake:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

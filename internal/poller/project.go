@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
@@ -21,29 +20,26 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 		p.watchZones(ctx, project, zones, nil)
 		return
 	}
-	for failures := 0; ; {
-		began := time.Now()
+	for beat := p.rhythmOf(everywhere(project)); ; {
 		reading := p.read(ctx, everywhere(project))
-		if zones := p.zonesInstead(ctx, reading); len(zones) > 0 {
+		if zones := p.zonesInstead(ctx, reading, beat.failures); len(zones) > 0 {
 			p.log.Info("reading zone by zone", "project", project, "because", reading.Error.Message)
 			p.watchZones(ctx, project, zones, p.untilWildcardWorks(project, zones))
 			reading.Error = nil
 		} else {
-			p.report(ctx, reading, failures)
+			p.report(ctx, reading, beat.failures)
 		}
-		if failures++; reading.Error == nil {
-			failures = 0
-		}
-		if !p.rest(ctx, everywhere(project), began, failures) {
+		if !beat.rest(ctx, reading.Error) {
 			return
 		}
 	}
 }
 
 // zonesInstead returns the zones to read one by one when that might do better than the wildcard
-// just did: Google refused it, or it timed out, as one slow zone can make it.
-func (p *Poller) zonesInstead(ctx context.Context, reading store.Reading) []string {
-	if !MayBeWildcard(reading.Error) {
+// just did: Google refused it, or it timed out or keeps failing, as one bad zone can make it.
+func (p *Poller) zonesInstead(ctx context.Context, reading store.Reading, earlierFailures int) []string {
+	keepsFailing := earlierFailures >= 2 && reading.Error != nil && reading.Error.Kind == fleet.Unavailable
+	if !MayBeWildcard(reading.Error) && !keepsFailing {
 		return nil
 	}
 	zones, err := p.google.Zones(ctx, reading.Project)
@@ -70,7 +66,11 @@ func MayBeWildcard(failure *fleet.Error) bool {
 func (p *Poller) untilWildcardWorks(project string, zones []string) func(context.Context) {
 	return func(ctx context.Context) {
 		for sleep(ctx, splitIntervals*p.store.Interval(), nil) {
-			if _, err := p.google.List(ctx, project, fleet.AllZones, fleet.Requests); err == nil {
+			works := func(collection fleet.Collection) bool {
+				_, err := p.google.List(ctx, project, fleet.AllZones, collection)
+				return err == nil
+			}
+			if works(fleet.Requests) && works(fleet.Nodes) {
 				return
 			}
 			latest, err := p.google.Zones(ctx, project)
@@ -100,16 +100,12 @@ func (p *Poller) watchZones(ctx context.Context, project string, zones []string,
 }
 
 func (p *Poller) watchZone(ctx context.Context, at place) {
-	for failures := 0; ; {
-		began := time.Now()
+	for beat := p.rhythmOf(at); ; {
 		reading := p.read(ctx, at)
 		if !p.dropIfBarred(ctx, reading) {
-			p.report(ctx, reading, failures)
+			p.report(ctx, reading, beat.failures)
 		}
-		if failures++; reading.Error == nil {
-			failures = 0
-		}
-		if !p.rest(ctx, at, began, failures) {
+		if !beat.rest(ctx, reading.Error) {
 			return
 		}
 	}

@@ -26,6 +26,7 @@ func (p *Poller) ReadOnce(ctx context.Context) error {
 }
 
 func (p *Poller) read(ctx context.Context, at place) store.Reading {
+	reading := store.Reading{Project: at.project, Zone: at.zone, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
 	began := p.store.Mark()
 	// Requests are stored first, so that their nodes find them.
 	collections := [...]fleet.Collection{fleet.Requests, fleet.Nodes}
@@ -37,7 +38,6 @@ func (p *Poller) read(ctx context.Context, at place) store.Reading {
 	}
 	lists.Wait()
 
-	reading := store.Reading{Project: at.project, Zone: at.zone, FailedZones: map[string]*fleet.Error{}}
 	var doubtful []fleet.Name
 	for i, listing := range listings {
 		if errs[i] == nil {

@@ -41,6 +41,8 @@ CREATE TABLE events (
     key       INTEGER PRIMARY KEY AUTOINCREMENT,
     resource  INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
     time      INTEGER NOT NULL,
+    -- The zone's good read before the one that found it.
+    last_read INTEGER NOT NULL,
     kind      TEXT NOT NULL,
     before    TEXT NOT NULL,
     after     TEXT NOT NULL,
@@ -88,11 +90,14 @@ CREATE TABLE actions (
     create_time     INTEGER NOT NULL,
     force           INTEGER NOT NULL,
     spec            TEXT NOT NULL,
+    nodes           TEXT NOT NULL,
+    batch           TEXT NOT NULL,
     status          TEXT NOT NULL,
     error           TEXT NOT NULL DEFAULT '',
     step            TEXT NOT NULL,
     request_id      TEXT NOT NULL,
     sent_at         INTEGER NOT NULL DEFAULT 0,
+    last_sent_at    INTEGER NOT NULL DEFAULT 0,
     operation       TEXT NOT NULL DEFAULT '',
     made            INTEGER NOT NULL DEFAULT 0,
     accepted_at     INTEGER NOT NULL,
@@ -101,7 +106,16 @@ CREATE TABLE actions (
 CREATE UNIQUE INDEX actions_unfinished ON actions (target) WHERE finished_at = 0;
 CREATE UNIQUE INDEX actions_by_idempotency_key ON actions (actor, idempotency_key) WHERE idempotency_key != '';
 CREATE INDEX actions_by_target ON actions (target);
+CREATE INDEX actions_by_batch ON actions (batch) WHERE batch != '';
 CREATE INDEX actions_by_finish ON actions (finished_at);
+
+CREATE TABLE templates (
+    key      INTEGER PRIMARY KEY AUTOINCREMENT,
+    name     TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    author   TEXT NOT NULL,
+    fields   TEXT NOT NULL,
+    saved_at INTEGER NOT NULL
+) STRICT;
 
 CREATE TABLE sessions (
     secret_hash TEXT PRIMARY KEY,

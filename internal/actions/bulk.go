@@ -1,0 +1,38 @@
+package actions
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"tpuboard/internal/fleet"
+)
+
+// SubmitBatch submits each intent on its own, and records those that are refused, so that every resource gets a result.
+// Sending a batch again, after a crash or a second press of the button, adds only what is missing from it.
+func (r *Runner) SubmitBatch(ctx context.Context, batch string, intents []fleet.Intent) error {
+	if len(intents) > fleet.MaxBulk {
+		return fleet.TooManyForBulk(len(intents))
+	}
+	// A browser that leaves must not cut the batch short.
+	ctx = context.WithoutCancel(ctx)
+	for _, intent := range intents {
+		intent.Batch, intent.IdempotencyKey = batch, batch+" "+intent.Target.String()
+		_, err := r.Submit(ctx, intent)
+		if refusal, refused := fleet.AsRefusal(err); refused {
+			err = r.store.AddRefusal(ctx, &fleet.Action{Intent: intent, ID: uuid.NewString()}, refusal)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Preview says whether an intent would be accepted now, and on what. It stores nothing.
+func (r *Runner) Preview(ctx context.Context, intent fleet.Intent) (*fleet.Entry, error) {
+	if err := r.prepare(ctx, &fleet.Action{Intent: intent}); err != nil {
+		return nil, err
+	}
+	return r.store.Find(ctx, intent.Target)
+}
