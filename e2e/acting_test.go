@@ -19,11 +19,19 @@ type change struct {
 }
 
 func changes() map[string]change {
-	run := sim.Seed{Name: request("run")}
+	run, lone, dead := sim.Seed{Name: request("run")}, sim.Seed{Name: node("run")}, sim.Seed{Name: request("run"), State: "SUSPENDED"}
 	return map[string]change{
 		"create": {sim.Seed{Name: request("bystander")}, create("run"), "queuedResources.create"},
 		"delete": {run, forceDelete("run"), "queuedResources.delete"},
 		"reset":  {run, verb("reset", run.Name), "queuedResources.reset"},
+
+		"requeue's delete": {dead, verb("requeue", dead.Name), "queuedResources.delete"},
+		"requeue's create": {dead, verb("requeue", dead.Name), "queuedResources.create"},
+		"maintain":         {run, verb("maintain", run.Name), "queuedResources.performMaintenanceQueuedResource"},
+		"maintain a node":  {lone, verb("maintain", lone.Name), "nodes.performMaintenance"},
+		"stop":             {lone, verb("stop", lone.Name), "nodes.stop"},
+		"start":            {sim.Seed{Name: lone.Name, State: "STOPPED"}, verb("start", lone.Name), "nodes.start"},
+		"delete a node":    {lone, verb("delete", lone.Name), "nodes.delete"},
 	}
 }
 
@@ -137,6 +145,17 @@ func (w *world) prepare(c change) {
 	w.t.Helper()
 	w.put(c.seed)
 	w.start().synced()
+	if c.body["verb"] == "maintain" {
+		w.announceMaintenance("run")
+	}
+}
+
+func (w *world) announceMaintenance(nodeIDs ...string) {
+	w.t.Helper()
+	for _, id := range nodeIDs {
+		must(w.t, w.cloud.ScheduleMaintenance(node(id), 5*time.Hour))
+	}
+	eventually(w.t, "the maintenance shows", func() bool { return len(w.nodes("health=maintenance")) == len(nodeIDs) })
 }
 
 func TestGuarantee6AnActionHitsOnlyTheIncarnationThatThePersonSaw(t *testing.T) {

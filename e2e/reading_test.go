@@ -152,6 +152,19 @@ func TestGuarantee3StaleNeverLooksHealthy(t *testing.T) {
 	w.synced()
 }
 
+func TestGuarantee3ASlowReadIsAsOldAsItsStart(t *testing.T) {
+	w := running(t)
+	before := w.cloud.CallCount("queuedResources.list")
+	release := w.hold(sim.Fault{Method: "queuedResources.list", After: true})
+	eventually(t, "a list is held", func() bool { return w.cloud.CallCount("queuedResources.list") > before })
+	w.cloud.Advance(time.Minute)
+	before = w.cloud.CallCount("queuedResources.list")
+	w.hold(sim.Fault{Method: "queuedResources.list"})
+	release()
+	eventually(t, "the next list begins", func() bool { return w.cloud.CallCount("queuedResources.list") > before })
+	equal(t, w.sources()[0].Stale, true)
+}
+
 func TestGuarantee4OneSlowProjectOrZoneDelaysNoOther(t *testing.T) {
 	t.Run("a project", func(t *testing.T) {
 		w := newWorld(t)
@@ -174,6 +187,13 @@ func TestGuarantee4OneSlowProjectOrZoneDelaysNoOther(t *testing.T) {
 			w.put(sim.Seed{Name: request(id)})
 			eventually(t, id+" shows", w.sees(id, "ACTIVE"))
 		}
+	})
+	t.Run("a zone that breaks the wildcard", func(t *testing.T) {
+		w := newWorld(t, sim.Seed{Name: request("here")})
+		w.poll = 300 * time.Millisecond
+		w.cloud.Inject(sim.Fault{Zone: "-", Error: sim.Internal()})
+		w.start()
+		eventually(t, "it is read alone", w.sees("here", "ACTIVE"))
 	})
 	t.Run("a zone that stalls the wildcard", func(t *testing.T) {
 		w := newWorld(t, sim.Seed{Name: requestIn(project, otherZone, "there")})
@@ -212,6 +232,10 @@ func TestHistoryTellsWhatWasWitnessedFromWhatWasNot(t *testing.T) {
 	eventually(t, "it is suspended", w.sees("run", "SUSPENDED"))
 	lacks(t, w.textAt(page, "#standing"), "at least")
 	contains(t, w.textAt(page, "#standing"), "Google ended it")
+
+	w.put(sim.Seed{Name: request("overlooked"), Age: time.Hour})
+	eventually(t, "it shows", w.sees("overlooked", "ACTIVE"))
+	contains(t, w.textAt("/", row("overlooked")), "at least")
 
 	w.stop()
 	must(t, w.cloud.Preempt(request("other")))

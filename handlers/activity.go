@@ -17,6 +17,9 @@ const activityPageSize = 100
 // activityPage merges two lists by time. Its cursor holds a place in each.
 func (s *Server) activityPage(c echo.Context) (templ.Component, error) {
 	ctx, page := c.Request().Context(), views.Activity{Show: fleet.Keyword(c.QueryParam("show"))}
+	if batch := c.QueryParam("batch"); batch != "" {
+		return s.batchPage(c, batch)
+	}
 	actionsAt, eventsAt := store.Page{Limit: activityPageSize + 1}, store.Page{Limit: activityPageSize + 1}
 	if cursor := c.QueryParam("cursor"); cursor != "" {
 		if _, err := fmt.Sscanf(cursor, "%d.%d", &actionsAt.Before, &eventsAt.Before); err != nil {

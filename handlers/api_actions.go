@@ -20,6 +20,7 @@ type intentJSON struct {
 	Target     string          `json:"target"`
 	Spec       json.RawMessage `json:"spec"`
 	Force      bool            `json:"force"`
+	Nodes      []string        `json:"nodes"`
 	CreateTime string          `json:"createTime"`
 }
 
@@ -63,7 +64,7 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 }
 
 func (body intentJSON) intent() (intent fleet.Intent, err error) {
-	intent.Verb, intent.Force = fleet.Verb(fleet.Keyword(body.Verb)), body.Force
+	intent.Verb, intent.Force, intent.Nodes = fleet.Verb(fleet.Keyword(body.Verb)), body.Force, body.Nodes
 	if intent.Target, err = fleet.ParseName(body.Target); err != nil {
 		return intent, err
 	}

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
 	"tpuboard/views"
 )
 
@@ -16,10 +18,7 @@ func (s *Server) question(c echo.Context) (views.Confirm, error) {
 	if verb.FirstStep() == "" || verb == fleet.Create {
 		return views.Confirm{}, echo.ErrNotFound
 	}
-	entry, err := s.Store.Find(c.Request().Context(), name)
-	if err == nil && entry == nil {
-		err = notSeen(name)
-	}
+	entry, err := s.findEntry(c, name)
 	return views.Confirm{Verb: verb, Entry: entry, Back: localPath(c.FormValue("back"), views.Path(name))}, err
 }
 
@@ -28,9 +27,13 @@ func (s *Server) confirmForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	question.Key, question.Refusal = uuid.NewString(), question.Entry.Refusal(question.Verb, true)
+	question.Key, question.Refusal = uuid.NewString(), question.Entry.Refusal(question.Verb, true, s.Actions.API())
 	if s.Actions.ReadOnly() {
 		question.Refusal = fleet.ReadOnlyRefusal()
+	}
+	// Google's default is every node, but ticking them is the choice that this dialog is for.
+	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
+		question.Nodes = []string{nodes[0].Name.ID}
 	}
 	return s.renderDialog(c, http.StatusOK, views.ConfirmForm(question))
 }
@@ -60,17 +63,50 @@ func (s *Server) confirm(c echo.Context) error {
 	if question.Verb == fleet.Delete && entry.State == fleet.Active && !question.Force {
 		question.ForceFault = "It is running, so Google deletes it only with force."
 	}
-	if question.TypedFault+question.ForceFault != "" {
+	if question.Nodes = values["node"]; question.Verb == fleet.Maintain && len(question.Nodes) == 0 {
+		question.NodesFault = "Choose at least one node."
+	}
+	intent := fleet.Intent{
+		Verb: question.Verb, Target: entry.Name, CreateTime: seen, Force: question.Force, Nodes: question.Nodes,
+		Actor: viewerOf(c).name, IdempotencyKey: question.Key,
+	}
+	if question.Verb == fleet.Requeue && entry.Refusal(fleet.Requeue, false, s.Actions.API()) == nil {
+		if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
+			return err
+		}
+	}
+	if question.TypedFault+question.ForceFault+question.NodesFault != "" || question.Terms != nil {
 		return s.renderDialog(c, http.StatusUnprocessableEntity, views.ConfirmForm(question))
 	}
-	_, err = s.Actions.Submit(c.Request().Context(), fleet.Intent{
-		Verb: question.Verb, Target: entry.Name, CreateTime: seen, Force: question.Force, Actor: viewerOf(c).name, IdempotencyKey: question.Key,
-	})
-	if refusal, refused := refusalOf(err); refused {
+	_, err = s.Actions.Submit(c.Request().Context(), intent)
+	if refusal, refused := fleet.AsRefusal(err); refused {
 		question.Refusal = refusal
 		return s.renderDialog(c, statusOf(refusal.Kind), views.ConfirmForm(question))
 	} else if err != nil {
 		return err
 	}
 	return closeDialog(c, question.Back)
+}
+
+// requeueTerms returns a mended spec, or the inputs to ask for, or neither when the request's own spec will do.
+func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.Draft) (*fleet.Spec, *views.Create, error) {
+	ctx := c.Request().Context()
+	own, err := s.Actions.RequeueSpec(ctx, request, nil)
+	problems, invalid := errors.AsType[fleet.Problems](err)
+	if !invalid {
+		return nil, nil, err
+	}
+	draft, _ := form.Fill(request.Name, own, s.Actions.API())
+	if _, answered := posted[fleet.FieldDeadline]; !answered {
+		return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
+	}
+	draft = draft.WithTerms(posted)
+	mended, problems := draft.Terms(own, s.clockOf(posted))
+	if len(problems) == 0 {
+		mended, err = s.Actions.RequeueSpec(ctx, request, mended)
+		if problems, invalid = errors.AsType[fleet.Problems](err); !invalid {
+			return mended, nil, err
+		}
+	}
+	return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/gcloud"
 	"tpuboard/views"
 )
 
@@ -20,28 +21,24 @@ func (s *Server) createForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	return s.offerDraft(c, draft, notes, "")
+}
+
+// offerDraft shows a form that has not been sent yet.
+func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Problems, pasted string) error {
 	page, err := s.review(c, draft)
 	if err != nil {
 		return err
 	}
-	page.Key, page.Problems = uuid.NewString(), slices.Concat(notes, aboutFilled(page))
-	return s.render(c, http.StatusOK, views.CreatePage(page))
+	page.Key, page.Notes, page.Pasted, page.Problems = uuid.NewString(), notes, pasted, slices.Concat(notes, aboutFilled(page))
+	return s.renderCreate(c, http.StatusOK, page)
 }
 
-// startingDraft is a blank form, or the spec of a create that is to be tried again.
-func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, error) {
-	if id := c.QueryParam("retry"); id != "" {
-		action, err := s.findAction(c, id)
-		if err != nil {
-			return nil, nil, err
-		}
-		if action.Spec == nil {
-			return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no spec to try again.")
-		}
-		draft, notes := form.Fill(action.Target, action.Spec, fleet.V2Alpha1)
-		return draft, notes, nil
+func (s *Server) renderCreate(c echo.Context, status int, page views.Create) (err error) {
+	if page.Templates, err = s.Store.Templates(c.Request().Context()); err != nil {
+		return err
 	}
-	return form.Blank(s.Store.Scope().Projects[0]), nil, nil
+	return s.render(c, status, views.CreatePage(page))
 }
 
 func (s *Server) previewCreate(c echo.Context) error {
@@ -64,7 +61,7 @@ func (s *Server) create(c echo.Context) error {
 		return err
 	}
 	// A second press of the button finds its own id in use, and Submit knows it by its key.
-	if !slices.ContainsFunc(page.Problems, func(p fleet.Problem) bool { return p.Kind != fleet.Exists }) {
+	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		target := page.Draft.Target()
 		_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
 			Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: viewerOf(c).name, IdempotencyKey: formKey(page),
@@ -79,8 +76,12 @@ func (s *Server) create(c echo.Context) error {
 			page.Problems = fleet.Problems{{Message: failure.Message}}
 		}
 	}
-	return s.render(c, http.StatusUnprocessableEntity, views.CreatePage(page))
+	page.Refused = true
+	return s.renderCreate(c, http.StatusUnprocessableEntity, page)
 }
+
+// blocksSpec is false for an id in use, which is no fault of the spec.
+func blocksSpec(p fleet.Problem) bool { return p.Kind != fleet.Exists }
 
 // formKey covers what was asked for too, so that going back, changing the form and sending it again is a new request.
 func formKey(page views.Create) string {
@@ -108,7 +109,7 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
 	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
 	page := views.Create{Draft: draft, Projects: scope.Projects}
-	page.Spec, page.Problems = draft.Spec(form.Clock{Now: s.Store.Now(), Zone: browserZone(draft.Text("timezone"))})
+	page.Spec, page.Problems = draft.Spec(s.clockOf(draft))
 	found, err := s.Actions.Check(ctx, target, page.Spec)
 	if err != nil {
 		return page, err
@@ -120,6 +121,9 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 			page.Problems = append(page.Problems, problem)
 		}
 	}
+	if !slices.ContainsFunc(page.Problems, blocksSpec) {
+		page.Command, _ = gcloud.Command(target, page.Spec, false)
+	}
 	catalogues, err := s.Store.Catalogues(ctx, target.Project)
 	for _, catalogue := range catalogues {
 		if len(catalogue.Types) > 0 && scope.Covers(target.Project, catalogue.Zone) {
@@ -130,10 +134,11 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	return page, err
 }
 
-// browserZone is nil when the browser did not say, so that a time without a zone is refused and not guessed.
-func browserZone(name string) *time.Location {
+// clockOf has no zone when the browser did not say, so that a time without one is refused and not guessed.
+func (s *Server) clockOf(draft form.Draft) form.Clock {
+	clock, name := form.Clock{Now: s.Store.Now()}, draft.Text("timezone")
 	if zone, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
-		return zone
+		clock.Zone = zone
 	}
-	return nil
+	return clock
 }

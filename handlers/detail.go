@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/gcloud"
 	"tpuboard/views"
 )
 
@@ -25,6 +26,14 @@ func nameInPath(c echo.Context) fleet.Name {
 
 func notSeen(name fleet.Name) *fleet.Error {
 	return fleet.Errorf(fleet.NotFound, "tpuboard has not seen a %s named %s in %s, %s.", name.Collection.Noun(), name.ID, name.Project, name.Zone)
+}
+
+func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
+	entry, err := s.Store.Find(c.Request().Context(), name)
+	if err == nil && entry == nil {
+		err = notSeen(name)
+	}
+	return entry, err
 }
 
 func (s *Server) detailPage(c echo.Context) (templ.Component, error) {
@@ -46,6 +55,16 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	}
 	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
 		return d, err
+	}
+	if !name.IsNode() {
+		spec, err := s.Store.Resubmittable(ctx, d.Entry.Resource)
+		if err != nil {
+			return d, err
+		}
+		d.Command, _ = gcloud.Command(name, spec, false)
+		if d.Entry.Tier == fleet.UnknownTier {
+			d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
+		}
 	}
 	d.Timeline, err = s.Store.Timeline(ctx, d.Entry.Lineage, timelineEvents)
 	return d, err

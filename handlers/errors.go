@@ -58,17 +58,10 @@ func explain(err error) (int, *fleet.Error) {
 		}
 		return routing.Code, fleet.Errorf(fleet.Invalid, "%s.", fmt.Sprint(routing.Message))
 	}
-	if failure, ok := refusalOf(err); ok {
+	if failure, ok := fleet.AsRefusal(err); ok {
 		return statusOf(failure.Kind), failure
 	}
 	return http.StatusInternalServerError, fleet.Errorf(fleet.Other, "The server could not do that: %v.", err)
-}
-
-// refusalOf tells an answer that is meant for the person from a fault of the server's.
-func refusalOf(err error) (*fleet.Error, bool) {
-	_, known := errors.AsType[*fleet.Error](err)
-	_, invalid := errors.AsType[fleet.Problems](err)
-	return fleet.AsError(err), known || invalid
 }
 
 func statusOf(kind fleet.Kind) int {

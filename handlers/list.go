@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"net/url"
 	"strconv"
 	"time"
 
@@ -14,23 +15,30 @@ import (
 // mishapLifetime is how long an action that ended badly asks for attention.
 const mishapLifetime = time.Hour
 
+// table filters and sorts as a list's query says. The page, its export and "select all" share it, so that they agree.
+func (s *Server) table(c echo.Context, collection fleet.Collection, query url.Values) (views.List, []*fleet.Entry, error) {
+	filter, err := fleet.ParseFilter(query)
+	if err != nil {
+		return views.List{}, nil, err
+	}
+	snapshot, err := s.Store.Snapshot(c.Request().Context())
+	if err != nil {
+		return views.List{}, nil, err
+	}
+	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Order: fleet.Order(query.Get("sort"))}
+	matching := filter.Select(snapshot.Of(collection), snapshot.Sources, s.Store.Now())
+	list.Order.Sort(matching, s.Store.Now())
+	return list, matching, nil
+}
+
 func (s *Server) listPage(collection fleet.Collection) builder {
 	return func(c echo.Context) (templ.Component, error) {
 		ctx, now := c.Request().Context(), s.Store.Now()
-		filter, err := fleet.ParseFilter(c.QueryParams())
+		list, matching, err := s.table(c, collection, c.QueryParams())
 		if err != nil {
 			return nil, err
 		}
-		snapshot, err := s.Store.Snapshot(ctx)
-		if err != nil {
-			return nil, err
-		}
-		list := views.List{
-			Collection: collection, Snapshot: snapshot, Totals: snapshot.Totals(now),
-			Filtered: !filter.Empty(), Order: fleet.Order(c.QueryParam("sort")),
-		}
-		matching := filter.Select(snapshot.Of(collection), snapshot.Sources, now)
-		list.Order.Sort(matching, now)
+		list.Totals = list.Snapshot.Totals(now)
 		// A page past the end shows the last, as the fleet may shrink under a viewer.
 		asked, _ := strconv.Atoi(c.QueryParam("page"))
 		list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))

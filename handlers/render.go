@@ -23,11 +23,13 @@ func inDialog(c echo.Context) bool {
 	return strings.HasSuffix(c.Request().Header.Get("HX-Target"), "#dialog")
 }
 
+func (s *Server) simulated() bool { return s.Demo || s.Store.Sources().Simulated() }
+
 func (s *Server) framed(c echo.Context) context.Context {
 	who, sources := viewerOf(c), s.Store.Sources()
 	return views.WithFrame(c.Request().Context(), &views.Frame{
 		Now: s.Store.Now(), URL: c.Request().URL, Sources: sources, Viewer: who.name, SignedIn: who.session != "",
-		Simulated: s.Demo || sources.Simulated(), ReadOnly: s.Actions.ReadOnly(), InDialog: inDialog(c),
+		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.Actions.API(), InDialog: inDialog(c),
 	})
 }
 
@@ -53,6 +55,15 @@ func closeDialog(c echo.Context, back string) error {
 		return c.Redirect(http.StatusSeeOther, back)
 	}
 	c.Response().Header().Set("HX-Trigger", "accepted")
+	return c.NoContent(http.StatusNoContent)
+}
+
+// goTo leaves a dialog, or a plain form, for another page.
+func goTo(c echo.Context, path string) error {
+	if !isHTMX(c) {
+		return c.Redirect(http.StatusSeeOther, path)
+	}
+	c.Response().Header().Set("HX-Redirect", path)
 	return c.NoContent(http.StatusNoContent)
 }
 

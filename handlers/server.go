@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/actions"
+	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
 
@@ -68,6 +69,15 @@ func (s *Server) routes() {
 	e.GET("/new", s.createForm, in)
 	e.POST("/new", s.create, in)
 	e.POST("/new/preview", s.previewCreate, in)
+	e.POST("/new/paste", s.paste, in)
+	e.GET("/templates", s.templatesPage, in)
+	e.POST("/templates/new", s.nameTemplate, in)
+	e.POST("/templates", s.saveTemplate, in)
+	e.POST("/templates/:key/delete", s.deleteTemplate, in)
+	e.POST("/bulk", s.previewBulk, in)
+	e.POST("/bulk/run", s.runBulk, in)
+	e.GET("/queued-resources.csv", s.export(fleet.Requests), in)
+	e.GET("/nodes.csv", s.export(fleet.Nodes), in)
 	for _, path := range []string{requestPath, nodePath} {
 		e.GET(path+"/:verb", s.confirmForm, in)
 		e.POST(path+"/:verb", s.confirm, in)
@@ -77,6 +87,7 @@ func (s *Server) routes() {
 	e.GET("/api/v1/queued-resources", s.apiRequests, in)
 	e.GET("/api/v1/nodes", s.apiNodes, in)
 	e.GET("/api/v1/sources", s.apiSources, in)
+	e.POST("/api/v1/import", s.apiImport, in)
 	e.GET("/api/v1/actions", s.apiActions, in)
 	e.POST("/api/v1/actions", s.apiSubmit, in)
 	e.GET("/api/v1/actions/:id", s.apiAction, in)

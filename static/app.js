@@ -62,7 +62,7 @@ function setTrouble(trouble) {
 /** @param {number | undefined} status */
 function streamFailed(status) {
   if (status !== 401) setTrouble("lost");
-  else if (document.querySelector("form[data-keep]")) setTrouble("signed-out");
+  else if (document.querySelector("[data-keep]")) setTrouble("signed-out");
   else location.reload();
 }
 
@@ -84,7 +84,7 @@ on("heartbeat", (event) => {
   lastHeard = Date.now();
   clockOffset = Number(serverTime) - lastHeard;
   setTrouble("");
-  if (version !== root.dataset.version && !document.querySelector("form[data-keep], dialog[open]")) location.reload();
+  if (version !== root.dataset.version && !document.querySelector("[data-keep], dialog[open]")) location.reload();
 });
 on("htmx:sse:error", (event) => streamFailed(event.detail.status));
 on("htmx:error", () => streamFailed(undefined));
@@ -100,7 +100,7 @@ const dialog = () => /** @type {HTMLDialogElement} */ (byId("dialog"));
 on("htmx:after:swap", (event) => {
   if (event.detail.ctx.target !== dialog()) return;
   if (!dialog().open) dialog().showModal();
-  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], [autofocus]"))?.focus();
+  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], .field:has(.fault) input, [autofocus]"))?.focus();
 });
 on("accepted", () => dialog().close());
 
@@ -149,11 +149,32 @@ on("htmx:before:swap", (event) => {
   if (source.matches("a.name")) setTimeout(() => byId("pane")?.focus({ preventScroll: true }));
 });
 
-for (const input of document.querySelectorAll("input[name=timezone]")) {
-  /** @type {HTMLInputElement} */ (input).value = exactTime.resolvedOptions().timeZone;
+/** @param {string} selector */
+const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
+
+// The selection.
+
+function countPicks() {
+  const picks = inputs("[name=pick]"), picked = picks.filter((pick) => pick.checked).length;
+  const [all] = inputs("#pick-page"), label = byId("picked")?.firstChild, text = `${picked} selected`;
+  if (all) Object.assign(all, { checked: picked > 0 && picked === picks.length, indeterminate: picked > 0 && picked < picks.length });
+  if (label && label.nodeValue !== text) label.nodeValue = text;
+  if (picked === 0) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
 }
 
-// A morph writes the server's UTC text back. This runs before the next paint.
-new MutationObserver(tick).observe(document.body, { subtree: true, childList: true, characterData: true });
-tick();
+on("change", (event) => {
+  if (event.target.id === "pick-page") for (const pick of inputs("[name=pick]")) pick.checked = event.target.checked;
+  countPicks();
+});
+on("reset", () => setTimeout(countPicks));
+
+function adopt() {
+  tick();
+  countPicks();
+  for (const input of inputs("[name=timezone]")) input.value = exactTime.resolvedOptions().timeZone;
+}
+
+// A morph writes the server's text back. This runs before the next paint.
+new MutationObserver(adopt).observe(document.body, { subtree: true, childList: true, characterData: true });
+adopt();
 setInterval(() => { tick(); watchdog(); }, 1000);

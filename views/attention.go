@@ -31,7 +31,7 @@ func (l List) agenda(ctx context.Context) agenda {
 			a.addOutage(status.Project, true, fleet.Source{Project: status.Project, LastSuccess: status.LastSuccess, Error: status.Error})
 		}
 		for _, source := range status.StaleZones {
-			if source.Error != nil || !source.LastSuccess.IsZero() {
+			if !status.Stale && (source.Error != nil || !source.LastSuccess.IsZero()) {
 				a.addOutage(source.Zone, false, source)
 			}
 		}

@@ -2,8 +2,10 @@ package views
 
 import (
 	"fmt"
+	"slices"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
 )
 
 // Confirm is the question before a verb is applied to one incarnation.
@@ -15,24 +17,67 @@ type Confirm struct {
 	// Refusal ends the matter: there is then no button.
 	Refusal *fleet.Error
 
-	Typed                  string
-	Force                  bool
-	TypedFault, ForceFault string
+	Typed                              string
+	Force                              bool
+	Nodes                              []string // those ticked for maintenance
+	TypedFault, ForceFault, NodesFault string
+	// Terms are asked for when a requeue's own are no longer valid.
+	Terms *Create
 }
 
 // NeedsTypedID reports a verb that would end or reboot running hardware.
-func (c Confirm) NeedsTypedID() bool { return c.Entry.HoldsHardware() }
+func (c Confirm) NeedsTypedID() bool {
+	return c.Entry.HoldsHardware() && c.Verb != fleet.Start && c.Verb != fleet.Requeue
+}
 
-func (c Confirm) offersForce() bool { return c.Verb == fleet.Delete && c.Entry.HoldsHardware() }
+func (c Confirm) offersForce() bool {
+	return c.Verb == fleet.Delete && c.Entry.HoldsHardware() && !c.Entry.Name.IsNode()
+}
 
-func (c Confirm) title() string { return fleet.Sentence(string(c.Verb)) + " " + c.Entry.Name.ID + "?" }
+func (c Confirm) title() string {
+	if c.Verb == fleet.Maintain {
+		return "Start maintenance on " + c.Entry.Name.ID + " now?"
+	}
+	return c.Verb.Label() + " " + c.Entry.Name.ID + "?"
+}
+
+// termInputs leaves out the tier unless that is what needs a person.
+func (c Confirm) termInputs() group {
+	var g group
+	askTier := c.Entry.Tier == fleet.UnknownTier || c.Terms.Problems.Of(fleet.FieldTier) != ""
+	for _, in := range allInputs() {
+		isTerm := slices.Contains(form.TermFields(), in.field)
+		if isTerm && (in.field == fleet.FieldDeadline || c.Terms.Problems.Of(in.field) != "" || askTier && in.field != fleet.FieldStartAfter ||
+			in.field == fleet.FieldRunTime && c.Terms.Draft.Text(in.field) != "") {
+			g.inputs = append(g.inputs, in)
+		}
+	}
+	return g
+}
+
+// otherProblems are those that no input of this dialog can mend.
+func (c Confirm) otherProblems() string {
+	return slices.DeleteFunc(slices.Clone(c.Terms.Problems), func(p fleet.Problem) bool { return slices.Contains(form.TermFields(), p.Field) }).Error()
+}
 
 // consequence says what will be lost.
 func (c Confirm) consequence() string {
 	e := c.Entry
-	switch {
-	case c.Verb == fleet.Reset:
+	switch c.Verb {
+	case fleet.Reset:
 		return fmt.Sprintf("This hard-reboots the whole request: %s. Running programs and memory are lost. Disks are kept, and the startup script runs again.", e.Shape.Size())
+	case fleet.Requeue:
+		return fmt.Sprintf("This deletes the dead request and asks again for the same: %s. Nothing is running.", e.Shape.Size())
+	case fleet.Maintain:
+		return "Each chosen node goes down at once, with all its workers, and its running programs are lost. A large slice can be away for hours."
+	case fleet.Stop:
+		return fmt.Sprintf("This shuts down %s. Running programs and memory are lost, and the boot disk is kept. Starting it again needs capacity in the zone.", e.Shape.Size())
+	case fleet.Start:
+		return fmt.Sprintf("This starts %s, which are billed from then on.", e.Shape.Size())
+	}
+	switch {
+	case e.Name.IsNode():
+		return fmt.Sprintf("This ends the node: %s. Whatever runs on it and its boot disk are lost.", e.Shape.Size())
 	case e.State == fleet.Active:
 		return fmt.Sprintf("This ends running hardware: %s. Running programs and boot disks are lost, and getting the hardware back means queueing again.", e.Shape.Size())
 	case len(e.Nodes) > 0:

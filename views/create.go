@@ -1,6 +1,7 @@
 package views
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,10 +15,15 @@ type Create struct {
 	Key      string
 	Spec     *fleet.Spec
 	Problems fleet.Problems
+	Refused  bool // it was sent, and these problems stopped it
 	Warnings fleet.Problems
-	Projects []string
-	// Zones maps each zone that can be suggested to what it offers.
-	Zones []ZoneOffer
+	// Notes are about where the draft came from: what a paste or a clone could not carry over.
+	Notes     fleet.Problems
+	Command   string
+	Pasted    string
+	Templates []*fleet.Template
+	Projects  []string
+	Zones     []ZoneOffer
 }
 
 type ZoneOffer struct {
@@ -60,6 +66,12 @@ func (c Create) suggestions(field fleet.Field) []option {
 		return options
 	case fleet.FieldRuntime:
 		return plainOptions(c.Offer().Runtimes)
+	case fleet.FieldReservation:
+		var options []option
+		for _, r := range c.Offer().Reservations {
+			options = append(options, option{r.ID, fmt.Sprintf("%s · %d of %d %s in use · %s", r.Type, r.Used, r.Size, fleet.Keyword(r.Unit), fleet.Keyword(r.State))})
+		}
+		return options
 	}
 	return nil
 }
@@ -72,6 +84,8 @@ func (c Create) hint(in input) string {
 		return "Offers " + strings.Join(c.Offer().families(), ", ") + "."
 	case in.field == fleet.FieldType && shape.Known():
 		return fleet.ShapeOfType(shape.Type).Size() + fleet.Plural(shape.Slices, ".", " in each slice.")
+	case in.field == fleet.FieldReservation && len(c.Offer().Reservations) > 0:
+		return "This zone has " + fleet.Count(len(c.Offer().Reservations), "reservation") + " to pick from. " + in.hint
 	case in.field == fleet.FieldRuntime && shape.Known():
 		return "Left empty, it is " + shape.DefaultRuntime() + "."
 	}

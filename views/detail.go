@@ -14,24 +14,18 @@ type Detail struct {
 	Name     fleet.Name
 	Entry    *fleet.Entry
 	Document []byte
+	Command  string          // the gcloud command that would make a request again
 	Timeline []fleet.Event   // newest first
 	Actions  []*fleet.Action // newest first
 }
 
 // latestAction is the last action aimed at this incarnation, or at making one.
 func (d Detail) latestAction() *fleet.Action {
-	if len(d.Actions) == 0 || d.Entry != nil && d.Actions[0].Status.Finished() && d.Actions[0].FinishedAt.Before(d.Entry.CreateTime) {
+	i := slices.IndexFunc(d.Actions, (*fleet.Action).Accepted)
+	if i < 0 || d.Entry != nil && d.Actions[i].Status.Finished() && d.Actions[i].FinishedAt.Before(d.Entry.CreateTime) {
 		return nil
 	}
-	return d.Actions[0]
-}
-
-// nodes are those whose trouble is this resource's.
-func (d Detail) nodes() []*fleet.Entry {
-	if d.Name.IsNode() {
-		return []*fleet.Entry{d.Entry}
-	}
-	return d.Entry.Nodes
+	return d.Actions[i]
 }
 
 func (d Detail) meaning() string {
@@ -54,7 +48,7 @@ func refusal(ctx context.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error 
 	if frame(ctx).ReadOnly {
 		return fleet.ReadOnlyRefusal()
 	}
-	return e.Refusal(verb, true)
+	return e.Refusal(verb, true, frame(ctx).API)
 }
 
 func shapeText(shape fleet.Shape) string {

@@ -23,6 +23,7 @@ type Frame struct {
 	Viewer    string // empty before sign-in
 	Simulated bool
 	ReadOnly  bool
+	API       fleet.API
 	// SignedIn is set for a session that can be ended.
 	SignedIn bool
 	// InDialog is set when only the content of the dialog is being rendered.

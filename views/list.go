@@ -61,6 +61,19 @@ func (l List) pageURL(ctx context.Context, page int) string {
 	return Amend(frame(ctx).URL, "page", strconv.Itoa(page))
 }
 
+func (l List) selectable(ctx context.Context) bool {
+	return l.Collection == fleet.Requests && !frame(ctx).ReadOnly
+}
+
+func (l List) exportURL(ctx context.Context) string {
+	export := *frame(ctx).URL
+	export.Path, export.RawPath = "/queued-resources.csv", ""
+	if l.Collection == fleet.Nodes {
+		export.Path = "/nodes.csv"
+	}
+	return Amend(&export, "open", "", "page", "")
+}
+
 type column struct{ key, label string }
 
 func (l List) columns() []column {

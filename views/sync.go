@@ -18,7 +18,9 @@ func summarise(statuses []fleet.ProjectStatus) syncSummary {
 	var projects, zones int
 	for _, status := range statuses {
 		s.Known = s.Known || !status.LastSuccess.IsZero()
-		zones += len(status.StaleZones)
+		if !status.Stale {
+			zones += len(status.StaleZones)
+		}
 		switch {
 		case status.Loading():
 			s.Loading = true

@@ -34,7 +34,7 @@ func eventTone(event fleet.Event) string {
 		return levelTone(fleet.HealthVerdict(event.To).Level)
 	case fleet.MaintenanceChanged:
 		return "notice"
-	case fleet.Disappeared:
+	case fleet.Disappeared, fleet.AddressesChanged:
 		return "ended"
 	}
 	return stateTone(fleet.State(event.To))

@@ -27,7 +27,11 @@ type builder struct {
 // Spec builds as much as can be read. Its problems are those of spelling; fleet.Validate finds the rest.
 func (d Draft) Spec(clock Clock) (*fleet.Spec, fleet.Problems) {
 	b := &builder{Draft: d, Clock: clock}
-	spec := &fleet.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}}, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
+	return b.finish(&tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}})
+}
+
+func (b *builder) finish(nodes *tpu.Tpu) (*fleet.Spec, fleet.Problems) {
+	spec := &fleet.Spec{Tpu: nodes, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
 	b.setTier(spec)
 	if tidy, err := fleet.Canonical(spec); err == nil {
 		spec = tidy

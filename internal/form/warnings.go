@@ -1,6 +1,7 @@
 package form
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,34 @@ func Warnings(target fleet.Name, spec *fleet.Spec, catalogue fleet.Catalogue) fl
 	if meant := familiesOf(node.RuntimeVersion); shape.Known() && len(meant) > 0 && !slices.Contains(meant, shape.Family) {
 		warnings.Addf(fleet.FieldRuntime, "The runtime %s is made for %s. For %s, Google's is %s.",
 			node.RuntimeVersion, fleet.Listed(meant), shape.Family, shape.DefaultRuntime())
+	}
+	return append(warnings, misplaced(target, spec)...)
+}
+
+var placeInPath = regexp.MustCompile(`(?:zones|regions|locations)/([a-z0-9-]+)/`)
+
+// misplaced finds what a clone or a paste has brought along from another zone or region.
+func misplaced(target fleet.Name, spec *fleet.Spec) (warnings fleet.Problems) {
+	check := func(field fleet.Field, path string) {
+		place := placeInPath.FindStringSubmatch(path)
+		if place != nil && fleet.ValidZone(target.Zone) && !strings.HasPrefix(target.Zone+"-", place[1]+"-") {
+			warnings.Addf(field, "%s is in %s, and this request is for %s.", fleet.LastSegment(path), place[1], target.Zone)
+		}
+	}
+	node := fleet.FirstNode(spec)
+	check(fleet.FieldReservation, spec.ReservationName)
+	for i, network := range fleet.Networks(node) {
+		if i == 0 {
+			check(fleet.FieldSubnetwork, network.Subnetwork)
+		} else {
+			check(fleet.FieldMoreNICs, network.Subnetwork)
+		}
+	}
+	for _, disk := range node.DataDisks {
+		check(fleet.FieldDataDisks, disk.SourceDisk)
+	}
+	if node.BootDiskConfig != nil {
+		check(fleet.FieldBootPool, node.BootDiskConfig.StoragePool)
 	}
 	return warnings
 }

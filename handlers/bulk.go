@@ -1,0 +1,119 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+func postedBulk(c echo.Context) (views.Bulk, url.Values, error) {
+	values, err := postedForm(c)
+	bulk := views.Bulk{
+		Verb: fleet.Verb(values.Get("verb")), Batch: values.Get("batch"), Back: localPath(values.Get("back"), "/"),
+		Force: values.Get("force") != "", Typed: values.Get("confirm"),
+	}
+	if err == nil && !slices.Contains(views.BulkVerbs(), bulk.Verb) {
+		err = fleet.Errorf(fleet.Invalid, "A bulk action is a delete, a reset or a requeue.")
+	}
+	return bulk, values, err
+}
+
+func (s *Server) previewBulk(c echo.Context) error {
+	bulk, values, err := postedBulk(c)
+	if err != nil {
+		return err
+	}
+	picks := values["pick"]
+	if values.Get("all") != "" {
+		list, _ := url.Parse(bulk.Back) // localPath has parsed it once
+		_, matching, err := s.table(c, fleet.Requests, list.Query())
+		if err != nil {
+			return err
+		}
+		picks = nil
+		for _, entry := range matching {
+			picks = append(picks, views.Pick(entry))
+		}
+	}
+	bulk.Batch = uuid.NewString()
+	return s.renderBulk(c, http.StatusOK, bulk, picks)
+}
+
+func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks []string) error {
+	if len(picks) > fleet.MaxBulk {
+		return fleet.TooManyForBulk(len(picks))
+	}
+	for _, pick := range picks {
+		name, seen, err := views.ParsePick(pick)
+		if err != nil {
+			return err
+		}
+		entry, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
+			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete, Actor: viewerOf(c).name,
+		})
+		switch refusal, refused := fleet.AsRefusal(err); {
+		case refused:
+			bulk.Skipped = append(bulk.Skipped, views.Skipped{Name: name, Why: refusal.Message})
+		case err != nil:
+			return err
+		case entry.HoldsHardware():
+			bulk.Running = append(bulk.Running, entry)
+		default:
+			bulk.Idle = append(bulk.Idle, entry)
+		}
+	}
+	return s.renderDialog(c, status, views.BulkForm(bulk))
+}
+
+// runBulk acts on the incarnations that the preview listed, and forces only those that it showed as running.
+func (s *Server) runBulk(c echo.Context) error {
+	bulk, values, err := postedBulk(c)
+	if err != nil {
+		return err
+	}
+	if uuid.Validate(bulk.Batch) != nil {
+		return fleet.Errorf(fleet.Invalid, "A bulk action starts from its preview. Select the requests again.")
+	}
+	idle, running := values["idle"], values["running"]
+	typed := fleet.Keyword(bulk.Typed) == fleet.Keyword(views.BulkPhrase(bulk.Verb, len(running)))
+	switch unforced := bulk.Verb == fleet.Delete && !bulk.Force; {
+	case len(running) == 0:
+	case unforced && (len(idle) == 0 || bulk.Typed != ""):
+		bulk.Fault = "Running requests are deleted only with force. Tick it, or leave them out."
+	case unforced:
+		running = nil
+	case !typed:
+		bulk.Fault = "Type the words above, as this ends running work."
+	}
+	if bulk.Fault != "" {
+		return s.renderBulk(c, http.StatusUnprocessableEntity, bulk, slices.Concat(idle, running))
+	}
+	var intents []fleet.Intent
+	for i, pick := range slices.Concat(idle, running) {
+		intent := fleet.Intent{Verb: bulk.Verb, Force: bulk.Verb == fleet.Delete && i >= len(idle), Actor: viewerOf(c).name}
+		if intent.Target, intent.CreateTime, err = views.ParsePick(pick); err != nil {
+			return err
+		}
+		intents = append(intents, intent)
+	}
+	if err := s.Actions.SubmitBatch(c.Request().Context(), bulk.Batch, intents); err != nil {
+		return err
+	}
+	return goTo(c, views.BatchURL(bulk.Batch))
+}
+
+func (s *Server) batchPage(c echo.Context, batch string) (templ.Component, error) {
+	found, err := s.Store.Batch(c.Request().Context(), batch)
+	page := views.Activity{Batch: true}
+	for _, action := range found {
+		page.Items = append(page.Items, views.ActivityItem{Action: action})
+	}
+	return views.ActivityPage(page), err
+}

@@ -1,0 +1,80 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/views"
+)
+
+const maxTemplateName = 60
+
+func (s *Server) findTemplate(c echo.Context, key string) (*fleet.Template, error) {
+	number, _ := strconv.ParseInt(key, 10, 64) // no template has the key 0
+	template, err := s.Store.Template(c.Request().Context(), number)
+	if err == nil && template == nil {
+		err = fleet.Errorf(fleet.NotFound, "That template has been deleted.")
+	}
+	return template, err
+}
+
+func (s *Server) templatesPage(c echo.Context) error {
+	templates, err := s.Store.Templates(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return s.render(c, http.StatusOK, views.TemplatesPage(templates))
+}
+
+// postedTemplate parts the create form's fields from those that only carry it.
+func postedTemplate(c echo.Context) (draft form.Draft, name string, err error) {
+	values, err := postedForm(c)
+	name = strings.Join(strings.Fields(values.Get("template_name")), " ")
+	for _, carrier := range []string{"template_name", "key", "timezone"} {
+		values.Del(carrier)
+	}
+	return form.Posted(values), name, err
+}
+
+func (s *Server) nameTemplate(c echo.Context) error {
+	draft, _, err := postedTemplate(c)
+	if err != nil {
+		return err
+	}
+	return s.renderDialog(c, http.StatusOK, views.TemplateForm(draft, "", ""))
+}
+
+func (s *Server) saveTemplate(c echo.Context) error {
+	draft, name, err := postedTemplate(c)
+	if err != nil {
+		return err
+	}
+	template := &fleet.Template{Name: name, Author: viewerOf(c).name, Fields: draft}
+	if length := utf8.RuneCountInString(name); length == 0 || length > maxTemplateName {
+		err = fleet.Errorf(fleet.Invalid, "Give it a name of up to %d characters.", maxTemplateName)
+	} else {
+		err = s.Store.AddTemplate(c.Request().Context(), template)
+	}
+	if err != nil {
+		_, failure := explain(err)
+		return s.renderDialog(c, http.StatusUnprocessableEntity, views.TemplateForm(draft, name, failure.Message))
+	}
+	return goTo(c, views.TemplateURL(template))
+}
+
+func (s *Server) deleteTemplate(c echo.Context) error {
+	template, err := s.findTemplate(c, param(c, "key"))
+	if err != nil {
+		return err
+	}
+	if err := s.Store.DeleteTemplate(c.Request().Context(), template.Key); err != nil {
+		return err
+	}
+	return goTo(c, "/templates")
+}

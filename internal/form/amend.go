@@ -1,0 +1,31 @@
+package form
+
+import (
+	"maps"
+
+	"tpuboard/internal/fleet"
+)
+
+// TermFields say on what terms hardware is asked for. They are all that a requeue may need to change.
+func TermFields() []fleet.Field {
+	return []fleet.Field{
+		fleet.FieldTier, fleet.FieldRunTime, fleet.FieldMinDuration, fleet.FieldReservation, fleet.FieldBound, fleet.FieldStartAfter, fleet.FieldDeadline,
+	}
+}
+
+// WithTerms returns the draft with whichever of TermFields the other one has.
+func (d Draft) WithTerms(other Draft) Draft {
+	merged := maps.Clone(d)
+	for _, field := range TermFields() {
+		if text, given := other[field]; given {
+			merged[field] = text
+		}
+	}
+	return merged
+}
+
+// Terms returns the draft's terms with the original's nodes, which never pass through the form and so lose nothing.
+func (d Draft) Terms(original *fleet.Spec, clock Clock) (*fleet.Spec, fleet.Problems) {
+	b := &builder{Draft: d, Clock: clock}
+	return b.finish(original.Tpu)
+}

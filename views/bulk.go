@@ -1,0 +1,81 @@
+package views
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Pick names an incarnation in a form.
+func Pick(e *fleet.Entry) string { return e.Name.String() + " " + fleet.GoogleTime(e.CreateTime) }
+
+func ParsePick(text string) (fleet.Name, time.Time, error) {
+	path, created, _ := strings.Cut(text, " ")
+	name, err := fleet.ParseName(path)
+	return name, fleet.ReadTime(created), err
+}
+
+func BulkVerbs() []fleet.Verb { return []fleet.Verb{fleet.Requeue, fleet.Reset, fleet.Delete} }
+
+func BatchURL(batch string) string { return link("/activity", "batch", batch) }
+
+// Bulk is the one preview of a bulk action.
+type Bulk struct {
+	Verb        fleet.Verb
+	Batch, Back string
+	// Idle and Running can take the verb. Running are those that hold hardware.
+	Idle, Running []*fleet.Entry
+	Skipped       []Skipped
+
+	Force        bool
+	Typed, Fault string
+}
+
+type Skipped struct {
+	Name fleet.Name
+	Why  string
+}
+
+// BulkPhrase stands in for typing each id. It holds the count, so that it cannot be typed without reading it.
+func BulkPhrase(verb fleet.Verb, running int) string {
+	return fmt.Sprintf("%s %d running", verb, running)
+}
+
+func (b Bulk) title() string {
+	count := len(b.Idle) + len(b.Running)
+	if count == 0 {
+		return "Nothing to " + string(b.Verb)
+	}
+	return b.Verb.Label() + " " + fleet.Count(count, "request") + "?"
+}
+
+func (b Bulk) idleText() string {
+	total := fleet.TotalShape(b.Idle)
+	if b.Verb == fleet.Requeue {
+		return fmt.Sprintf("%s will be deleted and asked for again: %s.", fleet.Count(len(b.Idle), "dead request"), total.Size())
+	}
+	freed := "their quota"
+	if total.Known() {
+		freed = fmt.Sprintf("%s of quota (%s)", fleet.Count(total.Cores, "core"), total.Size())
+	}
+	return fmt.Sprintf("%s with nothing running. Deleting frees %s, and a waiting one loses its place in the queue.", fleet.Count(len(b.Idle), "request"), freed)
+}
+
+func (b Bulk) runningText() string {
+	loss := "Running programs and boot disks are lost."
+	if b.Verb == fleet.Reset {
+		loss = "Every worker is rebooted, and running programs and memory are lost."
+	}
+	return fmt.Sprintf("%s with running hardware: %s. %s", fleet.Count(len(b.Running), "request"), fleet.TotalShape(b.Running).Size(), loss)
+}
+
+func countStatus(items []ActivityItem, status fleet.Status) (count int) {
+	for _, item := range items {
+		if item.Action.Status == status {
+			count++
+		}
+	}
+	return count
+}
