@@ -28,7 +28,7 @@ linters:
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
         vocabulary-only:
           list-mode: lax
-          files: ["**/client/*.go", "**/store/*.go", "**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]
+          files: ["**/client/*.go", "**/store/*.go", "**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "**/internal/signin/*.go", "!$test"]
           allow: [tpuboard/internal/fleet]
           deny: [*ours]
         workers:

@@ -18,8 +18,8 @@ import (
 
 // site is a dashboard as a script sees it. Its types are written out here, so that a renamed JSON field fails a test.
 type site struct {
-	t          *testing.T
-	url, token string
+	t                  *testing.T
+	url, token, cookie string
 }
 
 type apiError struct{ Kind, Message string }
@@ -62,16 +62,23 @@ type reply struct {
 	body   string
 }
 
-func (s site) do(method, path, body string, headers ...string) reply {
-	s.t.Helper()
-	request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
-	must(s.t, err)
+func (s site) present(request *http.Request, headers []string) {
 	if s.token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.token)
+		request.Header.Add("Authorization", "Bearer "+s.token)
+	}
+	if s.cookie != "" {
+		request.Header.Add("Cookie", s.cookie)
 	}
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
+}
+
+func (s site) do(method, path, body string, headers ...string) reply {
+	s.t.Helper()
+	request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
+	must(s.t, err)
+	s.present(request, headers)
 	request.Close = true // so that a restarted server meets no dead connection
 	response, err := http.DefaultTransport.RoundTrip(request)
 	must(s.t, err)
@@ -261,12 +268,7 @@ func (s site) follow(page string, headers ...string) (*syncBuffer, <-chan struct
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+"/events?page="+url.QueryEscape(page), nil)
 	must(s.t, err)
-	if s.token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.token)
-	}
-	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
+	s.present(request, headers)
 	response, err := http.DefaultTransport.RoundTrip(request) //nolint:bodyclose // the goroutine closes it
 	must(s.t, err)
 	equal(s.t, response.StatusCode, http.StatusOK)

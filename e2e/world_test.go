@@ -49,6 +49,8 @@ type world struct {
 	readOnly    bool
 	poll        time.Duration
 	callTimeout time.Duration
+	door        handlers.Door
+	policy      *fleet.Policy
 
 	endpoint, dbPath, address string
 	db                        *store.Store
@@ -100,9 +102,11 @@ func (w *world) start() *world {
 	listener, err := net.Listen("tcp", cmp.Or(w.address, "127.0.0.1:0"))
 	must(w.t, err)
 	w.url = "http://" + listener.Addr().String()
+	w.door.AdminToken = w.token
+	w.db.SetPolicy(cmp.Or(w.policy, &fleet.Policy{}))
 	dashboard := app.Dashboard{
 		Google: google, Actions: actions.Options{ReadOnly: w.readOnly, Pause: 5 * time.Millisecond},
-		Web: handlers.Options{Store: w.db, Log: slog.New(slog.NewTextHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug})), AdminToken: w.token},
+		Web: handlers.Options{Store: w.db, Log: slog.New(slog.NewTextHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug})), Door: w.door},
 	}
 	ended, db := make(chan error), w.db
 	go func() { ended <- dashboard.Run(ctx, listener) }()

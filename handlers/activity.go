@@ -1,8 +1,11 @@
 package handlers
 
 import (
-	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -14,44 +17,96 @@ import (
 
 const activityPageSize = 100
 
-// activityPage merges two lists by time. Its cursor holds a place in each.
+func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, err error) {
+	who := callerOf(c)
+	filter = store.ActivityFilter{
+		Reader: who.Person, Projects: who.Projects, Show: fleet.Keyword(c.QueryParam("show")), Limit: activityPageSize,
+		Who: strings.TrimSpace(c.QueryParam("who")), Text: strings.TrimSpace(c.QueryParam("q")),
+	}
+	if project := strings.ToLower(strings.TrimSpace(c.QueryParam("project"))); project != "" {
+		filter.Projects = slices.DeleteFunc(slices.Clone(who.Projects), func(seen string) bool { return seen != project })
+	}
+	if !slices.Contains([]string{"", "actions", "changes", "access", "refused"}, filter.Show) {
+		return filter, fleet.Errorf(fleet.Invalid, "show is actions, changes, access or refused, not %q.", filter.Show)
+	}
+	if filter.After, err = store.ParseActivityCursor(c.QueryParam("cursor")); err != nil {
+		return filter, badCursor()
+	}
+	if filter.Since, err = s.pastMoment(c.QueryParam("since")); err != nil {
+		return filter, err
+	}
+	filter.Until, err = s.pastMoment(c.QueryParam("until"))
+	return filter, err
+}
+
+// pastMoment reads how long ago, a date, or a time. Without a zone it is UTC, so that a link means the same to everyone.
+func (s *Server) pastMoment(text string) (time.Time, error) {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return time.Time{}, nil
+	case !strings.ContainsAny(text, "-/:"):
+		ago, err := fleet.ParseDuration(text)
+		return s.Store.Now().Add(-ago), err
+	case !strings.Contains(text, ":"):
+		text += " 00:00"
+	}
+	moment, err := fleet.ParseTime(text, time.UTC)
+	if err == nil && (moment.Year() < 1971 || moment.Year() > 2200) {
+		err = fleet.Errorf(fleet.Invalid, "The year %d is out of range.", moment.Year())
+	}
+	return moment, err
+}
+
 func (s *Server) activityPage(c echo.Context) (templ.Component, error) {
-	ctx, page := c.Request().Context(), views.Activity{Show: fleet.Keyword(c.QueryParam("show"))}
 	if batch := c.QueryParam("batch"); batch != "" {
 		return s.batchPage(c, batch)
 	}
-	actionsAt, eventsAt := store.Page{Limit: activityPageSize + 1}, store.Page{Limit: activityPageSize + 1}
-	if cursor := c.QueryParam("cursor"); cursor != "" {
-		if _, err := fmt.Sscanf(cursor, "%d.%d", &actionsAt.Before, &eventsAt.Before); err != nil {
-			return nil, badCursor()
+	filter, err := s.activityFilter(c)
+	if err != nil {
+		return nil, err
+	}
+	lines, next, err := s.Store.Activity(c.Request().Context(), filter)
+	return views.ActivityPage(views.Activity{Lines: lines, Older: next.String()}), err
+}
+
+func (s *Server) exportActivity(c echo.Context) error {
+	filter, err := s.activityFilter(c)
+	if err != nil {
+		return err
+	}
+	out := s.startCSV(c, "activity", "time", "time_is_exact", "who", "what", "resource", "reason", "outcome", "error_kind", "error")
+	for filter.After, filter.Limit = (store.ActivityCursor{}), maxLimit; ; {
+		lines, next, err := s.Store.Activity(c.Request().Context(), filter)
+		if err != nil {
+			panic(http.ErrAbortHandler) // a broken download, and not a file that looks whole
+		}
+		for _, line := range lines {
+			out.row(activityCells(line)...)
+		}
+		if filter.After = next; next.String() == "" {
+			return out.finish()
 		}
 	}
-	var (
-		taken []*fleet.Action
-		seen  []fleet.Event
-		err   error
-	)
-	if page.Show != "changes" {
-		if taken, err = s.Store.Actions(ctx, actionsAt); err != nil {
-			return nil, err
-		}
+}
+
+func activityCells(line fleet.Activity) []string {
+	var cells []string
+	var failure *fleet.Error
+	switch {
+	case line.Action != nil:
+		a := line.Action
+		cells, failure = []string{csvTime(a.AcceptedAt), "true", a.Actor, a.Label(), a.Target.String(), a.Reason, string(a.Status)}, a.Error
+	case line.Deed != nil:
+		d := line.Deed
+		cells, failure = []string{csvTime(d.Time), "true", d.Actor, d.What, d.Subject, d.Reason, map[bool]string{true: "done", false: "refused"}[d.Refusal == nil]}, d.Refusal
+	default:
+		e := line.Event
+		cells = []string{csvTime(e.Time), strconv.FormatBool(e.Witnessed), string(e.Origin), e.Text(), e.Name.String(), "", "observed"}
 	}
-	if page.Show != "actions" {
-		if seen, err = s.Store.News(ctx, eventsAt); err != nil {
-			return nil, err
-		}
+	if failure == nil {
+		return append(cells, "", "")
 	}
-	for len(page.Items) < activityPageSize && len(taken)+len(seen) > 0 {
-		if len(seen) == 0 || len(taken) > 0 && taken[0].AcceptedAt.After(seen[0].Time) {
-			page.Items, actionsAt.Before, taken = append(page.Items, views.ActivityItem{Action: taken[0]}), taken[0].Key, taken[1:]
-		} else {
-			page.Items, eventsAt.Before, seen = append(page.Items, views.ActivityItem{Event: &seen[0]}), seen[0].Key, seen[1:]
-		}
-	}
-	if len(taken)+len(seen) > 0 {
-		page.Older = fmt.Sprintf("%d.%d", actionsAt.Before, eventsAt.Before)
-	}
-	return views.ActivityPage(page), nil
+	return append(cells, string(failure.Kind), failure.Message)
 }
 
 func (s *Server) abandon(c echo.Context) error {
@@ -66,7 +121,9 @@ func (s *Server) abandonInPath(c echo.Context) (*fleet.Action, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Actions.Abandon(c.Request().Context(), action.ID, viewerOf(c).name); err != nil {
+	if err := s.Actions.Abandon(c.Request().Context(), action, callerOf(c).Name); fleet.IsKind(err, fleet.Permission) {
+		return nil, s.refuse(c, action.Target.String(), "Abandon an action", fleet.AsError(err))
+	} else if err != nil {
 		return nil, err
 	}
 	return s.findAction(c, action.ID)
@@ -74,8 +131,8 @@ func (s *Server) abandonInPath(c echo.Context) (*fleet.Action, error) {
 
 func (s *Server) findAction(c echo.Context, id string) (*fleet.Action, error) {
 	action, err := s.Store.Action(c.Request().Context(), id)
-	if err == nil && action == nil {
-		err = fleet.Errorf(fleet.NotFound, "There is no action with that id.")
+	if err == nil && (action == nil || !callerOf(c).Sees(action.Target.Project)) {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no action with that id.")
 	}
 	return action, err
 }

@@ -22,6 +22,7 @@ type intentJSON struct {
 	Force      bool            `json:"force"`
 	Nodes      []string        `json:"nodes"`
 	CreateTime string          `json:"createTime"`
+	Reason     string          `json:"reason"`
 }
 
 // actionJSON has no spec, as a spec holds metadata.
@@ -30,6 +31,7 @@ type actionJSON struct {
 	Verb       fleet.Verb   `json:"verb"`
 	Target     fleet.Name   `json:"target"`
 	Actor      string       `json:"actor"`
+	Reason     string       `json:"reason"`
 	Status     fleet.Status `json:"status"`
 	Error      *errorJSON   `json:"error"`
 	Force      bool         `json:"force"`
@@ -41,7 +43,7 @@ type actionJSON struct {
 
 func actionAsJSON(a *fleet.Action) actionJSON {
 	return actionJSON{
-		ID: a.ID, Verb: a.Verb, Target: a.Target, Actor: a.Actor, Status: a.Status, Error: errorAsJSON(a.Error), Force: a.Force,
+		ID: a.ID, Verb: a.Verb, Target: a.Target, Actor: a.Actor, Reason: a.Reason, Status: a.Status, Error: errorAsJSON(a.Error), Force: a.Force,
 		CreateTime: orNull(a.CreateTime), Operation: a.Operation, AcceptTime: a.AcceptedAt, FinishTime: orNull(a.FinishedAt),
 	}
 }
@@ -65,6 +67,7 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 
 func (body intentJSON) intent() (intent fleet.Intent, err error) {
 	intent.Verb, intent.Force, intent.Nodes = fleet.Verb(fleet.Keyword(body.Verb)), body.Force, body.Nodes
+	intent.Reason, _ = shortText(body.Reason) // Submit holds it to its length
 	if intent.Target, err = fleet.ParseName(body.Target); err != nil {
 		return intent, err
 	}
@@ -88,7 +91,7 @@ func (s *Server) apiSubmit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	intent.Actor, intent.IdempotencyKey = viewerOf(c).name, strings.TrimSpace(c.Request().Header.Get("Idempotency-Key"))
+	intent.Actor, intent.IdempotencyKey = callerOf(c).Name, strings.TrimSpace(c.Request().Header.Get("Idempotency-Key"))
 	action, err := s.Actions.Submit(c.Request().Context(), intent)
 	if err != nil {
 		return err
@@ -119,7 +122,7 @@ func (s *Server) apiActions(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := store.Page{Limit: limit + 1}
+	page := store.Page{Limit: limit + 1, Projects: callerOf(c).Projects}
 	if cursor := c.QueryParam("cursor"); cursor != "" {
 		if page.Before, err = strconv.ParseInt(cursor, 10, 64); err != nil {
 			return badCursor()
@@ -130,7 +133,7 @@ func (s *Server) apiActions(c echo.Context) error {
 		return err
 	}
 	reply := listJSON[actionJSON]{Items: []actionJSON{}}
-	if reply.Total, err = s.Store.CountActions(ctx); err != nil {
+	if reply.Total, err = s.Store.CountActions(ctx, page.Projects); err != nil {
 		return err
 	}
 	if len(found) > limit {

@@ -24,6 +24,8 @@ type resourceJSON struct {
 	Chips           *int              `json:"chips"`
 	Workers         *int              `json:"workers"`
 	Owner           string            `json:"owner"`
+	Note            string            `json:"note"`
+	Protected       bool              `json:"protected"`
 	Labels          map[string]string `json:"labels"`
 	CreateTime      time.Time         `json:"createTime"`
 	DeleteTime      *time.Time        `json:"deleteTime"`
@@ -66,6 +68,7 @@ func (s *Server) resourceAsJSON(e *fleet.Entry, sources fleet.Sources) resourceJ
 	return resourceJSON{
 		Name: e.Name, Project: e.Name.Project, Zone: e.Name.Zone, ID: e.Name.ID, State: e.State, Tier: e.EffectiveTier(),
 		AcceleratorType: e.Shape.Type, Chips: orNull(e.Shape.Chips), Workers: orNull(e.Shape.Workers), Owner: e.Owner(), Labels: labels,
+		Note: e.Lineage.Note, Protected: e.Lineage.Protected,
 		CreateTime: e.CreateTime, DeleteTime: orNull(e.DeletedAt), Stale: !e.Deleted() && sources.Stale(e.Name, s.Store.Now()),
 	}
 }
@@ -73,7 +76,7 @@ func (s *Server) resourceAsJSON(e *fleet.Entry, sources fleet.Sources) resourceJ
 // matching applies the query's filter to the live fleet, and to history too if it asks for that.
 func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet.Entry, fleet.Sources, error) {
 	ctx := c.Request().Context()
-	filter, err := fleet.ParseFilter(c.QueryParams())
+	filter, err := fleet.ParseFilter(c.QueryParams(), callerOf(c).Name)
 	if err != nil {
 		return nil, fleet.Sources{}, err
 	}
@@ -81,7 +84,7 @@ func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet
 	if err != nil {
 		return nil, fleet.Sources{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
 	}
-	snapshot, err := s.Store.Snapshot(ctx)
+	snapshot, err := s.snapshot(c)
 	if err != nil {
 		return nil, fleet.Sources{}, err
 	}
@@ -91,7 +94,7 @@ func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet
 		if err != nil {
 			return nil, fleet.Sources{}, err
 		}
-		entries = slices.Concat(entries, deleted)
+		entries = slices.Concat(entries, slices.DeleteFunc(deleted, func(e *fleet.Entry) bool { return !callerOf(c).Sees(e.Name.Project) }))
 	}
 	return filter.Select(entries, snapshot.Sources, s.Store.Now()), snapshot.Sources, nil
 }
@@ -134,7 +137,7 @@ type sourceJSON struct {
 
 func (s *Server) apiSources(c echo.Context) error {
 	byProject := func(status fleet.ProjectStatus) string { return "projects/" + status.Project }
-	return sendPage(c, s.Store.Sources().Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
+	return sendPage(c, s.sources(c).Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
 		item := sourceJSON{status.Project, orNull(status.LastSuccess), []string{}, errorAsJSON(status.Error), status.Stale}
 		for _, source := range status.StaleZones {
 			item.Unreachable = append(item.Unreachable, source.Zone)

@@ -56,7 +56,7 @@ func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks [
 			return err
 		}
 		entry, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
-			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete, Actor: viewerOf(c).name,
+			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete, Actor: callerOf(c).Name,
 		})
 		switch refusal, refused := fleet.AsRefusal(err); {
 		case refused:
@@ -92,12 +92,16 @@ func (s *Server) runBulk(c echo.Context) error {
 	case !typed:
 		bulk.Fault = "Type the words above, as this ends running work."
 	}
+	var tooLong string
+	if bulk.Reason, tooLong = shortText(values.Get("reason")); tooLong != "" {
+		bulk.Fault = tooLong
+	}
 	if bulk.Fault != "" {
 		return s.renderBulk(c, http.StatusUnprocessableEntity, bulk, slices.Concat(idle, running))
 	}
 	var intents []fleet.Intent
 	for i, pick := range slices.Concat(idle, running) {
-		intent := fleet.Intent{Verb: bulk.Verb, Force: bulk.Verb == fleet.Delete && i >= len(idle), Actor: viewerOf(c).name}
+		intent := fleet.Intent{Verb: bulk.Verb, Force: bulk.Verb == fleet.Delete && i >= len(idle), Actor: callerOf(c).Name, Reason: bulk.Reason}
 		if intent.Target, intent.CreateTime, err = views.ParsePick(pick); err != nil {
 			return err
 		}
@@ -110,10 +114,10 @@ func (s *Server) runBulk(c echo.Context) error {
 }
 
 func (s *Server) batchPage(c echo.Context, batch string) (templ.Component, error) {
-	found, err := s.Store.Batch(c.Request().Context(), batch)
+	found, err := s.Store.Batch(c.Request().Context(), batch, callerOf(c).Projects)
 	page := views.Activity{Batch: true}
 	for _, action := range found {
-		page.Items = append(page.Items, views.ActivityItem{Action: action})
+		page.Lines = append(page.Lines, fleet.Activity{Action: action})
 	}
 	return views.ActivityPage(page), err
 }

@@ -3,7 +3,6 @@ package handlers
 import (
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
@@ -27,11 +26,8 @@ func (s *Server) confirmForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	question.Key, question.Refusal = uuid.NewString(), question.Entry.Refusal(question.Verb, true, s.Actions.API())
-	if s.Actions.ReadOnly() {
-		question.Refusal = fleet.ReadOnlyRefusal()
-	}
-	// Google's default is every node, but ticking them is the choice that this dialog is for.
+	question.Key, question.Refusal = uuid.NewString(), views.Refusal(s.framed(c), question.Entry, question.Verb)
+	// With several nodes, ticking them is the choice that the dialog is for.
 	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
 		question.Nodes = []string{nodes[0].Name.ID}
 	}
@@ -51,32 +47,22 @@ func (s *Server) confirm(c echo.Context) error {
 	if !values.Has("create_time") {
 		return fleet.Errorf(fleet.Invalid, "The form does not say which %s it was made for. Open it again.", entry.Name.ID)
 	}
-	question.Key, question.Typed, question.Force = values.Get("key"), values.Get("confirm"), values.Get("force") != ""
-	if !seen.Equal(entry.CreateTime) {
-		question.Refusal = fleet.Replaced(entry.Name)
-		return s.renderDialog(c, http.StatusConflict, views.ConfirmForm(question))
-	}
-	// These go by the state now, as hardware may have been granted while the dialog stood open.
-	if question.NeedsTypedID() && strings.TrimSpace(question.Typed) != entry.Name.ID {
-		question.TypedFault = "Type its id exactly, as it holds hardware."
-	}
-	if question.Verb == fleet.Delete && entry.State == fleet.Active && !question.Force {
-		question.ForceFault = "It is running, so Google deletes it only with force."
-	}
-	if question.Nodes = values["node"]; question.Verb == fleet.Maintain && len(question.Nodes) == 0 {
-		question.NodesFault = "Choose at least one node."
-	}
+	question.Key, question.Typed, question.Force, question.Nodes = values.Get("key"), values.Get("confirm"), values.Get("force") != "", values["node"]
+	question.Reason, question.ReasonFault = shortText(values.Get("reason"))
 	intent := fleet.Intent{
 		Verb: question.Verb, Target: entry.Name, CreateTime: seen, Force: question.Force, Nodes: question.Nodes,
-		Actor: viewerOf(c).name, IdempotencyKey: question.Key,
+		Actor: callerOf(c).Name, Reason: question.Reason, IdempotencyKey: question.Key,
 	}
-	if question.Verb == fleet.Requeue && entry.Refusal(fleet.Requeue, false, s.Actions.API()) == nil {
-		if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
-			return err
+	// What no answer could allow goes straight to Submit, which refuses it and records the attempt.
+	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && callerOf(c).Forbids(question.Verb, entry) == nil {
+		if question.Verb == fleet.Requeue && entry.Refusal(fleet.Requeue, false, s.Actions.API()) == nil {
+			if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
+				return err
+			}
 		}
-	}
-	if question.TypedFault+question.ForceFault+question.NodesFault != "" || question.Terms != nil {
-		return s.renderDialog(c, http.StatusUnprocessableEntity, views.ConfirmForm(question))
+		if !question.CheckAnswers() {
+			return s.renderDialog(c, http.StatusUnprocessableEntity, views.ConfirmForm(question))
+		}
 	}
 	_, err = s.Actions.Submit(c.Request().Context(), intent)
 	if refusal, refused := fleet.AsRefusal(err); refused {

@@ -35,7 +35,7 @@ func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Proble
 }
 
 func (s *Server) renderCreate(c echo.Context, status int, page views.Create) (err error) {
-	if page.Templates, err = s.Store.Templates(c.Request().Context()); err != nil {
+	if page.Templates, err = s.templates(c); err != nil {
 		return err
 	}
 	return s.render(c, status, views.CreatePage(page))
@@ -52,7 +52,7 @@ func (s *Server) previewCreate(c echo.Context) error {
 
 // aboutFilled holds back complaints about fields that have not been reached yet.
 func aboutFilled(page views.Create) fleet.Problems {
-	return slices.DeleteFunc(page.Problems, func(p fleet.Problem) bool { return page.Draft.Text(p.Field) == "" && p.Kind != fleet.Exists })
+	return slices.DeleteFunc(page.Problems, func(p fleet.Problem) bool { return page.Draft.Text(p.Field) == "" && blocksSpec(p) })
 }
 
 func (s *Server) create(c echo.Context) error {
@@ -60,11 +60,11 @@ func (s *Server) create(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	// A second press of the button finds its own id in use, and Submit knows it by its key.
+	// Submit has the last word on an id in use, which may be our own from a first press of the button, and it records a lack of rights.
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		target := page.Draft.Target()
 		_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
-			Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: viewerOf(c).name, IdempotencyKey: formKey(page),
+			Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: callerOf(c).Name, IdempotencyKey: formKey(page),
 		})
 		if err == nil {
 			return c.Redirect(http.StatusSeeOther, views.PaneURL(target))
@@ -80,8 +80,8 @@ func (s *Server) create(c echo.Context) error {
 	return s.renderCreate(c, http.StatusUnprocessableEntity, page)
 }
 
-// blocksSpec is false for an id in use, which is no fault of the spec.
-func blocksSpec(p fleet.Problem) bool { return p.Kind != fleet.Exists }
+// blocksSpec is false for an id in use or a lack of rights, which are no fault of the spec.
+func blocksSpec(p fleet.Problem) bool { return p.Kind == "" }
 
 // formKey covers what was asked for too, so that going back, changing the form and sending it again is a new request.
 func formKey(page views.Create) string {
@@ -108,9 +108,9 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 // review reads a draft as Submit would, and sends nothing.
 func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
 	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
-	page := views.Create{Draft: draft, Projects: scope.Projects}
+	page := views.Create{Draft: draft, Projects: callerOf(c).Where(fleet.Researcher)}
 	page.Spec, page.Problems = draft.Spec(s.clockOf(draft))
-	found, err := s.Actions.Check(ctx, target, page.Spec)
+	found, err := s.Actions.Check(ctx, callerOf(c).Name, target, page.Spec)
 	if err != nil {
 		return page, err
 	}
@@ -126,7 +126,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	}
 	catalogues, err := s.Store.Catalogues(ctx, target.Project)
 	for _, catalogue := range catalogues {
-		if len(catalogue.Types) > 0 && scope.Covers(target.Project, catalogue.Zone) {
+		if len(catalogue.Types) > 0 && callerOf(c).Sees(target.Project) && scope.Covers(target.Project, catalogue.Zone) {
 			page.Zones = append(page.Zones, views.ZoneOffer{Zone: catalogue.Zone, Catalogue: catalogue.Catalogue})
 		}
 	}

@@ -30,8 +30,8 @@ func notSeen(name fleet.Name) *fleet.Error {
 
 func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
 	entry, err := s.Store.Find(c.Request().Context(), name)
-	if err == nil && entry == nil {
-		err = notSeen(name)
+	if err == nil && (entry == nil || !callerOf(c).Sees(name.Project)) {
+		return nil, notSeen(name)
 	}
 	return entry, err
 }
@@ -46,7 +46,9 @@ func (s *Server) detailPage(c echo.Context) (templ.Component, error) {
 
 func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err error) {
 	ctx := c.Request().Context()
-	d.Name = name
+	if d.Name = name; !callerOf(c).Sees(name.Project) {
+		return d, nil
+	}
 	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
 		return d, err
 	}
@@ -56,12 +58,16 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
 		return d, err
 	}
+	// What they may not see never reaches a view.
+	if d.Withheld = callerOf(c).Barred(d.Entry) != nil; d.Withheld {
+		d.Document = fleet.WithholdDocument(d.Document)
+	}
 	if !name.IsNode() {
 		spec, err := s.Store.Resubmittable(ctx, d.Entry.Resource)
 		if err != nil {
 			return d, err
 		}
-		d.Command, _ = gcloud.Command(name, spec, false)
+		d.Command, _ = gcloud.Command(name, spec, d.Withheld)
 		if d.Entry.Tier == fleet.UnknownTier {
 			d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
 		}

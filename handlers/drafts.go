@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -23,9 +24,20 @@ func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, erro
 		if err != nil {
 			return nil, nil, err
 		}
-		return template.Fields, nil, nil
+		draft := form.Draft(template.Fields)
+		if !callerOf(c).Manages(template) {
+			return draft, withheldNote(draft.WithholdMetadata(), template.Author), nil
+		}
+		return draft, nil, nil
 	}
-	return form.Blank(s.Store.Scope().Projects[0]), nil, nil
+	return form.Blank(callerOf(c).Where(fleet.Researcher)[0]), nil, nil
+}
+
+func withheldNote(keys []string, owner string) (notes fleet.Problems) {
+	if len(keys) > 0 {
+		notes.Addf(fleet.FieldMetadata, "Metadata was withheld, as only %s and admins may see its values: %s.", owner, strings.Join(keys, ", "))
+	}
+	return notes
 }
 
 func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Problems, error) {
@@ -36,8 +48,19 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 	if action.Spec == nil {
 		return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no spec to try again.")
 	}
+	// A requeue's spec is its owner's, whoever pressed the button.
+	owner := action.Actor
+	if original, err := s.Store.Incarnation(c.Request().Context(), action.Target, action.CreateTime); err != nil {
+		return nil, nil, err
+	} else if original != nil && action.Verb == fleet.Requeue {
+		owner = original.OwnedBy
+	}
+	var withheld fleet.Problems
+	if callerOf(c).BarredFrom(action.Target.Project, owner) != nil {
+		withheld = withheldNote(fleet.WithholdSpec(action.Spec), "its owner")
+	}
 	draft, notes := form.Fill(action.Target, action.Spec, fleet.V2Alpha1)
-	return draft, notes, nil
+	return draft, append(notes, withheld...), nil
 }
 
 func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.Problems, error) {
@@ -50,7 +73,7 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	if err != nil {
 		return nil, nil, err
 	}
-	snapshot, err := s.Store.Snapshot(ctx)
+	snapshot, err := s.snapshot(c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,10 +81,14 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	if original.Tier == fleet.UnknownTier {
 		readWith = fleet.V2
 	}
+	var withheld fleet.Problems
+	if callerOf(c).Barred(original) != nil {
+		withheld = withheldNote(fleet.WithholdSpec(spec), "its owner")
+	}
 	draft, notes := form.Fill(name, spec, readWith)
 	// While the original exists its names are taken, so the copy gets a free id, and its nodes follow that.
 	for n := 1; snapshot.Find(draft.Target()) != nil; n++ {
 		draft[fleet.FieldID], draft[fleet.FieldNodeID] = name.ID+"-copy"+strconv.Itoa(n), ""
 	}
-	return draft, notes, nil
+	return draft, append(notes, withheld...), nil
 }

@@ -35,6 +35,9 @@ func (s *Server) handleError(err error, c echo.Context) {
 	if status == http.StatusInternalServerError {
 		s.Log.Error("request failed", "route", c.Path(), "error", err)
 	}
+	if status == http.StatusUnauthorized {
+		c.Response().Header().Set("WWW-Authenticate", "Bearer")
+	}
 	switch {
 	case isAPI(c):
 		err = c.JSON(status, map[string]*errorJSON{"error": errorAsJSON(failure)})

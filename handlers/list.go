@@ -17,11 +17,11 @@ const mishapLifetime = time.Hour
 
 // table filters and sorts as a list's query says. The page, its export and "select all" share it, so that they agree.
 func (s *Server) table(c echo.Context, collection fleet.Collection, query url.Values) (views.List, []*fleet.Entry, error) {
-	filter, err := fleet.ParseFilter(query)
+	filter, err := fleet.ParseFilter(query, callerOf(c).Name)
 	if err != nil {
 		return views.List{}, nil, err
 	}
-	snapshot, err := s.Store.Snapshot(c.Request().Context())
+	snapshot, err := s.snapshot(c)
 	if err != nil {
 		return views.List{}, nil, err
 	}
@@ -44,7 +44,10 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))
 		list.Rows = matching[(list.Page-1)*views.PageSize : min(list.Page*views.PageSize, len(matching))]
 
-		if list.Mishaps, err = s.Store.Mishaps(ctx, now.Add(-mishapLifetime)); err != nil {
+		if list.Mishaps, err = s.Store.Mishaps(ctx, now.Add(-mishapLifetime), callerOf(c).Projects); err != nil {
+			return nil, err
+		}
+		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
 			return nil, err
 		}
 		if name, open := views.PaneName(collection, c.QueryParam("open")); open {

@@ -38,12 +38,11 @@ func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func refuseCrossOrigin() echo.MiddlewareFunc {
-	protection := http.NewCrossOriginProtection()
+func refuseCrossOrigin(protection *http.CrossOriginProtection) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			if protection.Check(c.Request()) != nil {
-				return fleet.Errorf(fleet.Permission, "That request came from another site, so it was refused. Behind a proxy, pass the Host header on unchanged.")
+				return fleet.Errorf(fleet.Permission, "That request came from another site, so it was refused. Behind a proxy, set --public-url.")
 			}
 			return next(c)
 		}

@@ -15,9 +15,9 @@ import (
 	"tpuboard/views"
 )
 
-func (s *Server) readPaste(text string) gcloud.Result {
+func (s *Server) readPaste(c echo.Context, text string) gcloud.Result {
 	opts := gcloud.Options{Now: s.Store.Now()}
-	if projects := s.Store.Scope().Projects; len(projects) == 1 {
+	if projects := callerOf(c).Where(fleet.Researcher); len(projects) == 1 {
 		opts.Project = projects[0]
 	}
 	return gcloud.Read(text, opts)
@@ -32,7 +32,7 @@ func (s *Server) paste(c echo.Context) error {
 	if len(text) > gcloud.MaxPaste {
 		return &http.MaxBytesError{Limit: gcloud.MaxPaste}
 	}
-	result := s.readPaste(text)
+	result := s.readPaste(c, text)
 	chosen, err := strconv.Atoi(values.Get("draft"))
 	if err != nil && len(result.Requests) != 1 || chosen < 0 || chosen >= len(result.Requests) {
 		requests := make([]views.PastedRequest, len(result.Requests))
@@ -76,7 +76,7 @@ func (s *Server) apiImport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	result, reply := s.readPaste(string(text)), importJSON{Requests: []importedJSON{}, Problems: []problemJSON{}}
+	result, reply := s.readPaste(c, string(text)), importJSON{Requests: []importedJSON{}, Problems: []problemJSON{}}
 	for _, problem := range result.Problems {
 		reply.Problems = append(reply.Problems, problemJSON{Message: problem.Message})
 	}

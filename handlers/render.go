@@ -26,9 +26,8 @@ func inDialog(c echo.Context) bool {
 func (s *Server) simulated() bool { return s.Demo || s.Store.Sources().Simulated() }
 
 func (s *Server) framed(c echo.Context) context.Context {
-	who, sources := viewerOf(c), s.Store.Sources()
 	return views.WithFrame(c.Request().Context(), &views.Frame{
-		Now: s.Store.Now(), URL: c.Request().URL, Sources: sources, Viewer: who.name, SignedIn: who.session != "",
+		Now: s.Store.Now(), URL: c.Request().URL, Sources: s.sources(c), Person: callerOf(c).Person,
 		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.Actions.API(), InDialog: inDialog(c),
 	})
 }

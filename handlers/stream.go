@@ -32,6 +32,9 @@ func (s *Server) stream(c echo.Context) error {
 	}
 	c.Response().Header().Set(echo.HeaderContentType, "text/event-stream")
 	c.Response().Header().Set("X-Accel-Buffering", "no")
+	s.noteLook(c)
+	release, lasting := s.streams.claim(c.Request())
+	defer release()
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 	sent := map[string][sha256.Size]byte{}
@@ -39,16 +42,16 @@ func (s *Server) stream(c echo.Context) error {
 		changed := s.Store.Changed()
 		// Whoever has lost access since the last update gets no more.
 		who, err := s.identify(c.Request())
-		if err != nil || who.name == "" {
+		if err != nil || len(who.Projects) == 0 || who.proof != callerOf(c).proof {
 			return err
 		}
-		page.Set(viewerKey, who)
+		page.Set(callerKey, who)
 		update, err := s.changedRegions(page, build, sent)
 		if err != nil {
 			return err
 		}
-		if s.push(c, update) != nil {
-			return nil // the viewer has left, or has stopped reading
+		if s.push(c, update) != nil || !lasting {
+			return nil // the viewer has left, has stopped reading, or will ask again
 		}
 		select {
 		case <-changed:
@@ -62,13 +65,14 @@ func (s *Server) stream(c echo.Context) error {
 	}
 }
 
+func followedURL(c echo.Context) *url.URL {
+	address, _ := url.Parse(localPath(c.QueryParam("page"), "/")) // localPath has parsed it once
+	return address
+}
+
 // followed routes the page that a stream was asked to follow, as if the browser had requested it.
 func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
-	request := c.Request().Clone(c.Request().Context())
-	address, err := url.Parse(localPath(c.QueryParam("page"), "/"))
-	if err != nil {
-		return nil, nil, err
-	}
+	request, address := c.Request().Clone(c.Request().Context()), followedURL(c)
 	request.URL = address
 	page := s.echo.NewContext(request, nil)
 	s.echo.Router().Find(http.MethodGet, address.EscapedPath(), page)
@@ -106,7 +110,7 @@ func (s *Server) push(c echo.Context, html []byte) error {
 		}
 		events.WriteString("\n")
 	}
-	fmt.Fprintf(&events, "event: heartbeat\ndata: %d %s\n\n", s.Store.Now().UnixMilli(), static.Version())
+	fmt.Fprintf(&events, "retry: 1500\nevent: heartbeat\ndata: %d %s\n\n", s.Store.Now().UnixMilli(), static.Version())
 	control := http.NewResponseController(c.Response().Writer)
 	if err := control.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,14 +19,23 @@ const maxTemplateName = 60
 func (s *Server) findTemplate(c echo.Context, key string) (*fleet.Template, error) {
 	number, _ := strconv.ParseInt(key, 10, 64) // no template has the key 0
 	template, err := s.Store.Template(c.Request().Context(), number)
-	if err == nil && template == nil {
-		err = fleet.Errorf(fleet.NotFound, "That template has been deleted.")
+	if err == nil && (template == nil || !maySee(callerOf(c), template)) {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no such template. It may have been deleted.")
 	}
 	return template, err
 }
 
+func maySee(who caller, template *fleet.Template) bool {
+	return who.Sees(template.Fields[fleet.FieldProject]) || who.Manages(template)
+}
+
+func (s *Server) templates(c echo.Context) ([]*fleet.Template, error) {
+	all, err := s.Store.Templates(c.Request().Context())
+	return slices.DeleteFunc(all, func(template *fleet.Template) bool { return !maySee(callerOf(c), template) }), err
+}
+
 func (s *Server) templatesPage(c echo.Context) error {
-	templates, err := s.Store.Templates(c.Request().Context())
+	templates, err := s.templates(c)
 	if err != nil {
 		return err
 	}
@@ -55,7 +65,7 @@ func (s *Server) saveTemplate(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	template := &fleet.Template{Name: name, Author: viewerOf(c).name, Fields: draft}
+	template := &fleet.Template{Name: name, Author: callerOf(c).Name, Fields: draft}
 	if length := utf8.RuneCountInString(name); length == 0 || length > maxTemplateName {
 		err = fleet.Errorf(fleet.Invalid, "Give it a name of up to %d characters.", maxTemplateName)
 	} else {
@@ -72,6 +82,9 @@ func (s *Server) deleteTemplate(c echo.Context) error {
 	template, err := s.findTemplate(c, param(c, "key"))
 	if err != nil {
 		return err
+	}
+	if !callerOf(c).Manages(template) {
+		return s.refuse(c, "", "Delete the template "+template.Name, fleet.Errorf(fleet.Permission, "Only %s or an admin can delete it.", template.Author))
 	}
 	if err := s.Store.DeleteTemplate(c.Request().Context(), template.Key); err != nil {
 		return err

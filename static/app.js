@@ -61,7 +61,7 @@ function setTrouble(trouble) {
 
 /** @param {number | undefined} status */
 function streamFailed(status) {
-  if (status !== 401) setTrouble("lost");
+  if (status !== 401 && status !== 403) setTrouble("lost");
   else if (document.querySelector("[data-keep]")) setTrouble("signed-out");
   else location.reload();
 }
@@ -93,6 +93,17 @@ on("htmx:response:error", (event) => {
 });
 on("visibilitychange", () => (listeningSince = Date.now()));
 
+// Lets the server count this browser's streams, so that many tabs do not use up its connections.
+if (!document.cookie.includes("tpuboard-browser=")) document.cookie = `tpuboard-browser=${Math.random().toString(36).slice(2)}; path=/; samesite=lax`;
+
+// A display link keeps its secret in the fragment, and hands it over in a form.
+const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
+if (display && location.hash) {
+  display.token.value = location.hash;
+  history.replaceState(null, "", location.pathname + location.search);
+  display.submit();
+}
+
 // Dialogs, keys and the clipboard.
 
 const dialog = () => /** @type {HTMLDialogElement} */ (byId("dialog"));
@@ -100,7 +111,7 @@ const dialog = () => /** @type {HTMLDialogElement} */ (byId("dialog"));
 on("htmx:after:swap", (event) => {
   if (event.detail.ctx.target !== dialog()) return;
   if (!dialog().open) dialog().showModal();
-  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], .field:has(.fault) input, [autofocus]"))?.focus();
+  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], .field:has(.fault) input") ?? dialog().querySelector(".field > input"))?.focus();
 });
 on("accepted", () => dialog().close());
 

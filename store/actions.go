@@ -13,13 +13,13 @@ import (
 var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
-	SELECT key, id, actor, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
+	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
 		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
-	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
+	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
 		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
 		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt})
 }
@@ -50,9 +50,9 @@ func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.
 func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 	t.visible, a.AcceptedAt = true, t.now
 	a.Key, err = t.insert(ctx, `
-		INSERT INTO actions (id, actor, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		a.ID, a.Actor, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
+		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
 		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt))
 	return err
 }
@@ -105,11 +105,12 @@ func (s *Store) UnfinishedActions(ctx context.Context) ([]*fleet.Action, error) 
 
 // Actions lists them newest first.
 func (s *Store) Actions(ctx context.Context, page Page) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE key < ? ORDER BY key DESC LIMIT ?`, page.before(), page.Limit)
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE key < ? AND `+within("target")+` ORDER BY key DESC LIMIT ?`,
+		page.before(), s.prefixesOf(page.Projects), page.Limit)
 }
 
-func (s *Store) CountActions(ctx context.Context) (int, error) {
-	return queryOne(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions`)
+func (s *Store) CountActions(ctx context.Context, projects []string) (int, error) {
+	return queryOne(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions WHERE `+within("target"), s.prefixesOf(projects))
 }
 
 // ActionsOn lists the latest actions on a name, newest first.
@@ -118,14 +119,14 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 }
 
 // Mishaps are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
-func (s *Store) Mishaps(ctx context.Context, since time.Time) ([]*fleet.Action, error) {
+func (s *Store) Mishaps(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
-		WHERE finished_at > ? AND status != 'succeeded' AND step != ''
+		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND `+within("target")+`
 		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
-		ORDER BY finished_at DESC`, at(since))
+		ORDER BY finished_at DESC`, at(since), s.prefixesOf(projects))
 }
 
 // Batch lists the actions of one bulk action, in the order in which they were asked for.
-func (s *Store) Batch(ctx context.Context, id string) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE batch = ? AND batch != '' ORDER BY key`, id)
+func (s *Store) Batch(ctx context.Context, id string, projects []string) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE batch = ? AND batch != '' AND `+within("target")+` ORDER BY key`, id, s.prefixesOf(projects))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -19,11 +20,17 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 }
 
 const selectEvents = `
-	SELECT e.key, e.resource, r.name, e.time, e.kind, e.before, e.after, e.detail, e.witnessed
+	SELECT e.key, e.resource, r.name, e.time, e.kind, e.before, e.after, e.detail, e.witnessed,
+		EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key),
+		EXISTS (SELECT 1 FROM actions WHERE target = (SELECT name FROM lineages WHERE key = r.lineage) AND verb != 'create' AND sent_at != 0
+			AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
+			AND (status != 'failed' OR step = 'create'))
 	FROM events e JOIN resources r ON r.key = e.resource `
 
 func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
-	err = rows.Scan(&e.Key, &e.ResourceKey, fullName{&e.Name}, nanos{&e.Time}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed)
+	var madeHere, actedOnHere bool
+	err = rows.Scan(&e.Key, &e.ResourceKey, fullName{&e.Name}, nanos{&e.Time}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed, &madeHere, &actedOnHere)
+	e.Attribute(madeHere, actedOnHere)
 	return e, err
 }
 
@@ -32,8 +39,16 @@ func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) 
 	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE r.lineage = ? ORDER BY e.time DESC, e.key DESC LIMIT ?`, lineage.Key, limit)
 }
 
-// News returns the events worth telling, newest first.
+// News returns the latest events worth telling, newest first.
 func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
-	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND e.key < ? AND `+inScope("r.name")+` ORDER BY e.key DESC LIMIT ?`,
-		page.before(), s.scopePrefixes(), page.Limit)
+	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND `+within("r.name")+` ORDER BY e.time DESC, e.key DESC LIMIT ?`,
+		s.prefixesOf(page.Projects), page.Limit)
+}
+
+// Endings returns, oldest first, the events in which a request or a lone node stopped running.
+func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]fleet.Event, error) {
+	return queryAll(ctx, s.reader, scanEvent, selectEvents+`
+		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone')
+		AND (e.before = 'ACTIVE' OR e.before = 'READY' AND e.after NOT IN ('RESTARTING', 'REPAIRING', 'REIMAGING') AND r.facts ->> '$.node.requestId' IS NULL)
+		ORDER BY e.time`, at(since), s.prefixesOf(projects))
 }

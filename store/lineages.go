@@ -24,7 +24,7 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 		return request.Lineage, nil
 	}
 	lineage, err := queryOne(ctx, t, scanLineage, `
-		SELECT key, owner FROM lineages l
+		SELECT key, owner, note, protected FROM lineages l
 		WHERE key = (SELECT max(key) FROM lineages WHERE name = ?)
 		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > ?))`,
 		root.String(), at(t.now.Add(-fleet.LineageGap)))
@@ -58,6 +58,26 @@ func (t *tx) reloadLineage(ctx context.Context, key int64) error {
 }
 
 func scanLineage(rows *sql.Rows) (lineage fleet.Lineage, err error) {
-	err = rows.Scan(&lineage.Key, &lineage.Owner)
+	err = rows.Scan(&lineage.Key, &lineage.Owner, &lineage.Note, &lineage.Protected)
 	return lineage, err
+}
+
+// EditLineage lets edit change the owner, the note or the protection as they stand now, and records the deeds that it returns.
+func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lineage) []fleet.Deed) error {
+	return s.write(ctx, func(t *tx) error {
+		lineage, err := queryOne(ctx, t, scanLineage, `SELECT key, owner, note, protected FROM lineages WHERE key = ?`, key)
+		if err != nil {
+			return err
+		}
+		for _, deed := range edit(&lineage) {
+			if err := t.addDeed(ctx, deed); err != nil {
+				return err
+			}
+		}
+		err = t.exec(ctx, `UPDATE lineages SET owner = ?, note = ?, protected = ? WHERE key = ?`, lineage.Owner, lineage.Note, lineage.Protected, key)
+		if err != nil {
+			return err
+		}
+		return t.reloadLineage(ctx, key)
+	})
 }

@@ -71,11 +71,15 @@ func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
+		acknowledged, err := s.acknowledgements(ctx)
+		if err != nil {
+			return nil, err
+		}
 		resources := make([]*fleet.Resource, 0, len(m.rows))
 		for _, row := range m.rows {
 			resources = append(resources, row.Resource)
 		}
-		m.snapshot = fleet.NewSnapshot(resources, unfinished)
+		m.snapshot = fleet.NewSnapshot(resources, unfinished, acknowledged, s.Policy())
 	}
 	snapshot := *m.snapshot
 	snapshot.Sources = s.sourcesOf(m.sources)
@@ -103,4 +107,21 @@ func (s *Store) OccupiedZones(project string) map[string]bool {
 		}
 	}
 	return zones
+}
+
+// Policy is kept here because owners, and so snapshots, depend on it.
+func (s *Store) Policy() *fleet.Policy { return s.policy.Load() }
+
+// SetPolicy wakes every stream, so that each checks its viewer's rights again.
+func (s *Store) SetPolicy(policy *fleet.Policy) {
+	s.mirror.mu.Lock()
+	defer s.mirror.mu.Unlock()
+	s.policy.Store(policy)
+	s.mirror.snapshot = nil
+	s.changes.raise()
+}
+
+// Person looks up what someone may do now.
+func (s *Store) Person(name string) fleet.Person {
+	return s.Policy().Person(name, s.opts.Scope.Projects)
 }

@@ -6,10 +6,11 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Page asks for the newest rows with a key below Before. Zero starts at the newest of all.
+// Page asks for the newest rows with a key below Before, in some projects. Zero starts at the newest of all.
 type Page struct {
-	Before int64
-	Limit  int
+	Before   int64
+	Limit    int
+	Projects []string
 }
 
 func (p Page) before() int64 {
@@ -19,18 +20,20 @@ func (p Page) before() int64 {
 	return p.Before
 }
 
-// inScope is a condition on a column of full names. Its one parameter is scopePrefixes.
-func inScope(column string) string {
+// within is a condition on a column of full names. Its one parameter comes from prefixesOf.
+func within(column string) string {
 	return `EXISTS (SELECT 1 FROM json_each(?) WHERE instr(` + column + `, value) = 1)`
 }
 
-func (s *Store) scopePrefixes() jsonText[[]string] {
+// prefixesOf lists how the names in the watched zones of some projects begin.
+func (s *Store) prefixesOf(projects []string) jsonText[[]string] {
 	prefixes := []string{}
-	for _, project := range s.opts.Scope.Projects {
+	for _, project := range projects {
 		if len(s.opts.Scope.Zones) == 0 {
 			prefixes = append(prefixes, fleet.Location(project, ""))
+			continue
 		}
-		for _, zone := range s.opts.Scope.Zones {
+		for _, zone := range append([]string{fleet.AllZones}, s.opts.Scope.Zones...) {
 			prefixes = append(prefixes, fleet.Location(project, zone)+"/")
 		}
 	}

@@ -10,18 +10,19 @@ import (
 )
 
 const selectRows = `
-	SELECT r.key, r.name, r.create_time, r.facts, r.digest, r.state_since, r.witnessed, r.written, r.deleted_at, l.key, l.owner
+	SELECT r.key, r.name, r.create_time, r.facts, r.digest, r.state_since, r.witnessed, r.written, r.deleted_at,
+		l.key, l.owner, l.note, l.protected
 	FROM resources r JOIN lineages l ON l.key = r.lineage `
 
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
 	return r, rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &r.digest, nanos{&r.StateSince},
-		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, &r.Lineage.Key, &r.Lineage.Owner)
+		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, &r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
 }
 
-func scanEntry(rows *sql.Rows) (*fleet.Entry, error) {
+func (s *Store) scanEntry(rows *sql.Rows) (*fleet.Entry, error) {
 	row, err := scanRow(rows)
-	return &fleet.Entry{Resource: row.Resource}, err
+	return &fleet.Entry{Resource: row.Resource, OwnedBy: s.Policy().OwnerOf(row.Resource)}, err
 }
 
 // Find returns what has the name now, or else the last thing that had it, or nil.
@@ -36,17 +37,17 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 	if entry := snapshot.Find(name); entry != nil {
 		return entry, nil
 	}
-	return queryOne(ctx, s.reader, scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
+	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
 }
 
 // Incarnation returns one resource, live or deleted, or nil.
 func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime time.Time) (*fleet.Entry, error) {
-	return queryOne(ctx, s.reader, scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, name.String(), at(createTime))
+	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, name.String(), at(createTime))
 }
 
 // Deleted lists the incarnations that no longer exist, most recently deleted first.
 func (s *Store) Deleted(ctx context.Context, collection fleet.Collection) ([]*fleet.Entry, error) {
-	entries, err := queryAll(ctx, s.reader, scanEntry,
+	entries, err := queryAll(ctx, s.reader, s.scanEntry,
 		selectRows+`WHERE r.deleted_at != 0 AND r.name GLOB ? ORDER BY r.deleted_at DESC`, "projects/*/locations/*/"+string(collection)+"/*")
 	return slices.DeleteFunc(entries, func(e *fleet.Entry) bool { return !s.opts.Scope.Covers(e.Name.Project, e.Name.Zone) }), err
 }

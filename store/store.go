@@ -42,12 +42,14 @@ type Store struct {
 
 	writing sync.Mutex
 	written atomic.Int64 // the number of the latest transaction
+	policy  atomic.Pointer[fleet.Policy]
 	mirror  mirror
 	changes signal
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{opts: opts}
+	s.policy.Store(&fleet.Policy{})
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", opts.Path, err), s.Close())
 	}

@@ -22,22 +22,25 @@ type outage struct {
 type agenda struct {
 	outages         []outage
 	alarms, notices []*fleet.Entry
+	known           []*fleet.Acknowledgement
 }
 
 func (l List) agenda(ctx context.Context) agenda {
 	var a agenda
 	for _, status := range l.Snapshot.Sources.Status(now(ctx)) {
 		if status.Stale && !status.Loading() {
-			a.addOutage(status.Project, true, fleet.Source{Project: status.Project, LastSuccess: status.LastSuccess, Error: status.Error})
+			a.addOutage(ctx, l, fleet.Source{Project: status.Project, Zone: fleet.AllZones, LastSuccess: status.LastSuccess, Error: status.Error})
 		}
 		for _, source := range status.StaleZones {
 			if !status.Stale && (source.Error != nil || !source.LastSuccess.IsZero()) {
-				a.addOutage(source.Zone, false, source)
+				a.addOutage(ctx, l, source)
 			}
 		}
 	}
 	for _, e := range l.Totals.Troubled {
-		if e.Health(now(ctx)).Level == fleet.Alarm {
+		if known := e.Acknowledged(now(ctx)); known != nil {
+			a.known = append(a.known, known)
+		} else if e.Health(now(ctx)).Level == fleet.Alarm {
 			a.alarms = append(a.alarms, e)
 		} else {
 			a.notices = append(a.notices, e)
@@ -47,7 +50,15 @@ func (l List) agenda(ctx context.Context) agenda {
 }
 
 // addOutage merges places that have the same remedy, so that missing credentials are one line and not one a project.
-func (a *agenda) addOutage(place string, whole bool, source fleet.Source) {
+func (a *agenda) addOutage(ctx context.Context, l List, source fleet.Source) {
+	if known := l.Snapshot.AcknowledgedOutage(source, now(ctx)); known != nil {
+		a.known = append(a.known, known)
+		return
+	}
+	place, whole := source.Zone, source.Zone == fleet.AllZones
+	if whole {
+		place = source.Project
+	}
 	i := slices.IndexFunc(a.outages, func(o outage) bool {
 		return o.whole == whole && (whole || o.project == source.Project) && staleAdvice(o.source) == staleAdvice(source)
 	})
@@ -78,7 +89,7 @@ func (o outage) subject(severalProjects bool) string {
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.alarms)+len(a.notices)+len(l.Mishaps)+l.Totals.Dead.Requests == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.Mishaps)+l.Totals.Dead.Requests == 0
 }
 
 func deadText(t fleet.Totals) string {

@@ -29,8 +29,8 @@ type Bulk struct {
 	Idle, Running []*fleet.Entry
 	Skipped       []Skipped
 
-	Force        bool
-	Typed, Fault string
+	Force                bool
+	Typed, Reason, Fault string
 }
 
 type Skipped struct {
@@ -71,7 +71,7 @@ func (b Bulk) runningText() string {
 	return fmt.Sprintf("%s with running hardware: %s. %s", fleet.Count(len(b.Running), "request"), fleet.TotalShape(b.Running).Size(), loss)
 }
 
-func countStatus(items []ActivityItem, status fleet.Status) (count int) {
+func countStatus(items []fleet.Activity, status fleet.Status) (count int) {
 	for _, item := range items {
 		if item.Action.Status == status {
 			count++

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
@@ -17,16 +18,31 @@ type Confirm struct {
 	// Refusal ends the matter: there is then no button.
 	Refusal *fleet.Error
 
-	Typed                              string
-	Force                              bool
-	Nodes                              []string // those ticked for maintenance
-	TypedFault, ForceFault, NodesFault string
+	Typed                                           string
+	Force                                           bool
+	Nodes                                           []string // those ticked for maintenance
+	Reason                                          string
+	TypedFault, ForceFault, NodesFault, ReasonFault string
 	// Terms are asked for when a requeue's own are no longer valid.
 	Terms *Create
 }
 
-// NeedsTypedID reports a verb that would end or reboot running hardware.
-func (c Confirm) NeedsTypedID() bool {
+// CheckAnswers goes by the state now, as hardware may have been granted while the dialog stood open.
+func (c *Confirm) CheckAnswers() (complete bool) {
+	if c.needsTypedID() && strings.TrimSpace(c.Typed) != c.Entry.Name.ID {
+		c.TypedFault = "Type its id exactly, as it holds hardware."
+	}
+	if c.Verb == fleet.Delete && c.Entry.State == fleet.Active && !c.Force {
+		c.ForceFault = "It is running, so Google deletes it only with force."
+	}
+	if c.Verb == fleet.Maintain && len(c.Nodes) == 0 {
+		c.NodesFault = "Choose at least one node."
+	}
+	return c.TypedFault+c.ForceFault+c.NodesFault+c.ReasonFault == "" && c.Terms == nil
+}
+
+// needsTypedID reports a verb that would end or reboot running hardware.
+func (c Confirm) needsTypedID() bool {
 	return c.Entry.HoldsHardware() && c.Verb != fleet.Start && c.Verb != fleet.Requeue
 }
 

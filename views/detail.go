@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,8 @@ type Detail struct {
 	Name     fleet.Name
 	Entry    *fleet.Entry
 	Document []byte
+	// Withheld is set when Document and Command have had their metadata values taken out.
+	Withheld bool
 	Command  string          // the gcloud command that would make a request again
 	Timeline []fleet.Event   // newest first
 	Actions  []*fleet.Action // newest first
@@ -43,12 +46,12 @@ func (d Detail) meaning() string {
 	return e.State.Meaning()
 }
 
-// refusal says why a button is disabled. The dialog asks for force, so the need for it disables nothing.
-func refusal(ctx context.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
+// Refusal says why a button is disabled. The dialog asks for force, so the need for it disables nothing.
+func Refusal(ctx context.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
 	if frame(ctx).ReadOnly {
 		return fleet.ReadOnlyRefusal()
 	}
-	return e.Refusal(verb, true, frame(ctx).API)
+	return cmp.Or(person(ctx).Forbids(verb, e), e.Refusal(verb, true, frame(ctx).API))
 }
 
 func shapeText(shape fleet.Shape) string {

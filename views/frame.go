@@ -20,12 +20,10 @@ type Frame struct {
 	Now       time.Time
 	URL       *url.URL
 	Sources   fleet.Sources
-	Viewer    string // empty before sign-in
+	Person    fleet.Person // nobody, before sign-in
 	Simulated bool
 	ReadOnly  bool
 	API       fleet.API
-	// SignedIn is set for a session that can be ended.
-	SignedIn bool
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }
@@ -37,6 +35,13 @@ func WithFrame(ctx context.Context, frame *Frame) context.Context {
 }
 
 func frame(ctx context.Context) *Frame { return ctx.Value(frameKey{}).(*Frame) }
+
+func person(ctx context.Context) fleet.Person { return frame(ctx).Person }
+
+// canCreate reports whether there is any point in offering the form.
+func canCreate(ctx context.Context) bool {
+	return !frame(ctx).ReadOnly && person(ctx).Is(fleet.Researcher)
+}
 
 func now(ctx context.Context) time.Time { return frame(ctx).Now }
 

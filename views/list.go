@@ -19,6 +19,7 @@ type List struct {
 	Collection fleet.Collection
 	Snapshot   *fleet.Snapshot
 	Totals     fleet.Totals
+	Recap      fleet.Recap
 	Mishaps    []*fleet.Action
 	Rows       []*fleet.Entry // this page's
 	Matching   int
@@ -62,7 +63,7 @@ func (l List) pageURL(ctx context.Context, page int) string {
 }
 
 func (l List) selectable(ctx context.Context) bool {
-	return l.Collection == fleet.Requests && !frame(ctx).ReadOnly
+	return l.Collection == fleet.Requests && canCreate(ctx)
 }
 
 func (l List) exportURL(ctx context.Context) string {

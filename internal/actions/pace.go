@@ -28,7 +28,7 @@ func newLane(spacing time.Duration, burst int) lane {
 
 func (l lane) await(ctx context.Context, inBulk bool) error {
 	if l.calls == nil {
-		return nil // the project is no longer watched, so nothing will be sent to it
+		return nil // the project is no longer watched, so guard will refuse it
 	}
 	if inBulk {
 		if err := l.bulk.Acquire(ctx, 1); err != nil {

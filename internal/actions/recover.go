@@ -65,14 +65,17 @@ func (j *job) resend(ctx context.Context) error {
 	if err := j.awaitChange(ctx); err != nil {
 		return err
 	}
-	if refusal := j.guard(j.Intent); refusal != nil {
-		return j.unknown(ctx, "Google's reply was lost. "+refusal.Message)
-	}
 	if j.sinceSent() > sendWithin {
 		return j.unknown(ctx, "Google gave no clear reply for an hour.")
 	}
 	// The wait above may have been long, and the check must come just before the call.
 	if done, err := j.settledByResource(ctx); done {
+		return err
+	}
+	err := j.guard(ctx, j.Action)
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		return j.unknown(ctx, "Google's reply was lost. "+refusal.Message)
+	} else if err != nil {
 		return err
 	}
 	return j.call(ctx, j.laterRefusal)

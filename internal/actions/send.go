@@ -21,9 +21,6 @@ func (j *job) begin(ctx context.Context) error {
 	if err := j.awaitChange(ctx); err != nil {
 		return err
 	}
-	if refusal := j.guard(j.Intent); refusal != nil {
-		return j.fail(ctx, refusal)
-	}
 	if tooLate := j.tooLate(); tooLate != nil {
 		return j.fail(ctx, tooLate)
 	}
@@ -38,6 +35,13 @@ func (j *job) begin(ctx context.Context) error {
 		return j.cannotLook(ctx, err)
 	}
 	if ended, err := j.endedBeforeSending(ctx, found); ended {
+		return err
+	}
+	// Rights and protection come last, as they may have changed during any of the waits above.
+	err = j.guard(ctx, j.Action)
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		return j.fail(ctx, refusal)
+	} else if err != nil {
 		return err
 	}
 	return j.call(ctx, j.firstRefusal)

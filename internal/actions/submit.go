@@ -2,14 +2,13 @@ package actions
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
 	"tpuboard/internal/fleet"
-	"tpuboard/store"
 )
 
 // Submit checks an intent and stores it. Once it returns an action, that action survives a crash.
@@ -23,7 +22,7 @@ func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action
 	}
 	action := &fleet.Action{Intent: intent, ID: uuid.NewString()}
 	if err := r.prepare(ctx, action); err != nil {
-		return nil, err
+		return nil, r.noteRefusal(ctx, intent, err)
 	}
 	action.Progress = newStep(action.Verb.FirstStep())
 	if err := r.store.AddAction(ctx, action); err != nil {
@@ -58,30 +57,34 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 		return fleet.Errorf(fleet.Invalid, "Only a delete takes force.")
 	case len(action.Nodes) > 0 && action.Verb != fleet.Maintain:
 		return fleet.Errorf(fleet.Invalid, "Only maintain takes nodes. A %s applies to the whole target.", action.Verb)
+	case utf8.RuneCountInString(action.Reason) > fleet.MaxNote:
+		return fleet.Errorf(fleet.Invalid, "A reason has up to %d characters.", fleet.MaxNote)
 	case action.Verb == fleet.Create:
 		return r.prepareCreate(ctx, action)
 	case action.Spec != nil && action.Verb != fleet.Requeue:
 		return fleet.Errorf(fleet.Invalid, "Only a create or a requeue takes a spec.")
 	}
-	if refusal := r.guard(action.Intent); refusal != nil {
-		return refusal
-	}
 	entry, err := r.store.Find(ctx, action.Target)
 	switch {
 	case err != nil:
 		return err
-	case entry == nil:
+	case entry == nil, !r.store.Person(action.Actor).Sees(action.Target.Project):
 		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", action.Target)
 	case !action.CreateTime.IsZero() && !action.CreateTime.Equal(entry.CreateTime):
 		return fleet.Replaced(action.Target)
 	}
 	action.CreateTime = entry.CreateTime
+	if err := r.guard(ctx, action); err != nil {
+		return err
+	}
 	if refusal := entry.Refusal(action.Verb, action.Force, r.API()); refusal != nil {
 		return refusal
 	}
 	switch action.Verb {
 	case fleet.Requeue:
-		action.Spec, err = r.RequeueSpec(ctx, entry, action.Spec)
+		if action.Spec, err = r.RequeueSpec(ctx, entry, action.Spec); err == nil {
+			err = r.guardChangedNodes(ctx, entry, action)
+		}
 	case fleet.Maintain:
 		action.Nodes, err = nodesToMaintain(entry, action.Nodes)
 	}
@@ -110,20 +113,24 @@ func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err e
 		return err
 	}
 	fleet.Inputs(action.Spec)
-	problems, err := r.Check(ctx, action.Target, action.Spec)
+	if r.opts.ReadOnly {
+		return fleet.ReadOnlyRefusal()
+	}
+	problems, err := r.Check(ctx, action.Actor, action.Target, action.Spec)
 	if err != nil {
 		return err
-	}
-	if refusal := r.guard(action.Intent); refusal != nil && (r.opts.ReadOnly || len(problems) == 0) {
-		return refusal
 	}
 	return problems.Err()
 }
 
 // Check lists what stands in the way of a create.
-func (r *Runner) Check(ctx context.Context, target fleet.Name, spec *fleet.Spec) (fleet.Problems, error) {
+func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spec *fleet.Spec) (fleet.Problems, error) {
 	now, scope := r.store.Now(), r.store.Scope()
 	problems := fleet.Validate(target, spec, r.API(), now)
+	person := r.store.Person(actor)
+	if lack := person.Lacks(fleet.Researcher, target.Project); lack != nil && slices.Contains(scope.Projects, target.Project) {
+		return fleet.Problems{{Field: fleet.FieldProject, Kind: lack.Kind, Message: lack.Message}}, nil
+	}
 	switch {
 	case problems.Of(fleet.FieldProject)+problems.Of(fleet.FieldZone) != "":
 	case !slices.Contains(scope.Projects, target.Project):
@@ -131,29 +138,12 @@ func (r *Runner) Check(ctx context.Context, target fleet.Name, spec *fleet.Spec)
 	case !scope.Covers(target.Project, target.Zone):
 		problems.Addf(fleet.FieldZone, "This server watches only %s.", fleet.Listed(scope.Zones))
 	}
+	if person.Sees(target.Project) {
+		problems = append(r.store.Policy().AccountProblems(person, target.Project, spec), problems...)
+	}
 	snapshot, err := r.store.Snapshot(ctx)
 	if err != nil || snapshot.Sources.Stale(target, now) {
 		return problems, err // what is in use now is for Google to say
 	}
 	return append(problems, snapshot.Conflicts(target, spec)...), nil
-}
-
-// guard holds the rules that are checked on acceptance, and again just before each call.
-func (r *Runner) guard(intent fleet.Intent) *fleet.Error {
-	switch {
-	case r.opts.ReadOnly:
-		return fleet.ReadOnlyRefusal()
-	case !r.store.Scope().Covers(intent.Target.Project, intent.Target.Zone):
-		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", intent.Target.Location())
-	}
-	return nil
-}
-
-// Abandon stops following an action, and frees its target. It cannot undo a call that was sent.
-func (r *Runner) Abandon(ctx context.Context, id, actor string) error {
-	err := r.store.AbandonAction(ctx, id, fleet.Errorf(fleet.Other, "Abandoned by %s. Anything already sent to Google may still take effect.", actor))
-	if errors.Is(err, store.ErrFinished) {
-		return fleet.Errorf(fleet.WrongState, "That action has already finished.")
-	}
-	return err
 }

@@ -13,6 +13,7 @@ import (
 	"tpuboard/client"
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
+	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/store"
 )
@@ -22,6 +23,8 @@ type Dashboard struct {
 	Google  *client.Client
 	Actions actions.Options
 	Web     handlers.Options // with the store and the log
+	// ReadPolicy, where it is set, is followed for changes.
+	ReadPolicy func() (*fleet.Policy, error)
 }
 
 // Run serves until ctx ends. It returns once nothing uses the store any more.
@@ -40,6 +43,9 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	}
 	workers.Go(func() { reader.Run(ctx) })
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
+	if d.ReadPolicy != nil {
+		workers.Go(func() { followPolicy(ctx, d.ReadPolicy, d.Web.Store, d.Web.Log) })
+	}
 	return serveHTTP(ctx, listener, web, d.Web.Log)
 }
 

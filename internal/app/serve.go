@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/config"
+	"tpuboard/internal/signin"
 	"tpuboard/store"
 )
 
@@ -21,26 +23,50 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	if err := s.Clean(); err != nil {
 		return err
 	}
+	policy, err := s.Policy()
+	if err != nil {
+		return err
+	}
 	google, err := connect(ctx, s.Google)
 	if err != nil {
 		return err
 	}
 	return withStore(ctx, store.Options{Path: s.DB, Scope: s.Scope(), Interval: time.Duration(s.Poll), Now: time.Now}, func(db *store.Store) error {
-		token := s.AdminToken
-		if token == "" {
-			if token, err = db.Secret(ctx, "admin-token"); err != nil {
-				return err
-			}
+		db.SetPolicy(policy)
+		door, err := s.door(ctx, db)
+		if err != nil {
+			return err
 		}
 		listener, err := listen(s.Listen)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", baseURL(listener), url.QueryEscape(token))
-		return Dashboard{
-			Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, AdminToken: token},
-		}.Run(ctx, listener)
+		if address := cmp.Or(s.PublicURL, baseURL(listener)); s.HasSignIn() {
+			fmt.Fprintf(out, "tpuboard is running:\n\n  %s\n\n", address)
+		} else {
+			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(door.AdminToken))
+		}
+		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, Door: door}}
+		if s.Config != "" {
+			dashboard.ReadPolicy = s.Policy
+		}
+		return dashboard.Run(ctx, listener)
 	})
+}
+
+// door is never open: with no sign-in configured, there is an admin token.
+func (s *Serve) door(ctx context.Context, db *store.Store) (door handlers.Door, err error) {
+	door = handlers.Door{AdminToken: s.AdminToken, PublicURL: s.PublicURL, SessionLifetime: time.Duration(s.SessionLifetime)}
+	if s.OIDCClientID != "" {
+		door.OIDC = &signin.OIDC{Issuer: s.OIDCIssuer, ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret}
+	}
+	if s.IAPAudience != "" {
+		door.IAP = signin.NewIAP(ctx, s.IAPAudience, s.IAPKeys)
+	}
+	if door.AdminToken == "" && !s.HasSignIn() {
+		door.AdminToken, err = db.Secret(ctx, "admin-token")
+	}
+	return door, err
 }
 
 func connect(ctx context.Context, settings config.Google) (*client.Client, error) {

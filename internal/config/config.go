@@ -26,10 +26,11 @@ type Google struct {
 
 type Serve struct {
 	Google
+	SignIn     `group:"Sign-in"`
 	Listen     string   `help:"The address to listen on." default:"127.0.0.1:8080"`
 	DB         string   `help:"The SQLite file." default:"tpuboard.db"`
 	Poll       Duration `help:"How often to read the fleet, from 1s." default:"10s"`
-	AdminToken string   `help:"The admin's token. By default one is made, and kept in the database." placeholder:"TOKEN"`
+	AdminToken string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
 	ReadOnly   bool     `help:"Refuse every change to Google."`
 }
 
@@ -84,7 +85,7 @@ func (s *Serve) Clean() error {
 	if s.DB == "" {
 		return errors.New("db must name a file")
 	}
-	return nil
+	return s.SignIn.clean()
 }
 
 func tidy(values []string) []string {

@@ -26,7 +26,7 @@ func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	if path == "" {
 		return nil
 	}
-	settings, err := readSettings(string(path), knownKeys(ctx.Model))
+	settings, err := readSettings(string(path))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -41,22 +41,20 @@ func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 }
 
 // knownKeys are serve's flags, for check too, so that one file serves both.
-func knownKeys(app *kong.Application) []string {
+func knownKeys() []string {
 	var keys []string
-	for _, command := range app.Children {
-		for _, flag := range command.Flags {
-			if command.Name == "serve" && flag.Name != "config" {
-				keys = append(keys, flag.Name)
-			}
+	for _, flag := range kong.Must(&Serve{}).Model.Flags {
+		if flag.Name != "config" && flag.Name != "help" {
+			keys = append(keys, flag.Name)
 		}
 	}
-	return keys
+	return append(keys, sections...)
 }
 
 // squash makes admin-token, admin_token and adminToken one key.
 func squash(key string) string { return strings.ReplaceAll(fleet.Keyword(key), "-", "") }
 
-func readSettings(path string, known []string) (map[string]json.RawMessage, error) {
+func readSettings(path string) (map[string]json.RawMessage, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -65,7 +63,7 @@ func readSettings(path string, known []string) (map[string]json.RawMessage, erro
 	if err := yaml.UnmarshalStrict(text, &written); err != nil {
 		return nil, fmt.Errorf("expected lines such as `project: my-lab`: %w", err)
 	}
-	settings := map[string]json.RawMessage{}
+	settings, known := map[string]json.RawMessage{}, knownKeys()
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		if !slices.ContainsFunc(known, func(name string) bool { return squash(name) == squash(key) }) {
 			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(known, ", "))

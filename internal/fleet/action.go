@@ -75,6 +75,7 @@ type Intent struct {
 	Nodes []string
 	// Batch ties together the actions of one bulk action.
 	Batch          string
+	Reason         string
 	Actor          string
 	IdempotencyKey string
 }

@@ -29,6 +29,7 @@ type Event struct {
 	Detail      string
 	// Witnessed is false when it happened at some unknown point before Time.
 	Witnessed bool
+	Origin    Origin
 }
 
 // Changes lists what differs between two sightings of an incarnation. before is nil for the first.
@@ -146,4 +147,18 @@ func (e Event) Routine() bool {
 	to := State(e.To)
 	return e.Kind == Appeared || e.Kind == Disappeared || e.Kind == AddressesChanged || e.Kind == HealthChanged && e.From == "HEALTHY" && e.To == "" ||
 		e.Kind == StateChanged && (to == Deleting || to == Preempted || to == Ready && State(e.From) == Creating)
+}
+
+// Attribute sets the origin, given whether an action of ours made the incarnation, or ended or restarted it at that time.
+func (e *Event) Attribute(madeHere, actedOnHere bool) {
+	to := State(e.To)
+	byHand := e.Kind == Disappeared || e.Kind == StateChanged && (to == Deleting || to == Stopping || to == Stopped || to == Starting || to == Restarting || e.Detail == "USER")
+	switch {
+	case e.Kind == Appeared && madeHere, byHand && actedOnHere:
+		e.Origin = FromDashboard
+	case e.Kind == Appeared, byHand && to != Restarting:
+		e.Origin = FromOutside
+	default:
+		e.Origin = FromGoogle
+	}
 }

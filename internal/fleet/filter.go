@@ -12,7 +12,9 @@ import (
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
 	Health                                        string // "unhealthy", "maintenance" or "stale"
-	terms                                         []searchTerm
+	// Mine is the person whose own alone are wanted.
+	Mine  string
+	terms []searchTerm
 }
 
 type searchTerm struct {
@@ -24,7 +26,7 @@ type searchTerm struct {
 const maxSearchTerms = 16
 
 // ParseFilter reads a query string. Values may be repeated or comma-separated, in any case.
-func ParseFilter(query url.Values) (Filter, error) {
+func ParseFilter(query url.Values, me string) (Filter, error) {
 	list := func(key string, clean func(string) string) (values []string) {
 		for value := range strings.SplitSeq(strings.Join(query[key], ","), ",") {
 			if value = clean(strings.TrimSpace(value)); value != "" {
@@ -42,6 +44,9 @@ func ParseFilter(query url.Values) (Filter, error) {
 		_, err := netip.ParseAddr(text)
 		f.terms = append(f.terms, searchTerm{text: text, wholeIP: err == nil})
 	}
+	if mine := Keyword(query.Get("mine")); mine != "" && mine != "false" && mine != "0" {
+		f.Mine = me
+	}
 	if len(f.terms) > maxSearchTerms {
 		return Filter{}, Errorf(Invalid, "A search takes up to %d words.", maxSearchTerms)
 	}
@@ -52,7 +57,7 @@ func ParseFilter(query url.Values) (Filter, error) {
 }
 
 func (f Filter) Empty() bool {
-	return len(f.Projects)+len(f.Zones)+len(f.States)+len(f.Tiers)+len(f.Types)+len(f.Owners)+len(f.terms)+len(f.Health) == 0
+	return len(f.Projects)+len(f.Zones)+len(f.States)+len(f.Tiers)+len(f.Types)+len(f.Owners)+len(f.terms)+len(f.Health)+len(f.Mine) == 0
 }
 
 // Select returns, in a new slice, the entries that match.
@@ -69,7 +74,7 @@ func (f Filter) Select(entries []*Entry, sources Sources, now time.Time) []*Entr
 func (f Filter) matchesFields(e *Entry) bool {
 	return allows(f.Projects, e.Name.Project) && allows(f.Zones, e.Name.Zone) && allows(f.Tiers, string(e.EffectiveTier())) &&
 		(allows(f.States, string(e.State)) || allows(f.States, string(e.State.Phase()))) &&
-		(allows(f.Types, e.Shape.Type) || allows(f.Types, e.Shape.Family)) && allows(f.Owners, e.Owner())
+		(allows(f.Types, e.Shape.Type) || allows(f.Types, e.Shape.Family)) && allows(f.Owners, e.Owner()) && (f.Mine == "" || f.Mine == e.OwnedBy)
 }
 
 func allows(wanted []string, value string) bool {
@@ -103,7 +108,7 @@ func (t searchTerm) finds(e *Entry) bool {
 			return true
 		}
 	}
-	for _, text := range []string{e.Name.ID, e.Node.RequestID, e.Lineage.Owner, e.Shape.Type, e.Name.Zone} {
+	for _, text := range []string{e.Name.ID, e.Node.RequestID, e.OwnedBy, e.Lineage.Note, e.Shape.Type, e.Name.Zone} {
 		if strings.Contains(strings.ToLower(text), t.text) {
 			return true
 		}

@@ -38,8 +38,10 @@ type Record struct {
 
 // Lineage is the run of incarnations under one name.
 type Lineage struct {
-	Key   int64
-	Owner string
+	Key       int64
+	Owner     string // who created it here, or was assigned it
+	Note      string
+	Protected bool
 }
 
 // LineageGap is how long a name lies unused before it starts a new lineage.
@@ -105,14 +107,6 @@ func (r *Resource) Root() Name {
 		return r.Name.Sibling(Requests, r.Node.RequestID)
 	}
 	return r.Name
-}
-
-// Owner is whoever created it here, and failing that what its owner label says.
-func (r *Resource) Owner() string {
-	if r.Lineage.Owner != "" {
-		return r.Lineage.Owner
-	}
-	return r.Labels["owner"]
 }
 
 // EndedBy names who suspended a request. Google says so in no other state.

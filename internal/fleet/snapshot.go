@@ -13,24 +13,31 @@ type Entry struct {
 	Nodes  []*Entry // a request's nodes that exist now
 	Parent *Entry   // a node's request, where we have seen it
 	Action *Action  // the unfinished one
+	// OwnedBy is the person with an owner's rights, if there is one.
+	OwnedBy         string
+	acknowledgement *Acknowledgement
 }
+
+// Owner is whom to show: the owner, and failing that what an owner label says, which gives no rights.
+func (e *Entry) Owner() string { return cmp.Or(e.OwnedBy, e.Labels["owner"]) }
 
 // Snapshot is the live fleet at one moment. It is shared between readers, and never changed.
 type Snapshot struct {
 	Requests []*Entry // in the order of compareStates
 	Nodes    []*Entry
 	// Unborn are the unfinished actions whose target does not exist: creates, mostly.
-	Unborn  []*Action
-	Sources Sources
-	byName  map[Name]*Entry
+	Unborn           []*Action
+	Sources          Sources
+	byName           map[Name]*Entry
+	acknowledgements map[string]*Acknowledgement
 }
 
-func NewSnapshot(resources []*Resource, unfinished []*Action) *Snapshot {
-	s := &Snapshot{byName: make(map[Name]*Entry, len(resources))}
+func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Acknowledgement, policy *Policy) *Snapshot {
+	s := &Snapshot{byName: make(map[Name]*Entry, len(resources)), acknowledgements: map[string]*Acknowledgement{}}
 	entries := make([]Entry, len(resources))
 	for i, resource := range resources {
 		entry := &entries[i]
-		entry.Resource = resource
+		entry.Resource, entry.OwnedBy = resource, policy.OwnerOf(resource)
 		s.byName[resource.Name] = entry
 		if resource.Name.IsNode() {
 			s.Nodes = append(s.Nodes, entry)
@@ -45,7 +52,13 @@ func NewSnapshot(resources []*Resource, unfinished []*Action) *Snapshot {
 			continue
 		}
 		if node.Parent = s.byName[node.Root()]; node.Parent != nil {
-			node.Parent.Nodes = append(node.Parent.Nodes, node)
+			node.Parent.Nodes, node.OwnedBy = append(node.Parent.Nodes, node), node.Parent.OwnedBy
+		}
+	}
+	for _, a := range acknowledged {
+		s.acknowledgements[a.Subject] = a
+		if name, err := ParseName(a.Subject); err == nil && s.byName[name] != nil {
+			s.byName[name].acknowledgement = a
 		}
 	}
 	for _, action := range unfinished {
@@ -59,7 +72,25 @@ func NewSnapshot(resources []*Resource, unfinished []*Action) *Snapshot {
 }
 
 // Find returns nil for a name that does not exist now.
-func (s *Snapshot) Find(name Name) *Entry { return s.byName[name] }
+func (s *Snapshot) Find(name Name) *Entry {
+	if !slices.Contains(s.Sources.Projects, name.Project) {
+		return nil
+	}
+	return s.byName[name]
+}
+
+// Within is the snapshot as someone who is limited to some projects may know it.
+func (s *Snapshot) Within(projects []string) *Snapshot {
+	if len(projects) == len(s.Sources.Projects) {
+		return s
+	}
+	outside := func(e *Entry) bool { return !slices.Contains(projects, e.Name.Project) }
+	part := *s
+	part.Sources.Projects = projects
+	part.Requests, part.Nodes = slices.DeleteFunc(slices.Clone(s.Requests), outside), slices.DeleteFunc(slices.Clone(s.Nodes), outside)
+	part.Unborn = slices.DeleteFunc(slices.Clone(s.Unborn), func(a *Action) bool { return !slices.Contains(projects, a.Target.Project) })
+	return &part
+}
 
 func (s *Snapshot) Of(collection Collection) []*Entry {
 	if collection == Nodes {

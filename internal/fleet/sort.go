@@ -65,13 +65,13 @@ func by[K cmp.Ordered](key func(*Entry) K) func(a, b *Entry) int {
 func troubleFirst(entries []*Entry, now time.Time) {
 	var alarms, notices, rest []*Entry
 	for _, e := range entries {
-		switch e.Health(now).Level {
-		case Alarm:
-			alarms = append(alarms, e)
-		case Notice:
-			notices = append(notices, e)
-		default:
+		switch level := e.Health(now).Level; {
+		case level < Notice:
 			rest = append(rest, e)
+		case level == Alarm && e.Acknowledged(now) == nil:
+			alarms = append(alarms, e)
+		default:
+			notices = append(notices, e)
 		}
 	}
 	copy(entries, slices.Concat(alarms, notices, rest))

@@ -108,3 +108,15 @@ func settingsLine(keysAndValues ...string) string {
 	}
 	return strings.Join(parts, ",")
 }
+
+// WithholdMetadata empties the inputs that may hold secrets, and returns the keys that they had. A line that has no key is not quoted.
+func (d Draft) WithholdMetadata() []string {
+	b := &builder{Draft: d}
+	keys := slices.Sorted(maps.Keys(b.metadata()))
+	if len(b.problems) > 0 {
+		keys = append(keys, "lines that could not be read")
+	}
+	delete(d, fleet.FieldStartup)
+	delete(d, fleet.FieldMetadata)
+	return keys
+}

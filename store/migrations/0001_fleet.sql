@@ -7,9 +7,11 @@ CREATE TABLE settings (
 ) STRICT;
 
 CREATE TABLE lineages (
-    key   INTEGER PRIMARY KEY AUTOINCREMENT,
-    name  TEXT NOT NULL,
-    owner TEXT NOT NULL DEFAULT ''
+    key       INTEGER PRIMARY KEY AUTOINCREMENT,
+    name      TEXT NOT NULL,
+    owner     TEXT NOT NULL DEFAULT '',
+    note      TEXT NOT NULL DEFAULT '',
+    protected INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX lineages_by_name ON lineages (name);
 
@@ -52,7 +54,7 @@ CREATE TABLE events (
     quiet     INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX events_by_resource ON events (resource);
-CREATE INDEX events_news ON events (key) WHERE NOT quiet;
+CREATE INDEX events_news ON events (time) WHERE NOT quiet;
 
 -- Zone '-' stands for every zone of the project that has no row of its own.
 CREATE TABLE sources (
@@ -84,6 +86,7 @@ CREATE TABLE actions (
     key             INTEGER PRIMARY KEY AUTOINCREMENT,
     id              TEXT NOT NULL UNIQUE,
     actor           TEXT NOT NULL,
+    reason          TEXT NOT NULL,
     idempotency_key TEXT NOT NULL,
     verb            TEXT NOT NULL,
     target          TEXT NOT NULL,
@@ -107,6 +110,7 @@ CREATE UNIQUE INDEX actions_unfinished ON actions (target) WHERE finished_at = 0
 CREATE UNIQUE INDEX actions_by_idempotency_key ON actions (actor, idempotency_key) WHERE idempotency_key != '';
 CREATE INDEX actions_by_target ON actions (target);
 CREATE INDEX actions_by_batch ON actions (batch) WHERE batch != '';
+CREATE INDEX actions_by_time ON actions (accepted_at);
 CREATE INDEX actions_by_finish ON actions (finished_at);
 
 CREATE TABLE templates (
@@ -121,4 +125,42 @@ CREATE TABLE sessions (
     secret_hash TEXT PRIMARY KEY,
     subject     TEXT NOT NULL,
     expires_at  INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE tokens (
+    key          INTEGER PRIMARY KEY AUTOINCREMENT,
+    secret_hash  TEXT NOT NULL UNIQUE,
+    display      INTEGER NOT NULL,
+    owner        TEXT NOT NULL,
+    label        TEXT NOT NULL,
+    projects     TEXT NOT NULL,
+    created_at   INTEGER NOT NULL,
+    last_used_at INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- The audit trail of what is not a call to Google.
+CREATE TABLE deeds (
+    key     INTEGER PRIMARY KEY AUTOINCREMENT,
+    time    INTEGER NOT NULL,
+    actor   TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    what    TEXT NOT NULL,
+    reason  TEXT NOT NULL,
+    refusal TEXT NOT NULL
+) STRICT;
+CREATE INDEX deeds_by_time ON deeds (time);
+
+CREATE TABLE acknowledgements (
+    subject TEXT PRIMARY KEY,
+    problem TEXT NOT NULL,
+    actor   TEXT NOT NULL,
+    note    TEXT NOT NULL,
+    time    INTEGER NOT NULL,
+    until   INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE visits (
+    person      TEXT PRIMARY KEY,
+    last_look   INTEGER NOT NULL,
+    recap_since INTEGER NOT NULL
 ) STRICT;

@@ -1,0 +1,76 @@
+package handlers
+
+import "tpuboard/internal/fleet"
+
+const (
+	requestPath = "/queued-resources/:project/:zone/:id"
+	nodePath    = "/nodes/:project/:zone/:id"
+	wallPath    = "/wall"
+)
+
+// routes gives each route the least role that it needs in some project. Handlers then check the project and the owner.
+func (s *Server) routes() {
+	e := s.echo
+	e.GET("/healthz", health)
+	e.GET("/readyz", s.ready)
+	e.GET("/static/*", staticFile)
+	e.GET("/login", s.signInPage)
+	e.POST("/login", s.signInWithToken)
+	e.GET("/login/start", s.leaveForProvider)
+	e.GET(callbackPath, s.returnFromProvider)
+	e.GET("/login/display", s.displayPage)
+	e.POST("/login/display", s.signInDisplay)
+	e.POST("/logout", s.signOut)
+
+	viewer, researcher, admin := s.require(fleet.Viewer), s.require(fleet.Researcher), s.require(fleet.Admin)
+	for path, build := range s.livePages() {
+		e.GET(path, s.page(build), viewer)
+	}
+	e.GET("/events", s.stream, viewer)
+	e.GET("/queued-resources.csv", s.export(fleet.Requests), viewer)
+	e.GET("/nodes.csv", s.export(fleet.Nodes), viewer)
+	e.GET("/activity.csv", s.exportActivity, viewer)
+	e.POST("/recap/dismiss", s.dismissRecap, viewer)
+	e.GET("/account", s.accountPage, viewer)
+	e.POST("/account/tokens", s.makeToken, viewer)
+	e.POST("/account/tokens/:key/revoke", s.revokeToken, viewer)
+	e.POST("/account/displays", s.makeDisplayLink, admin)
+
+	e.GET("/new", s.createForm, researcher)
+	e.POST("/new", s.create, researcher)
+	e.POST("/new/preview", s.previewCreate, researcher)
+	e.POST("/new/paste", s.paste, researcher)
+	e.GET("/templates", s.templatesPage, researcher)
+	e.POST("/templates/new", s.nameTemplate, researcher)
+	e.POST("/templates", s.saveTemplate, researcher)
+	e.POST("/templates/:key/delete", s.deleteTemplate, researcher)
+	e.POST("/bulk", s.previewBulk, researcher)
+	e.POST("/bulk/run", s.runBulk, researcher)
+	e.GET("/acknowledge", s.acknowledgeForm, researcher)
+	e.POST("/acknowledge", s.acknowledge, researcher)
+	for _, path := range []string{requestPath, nodePath} {
+		e.GET(path+"/edit", s.editForm, researcher)
+		e.POST(path+"/edit", s.edit, researcher)
+		e.GET(path+"/:verb", s.confirmForm, researcher)
+		e.POST(path+"/:verb", s.confirm, viewer) // actions refuses a viewer, and records what they tried
+	}
+	e.POST("/activity/:id/abandon", s.abandon, admin)
+
+	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
+	e.GET("/api/v1/nodes", s.apiNodes, viewer)
+	e.GET("/api/v1/sources", s.apiSources, viewer)
+	e.GET("/api/v1/actions", s.apiActions, viewer)
+	e.POST("/api/v1/actions", s.apiSubmit, viewer) // as above
+	e.GET("/api/v1/actions/:id", s.apiAction, viewer)
+	e.POST("/api/v1/actions/:id/abandon", s.apiAbandon, admin)
+	e.POST("/api/v1/import", s.apiImport, researcher)
+}
+
+// Routes lists every route as "METHOD /path".
+func (s *Server) Routes() []string {
+	var routes []string
+	for _, route := range s.echo.Routes() {
+		routes = append(routes, route.Method+" "+route.Path)
+	}
+	return routes
+}

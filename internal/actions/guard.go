@@ -1,0 +1,70 @@
+package actions
+
+import (
+	"context"
+	"errors"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// guard holds the rules that are checked on acceptance, and again just before each call: read-only, rights and protection.
+func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
+	target, person := action.Target, r.store.Person(action.Actor)
+	switch {
+	case r.opts.ReadOnly:
+		return fleet.ReadOnlyRefusal()
+	case !r.store.Scope().Covers(target.Project, target.Zone):
+		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", target.Location())
+	case action.Verb == fleet.Create:
+		if lack := person.Lacks(fleet.Researcher, target.Project); lack != nil {
+			return lack
+		}
+		return r.store.Policy().AccountProblems(person, target.Project, action.Spec).Err()
+	}
+	entry, err := r.store.Incarnation(ctx, target, action.CreateTime)
+	if err != nil {
+		return err
+	}
+	if entry == nil {
+		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", target)
+	}
+	if refusal := person.Forbids(action.Verb, entry); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// guardChangedNodes lets an owner requeue the same nodes under whatever service account they had, but not run something new as it.
+func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
+	own, err := r.store.Resubmittable(ctx, request.Resource)
+	if err != nil || fleet.Equivalent(&fleet.Spec{Tpu: own.Tpu}, &fleet.Spec{Tpu: action.Spec.Tpu}) {
+		return err
+	}
+	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, action.Spec).Err()
+}
+
+// noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch keeps its own record.
+func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error) error {
+	refusal, refused := fleet.AsRefusal(err)
+	if !refused || intent.Batch != "" || refusal.Kind != fleet.Permission && refusal.Kind != fleet.WrongState && refusal.Kind != fleet.Changed {
+		return err
+	}
+	what := (&fleet.Action{Intent: intent}).Label()
+	if failure := r.store.AddDeed(ctx, fleet.Deed{Actor: intent.Actor, Subject: intent.Target.String(), What: what, Reason: intent.Reason, Refusal: refusal}); failure != nil {
+		r.opts.Log.Error("cannot record a refusal", "error", failure)
+	}
+	return err
+}
+
+// Abandon stops following an action, and frees its target. It cannot undo a call that was sent.
+func (r *Runner) Abandon(ctx context.Context, action *fleet.Action, actor string) error {
+	if lack := r.store.Person(actor).Lacks(fleet.Admin, action.Target.Project); lack != nil {
+		return lack
+	}
+	err := r.store.AbandonAction(ctx, action.ID, fleet.Errorf(fleet.Other, "Abandoned by %s. Anything already sent to Google may still take effect.", actor))
+	if errors.Is(err, store.ErrFinished) {
+		return fleet.Errorf(fleet.WrongState, "That action has already finished.")
+	}
+	return err
+}

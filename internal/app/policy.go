@@ -1,0 +1,37 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// followPolicy reads the config file every second, so that a role taken away ends access without a restart.
+// A file that does not read, as in the middle of a save, changes nothing.
+func followPolicy(ctx context.Context, read func() (*fleet.Policy, error), db *store.Store, log *slog.Logger) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for complaint := ""; ; {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+		switch policy, err := read(); {
+		case err != nil && err.Error() != complaint:
+			complaint = err.Error()
+			log.Error("the config file has a fault, so roles and owners stay as they were", "error", err)
+		case err == nil && !reflect.DeepEqual(policy, db.Policy()):
+			complaint = ""
+			db.SetPolicy(policy)
+			log.Info("roles and owners were read again")
+			if err := db.AddDeed(ctx, fleet.Deed{Actor: "config file", What: "Changed roles, owner rules or service accounts"}); err != nil {
+				log.Error("cannot write to the database", "error", err)
+			}
+		}
+	}
+}

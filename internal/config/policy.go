@@ -1,0 +1,135 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+type grantEntry struct {
+	Role     string `json:"role"`
+	Who      words  `json:"who"`
+	Projects words  `json:"projects"`
+}
+
+type ownerEntry struct {
+	Person string `json:"person"`
+	Label  string `json:"label"`
+	Name   string `json:"name"`
+}
+
+var (
+	emailPattern  = regexp.MustCompile(`^[^@\s*]+@[^@\s*]+\.[^@\s*]+$`)
+	domainPattern = regexp.MustCompile(`^(?:\*?@)?([a-z0-9.-]+\.[a-z0-9-]+)$`)
+)
+
+// Policy reads what the file says about people. It may be called again, to follow edits.
+func (s *Serve) Policy() (*fleet.Policy, error) {
+	settings := map[string]json.RawMessage{}
+	if s.Config != "" {
+		var err error
+		if settings, err = readSettings(string(s.Config)); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Config, err)
+		}
+	}
+	policy, err := s.policyOf(settings)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Config, err)
+	}
+	if s.HasSignIn() && len(policy.Grants) == 0 {
+		return nil, errors.New("sign-in is set up, but nobody has a role; add `roles` to the --config file, as docs/team.md shows")
+	}
+	return policy, nil
+}
+
+func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, error) {
+	grants, errGrants := section[[]grantEntry](settings, "roles")
+	owners, errOwners := section[[]ownerEntry](settings, "owners")
+	accounts, errAccounts := section[map[string]words](settings, "service-accounts")
+	contact, errContact := section[string](settings, "contact")
+	if err := errors.Join(errGrants, errOwners, errAccounts, errContact); err != nil {
+		return nil, err
+	}
+	policy := &fleet.Policy{Contact: strings.TrimSpace(contact), Accounts: map[string][]string{}}
+	for i, entry := range grants {
+		grant, err := s.grant(entry)
+		if err != nil {
+			return nil, fmt.Errorf("roles, entry %d: %w", i+1, err)
+		}
+		policy.Grants = append(policy.Grants, grant)
+	}
+	for i, entry := range owners {
+		rule, err := ownerRule(entry)
+		if err != nil {
+			return nil, fmt.Errorf("owners, entry %d: %w", i+1, err)
+		}
+		policy.Owners = append(policy.Owners, rule)
+	}
+	for project, allowed := range accounts {
+		policy.Accounts[strings.ToLower(strings.TrimSpace(project))] = allowed
+		if i := slices.IndexFunc(allowed, func(a string) bool { return a != fleet.DefaultAccount && !emailPattern.MatchString(a) }); i >= 0 {
+			return nil, fmt.Errorf("service-accounts: %q is neither an address nor %q", allowed[i], fleet.DefaultAccount)
+		}
+	}
+	return policy, s.checkWatched("service-accounts", slices.Sorted(maps.Keys(policy.Accounts)))
+}
+
+func (s *Serve) grant(entry grantEntry) (fleet.Grant, error) {
+	grant := fleet.Grant{Projects: entry.Projects}
+	for role := fleet.Viewer; role <= fleet.Admin; role++ {
+		if strings.TrimSuffix(fleet.Keyword(entry.Role), "s") == role.String() {
+			grant.Role = role
+		}
+	}
+	switch {
+	case grant.Role == fleet.NoRole:
+		return grant, fmt.Errorf("the role is viewer, researcher or admin, not %q", entry.Role)
+	case len(entry.Who) == 0:
+		return grant, errors.New("`who` names nobody")
+	case entry.Projects != nil && len(entry.Projects) == 0:
+		return grant, errors.New("`projects` is empty; leave it out to mean every project")
+	}
+	for _, who := range entry.Who {
+		if domain := domainPattern.FindStringSubmatch(who); domain != nil {
+			who = "@" + domain[1]
+		} else if !emailPattern.MatchString(who) {
+			return grant, fmt.Errorf("%q is neither an email address nor a domain", who)
+		}
+		grant.Who = append(grant.Who, who)
+	}
+	return grant, s.checkWatched("projects", grant.Projects)
+}
+
+func (s *Serve) checkWatched(key string, projects []string) error {
+	for _, project := range projects {
+		if !slices.Contains(s.Project, project) {
+			return fmt.Errorf("%s names %q, which is not among the watched projects: %s", key, project, strings.Join(s.Project, ", "))
+		}
+	}
+	return nil
+}
+
+func ownerRule(entry ownerEntry) (fleet.OwnerRule, error) {
+	key, value, _ := strings.Cut(strings.ToLower(entry.Label), "=")
+	rule := fleet.OwnerRule{
+		Person: fleet.FoldAddress(entry.Person), LabelKey: strings.TrimSpace(key), LabelValue: strings.TrimSpace(value), Pattern: strings.TrimSpace(entry.Name),
+	}
+	switch _, err := path.Match(rule.Pattern, ""); {
+	case !emailPattern.MatchString(rule.Person):
+		return rule, fmt.Errorf("the person %q is not an email address", entry.Person)
+	case rule.LabelKey+rule.Pattern == "":
+		return rule, errors.New("give a `label`, a `name` pattern, or both")
+	case entry.Label != "" && (rule.LabelKey == "" || rule.LabelValue == ""):
+		return rule, fmt.Errorf("the label %q is not key=value", entry.Label)
+	case err != nil:
+		return rule, fmt.Errorf("the name %q is not a pattern, such as vision-*", entry.Name)
+	}
+	return rule, nil
+}

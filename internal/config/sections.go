@@ -1,0 +1,39 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// sections are the keys that only the file can hold, as they are too nested for a flag.
+var sections = []string{"roles", "owners", "service-accounts", "contact"}
+
+// section decodes one of them. An unknown key inside it is an error too.
+func section[T any](settings map[string]json.RawMessage, key string) (value T, err error) {
+	text, set := settings[squash(key)]
+	if !set {
+		return value, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&value); err != nil {
+		return value, fmt.Errorf("%s: %s; docs/team.md shows its form", key, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return value, nil
+}
+
+// words is a list, which people also write as one comma-separated string.
+type words []string
+
+func (w *words) UnmarshalJSON(text []byte) error {
+	var one string
+	if json.Unmarshal(text, &one) == nil {
+		*w = strings.Split(one, ",")
+	} else if err := json.Unmarshal(text, (*[]string)(w)); err != nil {
+		return err
+	}
+	*w = append(words{}, tidy(*w)...)
+	return nil
+}
