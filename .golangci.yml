@@ -36,10 +36,15 @@ linters:
           files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "!$test"]
           allow: [tpuboard/client, tpuboard/store, tpuboard/internal/fleet]
           deny: [*ours]
+        capacity:
+          list-mode: lax
+          files: ["**/internal/capacity/*.go", "!$test"]
+          allow: [tpuboard/store, tpuboard/internal/fleet]
+          deny: [*ours]
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
+	usage "google.golang.org/api/serviceusage/v1beta1"
 	stable "google.golang.org/api/tpu/v2"
 	alpha "google.golang.org/api/tpu/v2alpha1"
 
@@ -31,6 +32,8 @@ type Client struct {
 	timeout time.Duration
 	stable  *stable.ProjectsLocationsService
 	alpha   *alpha.ProjectsLocationsService
+	usage   *usage.APIService
+	memo    memo
 }
 
 // New looks for no credentials yet, so that a server can start without them and say what is missing.
@@ -58,9 +61,13 @@ func New(ctx context.Context, opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	usageService, err := usage.NewService(ctx, options...)
+	if err != nil {
+		return nil, err
+	}
 	return &Client{
 		api: cmp.Or(opts.API, fleet.V2Alpha1), timeout: cmp.Or(opts.CallTimeout, 30*time.Second),
-		stable: stableService.Projects.Locations, alpha: alphaService.Projects.Locations,
+		stable: stableService.Projects.Locations, alpha: alphaService.Projects.Locations, usage: usageService,
 	}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	usage "google.golang.org/api/serviceusage/v1beta1"
 	alpha "google.golang.org/api/tpu/v2alpha1"
 )
 
@@ -13,15 +14,16 @@ const pageSize = 1000
 
 // page holds any of the API's list replies, each of which fills one of the slices.
 type page struct {
-	QueuedResources  []json.RawMessage       `json:"queuedResources"`
-	Nodes            []json.RawMessage       `json:"nodes"`
-	Operations       []alpha.Operation       `json:"operations"`
-	Locations        []alpha.Location        `json:"locations"`
-	AcceleratorTypes []alpha.AcceleratorType `json:"acceleratorTypes"`
-	RuntimeVersions  []alpha.RuntimeVersion  `json:"runtimeVersions"`
-	Reservations     []alpha.Reservation     `json:"reservations"`
-	Unreachable      []string                `json:"unreachable"`
-	NextPageToken    string                  `json:"nextPageToken"`
+	QueuedResources  []json.RawMessage           `json:"queuedResources"`
+	Nodes            []json.RawMessage           `json:"nodes"`
+	Operations       []alpha.Operation           `json:"operations"`
+	Locations        []alpha.Location            `json:"locations"`
+	AcceleratorTypes []alpha.AcceleratorType     `json:"acceleratorTypes"`
+	RuntimeVersions  []alpha.RuntimeVersion      `json:"runtimeVersions"`
+	Reservations     []alpha.Reservation         `json:"reservations"`
+	Metrics          []usage.ConsumerQuotaMetric `json:"metrics"`
+	Unreachable      []string                    `json:"unreachable"`
+	NextPageToken    string                      `json:"nextPageToken"`
 	simulated        bool
 }
 

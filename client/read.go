@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 
 	alpha "google.golang.org/api/tpu/v2alpha1"
@@ -24,16 +25,25 @@ func (c *Client) List(ctx context.Context, project, zone string, collection flee
 		inStable, inAlpha = paged(c.stable.Nodes.List(parent)), paged(c.alpha.Nodes.List(parent))
 	}
 	var listing Listing
+	list := parent + "/" + string(collection)
+	known, latest := c.memo.last(list), summaries{}
 	err := c.eachPage(ctx, inStable, inAlpha, func(p page) error {
 		listing.Simulated = p.simulated
 		for _, location := range p.Unreachable {
 			listing.Unreachable = append(listing.Unreachable, fleet.LastSegment(location))
 		}
 		for _, document := range slices.Concat(p.QueuedResources, p.Nodes) {
-			item, err := c.observe(project, collection, document)
-			if err != nil {
-				return err
+			sum := sha256.Sum256(document)
+			item, unchanged := known[sum]
+			if !unchanged {
+				var err error
+				if item, err = c.observe(project, collection, document); err != nil {
+					return err
+				}
 			}
+			item.Document = nil
+			latest[sum] = item
+			item.Document = document
 			listing.Items = append(listing.Items, item)
 		}
 		return nil
@@ -41,6 +51,7 @@ func (c *Client) List(ctx context.Context, project, zone string, collection flee
 	if err != nil {
 		return Listing{}, err
 	}
+	c.memo.keep(list, latest)
 	return listing, nil
 }
 

@@ -18,13 +18,9 @@ import (
 const activityPageSize = 100
 
 func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, err error) {
-	who := callerOf(c)
 	filter = store.ActivityFilter{
-		Reader: who.Person, Projects: who.Projects, Show: fleet.Keyword(c.QueryParam("show")), Limit: activityPageSize,
+		Reader: callerOf(c).Person, Projects: askedProjects(c), Show: fleet.Keyword(c.QueryParam("show")), Limit: activityPageSize,
 		Who: strings.TrimSpace(c.QueryParam("who")), Text: strings.TrimSpace(c.QueryParam("q")),
-	}
-	if project := strings.ToLower(strings.TrimSpace(c.QueryParam("project"))); project != "" {
-		filter.Projects = slices.DeleteFunc(slices.Clone(who.Projects), func(seen string) bool { return seen != project })
 	}
 	if !slices.Contains([]string{"", "actions", "changes", "access", "refused"}, filter.Show) {
 		return filter, fleet.Errorf(fleet.Invalid, "show is actions, changes, access or refused, not %q.", filter.Show)

@@ -17,7 +17,7 @@ func postedBulk(c echo.Context) (views.Bulk, url.Values, error) {
 	values, err := postedForm(c)
 	bulk := views.Bulk{
 		Verb: fleet.Verb(values.Get("verb")), Batch: values.Get("batch"), Back: localPath(values.Get("back"), "/"),
-		Force: values.Get("force") != "", Typed: values.Get("confirm"),
+		Force: values.Get("force") != "", Typed: values.Get("confirm"), Reclaim: values.Get("reclaim") != "",
 	}
 	if err == nil && !slices.Contains(views.BulkVerbs(), bulk.Verb) {
 		err = fleet.Errorf(fleet.Invalid, "A bulk action is a delete, a reset or a requeue.")
@@ -56,11 +56,11 @@ func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks [
 			return err
 		}
 		entry, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
-			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete, Actor: callerOf(c).Name,
+			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete && !bulk.Reclaim, Actor: callerOf(c).Name,
 		})
 		switch refusal, refused := fleet.AsRefusal(err); {
 		case refused:
-			bulk.Skipped = append(bulk.Skipped, views.Skipped{Name: name, Why: refusal.Message})
+			bulk.Skip(name, refusal.Message)
 		case err != nil:
 			return err
 		case entry.HoldsHardware():
@@ -109,6 +109,9 @@ func (s *Server) runBulk(c echo.Context) error {
 	}
 	if err := s.Actions.SubmitBatch(c.Request().Context(), bulk.Batch, intents); err != nil {
 		return err
+	}
+	if bulk.Reclaim && inDialog(c) {
+		return closeDialog(c, bulk.Back)
 	}
 	return goTo(c, views.BatchURL(bulk.Batch))
 }

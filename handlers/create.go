@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -131,6 +132,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 		}
 	}
 	page.Warnings = form.Warnings(target, page.Spec, page.Offer().Catalogue)
+	err = cmp.Or(err, s.advise(c, &page))
 	return page, err
 }
 

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -53,6 +54,15 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		return d, err
 	}
 	if d.Entry, err = s.Store.Find(ctx, name); err != nil || d.Entry == nil {
+		return d, err
+	}
+	if created := fleet.ReadTime(c.QueryParam("created")); !created.IsZero() && !created.Equal(d.Entry.CreateTime) {
+		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil || d.Entry == nil {
+			return d, cmp.Or(err, error(notSeen(name)))
+		}
+		d.Superseded = true
+	}
+	if d.Queueing, err = s.standingInQueue(c, d.Entry); err != nil {
 		return d, err
 	}
 	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {

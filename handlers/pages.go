@@ -21,6 +21,9 @@ func (s *Server) livePages() map[string]builder {
 		requestPath: s.detailPage,
 		nodePath:    s.detailPage,
 		"/activity": s.activityPage,
+
+		"/capacity":       s.ledgerPage,
+		"/capacity/waits": s.waitsPage,
 	}
 }
 

@@ -30,6 +30,9 @@ func (s *Server) routes() {
 	e.GET("/queued-resources.csv", s.export(fleet.Requests), viewer)
 	e.GET("/nodes.csv", s.export(fleet.Nodes), viewer)
 	e.GET("/activity.csv", s.exportActivity, viewer)
+	e.GET("/capacity/use", s.usagePage, viewer)
+	e.GET("/capacity/use.csv", s.exportUsage, viewer)
+	e.GET("/history", s.historyPage, viewer)
 	e.POST("/recap/dismiss", s.dismissRecap, viewer)
 	e.GET("/account", s.accountPage, viewer)
 	e.POST("/account/tokens", s.makeToken, viewer)
@@ -46,6 +49,7 @@ func (s *Server) routes() {
 	e.POST("/templates/:key/delete", s.deleteTemplate, researcher)
 	e.POST("/bulk", s.previewBulk, researcher)
 	e.POST("/bulk/run", s.runBulk, researcher)
+	e.GET("/reclaim", s.reclaim, researcher)
 	e.GET("/acknowledge", s.acknowledgeForm, researcher)
 	e.POST("/acknowledge", s.acknowledge, researcher)
 	for _, path := range []string{requestPath, nodePath} {
@@ -59,6 +63,7 @@ func (s *Server) routes() {
 	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)
+	e.GET("/api/v1/capacity", s.apiCapacity, viewer)
 	e.GET("/api/v1/actions", s.apiActions, viewer)
 	e.POST("/api/v1/actions", s.apiSubmit, viewer) // as above
 	e.GET("/api/v1/actions/:id", s.apiAction, viewer)

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/actions"
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -28,6 +29,7 @@ type Server struct {
 	Options
 	echo     *echo.Echo
 	cookies  *sessions.CookieStore
+	advisor  *capacity.Advisor
 	throttle throttle
 	streams  streamShare
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
@@ -36,7 +38,7 @@ type Server struct {
 
 // New returns a handler whose streams end with ctx.
 func New(ctx context.Context, opts Options) (*Server, error) {
-	s := &Server{Options: opts, echo: echo.New(), stopping: ctx.Done()}
+	s := &Server{Options: opts, echo: echo.New(), advisor: &capacity.Advisor{Store: opts.Store}, stopping: ctx.Done()}
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err
 	}

@@ -122,6 +122,8 @@ on("click", (event) => {
   }
   const button = event.target.closest("[data-copy]");
   if (button) copy(button);
+  const filler = event.target.closest("[data-fills]");
+  if (filler) Object.assign(byId(filler.dataset.fills), { value: filler.value }).dispatchEvent(new Event("input", { bubbles: true }));
   const row = event.target.closest("tr[data-opens]");
   if (row && !event.target.closest("a, button, input, label") && !getSelection()?.toString()) row.querySelector("a.name").click();
 });

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -10,8 +11,8 @@ import (
 
 // addEvent dates an event now, unless Google has given its time.
 func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event) error {
-	if event.Witnessed = !event.Time.IsZero(); !event.Witnessed {
-		event.Time, event.Witnessed = t.now, t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
+	if event.Witnessed = !event.Time.IsZero() && event.Kind != fleet.Disappeared; !event.Witnessed {
+		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
 	lastRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess
 	return t.exec(ctx, `INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,

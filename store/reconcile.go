@@ -83,7 +83,7 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 				return err
 			}
 		}
-		return t.bury(ctx, row)
+		return t.bury(ctx, row, t.now)
 	})
 }
 

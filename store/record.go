@@ -25,7 +25,12 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 		return t.update(ctx, old, item, digest)
 	}
 	if old != nil {
-		if err := t.bury(ctx, old); err != nil {
+		// It was gone by the time that its successor was made.
+		gone := t.now
+		if item.CreateTime.After(old.StateSince) && item.CreateTime.Before(gone) {
+			gone = item.CreateTime
+		}
+		if err := t.bury(ctx, old, gone); err != nil {
 			return err
 		}
 	}
@@ -114,12 +119,12 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 	return nil
 }
 
-func (t *tx) bury(ctx context.Context, row *liveRow) error {
+func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
 	t.rows[row.Name] = nil
-	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(t.now), t.number, row.Key); err != nil {
+	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(gone), t.number, row.Key); err != nil {
 		return err
 	}
-	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: string(row.State)})
+	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: string(row.State), Time: gone})
 }
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.

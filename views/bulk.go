@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ func BatchURL(batch string) string { return link("/activity", "batch", batch) }
 type Bulk struct {
 	Verb        fleet.Verb
 	Batch, Back string
+	// Reclaim is a delete of dead requests, after which people stay on the page that they came from.
+	Reclaim bool
 	// Idle and Running can take the verb. Running are those that hold hardware.
 	Idle, Running []*fleet.Entry
 	Skipped       []Skipped
@@ -32,6 +35,8 @@ type Bulk struct {
 	Force                bool
 	Typed, Reason, Fault string
 }
+
+func (b *Bulk) Skip(name fleet.Name, why string) { b.Skipped = append(b.Skipped, Skipped{name, why}) }
 
 type Skipped struct {
 	Name fleet.Name
@@ -45,8 +50,11 @@ func BulkPhrase(verb fleet.Verb, running int) string {
 
 func (b Bulk) title() string {
 	count := len(b.Idle) + len(b.Running)
-	if count == 0 {
+	switch {
+	case count == 0:
 		return "Nothing to " + string(b.Verb)
+	case b.Verb == fleet.Delete && len(b.Idle) > 0 && len(b.Running) > 0:
+		return fmt.Sprintf("Delete %s, or with force all %s?", fleet.Count(len(b.Idle), "request"), fleet.Number(count))
 	}
 	return b.Verb.Label() + " " + fleet.Count(count, "request") + "?"
 }
@@ -60,7 +68,11 @@ func (b Bulk) idleText() string {
 	if total.Known() {
 		freed = fmt.Sprintf("%s of quota (%s)", fleet.Count(total.Cores, "core"), total.Size())
 	}
-	return fmt.Sprintf("%s with nothing running. Deleting frees %s, and a waiting one loses its place in the queue.", fleet.Count(len(b.Idle), "request"), freed)
+	text := fmt.Sprintf("%s with nothing running. Deleting frees %s.", fleet.Count(len(b.Idle), "request"), freed)
+	if slices.ContainsFunc(b.Idle, func(e *fleet.Entry) bool { return e.State.Phase() == fleet.Waiting }) {
+		text += " Those that are waiting lose their place in the queue."
+	}
+	return text
 }
 
 func (b Bulk) runningText() string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 )
@@ -22,8 +23,13 @@ type Create struct {
 	Command   string
 	Pasted    string
 	Templates []*fleet.Template
-	Projects  []string
-	Zones     []ZoneOffer
+	// Choices, Advice and the price of a chip-hour come from history, quota and the config.
+	Choices  []ZoneChoice
+	Advice   []capacity.Warning
+	USD      float64
+	Priced   bool
+	Projects []string
+	Zones    []ZoneOffer
 }
 
 type ZoneOffer struct {

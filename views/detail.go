@@ -17,15 +17,18 @@ type Detail struct {
 	Document []byte
 	// Withheld is set when Document and Command have had their metadata values taken out.
 	Withheld bool
-	Command  string          // the gcloud command that would make a request again
-	Timeline []fleet.Event   // newest first
-	Actions  []*fleet.Action // newest first
+	Command  string // the gcloud command that would make a request again
+	Queueing *Queueing
+	// Superseded is set for an earlier incarnation of a name that has been used again.
+	Superseded bool
+	Timeline   []fleet.Event   // newest first
+	Actions    []*fleet.Action // newest first
 }
 
 // latestAction is the last action aimed at this incarnation, or at making one.
 func (d Detail) latestAction() *fleet.Action {
 	i := slices.IndexFunc(d.Actions, (*fleet.Action).Accepted)
-	if i < 0 || d.Entry != nil && d.Actions[i].Status.Finished() && d.Actions[i].FinishedAt.Before(d.Entry.CreateTime) {
+	if i < 0 || d.Superseded || d.Entry != nil && d.Actions[i].Status.Finished() && d.Actions[i].FinishedAt.Before(d.Entry.CreateTime) {
 		return nil
 	}
 	return d.Actions[i]

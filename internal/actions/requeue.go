@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"cmp"
 	"context"
 
 	"tpuboard/internal/fleet"
@@ -22,11 +21,16 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given *f
 	return spec, append(problems, fleet.Validate(request.Name, spec, r.API(), r.store.Now())...).Err()
 }
 
-// checkRequeue runs just before the delete, since that cannot be taken back:
-// the spec must still be valid, and Google must show no node of the request.
-func (j *job) checkRequeue(ctx context.Context) error {
-	if problems := fleet.Validate(j.Target, j.Spec, j.API(), j.store.Now()); len(problems) > 0 {
-		return problems
+// checkDead runs just before a requeue's or a bulk action's unforced delete, which both promise to end nothing that runs.
+// A requeue's spec must still be valid too, since the delete cannot be taken back.
+func (j *job) checkDead(ctx context.Context, found *fleet.Observation) error {
+	if j.Verb == fleet.Requeue {
+		if problems := fleet.Validate(j.Target, j.Spec, j.API(), j.store.Now()); len(problems) > 0 {
+			return problems
+		}
+	}
+	if found.Facts.State.Phase() != fleet.Dead {
+		return nil
 	}
 	nodes, err := j.google.List(ctx, j.Target.Project, j.Target.Zone, fleet.Nodes)
 	if err != nil {
@@ -41,12 +45,8 @@ func (j *job) checkRequeue(ctx context.Context) error {
 			live++
 		}
 	}
-	if live == 0 {
-		return nil
-	}
-	// If they belong to a later incarnation, the next check says so instead.
-	if found, err := j.look(ctx); err != nil || j.isTarget(found) {
-		return cmp.Or(err, error(fleet.StillHasNodes(live)))
+	if live > 0 {
+		return fleet.StillHasNodes(live)
 	}
 	return nil
 }

@@ -24,13 +24,14 @@ func (j *job) begin(ctx context.Context) error {
 	if tooLate := j.tooLate(); tooLate != nil {
 		return j.fail(ctx, tooLate)
 	}
-	if j.Verb == fleet.Requeue && j.Step == fleet.StepDelete {
-		if err := j.checkRequeue(ctx); err != nil {
-			return j.cannotLook(ctx, err)
-		}
-	}
 	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
 	found, err := j.look(ctx)
+	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && (j.Verb == fleet.Requeue || j.Batch != "" && !j.Force) {
+		// That takes time, so the incarnation is read once more after it.
+		if err = j.checkDead(ctx, found); err == nil {
+			found, err = j.look(ctx)
+		}
+	}
 	if err != nil {
 		return j.cannotLook(ctx, err)
 	}

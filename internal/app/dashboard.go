@@ -23,6 +23,8 @@ type Dashboard struct {
 	Google  *client.Client
 	Actions actions.Options
 	Web     handlers.Options // with the store and the log
+	// KeepHistory is for ever when it is zero.
+	KeepHistory time.Duration
 	// ReadPolicy, where it is set, is followed for changes.
 	ReadPolicy func() (*fleet.Policy, error)
 }
@@ -43,6 +45,9 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	}
 	workers.Go(func() { reader.Run(ctx) })
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
+	if d.KeepHistory > 0 {
+		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })
+	}
 	if d.ReadPolicy != nil {
 		workers.Go(func() { followPolicy(ctx, d.ReadPolicy, d.Web.Store, d.Web.Log) })
 	}

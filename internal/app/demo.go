@@ -26,8 +26,8 @@ type Demo struct {
 const (
 	demoPoll = 2 * time.Second
 	// The demo's past is recorded like any other, by reading the simulator as its clock is moved on.
-	demoPast     = 36 * time.Hour
-	demoPastStep = 20 * time.Minute
+	demoPast     = 14 * fleet.Day
+	demoPastStep = 30 * time.Minute
 )
 
 func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {

@@ -28,8 +28,8 @@ func followPolicy(ctx context.Context, read func() (*fleet.Policy, error), db *s
 		case err == nil && !reflect.DeepEqual(policy, db.Policy()):
 			complaint = ""
 			db.SetPolicy(policy)
-			log.Info("roles and owners were read again")
-			if err := db.AddDeed(ctx, fleet.Deed{Actor: "config file", What: "Changed roles, owner rules or service accounts"}); err != nil {
+			log.Info("the config file was read again")
+			if err := db.AddDeed(ctx, fleet.Deed{Actor: "config file", What: "Changed roles or other rules"}); err != nil {
 				log.Error("cannot write to the database", "error", err)
 			}
 		}

@@ -47,7 +47,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(door.AdminToken))
 		}
 		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, Door: door}}
-		if s.Config != "" {
+		if dashboard.KeepHistory = time.Duration(s.KeepHistory); s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}
 		return dashboard.Run(ctx, listener)

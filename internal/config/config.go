@@ -26,12 +26,13 @@ type Google struct {
 
 type Serve struct {
 	Google
-	SignIn     `group:"Sign-in"`
-	Listen     string   `help:"The address to listen on." default:"127.0.0.1:8080"`
-	DB         string   `help:"The SQLite file." default:"tpuboard.db"`
-	Poll       Duration `help:"How often to read the fleet, from 1s." default:"10s"`
-	AdminToken string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
-	ReadOnly   bool     `help:"Refuse every change to Google."`
+	SignIn      `group:"Sign-in"`
+	Listen      string   `help:"The address to listen on." default:"127.0.0.1:8080"`
+	DB          string   `help:"The SQLite file." default:"tpuboard.db"`
+	Poll        Duration `help:"How often to read the fleet, from 1s." default:"10s"`
+	AdminToken  string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
+	KeepHistory Duration `help:"How long to keep deleted resources and the audit trail." default:"400d"`
+	ReadOnly    bool     `help:"Refuse every change to Google."`
 }
 
 // Duration takes every spelling that the create form does.
@@ -81,6 +82,9 @@ func (s *Serve) Clean() error {
 	}
 	if time.Duration(s.Poll) < time.Second {
 		return errors.New("poll must be at least 1s")
+	}
+	if time.Duration(s.KeepHistory) < fleet.LineageGap {
+		return errors.New("keep-history must be at least 7d, for owners and protection to last as promised")
 	}
 	if s.DB == "" {
 		return errors.New("db must name a file")

@@ -30,7 +30,7 @@ var (
 	domainPattern = regexp.MustCompile(`^(?:\*?@)?([a-z0-9.-]+\.[a-z0-9-]+)$`)
 )
 
-// Policy reads what the file says about people. It may be called again, to follow edits.
+// Policy reads what the file says about people and capacity. It may be called again, to follow edits.
 func (s *Serve) Policy() (*fleet.Policy, error) {
 	settings := map[string]json.RawMessage{}
 	if s.Config != "" {
@@ -50,30 +50,21 @@ func (s *Serve) Policy() (*fleet.Policy, error) {
 }
 
 func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, error) {
-	grants, errGrants := section[[]grantEntry](settings, "roles")
-	owners, errOwners := section[[]ownerEntry](settings, "owners")
-	accounts, errAccounts := section[map[string]words](settings, "service-accounts")
-	contact, errContact := section[string](settings, "contact")
-	if err := errors.Join(errGrants, errOwners, errAccounts, errContact); err != nil {
+	policy := &fleet.Policy{Accounts: map[string][]string{}}
+	var accounts map[string]words
+	var errs [7]error
+	policy.Grants, errs[0] = entries(settings, "roles", s.grant)
+	policy.Owners, errs[1] = entries(settings, "owners", ownerRule)
+	policy.Limits, errs[2] = entries(settings, "quotas", s.limit)
+	policy.Prices, errs[3] = entries(settings, "prices", price)
+	policy.Allowances, errs[4] = entries(settings, "grants", s.allowance)
+	policy.Contact, errs[5] = section[string](settings, "contact")
+	accounts, errs[6] = section[map[string]words](settings, "service-accounts")
+	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	policy := &fleet.Policy{Contact: strings.TrimSpace(contact), Accounts: map[string][]string{}}
-	for i, entry := range grants {
-		grant, err := s.grant(entry)
-		if err != nil {
-			return nil, fmt.Errorf("roles, entry %d: %w", i+1, err)
-		}
-		policy.Grants = append(policy.Grants, grant)
-	}
-	for i, entry := range owners {
-		rule, err := ownerRule(entry)
-		if err != nil {
-			return nil, fmt.Errorf("owners, entry %d: %w", i+1, err)
-		}
-		policy.Owners = append(policy.Owners, rule)
-	}
 	for project, allowed := range accounts {
-		policy.Accounts[strings.ToLower(strings.TrimSpace(project))] = allowed
+		policy.Accounts[lower(project)] = allowed
 		if i := slices.IndexFunc(allowed, func(a string) bool { return a != fleet.DefaultAccount && !emailPattern.MatchString(a) }); i >= 0 {
 			return nil, fmt.Errorf("service-accounts: %q is neither an address nor %q", allowed[i], fleet.DefaultAccount)
 		}

@@ -27,7 +27,7 @@ func (e *Error) advise(project, role string) Advice {
 			ShellLine("gcloud", "services", "enable", "tpu.googleapis.com", "--project="+project)}
 	case Permission:
 		return Advice{"A permission is missing", "Grant the role to the account that tpuboard runs as. MEMBER is user:EMAIL or serviceAccount:EMAIL.",
-			grantCommand(project, "MEMBER", role)}
+			GrantCommand(project, "MEMBER", role)}
 	case Quota:
 		return Advice{Title: "Out of quota", Next: "Failed and suspended requests hold quota until they are deleted. Delete some, ask for less, or ask Google to raise the limit."}
 	case Stockout:
@@ -65,7 +65,7 @@ func adviseCause(cause Cause, project string) (Advice, bool) {
 			ShellLine("gcloud", "billing", "projects", "link", project, "--billing-account=ACCOUNT_ID")}, true
 	case ServiceAgent:
 		return Advice{"Google's TPU service account lacks its role", "Grant it again. NUMBER is the project's number.",
-			grantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}, true
+			GrantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}, true
 	case ZoneBarred:
 		return Advice{"This project may not use the zone", "Check the zone's spelling and the organisation's location policy.",
 			ShellLine("gcloud", "compute", "tpus", "locations", "list", "--project="+project)}, true
@@ -84,7 +84,7 @@ func adviseCause(cause Cause, project string) (Advice, bool) {
 	}
 }
 
-func grantCommand(project, member, role string) string {
+func GrantCommand(project, member, role string) string {
 	return ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)
 }
 

@@ -74,7 +74,7 @@ func (f Facts) nodeRefusal(verb Verb) *Error {
 }
 
 func StillHasNodes(count int) *Error {
-	return Errorf(WrongState, "It still has %s, which may be doing work. A requeue never ends one.", Count(count, "node"))
+	return Errorf(WrongState, "It still has %s, which may be doing work, so it is left alone.", Count(count, "node"))
 }
 
 // HoldsHardware reports whether ending or rebooting it could lose work. A FAILED multislice can keep live nodes.

@@ -29,7 +29,9 @@ type Event struct {
 	Detail      string
 	// Witnessed is false when it happened at some unknown point before Time.
 	Witnessed bool
-	Origin    Origin
+	// LastRead is the good read before the one that found it.
+	LastRead time.Time
+	Origin   Origin
 }
 
 // Changes lists what differs between two sightings of an incarnation. before is nil for the first.

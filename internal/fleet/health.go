@@ -23,6 +23,9 @@ type Verdict struct {
 	Time   time.Time // when it happened, or when it is due
 }
 
+// StuckAfter is several times as long as Google says that provisioning or deleting takes.
+const StuckAfter = 30 * time.Minute
+
 // SymptomLifetime is how long a symptom raises attention before it is only history.
 const SymptomLifetime = time.Hour
 
@@ -134,6 +137,9 @@ func (e *Entry) Health(now time.Time) Verdict {
 		return e.Verdict(now)
 	}
 	var worst Verdict
+	if (e.State == Provisioning || e.State == Suspending || e.State == Deleting) && now.Sub(e.StateSince) > StuckAfter {
+		worst = Verdict{Level: Notice, Text: "Stuck " + e.State.Word(), Detail: "this normally takes a few minutes"}
+	}
 	silent := false
 	for _, node := range e.Nodes {
 		verdict := node.Verdict(now)

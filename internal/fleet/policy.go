@@ -24,13 +24,17 @@ const Keyholder = "admin"
 // DefaultAccount stands for a project's default service account in a Policy.
 const DefaultAccount = "default"
 
-// Policy is what the config says about people. Addresses in it are in lower case.
+// Policy is what the config file says about people and capacity. Addresses in it are in lower case.
 type Policy struct {
 	Grants []Grant
 	Owners []OwnerRule
 	// Accounts are the service accounts that a researcher may attach, by project. A project not here allows only DefaultAccount.
 	Accounts map[string][]string
 	Contact  string
+
+	Limits     []Limit
+	Prices     []Price
+	Allowances []Allowance
 }
 
 type Grant struct {

@@ -81,7 +81,7 @@ func (s *Snapshot) Find(name Name) *Entry {
 
 // Within is the snapshot as someone who is limited to some projects may know it.
 func (s *Snapshot) Within(projects []string) *Snapshot {
-	if len(projects) == len(s.Sources.Projects) {
+	if slices.Equal(projects, s.Sources.Projects) {
 		return s
 	}
 	outside := func(e *Entry) bool { return !slices.Contains(projects, e.Name.Project) }

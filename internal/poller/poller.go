@@ -31,6 +31,7 @@ func (p *Poller) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	for _, project := range p.store.Scope().Projects {
 		loops.Go(func() { p.watchProject(ctx, project) })
+		loops.Go(func() { p.watchQuota(ctx, project) })
 		loops.Go(func() { p.watchCatalogues(ctx, project) })
 	}
 	loops.Wait()

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	visitorRoom = 256  // the chips of each family that a demo zone has beyond what its own jobs can use
-	demoQuota   = 4096 // cores
+	visitorRoom   = 256 // the chips of each family that a demo zone has beyond what its own jobs can use
+	demoQuotaStep = 128 // cores; each limit leaves at least this much free
 )
 
 // demo plays the teams of an imaginary lab, and the other customers whom they wait behind.
@@ -52,7 +52,8 @@ func (s *Sim) PopulateDemo() {
 // makeRoom keeps the fleet's own jobs from crowding out a visitor's small request. A huge one waits.
 func (d *demo) makeRoom(r *request) {
 	for _, name := range []string{poolOnDemand, poolPreemptible} {
-		r.site.quota(r.shape.family.name, name).limit = demoQuota
+		q := r.site.quota(r.shape.quotaFamily(), name)
+		q.limit = (q.used/demoQuotaStep + 2) * demoQuotaStep
 	}
 	p := r.site.zone.pool(r.shape.family.name)
 	if p.size == ample {

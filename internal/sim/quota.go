@@ -7,6 +7,16 @@ const (
 	poolPreemptible = "preemptible"
 )
 
+// familyServing is the quota that the v5e slices of one host draw on.
+const familyServing = "v5e-serving"
+
+func (sh shape) quotaFamily() string {
+	if sh.family.name == "v5e" && sh.cores <= 8 {
+		return familyServing
+	}
+	return sh.family.name
+}
+
 type quotaKey struct{ family, pool string }
 
 // quota is counted in cores.
@@ -28,7 +38,7 @@ func (st *site) quota(family, pool string) *quota {
 }
 
 func (st *site) checkQuota(sh shape, t tier, slices int) *Status {
-	q := st.quota(sh.family.name, t.quotaPool())
+	q := st.quota(sh.quotaFamily(), t.quotaPool())
 	if t == tierReserved || q.used+sh.cores*slices <= q.limit {
 		return nil
 	}
@@ -51,6 +61,6 @@ func (st *site) checkQuota(sh shape, t tier, slices int) *Status {
 // A reservation is its own limit.
 func (st *site) chargeQuota(sh shape, t tier, slices int) {
 	if t != tierReserved {
-		st.quota(sh.family.name, t.quotaPool()).used += sh.cores * slices
+		st.quota(sh.quotaFamily(), t.quotaPool()).used += sh.cores * slices
 	}
 }

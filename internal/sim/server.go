@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -16,7 +17,7 @@ type reply struct {
 	body   []byte
 }
 
-// ServeHTTP answers the API under /v2 and /v2alpha1, and the control routes under /control.
+// ServeHTTP answers the API under /v2 and /v2alpha1, quota limits under /v1beta1, and the control routes under /control.
 func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Simulated", "true")
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
@@ -28,7 +29,7 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.control(action, body).send(w, false)
 		return
 	}
-	c := s.match(r)
+	c := cmp.Or(s.match(r), s.matchServiceUsage(r))
 	if c == nil {
 		(&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply().send(w, false)
 		return

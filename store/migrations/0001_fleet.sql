@@ -31,6 +31,7 @@ CREATE TABLE resources (
     UNIQUE (name, create_time)
 ) STRICT;
 CREATE UNIQUE INDEX resources_live ON resources (name) WHERE deleted_at = 0;
+CREATE INDEX resources_by_end ON resources (deleted_at);
 CREATE INDEX resources_by_lineage ON resources (lineage);
 
 -- Google's JSON is large and rarely read, so it stays out of the rows above.
@@ -54,6 +55,7 @@ CREATE TABLE events (
     quiet     INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX events_by_resource ON events (resource);
+CREATE INDEX events_of_addresses ON events (resource) WHERE kind = 'addresses';
 CREATE INDEX events_news ON events (time) WHERE NOT quiet;
 
 -- Zone '-' stands for every zone of the project that has no row of its own.
@@ -80,6 +82,13 @@ CREATE TABLE catalogues (
     catalogue TEXT NOT NULL,
     read_at   INTEGER NOT NULL,
     PRIMARY KEY (project, zone)
+) STRICT;
+
+CREATE TABLE quotas (
+    project TEXT PRIMARY KEY,
+    limits  TEXT NOT NULL DEFAULT '',
+    read_at INTEGER NOT NULL DEFAULT 0,
+    error   TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 CREATE TABLE actions (

@@ -1,0 +1,130 @@
+package capacity
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// Period runs from its start up to, and without, its end.
+type Period struct{ Start, End time.Time }
+
+func (p Period) Length() time.Duration { return max(p.End.Sub(p.Start), 0) }
+
+func (p Period) within(other Period) Period {
+	return Period{later(p.Start, other.Start), earlier(p.End, other.End)}
+}
+
+func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
+
+func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+
+type place struct{ project, zone string }
+
+func placeOf(name fleet.Name) place { return place{name.Project, name.Zone} }
+
+// History is what was recorded of a period, with when each zone was not watched.
+type History struct {
+	Period
+	Lives []fleet.Life
+	gaps  map[place][]Period // in order of start
+}
+
+// LoadHistory reads everything since a time, for all projects.
+func LoadHistory(ctx context.Context, db *store.Store, since time.Time) (History, error) {
+	now, sources := db.Now(), db.Sources()
+	lives, err := db.Lives(ctx, since)
+	if err != nil {
+		return History{}, err
+	}
+	gaps, err := db.Gaps(ctx, since)
+	h := History{Period: Period{since, now}, Lives: lives, gaps: map[place][]Period{}}
+	for _, life := range lives {
+		at := placeOf(life.Name)
+		if _, done := h.gaps[at]; done {
+			continue
+		}
+		// Whatever came before the period was not loaded, so it was not watched either.
+		h.gaps[at] = []Period{{End: since}}
+		for _, gap := range gaps {
+			if gap.Project == at.project && (gap.Zone == at.zone || gap.Zone == fleet.AllZones) {
+				h.gaps[at] = append(h.gaps[at], Period{gap.Began, gap.Ended})
+			}
+		}
+		if source := sources.Of(at.project, at.zone); sources.IsStale(source, now) {
+			h.gaps[at] = append(h.gaps[at], Period{source.LastSuccess, now})
+		}
+		slices.SortFunc(h.gaps[at], func(a, b Period) int { return a.Start.Compare(b.Start) })
+	}
+	return h, err
+}
+
+// Of is the history as someone who is limited to some projects may know it.
+func (h History) Of(projects []string) History {
+	h.Lives = slices.DeleteFunc(slices.Clone(h.Lives), func(life fleet.Life) bool { return !slices.Contains(projects, life.Name.Project) })
+	return h
+}
+
+// watched cuts the gaps out of a period.
+func (h History) watched(at place, p Period) (parts []Period) {
+	for _, gap := range h.gaps[at] {
+		if before := (Period{p.Start, earlier(p.End, gap.Start)}); before.Length() > 0 {
+			parts = append(parts, before)
+		}
+		p.Start = later(p.Start, gap.End)
+	}
+	if p.Length() > 0 {
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+func totalLength(parts []Period) (total time.Duration) {
+	for _, part := range parts {
+		total += part.Length()
+	}
+	return total
+}
+
+// stay is a time for which a resource is known to have been in one state.
+type stay struct {
+	Period
+	state fleet.State
+	began fleet.Event
+	ended *fleet.Event // nil while it lasts
+}
+
+// stays end, when their end was not witnessed, at the last read that still saw them.
+func (h History) stays(life fleet.Life) []stay {
+	var stays []stay
+	for i, event := range life.Changes {
+		if event.Kind == fleet.Disappeared {
+			continue
+		}
+		s := stay{Period: Period{event.Time, h.End}, state: fleet.State(event.To), began: event}
+		if i+1 < len(life.Changes) {
+			if s.ended, s.End = &life.Changes[i+1], life.Changes[i+1].Time; !s.ended.Witnessed {
+				s.End = s.ended.LastRead
+			}
+		} else if parts := h.watched(placeOf(life.Name), s.Period); len(parts) > 0 {
+			s.End = parts[len(parts)-1].End
+		} else {
+			s.End = s.Start
+		}
+		stays = append(stays, s)
+	}
+	return stays
+}
+
+func (s stay) preempted() bool {
+	if s.ended == nil || s.state.Phase() != fleet.Running {
+		return false
+	}
+	to := fleet.State(s.ended.To)
+	return to == fleet.Preempted || (to == fleet.Suspending || to == fleet.Suspended) && s.ended.Detail == "SERVICE"
+}
+
+func preemptible(tier fleet.Tier) bool { return tier == fleet.Spot || tier == fleet.BestEffort }

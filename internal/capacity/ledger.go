@@ -1,0 +1,114 @@
+package capacity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Account is one quota: a pool of a family, in a zone of a project.
+type Account struct {
+	Project, Zone, Family string
+	Pool                  fleet.Pool
+}
+
+func AccountOf(name fleet.Name, shape fleet.Shape, tier fleet.Tier) Account {
+	return Account{name.Project, name.Zone, shape.QuotaFamily(), tier.Pool()}
+}
+
+func (a Account) String() string {
+	return a.Project + "/" + a.Zone + "/" + a.Family + "/" + string(a.Pool)
+}
+
+// Part is what holds a share of an account, in cores as quota counts them.
+type Part struct {
+	Cores   int
+	Entries []*fleet.Entry
+}
+
+// Line is an account's standing. A request holds quota in every state, so Other has those whose state is new to us.
+type Line struct {
+	Account
+	Running, Waiting, Dead, Other Part
+	Limit                         Ceiling
+	Unsized                       bool // its accelerator is new to us, so its cores are unknown
+	Stale                         bool
+}
+
+func (l Line) Used() int { return l.Running.Cores + l.Waiting.Cores + l.Dead.Cores + l.Other.Cores }
+
+// Free means something only when the limit is known.
+func (l Line) Free() int { return max(l.Limit.Value-l.Used(), 0) }
+
+func (l *Line) Part(phase fleet.Phase) *Part {
+	switch phase {
+	case fleet.Running:
+		return &l.Running
+	case fleet.Waiting:
+		return &l.Waiting
+	case fleet.Dead:
+		return &l.Dead
+	}
+	return &l.Other
+}
+
+type Ledger struct {
+	Lines    []Line // in order of project, zone, family and pool
+	Limits   Limits
+	snapshot *fleet.Snapshot
+	now      time.Time
+}
+
+// NewLedger has a line for every account that is in use, or that has a limit above zero of its own.
+func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now time.Time) Ledger {
+	ledger, lines := Ledger{Limits: limits, snapshot: snapshot, now: now}, map[Account]*Line{}
+	lineOf := func(account Account) *Line {
+		if lines[account] == nil {
+			lines[account] = new(ledger.blank(account))
+		}
+		return lines[account]
+	}
+	hold := func(e *fleet.Entry, phase fleet.Phase) {
+		line := lineOf(AccountOf(e.Name, e.Shape, e.Tier))
+		part := line.Part(phase)
+		part.Cores, part.Entries, line.Unsized = part.Cores+e.Shape.Cores, append(part.Entries, e), !e.Shape.Known()
+	}
+	for _, request := range snapshot.Requests {
+		hold(request, request.State.Phase())
+	}
+	for _, node := range snapshot.Nodes {
+		if node.Node.RequestID == "" {
+			hold(node, fleet.Running)
+		}
+	}
+	for _, project := range snapshot.Sources.Projects {
+		for _, limit := range slices.Concat(limits.Configured, limits.Google[project].Limits) {
+			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
+			if ownZone && limit.Value > 0 && limit.Family != fleet.RequestCount && cmp.Or(limit.Project, project) == project {
+				lineOf(Account{project, limit.Place, limit.Family, limit.Pool})
+			}
+		}
+	}
+	for _, account := range slices.SortedFunc(maps.Keys(lines), func(a, b Account) int { return cmp.Compare(a.String(), b.String()) }) {
+		ledger.Lines = append(ledger.Lines, *lines[account])
+	}
+	return ledger
+}
+
+func (l Ledger) blank(a Account) Line {
+	return Line{
+		Account: a, Limit: l.Limits.Of(fleet.Limit{Project: a.Project, Family: a.Family, Pool: a.Pool, Place: a.Zone}),
+		Stale: l.snapshot.Sources.Stale(fleet.Name{Project: a.Project, Zone: a.Zone}, l.now),
+	}
+}
+
+// Line returns an account's line, also for one that nothing uses.
+func (l Ledger) Line(account Account) Line {
+	if i := slices.IndexFunc(l.Lines, func(line Line) bool { return line.Account == account }); i >= 0 {
+		return l.Lines[i]
+	}
+	return l.blank(account)
+}

@@ -1,0 +1,64 @@
+// Package capacity answers what Google does not: where the quota went, how long a wait will be, and who used what.
+package capacity
+
+import (
+	"context"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// Limits are the quotas of some projects. The config's beat Google's.
+type Limits struct {
+	Configured []fleet.Limit
+	Google     map[string]fleet.QuotaReading // by project
+}
+
+func LoadLimits(ctx context.Context, db *store.Store, projects []string) (limits Limits, err error) {
+	limits = Limits{Configured: db.Policy().Limits, Google: map[string]fleet.QuotaReading{}}
+	for _, project := range projects {
+		if limits.Google[project], err = db.Quota(ctx, project); err != nil {
+			break
+		}
+	}
+	return limits, err
+}
+
+// Ceiling is a limit that may not be known. An unlimited one counts as not known: neither gives a figure.
+type Ceiling struct {
+	Value      int
+	Known      bool
+	Configured bool
+}
+
+// Of finds the limit that wanted describes, all but its value.
+func (l Limits) Of(wanted fleet.Limit) Ceiling {
+	if values := matching(l.Configured, wanted); len(values) > 0 {
+		return Ceiling{Value: values[len(values)-1], Known: true, Configured: true}
+	}
+	values := matching(l.Google[wanted.Project].Limits, wanted)
+	for _, value := range values {
+		// Two of Google's metrics that we take for the same one disagree, so we have misread one.
+		if value < 0 || value != values[0] {
+			return Ceiling{}
+		}
+	}
+	if len(values) == 0 {
+		return Ceiling{}
+	}
+	return Ceiling{Value: values[0], Known: true}
+}
+
+// matching returns the values for the place itself, or failing those the defaults.
+func matching(limits []fleet.Limit, wanted fleet.Limit) []int {
+	byPlace := map[string][]int{}
+	for _, limit := range limits {
+		if (limit.Project == "" || limit.Project == wanted.Project) && limit.Family == wanted.Family && limit.Pool == wanted.Pool && limit.Regional == wanted.Regional {
+			byPlace[limit.Place] = append(byPlace[limit.Place], limit.Value)
+		}
+	}
+	if own := byPlace[wanted.Place]; len(own) > 0 {
+		return own
+	}
+	return byPlace[""]
+}

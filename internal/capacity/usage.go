@@ -1,0 +1,84 @@
+package capacity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Holder is who used what. A field that the grouping leaves out is empty.
+type Holder struct {
+	Owner, Project, Family string
+	Tier                   fleet.Tier
+}
+
+type Use struct {
+	Holder
+	ChipHours float64
+	// USD covers the chip-hours that have a price, and Unpriced is the rest.
+	USD, Unpriced float64
+	// UnsizedHours are hours of accelerators whose chips are unknown.
+	UnsizedHours float64
+}
+
+func (u *Use) add(other Use) {
+	u.ChipHours, u.USD, u.Unpriced, u.UnsizedHours = u.ChipHours+other.ChipHours, u.USD+other.USD, u.Unpriced+other.Unpriced, u.UnsizedHours+other.UnsizedHours
+}
+
+type Usage struct {
+	Rows  []Use // largest first
+	Total Use
+	// Unwatched is the most that any zone went unwatched in the period. Above zero, the figures are lower bounds.
+	Unwatched time.Duration
+}
+
+// Usage counts the time for which hardware is known to have run. A request that is ACTIVE on both sides of a gap
+// ran through it, as no state leads back to ACTIVE; a lone node may have been stopped, so its gaps count for nothing.
+func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) Usage {
+	var usage Usage
+	period.End = earlier(period.End, h.End)
+	rows, places := map[Holder]*Use{}, map[place]bool{}
+	for _, life := range h.Lives {
+		at, ran := placeOf(life.Name), time.Duration(0)
+		places[at] = true
+		for _, s := range h.stays(life) {
+			if s.state.Phase() != fleet.Running {
+				continue
+			} else if life.Name.IsNode() {
+				ran += totalLength(h.watched(at, s.within(period)))
+			} else {
+				ran += s.within(period).Length()
+			}
+		}
+		if ran == 0 {
+			continue
+		}
+		use := Use{ChipHours: ran.Hours() * float64(life.Shape.Chips)}
+		if price, priced := prices.PerChipHour(at.zone, life.Shape, life.Tier); !life.Shape.Known() {
+			use.UnsizedHours = ran.Hours()
+		} else if priced {
+			use.USD = price * use.ChipHours
+		} else {
+			use.Unpriced = use.ChipHours
+		}
+		holder := group(Holder{life.Owner(), at.project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
+		if rows[holder] == nil {
+			rows[holder] = &Use{Holder: holder}
+		}
+		rows[holder].add(use)
+		usage.Total.add(use)
+	}
+	for at := range places {
+		usage.Unwatched = max(usage.Unwatched, period.Length()-totalLength(h.watched(at, period)))
+	}
+	for use := range maps.Values(rows) {
+		usage.Rows = append(usage.Rows, *use)
+	}
+	slices.SortFunc(usage.Rows, func(a, b Use) int {
+		return cmp.Or(cmp.Compare(b.ChipHours, a.ChipHours), cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Family, b.Family), cmp.Compare(a.Tier, b.Tier))
+	})
+	return usage
+}

@@ -1,0 +1,94 @@
+package capacity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Recent is how far back waits and lifetimes are drawn from.
+const Recent = 30 * fleet.Day
+
+// Kind is what requests must share for their waits to be compared. A multislice is a kind of its own.
+type Kind struct {
+	Zone, Type string
+	Tier       fleet.Tier
+}
+
+func KindOf(zone string, shape fleet.Shape, tier fleet.Tier) Kind {
+	return Kind{zone, shape.Label(), tier}
+}
+
+// Experience is how long one kind has waited to turn ACTIVE and, where Google may take it back, how long it then lasted.
+type Experience struct {
+	Kind
+	Wait, Lifetime Curve
+}
+
+type Experiences map[Kind]Experience
+
+func (h History) Experiences() Experiences {
+	waits, lifetimes := map[Kind][][]Spell{}, map[Kind][][]Spell{}
+	for _, life := range h.Lives {
+		if life.Name.IsNode() || len(life.Changes) == 0 {
+			continue
+		}
+		kind, stays := KindOf(life.Name.Zone, life.Shape, life.Tier), h.stays(life)
+		waits[kind] = append(waits[kind], h.waitOf(life, stays))
+		if preemptible(life.Tier) {
+			lifetimes[kind] = append(lifetimes[kind], h.lifetimeOf(life, stays))
+		}
+	}
+	all := Experiences{}
+	for kind, subjects := range waits {
+		if e := (Experience{kind, Estimate(subjects), Estimate(lifetimes[kind])}); e.Wait.Subjects+e.Lifetime.Subjects > 0 {
+			all[kind] = e
+		}
+	}
+	return all
+}
+
+// WaitBegan is when a request could first have been granted.
+func WaitBegan(r *fleet.Resource) time.Time { return later(r.CreateTime, r.Request.StartAfter) }
+
+// waitOf censors a wait that was abandoned, failed or is still going on.
+func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
+	wait, granted := Period{Start: WaitBegan(life.Resource)}, false
+	for _, s := range stays {
+		if s.state.Phase() != fleet.Waiting {
+			if granted = s.state == fleet.Active && s.began.Witnessed; granted {
+				wait.End = s.Start
+			}
+			break
+		}
+		wait.End = s.End
+	}
+	return h.spells(life, wait, granted)
+}
+
+// lifetimeOf needs to have seen the start, or it would not know the age. It censors what a person ended, and what still runs.
+func (h History) lifetimeOf(life fleet.Life, stays []stay) []Spell {
+	for _, s := range stays {
+		if s.state == fleet.Active && s.began.Witnessed {
+			return h.spells(life, s.Period, s.preempted() && s.ended.Witnessed)
+		}
+	}
+	return nil
+}
+
+func (h History) spells(life fleet.Life, p Period, ended bool) (spells []Spell) {
+	for _, part := range h.watched(placeOf(life.Name), p) {
+		spells = append(spells, Spell{From: part.Start.Sub(p.Start), To: part.End.Sub(p.Start), Ended: ended && part.End.Equal(p.End)})
+	}
+	return spells
+}
+
+// Sorted lists them by type, tier and zone, so that the zones to choose between stand together.
+func (all Experiences) Sorted() []Experience {
+	return slices.SortedFunc(maps.Values(all), func(a, b Experience) int {
+		return cmp.Or(fleet.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone))
+	})
+}

@@ -1,0 +1,105 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"tpuboard/internal/fleet"
+)
+
+// Warning is a reason why a request may be refused, or cost more than expected. It never blocks.
+type Warning struct {
+	Message string
+	// Reclaim is where deleting dead requests would help. Its Family is empty when any of the zone's would.
+	Reclaim *Account
+}
+
+// manyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
+const manyWorkers = 16
+
+func (l Ledger) Warnings(target fleet.Name, spec *fleet.Spec, allowances []fleet.Allowance) []Warning {
+	shape, tier := fleet.ShapeOf(spec), fleet.TierOf(spec, fleet.V2Alpha1)
+	account := AccountOf(target, shape, tier)
+	warnings := slices.Concat(l.zoneWarning(account, shape), l.regionWarning(account, shape), l.countWarning(target))
+	addresses := 0
+	for _, network := range fleet.Networks(fleet.FirstNode(spec)) {
+		if network.EnableExternalIps {
+			addresses += shape.Workers
+		}
+	}
+	if addresses >= manyWorkers {
+		warnings = append(warnings, Warning{Message: fmt.Sprintf(
+			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
+	}
+	if message := l.outsideGrant(target, shape, tier, allowances); message != "" {
+		warnings = append(warnings, Warning{Message: message})
+	}
+	return warnings
+}
+
+func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
+	line := l.Line(account)
+	if !line.Limit.Known || shape.Cores <= line.Free() {
+		return nil
+	}
+	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", fleet.Count(shape.Cores, "core"), fleet.Number(line.Free()), fleet.Plural(line.Free(), "is", "are"))}
+	if dead := len(line.Dead.Entries); dead > 0 {
+		warning.Message += fmt.Sprintf("; %s %s %s", fleet.Count(dead, "dead request"), fleet.Plural(dead, "holds", "hold"), fleet.Number(line.Dead.Cores))
+		warning.Reclaim = &account
+	}
+	if warning.Message += "."; shape.Cores > line.Limit.Value {
+		warning.Message += fmt.Sprintf(" The whole limit in %s is %s.", account.Zone, fleet.Number(line.Limit.Value))
+		warning.Reclaim = nil
+	}
+	return []Warning{warning}
+}
+
+func (l Ledger) regionWarning(account Account, shape fleet.Shape) []Warning {
+	region, used := fleet.Region(account.Zone), 0
+	limit := l.Limits.Of(fleet.Limit{Project: account.Project, Family: account.Family, Pool: account.Pool, Regional: true, Place: region})
+	for _, line := range l.Lines {
+		if line.Project == account.Project && line.Family == account.Family && line.Pool == account.Pool && fleet.Region(line.Zone) == region {
+			used += line.Used()
+		}
+	}
+	if !limit.Known || used+shape.Cores <= limit.Value {
+		return nil
+	}
+	return []Warning{{Message: fmt.Sprintf("Needs %s, and the region %s has %s free of its limit of %s.",
+		fleet.Count(shape.Cores, "core"), region, fleet.Number(max(limit.Value-used, 0)), fleet.Number(limit.Value))}}
+}
+
+func (l Ledger) countWarning(target fleet.Name) []Warning {
+	limit, all, dead := l.Limits.Of(fleet.Limit{Project: target.Project, Family: fleet.RequestCount, Place: target.Zone}), 0, 0
+	for _, request := range l.snapshot.Requests {
+		if request.Name.Location() == target.Location() {
+			if all++; request.State.Phase() == fleet.Dead {
+				dead++
+			}
+		}
+	}
+	if !limit.Known || all < limit.Value {
+		return nil
+	}
+	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, fleet.Count(limit.Value, "request"), all, dead)}
+	if dead > 0 {
+		warning.Reclaim = &Account{Project: target.Project, Zone: target.Zone}
+	}
+	return []Warning{warning}
+}
+
+// outsideGrant is silent for a project that has no grants.
+func (l Ledger) outsideGrant(target fleet.Name, shape fleet.Shape, tier fleet.Tier, allowances []fleet.Allowance) (message string) {
+	for _, allowance := range allowances {
+		switch covers := allowance.Covers(target.Zone, shape, tier); {
+		case allowance.Project != target.Project:
+		case covers && (allowance.Until.IsZero() || l.now.Before(allowance.Until)):
+			return ""
+		case covers:
+			message = "The grant for this ended on " + allowance.Until.Format("2006-01-02") + ", so it would be billed."
+		case message == "":
+			message = fmt.Sprintf("No grant of %s covers %s %s in %s, so it would be billed.", target.Project, tier, shape.Type, target.Zone)
+		}
+	}
+	return message
+}

@@ -1,0 +1,28 @@
+package poller
+
+import (
+	"context"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+const (
+	quotaLifetime = 6 * time.Hour
+	quotaRetry    = 30 * time.Minute
+)
+
+// watchQuota reads a project's limits. They come from another API, so a failure here is kept apart and marks nothing stale.
+func (p *Poller) watchQuota(ctx context.Context, project string) {
+	for p.awaitFleet(ctx, project) {
+		next := quotaLifetime
+		limits, failure := p.google.Limits(ctx, project)
+		if failure != nil {
+			next = quotaRetry
+		}
+		if err := p.store.SaveQuota(ctx, project, limits, fleet.AsError(failure)); err != nil && ctx.Err() == nil {
+			p.log.Error("cannot write to the database", "error", err)
+		}
+		sleep(ctx, next, nil)
+	}
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// ownsHardware picks requests, and nodes made without one, so that no chip is counted twice.
+const ownsHardware = `(r.name GLOB '*/queuedResources/*' OR r.facts ->> '$.node.requestId' IS NULL)`
+
+// Lives returns the requests and lone nodes that have existed at any point since a time.
+func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error) {
+	const recent = `WHERE (r.deleted_at = 0 OR r.deleted_at > ?) AND ` + ownsHardware
+	// One transaction, so that the rows and their events agree.
+	view, err := s.reader.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = view.Rollback() }()
+	entries, err := queryAll(ctx, view, s.scanEntry, selectRows+recent, at(since))
+	if err != nil {
+		return nil, err
+	}
+	events, err := queryAll(ctx, view, func(rows *sql.Rows) (e fleet.Event, err error) {
+		err = rows.Scan(&e.ResourceKey, nanos{&e.Time}, nanos{&e.LastRead}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed)
+		return e, err
+	}, `SELECT e.resource, e.time, e.last_read, e.kind, e.before, e.after, e.detail, e.witnessed FROM resources r JOIN events e ON e.resource = r.key `+
+		recent+` AND e.kind IN ('appeared', 'state', 'gone') ORDER BY e.key`, at(since))
+	changes := map[int64][]fleet.Event{}
+	for _, event := range events {
+		changes[event.ResourceKey] = append(changes[event.ResourceKey], event)
+	}
+	var lives []fleet.Life
+	for _, entry := range entries {
+		if s.opts.Scope.Covers(entry.Name.Project, entry.Name.Zone) {
+			lives = append(lives, fleet.Life{Entry: entry, Changes: changes[entry.Key]})
+		}
+	}
+	return lives, err
+}
+
+// Gaps returns those that have ended since a time. One that is still open shows in Sources.
+func (s *Store) Gaps(ctx context.Context, since time.Time) ([]fleet.Gap, error) {
+	return queryAll(ctx, s.reader, func(rows *sql.Rows) (g fleet.Gap, err error) {
+		err = rows.Scan(&g.Project, &g.Zone, nanos{&g.Began}, nanos{&g.Ended})
+		return g, err
+	}, `SELECT project, zone, began, ended FROM gaps WHERE ended > ? ORDER BY began`, at(since))
+}
+
+// LatestEvent changes whenever history does.
+func (s *Store) LatestEvent(ctx context.Context) (int64, error) {
+	return queryOne(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(key), 0) FROM events`)
+}
+
+// SearchHistory finds, latest first, deleted resources whose id holds the text, and nodes that had it as an address and no longer do.
+func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
+	text = strings.ToLower(text)
+	entries, err := queryAll(ctx, s.reader, s.scanEntry, selectRows+`WHERE `+within("r.name")+` AND (
+			r.deleted_at != 0 AND (lower(r.name) GLOB ? OR instr(r.facts, ?) > 0 OR instr(r.facts, ?) > 0)
+			OR r.key IN (SELECT resource FROM events WHERE kind = 'addresses' AND instr(' ' || before || ' ', ?) > 0))
+		ORDER BY r.deleted_at = 0 DESC, r.deleted_at DESC LIMIT ?`,
+		s.prefixesOf(page.Projects), "projects/*/locations/*/*/*"+strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(text)+"*",
+		`"ip":"`+text+`"`, `"externalIp":"`+text+`"`, " "+text+" ", page.Limit)
+	return entries, err
+}
+
+// Prune forgets what ended before a time. A resource that still exists keeps all of its events.
+func (s *Store) Prune(ctx context.Context, before time.Time) error {
+	return s.write(ctx, func(t *tx) error {
+		for _, statement := range []string{
+			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
+			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ?`,
+			`DELETE FROM deeds WHERE time < ?`,
+			// What is before the cut now counts as unwatched, so that a pruned fleet does not look like a small one.
+			`DELETE FROM gaps WHERE ended < ?`,
+		} {
+			if err := t.exec(ctx, statement, at(before)); err != nil {
+				return err
+			}
+		}
+		for _, project := range s.opts.Scope.Projects {
+			if err := t.exec(ctx, `INSERT INTO gaps (project, zone, began, ended) VALUES (?, ?, 0, ?)`, project, fleet.AllZones, at(before)); err != nil {
+				return err
+			}
+		}
+		return t.exec(ctx, `DELETE FROM lineages WHERE key NOT IN (SELECT lineage FROM resources)`)
+	})
+}

@@ -1,0 +1,25 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"tpuboard/internal/fleet"
+)
+
+// SaveQuota keeps the earlier limits when it is given a failure.
+func (s *Store) SaveQuota(ctx context.Context, project string, limits []fleet.Limit, failure *fleet.Error) error {
+	return s.write(ctx, func(t *tx) error {
+		if t.visible = true; failure != nil {
+			return t.exec(ctx, `INSERT INTO quotas (project, error) VALUES (?, ?) ON CONFLICT DO UPDATE SET error = excluded.error`, project, asJSON(&failure))
+		}
+		return t.exec(ctx, `INSERT OR REPLACE INTO quotas (project, limits, read_at) VALUES (?, ?, ?)`, project, asJSON(&limits), at(t.now))
+	})
+}
+
+func (s *Store) Quota(ctx context.Context, project string) (fleet.QuotaReading, error) {
+	return queryOne(ctx, s.reader, func(rows *sql.Rows) (q fleet.QuotaReading, err error) {
+		err = rows.Scan(asJSON(&q.Limits), nanos{&q.ReadAt}, asJSON(&q.Error))
+		return q, err
+	}, `SELECT limits, read_at, error FROM quotas WHERE project = ?`, project)
+}

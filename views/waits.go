@@ -1,0 +1,69 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+)
+
+func figureText(f capacity.Figure) string {
+	switch {
+	case f.TooFew:
+		return "too few"
+	case f.Beyond:
+		return "over " + fleet.Span(f.Value)
+	}
+	return fleet.Span(f.Value)
+}
+
+func sampleText(c capacity.Curve, ended string) string {
+	if c.Subjects == 0 {
+		return "none seen"
+	}
+	return fmt.Sprintf("%s of %s %s", fleet.Number(c.Ended), fleet.Number(c.Subjects), ended)
+}
+
+func dollars(usd float64) string {
+	if usd < 100 {
+		return fmt.Sprintf("$%.2f", usd)
+	}
+	return "$" + fleet.Number(int(math.Round(usd)))
+}
+
+// ZoneChoice is one zone that the create form's request could go to.
+type ZoneChoice struct {
+	Experience capacity.Experience
+	Line       capacity.Line
+	USD        float64 // for a chip-hour
+	Priced     bool
+}
+
+// Queueing is what history can say about a request that is waiting.
+type Queueing struct {
+	Waited time.Duration
+	Curve  capacity.Curve
+	Line   capacity.Line
+}
+
+func (q Queueing) comparison() string {
+	median := q.Curve.Median()
+	if median.TooFew {
+		return fmt.Sprintf("Too few like it to compare with: %s of this type and tier in this zone, in 30 days.", fleet.Count(q.Curve.Subjects, "wait"))
+	}
+	return fmt.Sprintf("About %.0f%% of requests like it were granted sooner. Their median wait is %s, and the 90th percentile %s (%s, in 30 days).",
+		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), figureText(median), figureText(q.Curve.P90()), sampleText(q.Curve, "granted"))
+}
+
+// inference is our own guess at a reason, as Google gives none.
+func (q Queueing) inference() string {
+	switch p90 := q.Curve.P90(); {
+	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
+		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", fleet.Number(q.Line.Used()), fleet.Number(q.Line.Limit.Value))
+	case !p90.TooFew && !p90.Beyond && q.Waited > p90.Value:
+		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
+	}
+	return ""
+}
