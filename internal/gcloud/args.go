@@ -62,8 +62,8 @@ type flag struct {
 }
 
 type word struct {
-	text  string
-	after string // the flag before it
+	text   string
+	secret bool // it may be part of a metadata value, so no message quotes it
 }
 
 // commandLine is gcloud's arguments, in which flags may stand anywhere among the words.
@@ -74,11 +74,11 @@ type commandLine struct {
 
 func splitArgs(args []string, gaps *gaps) commandLine {
 	var line commandLine
-	known, previous := createFlags(), ""
+	known, secret := createFlags(), false
 	for i := 0; i < len(args); i++ {
 		if !isFlag(args[i]) {
 			if strings.TrimSpace(args[i]) != "" && args[i] != "--" {
-				line.words = append(line.words, word{args[i], previous})
+				line.words = append(line.words, word{args[i], secret})
 			}
 			continue
 		}
@@ -95,7 +95,7 @@ func splitArgs(args []string, gaps *gaps) commandLine {
 				f.value, f.hasValue, i = args[next], true, next
 			}
 		}
-		line.flags, previous = append(line.flags, f), f.name
+		line.flags, secret = append(line.flags, f), secret || !f.known || f.name == "metadata"
 	}
 	return line
 }

@@ -20,6 +20,19 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr) string {
 	if expr == nil {
 		return "0"
 	}
+	defer s.ascend()
+	if pair, ok := expr.(*syntax.BinaryArithm); s.descend() && ok {
+		if pair.Op == syntax.Comma {
+			s.arithmetic(pair.X)
+			return s.arithmetic(pair.Y)
+		}
+		// The library reads a variable even to replace it, which would make a gap of i=0.
+		if name, ok := pair.X.(*syntax.Word); ok && pair.Op == syntax.Assgn && name.Lit() != "" {
+			value := s.arithmetic(pair.Y)
+			s.vars[name.Lit()] = scalar(value)
+			return value
+		}
+	}
 	c := &calculation{shell: s}
 	plain := c.resolve(expr)
 	number, ok := guarded(func() (int, error) { return expand.Arithm(&expand.Config{Env: c}, plain) })

@@ -70,9 +70,13 @@ func (p *printer) networks(node *tpu.Node) {
 	networks := slices.DeleteFunc(slices.Clone(node.NetworkConfigs), func(network *tpu.NetworkConfig) bool { return network == nil })
 	for _, network := range networks {
 		p.alpha = true
-		p.settings("network-config", map[string]string{
-			"network": network.Network, "subnetwork": network.Subnetwork, "external-ips": strconv.FormatBool(network.EnableExternalIps),
-		})
+		settings := map[string]string{"network": network.Network, "subnetwork": network.Subnetwork}
+		if network.EnableExternalIps { // gcloud takes external-ips=false for true
+			settings["external-ips"] = "true"
+		} else if network.Network+network.Subnetwork == "" {
+			p.value("network-config", "network=")
+		}
+		p.settings("network-config", settings)
 	}
 	if len(networks) == 0 {
 		network := cmp.Or(node.NetworkConfig, &tpu.NetworkConfig{})

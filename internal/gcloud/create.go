@@ -86,8 +86,8 @@ func (c *create) reportStray(stray word) {
 	case strings.HasPrefix(stray.text, "[-"):
 		choice, _, _ := strings.Cut(stray.text, "=")
 		c.Problems.Addf("", "%s is a manual's way to offer a choice, so it was not applied. Write the flag that you want, without brackets.", short(choice))
-	case stray.after == "metadata":
-		c.Problems.Addf(fleet.FieldMetadata, "Words after --metadata belong to no flag. If they are part of a value, put it in quotes.")
+	case stray.secret:
+		c.Problems.Addf("", "Words after --metadata or an unknown flag belong to no flag. If they are part of a value, put it in quotes.")
 	default:
 		text, _, _ := strings.Cut(stray.text, "=")
 		c.Problems.Addf("", "The word %s belongs to no flag. Remove it, or put the value that it is part of in quotes.", short(text))

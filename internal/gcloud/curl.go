@@ -16,8 +16,7 @@ var (
 
 // readCurl reads a POST that creates a queued resource. Headers are never looked at: they hold the token.
 func (s *shell) readCurl(call *invocation) *draft {
-	var bodies, address []string
-	others := ""
+	var bodies, address, others []string
 	for i := 0; i < len(call.args); i++ {
 		arg := call.args[i]
 		if data := dataFlag.FindStringSubmatch(arg); data != nil {
@@ -33,9 +32,11 @@ func (s *shell) readCurl(call *invocation) *draft {
 		} else if slices.Contains([]string{"-H", "--header", "--oauth2-bearer", "-u", "--user", "-o", "--output"}, arg) {
 			i++
 		} else if match := collectionURL.FindStringSubmatch(strings.TrimSpace(arg)); match != nil {
-			address = match
+			if address = match; address[1] == "" {
+				others = append(others, arg)
+			}
 		} else {
-			others += s.gaps.first(arg)
+			others = append(others, arg)
 		}
 	}
 	switch {
@@ -57,10 +58,7 @@ func (s *shell) readCurl(call *invocation) *draft {
 	if address != nil {
 		name = fleet.Name{Project: address[1], Zone: address[2], ID: d.queryID(address[4])}
 	}
-	if name.Project == "" && address != nil {
-		others += s.gaps.first(call.args...)
-	}
-	d.settled("", "Part of the curl call", others)
+	d.settled("", "Part of the curl call", strings.Join(others, " "))
 	s.spend(costOfWord * len(bodies[0]))
 	d.readBody(name, bodies[0])
 	return d

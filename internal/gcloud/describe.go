@@ -10,13 +10,18 @@ import (
 	"tpuboard/internal/fleet"
 )
 
+const maxItems = 3 * maxRequests
+
 var parentName = regexp.MustCompile(`^projects/([^/]+)/locations/([^/]+)`)
 
 // readDocument reads the output of describe or list, from gcloud or from the API.
 func (r *reader) readDocument(doc document) {
+	if !r.countItem() {
+		return
+	}
 	values, failure := parseDocument(doc)
 	if failure != "" {
-		r.Problems.Addf("", "The YAML or JSON that starts on line %d could not be read: %s. Copy it again, whole.", doc.line, failure)
+		r.Problems.Addf("", "The YAML or JSON that starts on line %d could not be read to its end: %s. Fix it, or copy it again.", doc.line, failure)
 	}
 	for _, value := range values {
 		for _, item := range elements(value) {
@@ -25,8 +30,17 @@ func (r *reader) readDocument(doc document) {
 	}
 }
 
+// countItem bounds the work on items that give no new draft.
+func (r *reader) countItem() bool {
+	if r.items++; r.items > maxItems && !r.full {
+		r.full = true
+		r.Problems.Addf("", "The paste describes too many things, and the rest was not read. Paste up to %d requests at a time.", maxRequests)
+	}
+	return !r.full
+}
+
 func (r *reader) readItem(item json.RawMessage, line int, outermost bool) {
-	if r.full || len(r.Problems) > maxRequests*maxProblems {
+	if !r.countItem() {
 		return
 	}
 	fields := map[string]json.RawMessage{}

@@ -36,7 +36,10 @@ func parseDocument(doc document) (values []json.RawMessage, failure string) {
 	if values, ok := parseJSON(doc.text); ok {
 		return values, ""
 	}
-	for _, text := range separator.Split(doc.text, maxRequests+2) {
+	for i, text := range separator.Split(doc.text, -1) {
+		if i > maxRequests {
+			return values, fmt.Sprintf("it holds more than %d documents", maxRequests)
+		}
 		value, failure := parseYAML(document{text, doc.line})
 		if failure != "" {
 			return values, failure

@@ -11,7 +11,8 @@ const fence = "```"
 var (
 	createWords   = regexp.MustCompile(`(?i)(queued.resources|tpu.vm)[\s\\\p{Zs}]+create\b|/queuedResources\?`)
 	wholeCreate   = regexp.MustCompile("(?i)queued-resources[\\s\\\\]+create\\s[^`]*--")
-	documentKeys  = regexp.MustCompile(`(?i)\b(node_?spec|accelerator_?type|runtime_?version)\W?\s*:|/queuedResources/`)
+	specKeys      = regexp.MustCompile(`(?i)\b(node_?spec|accelerator_?type|runtime_?version)\W?\s*:`)
+	documentKeys  = regexp.MustCompile(specKeys.String() + `|/queuedResources/`)
 	fenceLanguage = regexp.MustCompile("^`*[ \t]*[\\w-]*[ \t]*\n")
 )
 
@@ -20,9 +21,13 @@ func mentionsCreate(text string) bool { return createWords.MatchString(text) }
 // unfence returns the code blocks of Markdown or chat text, and any other text whole.
 // The prose between blocks leaves its line ends behind, so that line numbers stay true.
 func (r *reader) unfence(text string) []string {
+	pieces := strings.Split(text, fence)
+	if len(pieces) == 1 || specKeys.MatchString(pieces[0]) { // a fence within a description is part of its metadata
+		return []string{unquote(text)}
+	}
 	var blocks []string
 	var prose strings.Builder
-	for i, piece := range strings.Split(text, fence) {
+	for i, piece := range pieces {
 		if i%2 == 0 {
 			prose.WriteString(piece + "`")
 			blocks = append(blocks, lineEnds(piece))

@@ -41,10 +41,11 @@ type Result struct {
 // reader gathers what one paste yields.
 type reader struct {
 	Result
-	opts Options
-	gaps *gaps
-	seen map[string]bool
-	full bool
+	opts  Options
+	gaps  *gaps
+	seen  map[string]bool
+	items int // documents, and the entries in them
+	full  bool
 }
 
 // Read finds the requests in a paste. It returns at least one request or one problem.

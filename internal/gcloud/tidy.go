@@ -100,7 +100,8 @@ func (t *tidier) bare(r rune) {
 	case r == '\\':
 		t.backslash(wordStart)
 	case r == '#' && (wordStart || t.last == ';'):
-		t.keep(len(firstLine(t.rest)))
+		comment := firstLine(t.rest)
+		t.replace(len(comment), strings.TrimRight(comment, `\`)) // the parser would continue the line, where a shell does not
 	case r == '\'' && t.last == '$':
 		t.push('$', 1, "'")
 	case r == '\'' || r == '"' || r == '(':
@@ -163,13 +164,15 @@ func (t *tidier) typographic(r rune, size int) {
 func (t *tidier) quoted(r rune, size int) {
 	opener := t.inside()
 	closer := straight(opener)
-	if opener != closer { // whatever curled the outer quotes curled the inner ones too
+	if opener == '$' {
+		closer = '\''
+	} else if opener != closer { // whatever curled the outer quotes curled the inner ones too
 		r = straight(r)
 	}
 	switch {
-	case r == closer || opener == '$' && r == '\'':
+	case r == closer:
 		t.pop(size, string(r))
-	case r == '\\' && closer != '\'':
+	case r == '\\' && (closer == '"' || opener == '$'):
 		_, next := utf8.DecodeRuneInString(t.rest[1:])
 		t.keep(1 + next)
 	case closer == '"' && strings.HasPrefix(t.rest, "$("):

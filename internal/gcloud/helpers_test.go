@@ -1,0 +1,99 @@
+package gcloud
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tpuboard/internal/fleet"
+)
+
+const (
+	verb     = "gcloud compute tpus queued-resources create "
+	hardware = " --accelerator-type=v6e-8 --runtime-version=rt "
+	// plain is a whole command, to which a test adds flags.
+	plain = verb + "job --zone=us-east5-a" + hardware
+)
+
+func now() time.Time { return time.Date(2031, 5, 2, 12, 0, 0, 0, time.UTC) }
+
+func read(text string) Result { return Read(text, Options{Project: "lab", Now: now()}) }
+
+func messages(result Result) string {
+	all := result.Problems.Error()
+	for _, request := range result.Requests {
+		all += " " + request.Problems.Error()
+	}
+	return strings.TrimSpace(all)
+}
+
+// summary gives each draft as "project/zone/id tier".
+func summary(result Result) string {
+	var drafts []string
+	for _, request := range result.Requests {
+		target := request.Target
+		drafts = append(drafts, target.Project+"/"+target.Zone+"/"+target.ID+" "+string(fleet.TierOf(request.Spec, fleet.V2Alpha1)))
+	}
+	return strings.Join(drafts, ", ")
+}
+
+func wantClean(t *testing.T, result Result, requests int) {
+	t.Helper()
+	if messages(result) != "" || len(result.Requests) != requests {
+		t.Fatalf("got [%s] and problems %q, want %d requests and no problem", summary(result), messages(result), requests)
+	}
+}
+
+func wantProblems(t *testing.T, result Result, words ...string) {
+	t.Helper()
+	got := messages(result)
+	if got == "" {
+		t.Errorf("got [%s] with no problem", summary(result))
+	}
+	for _, word := range words {
+		if !strings.Contains(got, word) {
+			t.Errorf("problems %q do not mention %q", got, word)
+		}
+	}
+}
+
+// wantDrafts checks the drafts, and that there is a problem only when one is described.
+func wantDrafts(t *testing.T, result Result, drafts, problem string) {
+	t.Helper()
+	if got := summary(result); got != drafts {
+		t.Errorf("drafts = [%s], want [%s]", got, drafts)
+	}
+	if problem != "" {
+		wantProblems(t, result, problem)
+	} else if got := messages(result); got != "" {
+		t.Errorf("unexpected problems: %s", got)
+	}
+}
+
+func parseSpec(t *testing.T, document string) *fleet.Spec {
+	t.Helper()
+	spec, err := fleet.ParseSpec([]byte(document))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec
+}
+
+func wantSpec(t *testing.T, got *fleet.Spec, document string) {
+	t.Helper()
+	if want := parseSpec(t, document); !fleet.Equivalent(got, want) {
+		t.Errorf("spec (-want +got):\n%s", specDiff(want, got))
+	}
+}
+
+func specDiff(want, got *fleet.Spec) string {
+	text := func(spec *fleet.Spec) string {
+		canonical, _ := fleet.Canonical(spec)
+		document, _ := json.MarshalIndent(canonical, "", " ")
+		return string(document)
+	}
+	return cmp.Diff(text(want), text(got))
+}
