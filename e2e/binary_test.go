@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -66,7 +67,10 @@ var printedLink = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)(?:/login\?token=
 // launch starts a server on a free port, and reads its address and token from what it prints.
 func launch(t *testing.T, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{command: binary(t, env, append(args, "--listen", "127.0.0.1:0")...), output: &syncBuffer{}}
+	if !slices.Contains(args, "--listen") {
+		args = append(slices.Clone(args), "--listen", "127.0.0.1:0")
+	}
+	p := &process{command: binary(t, env, args...), output: &syncBuffer{}}
 	var stdout syncBuffer
 	p.command.Stdout, p.command.Stderr = &stdout, p.output
 	must(t, p.command.Start())

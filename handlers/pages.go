@@ -21,6 +21,7 @@ func (s *Server) livePages() map[string]builder {
 		requestPath: s.detailPage,
 		nodePath:    s.detailPage,
 		"/activity": s.activityPage,
+		wallPath:    s.wallPage,
 
 		"/capacity":       s.ledgerPage,
 		"/capacity/waits": s.waitsPage,

@@ -27,6 +27,7 @@ function span(ms) {
 /** @param {string | undefined} style @param {Date} then @param {number} now */
 function timeText(style, then, now) {
   const elapsed = now - then.getTime();
+  if (style === "now") return timeOfDay.format(now);
   if (style === "span") return span(elapsed);
   if (style === "remaining") return span(-elapsed).split(" ")[0];
   if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;

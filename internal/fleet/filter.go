@@ -64,11 +64,15 @@ func (f Filter) Empty() bool {
 func (f Filter) Select(entries []*Entry, sources Sources, now time.Time) []*Entry {
 	var matches []*Entry
 	for _, e := range entries {
-		if f.matchesFields(e) && f.matchesHealth(e, sources, now) && f.matchesSearch(e) {
+		if f.Matches(e, sources, now) {
 			matches = append(matches, e)
 		}
 	}
 	return matches
+}
+
+func (f Filter) Matches(e *Entry, sources Sources, now time.Time) bool {
+	return f.matchesFields(e) && f.matchesHealth(e, sources, now) && f.matchesSearch(e)
 }
 
 func (f Filter) matchesFields(e *Entry) bool {

@@ -92,6 +92,14 @@ func (s *Snapshot) Within(projects []string) *Snapshot {
 	return &part
 }
 
+// Only keeps the requests and lone nodes that match, and those requests' nodes.
+func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
+	part := *s.Within(slices.DeleteFunc(slices.Clone(s.Sources.Projects), func(project string) bool { return !allows(f.Projects, project) }))
+	part.Requests = f.Select(part.Requests, s.Sources, now)
+	part.Nodes = slices.DeleteFunc(slices.Clone(part.Nodes), func(node *Entry) bool { return !f.Matches(cmp.Or(node.Parent, node), s.Sources, now) })
+	return &part
+}
+
 func (s *Snapshot) Of(collection Collection) []*Entry {
 	if collection == Nodes {
 		return s.Nodes

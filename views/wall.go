@@ -1,0 +1,134 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Wall is the screen in the lab. Its snapshot holds only what the filter lets through.
+type Wall struct {
+	Snapshot *fleet.Snapshot
+	Filtered bool
+	News     []fleet.Event
+}
+
+const (
+	maxPanels = 20
+	// wallTiles is about how many tiles a whole screen can show with readable names.
+	wallTiles = 84
+)
+
+// panel is a zone, or the zones for which there was no room.
+type panel struct {
+	Title string
+	Tiles []tile
+	// Stale is the least fresh of the stale sources that it shows.
+	Stale                *fleet.Source
+	Running              int
+	Queued, Provisioning queue
+	members              []member
+	alarms, notices      int
+}
+
+type queue struct {
+	Requests, Chips int
+	Since           time.Time
+}
+
+func (q *queue) add(e *fleet.Entry) {
+	if q.Requests, q.Chips = q.Requests+1, q.Chips+e.Shape.Chips; q.Since.IsZero() || e.StateSince.Before(q.Since) {
+		q.Since = e.StateSince
+	}
+}
+
+func (p *panel) add(e *fleet.Entry, sources fleet.Sources, now time.Time) {
+	source := sources.Of(e.Name.Project, e.Name.Zone)
+	stale := sources.IsStale(source, now)
+	if stale && (p.Stale == nil || source.LastSuccess.Before(p.Stale.LastSuccess)) {
+		p.Stale = new(source)
+	}
+	kind := kindOfTile(e, stale, now)
+	switch kind {
+	case alarmTile:
+		p.alarms++
+	case noticeTile:
+		p.notices++
+	}
+	switch phase := e.State.Phase(); {
+	case phase == fleet.Running:
+		p.Running += e.Shape.Chips
+	case phase != fleet.Waiting || e.Name.IsNode():
+	case e.State == fleet.Provisioning:
+		p.Provisioning.add(e)
+	default:
+		p.Queued.add(e)
+	}
+	if e.State.Phase() != fleet.Waiting || e.Name.IsNode() || kind.isProblem() {
+		p.members = append(p.members, member{e, kind})
+	}
+}
+
+func (p *panel) urgency() int {
+	switch {
+	case p.alarms > 0:
+		return 3
+	case p.Stale != nil:
+		return 2
+	}
+	return min(p.notices, 1)
+}
+
+func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
+	byTitle := map[string]*panel{}
+	for _, e := range slices.Concat(w.Snapshot.Requests, w.Snapshot.Nodes) {
+		if title := titleOf(e.Name.Zone); e.Parent == nil {
+			if byTitle[title] == nil {
+				byTitle[title] = &panel{Title: title}
+			}
+			byTitle[title].add(e, w.Snapshot.Sources, now)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byTitle), func(a, b *panel) int {
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Title, b.Title))
+	})
+}
+
+// panels come trouble first, and otherwise by name, so that they seldom move.
+func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
+	panels = w.gather(now(ctx), func(zone string) string { return zone })
+	if len(panels) > maxPanels {
+		crowded, title := map[string]bool{}, fleet.Count(len(panels)-maxPanels+1, "more zone")
+		for _, p := range panels[maxPanels-1:] {
+			crowded[p.Title] = true
+		}
+		panels = w.gather(now(ctx), func(zone string) string {
+			if crowded[zone] {
+				return title
+			}
+			return zone
+		})
+	}
+	for columns = 1; columns*[...]int{0, 1, 2, 3, 3, 4}[columns] < len(panels); {
+		columns++
+	}
+	if len(panels) == 7 || len(panels) == 8 {
+		columns = 4 // two rows leave fewer holes than three
+	}
+	rows := (len(panels) + columns - 1) / columns
+	for _, p := range panels {
+		// The size of a panel's tile area on a 1920 by 1080 screen.
+		aspect := (1880/float64(columns) - 40) / (880/float64(rows) - 100)
+		p.Tiles = layTiles(p.members, min(max(wallTiles/(columns*rows), 4), 40), aspect)
+	}
+	return panels, columns
+}
+
+// outages are the stale projects and zones, which may have no tile to speak for them.
+func (w Wall) outages(ctx context.Context) []outage {
+	return List{Snapshot: w.Snapshot}.agenda(ctx).outages
+}

@@ -1,0 +1,119 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// tileKind is in the order of claim on room.
+type tileKind int
+
+const (
+	alarmTile tileKind = iota
+	noticeTile
+	knownTile
+	runningTile
+	staleTile
+	idleTile
+	deadTile
+)
+
+func (k tileKind) isProblem() bool { return k <= knownTile }
+
+func (k tileKind) class() string {
+	return [...]string{"alarm", "notice", "idle known", "ok", "idle", "idle", "ended"}[k]
+}
+
+func (k tileKind) word() string {
+	return [...]string{"unhealthy", "with a notice", "acknowledged", "running", "as last seen", "not running", "dead"}[k]
+}
+
+func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
+	switch level := e.Health(now).Level; {
+	case level >= fleet.Notice && e.Acknowledged(now) != nil:
+		return knownTile
+	case level == fleet.Alarm:
+		return alarmTile
+	case level == fleet.Notice:
+		return noticeTile
+	case e.State.Phase() == fleet.Dead:
+		return deadTile
+	case stale:
+		return staleTile
+	case e.State.Phase() == fleet.Running:
+		return runningTile
+	}
+	return idleTile
+}
+
+type member struct {
+	entry *fleet.Entry
+	kind  tileKind
+}
+
+// tile is one resource, or all of a kind that are too small or too many for a tile each.
+type tile struct {
+	box
+	Kind    tileKind
+	Entries []*fleet.Entry
+	Chips   int
+}
+
+// layTiles gives problems the first claim on room. Every member ends up in exactly one tile.
+func layTiles(members []member, room int, aspect float64) []tile {
+	var byKind [deadTile + 1][]*fleet.Entry
+	total := 0
+	for _, m := range members {
+		byKind[m.kind], total = append(byKind[m.kind], m.entry), total+m.entry.Shape.Chips
+	}
+	smallest, left := float64(max(total, 1))/float64(2*room), room
+	var tiles []tile
+	for k, entries := range byKind {
+		kind, rest := tileKind(k), tile{Kind: tileKind(k)}
+		own := slices.DeleteFunc(slices.Clone(entries), func(e *fleet.Entry) bool {
+			return len(members) > room && !kind.isProblem() && float64(e.Shape.Chips) < smallest
+		})
+		slices.SortFunc(own, func(a, b *fleet.Entry) int {
+			return cmp.Or(cmp.Compare(b.Shape.Chips, a.Shape.Chips), cmp.Compare(a.Key, b.Key))
+		})
+		if len(members) > room {
+			own = own[:min(len(own), left*2/3)]
+		}
+		for _, e := range own {
+			tiles = append(tiles, tile{Kind: kind, Entries: []*fleet.Entry{e}, Chips: e.Shape.Chips})
+		}
+		for _, e := range entries {
+			if !slices.Contains(own, e) {
+				rest.Entries, rest.Chips = append(rest.Entries, e), rest.Chips+e.Shape.Chips
+			}
+		}
+		if left -= len(own); len(rest.Entries) > 0 {
+			tiles = append(tiles, rest)
+		}
+	}
+	// Neighbours of a like size make for tiles of a readable shape.
+	slices.SortStableFunc(tiles, func(a, b tile) int {
+		return cmp.Or(cmp.Compare(min(a.Kind, runningTile), min(b.Kind, runningTile)), cmp.Compare(b.Chips, a.Chips))
+	})
+	weights := make([]float64, len(tiles))
+	for i, t := range tiles {
+		if weights[i] = max(float64(t.Chips), smallest); t.Kind.isProblem() {
+			weights[i] = max(weights[i], 4*smallest) // it has a line more to show
+		}
+	}
+	for i, place := range treemap(weights, box{Width: 100, Height: 100}, aspect) {
+		tiles[i].box = place
+	}
+	return tiles
+}
+
+func (t tile) names() string {
+	ids := make([]string, len(t.Entries))
+	for i, e := range t.Entries {
+		ids[i] = e.Name.ID
+	}
+	return fleet.Listed(ids)
+}
