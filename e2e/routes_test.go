@@ -43,6 +43,8 @@ func routeTable(actionID string) map[string]trial {
 		"GET /": {least: viewer}, "GET /nodes": {least: viewer}, "GET /activity": {least: viewer}, "GET /account": {least: viewer},
 		"GET /queued-resources/:project/:zone/:id": {viewer, request, ""}, "GET /nodes/:project/:zone/:id": {viewer, lone, ""},
 		"GET /queued-resources.csv": {least: viewer}, "GET /nodes.csv": {least: viewer}, "GET /activity.csv": {least: viewer},
+		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
+		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher},
 		"POST /recap/dismiss": {least: viewer}, "POST /account/tokens": {least: viewer}, "POST /account/tokens/:key/revoke": {viewer, "/account/tokens/0/revoke", ""},
 		"GET /api/v1/queued-resources": {least: viewer}, "GET /api/v1/nodes": {least: viewer}, "GET /api/v1/sources": {least: viewer},
 		"GET /api/v1/actions": {least: viewer}, "GET /api/v1/actions/:id": {viewer, "/api/v1/actions/" + actionID, ""},
@@ -130,6 +132,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	for _, path := range []string{
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
+		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
 		seen += neighbour.do(http.MethodGet, path, "").body

@@ -69,7 +69,7 @@ func TestARoleTakenOutOfTheFileEndsAccessWithoutARestart(t *testing.T) {
 	contains(t, signInAs(served.site, provider, anAdmin).textAt("/activity", "table"), "Changed roles")
 }
 
-func TestFaultsInTheRolesAreNamed(t *testing.T) {
+func TestFaultsInTheSectionsAreNamed(t *testing.T) {
 	t.Parallel()
 	for want, sections := range map[string]string{
 		"nobody has a role":       "",
@@ -79,6 +79,9 @@ func TestFaultsInTheRolesAreNamed(t *testing.T) {
 		"`projects` is empty":     "roles: [{role: admin, who: a@b.example, projects: []}]",
 		`"*" is neither`:          "roles: [{role: admin, who: '*'}]",
 		"is not key=value":        "owners: [{person: a@b.example, label: vision}]",
+		`not "v9"`:                "quotas: [{family: v9, pool: spot, cores: 8}]",
+		"give `usd`":              "prices: [{family: v6e, tier: spot}]",
+		"not on the calendar":     "grants: [{project: lab, until: 2031-02-30}]",
 	} {
 		output, ok := run(t, nil, "serve", "--config", writeFile(t, "c.yaml", "project: lab\niap-audience: x\n"+sections))
 		equal(t, ok, false)

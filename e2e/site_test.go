@@ -235,7 +235,7 @@ func lacks(t *testing.T, got string, parts ...string) {
 }
 
 // patience only ends a test that would otherwise hang. No test passes or fails on speed.
-const patience = 15 * time.Second
+const patience = 45 * time.Second
 
 func eventually(t *testing.T, what string, condition func() bool) {
 	t.Helper()

@@ -121,6 +121,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	}
 	for _, path := range []string{
 		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/templates", "/wall", "/login/display", "/nowhere",
+		"/capacity", "/capacity/waits", "/capacity/use", "/history",
 	} {
 		b.open(path)
 		audit(path)

@@ -47,7 +47,8 @@ func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) 
 		for _, s := range h.stays(life) {
 			if s.state.Phase() != fleet.Running {
 				continue
-			} else if life.Name.IsNode() {
+			}
+			if life.Name.IsNode() {
 				ran += totalLength(h.watched(at, s.within(period)))
 			} else {
 				ran += s.within(period).Length()

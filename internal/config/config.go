@@ -89,7 +89,7 @@ func (s *Serve) Clean() error {
 	if s.DB == "" {
 		return errors.New("db must name a file")
 	}
-	return s.SignIn.clean()
+	return s.clean()
 }
 
 func tidy(values []string) []string {

@@ -1,0 +1,166 @@
+package e2e
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tpuboard/client"
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/poller"
+	"tpuboard/internal/sim"
+	"tpuboard/store"
+)
+
+// recorder reads the simulator into a world's database by hand, so that a test decides when each poll happens.
+type recorder struct {
+	*world
+	reader *poller.Poller
+}
+
+func (w *world) record(every time.Duration) recorder {
+	google, err := client.New(w.t.Context(), client.Options{Endpoint: w.endpoint, NoCredentials: true})
+	must(w.t, err)
+	w.poll = every
+	db, err := store.Open(w.t.Context(), store.Options{Path: w.dbPath, Scope: w.scope, Interval: every, Now: w.cloud.Now, Disposable: true})
+	must(w.t, err)
+	w.db, w.stop = db, func() { _ = db.Close() }
+	r := recorder{w, poller.New(google, db, slog.New(slog.DiscardHandler))}
+	r.read()
+	return r
+}
+
+func (r recorder) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
+
+func (r recorder) watch(d time.Duration) {
+	for range d / r.poll {
+		r.cloud.Advance(r.poll)
+		r.read()
+	}
+}
+
+func TestWaitsRecoverAKnownDistributionWithAThirdCensored(t *testing.T) {
+	// Waits are exponential with a mean of 60 minutes, and patience with one of 120, so a third give up first.
+	const requests, mean = 600, float64(time.Hour)
+	r, luck := newWorld(t).record(2*time.Minute), rand.New(rand.NewPCG(1, 2))
+	type fate struct {
+		name    string
+		at      time.Duration
+		granted bool
+	}
+	var fates []fate
+	// Each zone has room for one request, which it gets when its time comes.
+	for i := range requests {
+		wait, patience := time.Duration(luck.ExpFloat64()*mean), time.Duration(luck.ExpFloat64()*2*mean)
+		place := fmt.Sprintf("us-east%d-a", i)
+		r.cloud.SetCapacity(place, "v6e", 0)
+		r.put(sim.Seed{Name: requestIn(project, place, "run"), State: "WAITING_FOR_RESOURCES"})
+		fates = append(fates, fate{requestIn(project, place, "run"), min(wait, patience), wait < patience})
+	}
+	slices.SortFunc(fates, func(a, b fate) int { return int(a.at - b.at) })
+	r.read()
+	for elapsed, done := r.poll, []string{}; len(fates) > 0; elapsed += r.poll {
+		for _, name := range done {
+			must(t, r.cloud.Remove(name))
+		}
+		for done = nil; len(fates) > 0 && fates[0].at < elapsed; fates = fates[1:] {
+			if next := fates[0]; next.granted {
+				r.cloud.SetCapacity(strings.Split(next.name, "/")[3], "v6e", 8)
+				done = append(done, next.name)
+			} else {
+				must(t, r.cloud.Remove(next.name))
+			}
+		}
+		r.watch(r.poll)
+	}
+
+	history, err := capacity.LoadHistory(context.Background(), r.db, r.cloud.Now().Add(-fleet.Day))
+	must(t, err)
+	for i, life := range history.Lives {
+		pooled := *life.Resource
+		pooled.Name.Zone = "us-east0-a"
+		history.Lives[i].Entry = &fleet.Entry{Resource: &pooled}
+	}
+	curve := history.Experiences().Sorted()[0].Wait
+	within := func(what string, got, want, tolerance float64) {
+		if t.Logf("%s: %.3g for %.3g", what, got, want); math.Abs(got/want-1) > tolerance {
+			t.Errorf("%s is off by more than %.0f%%", what, 100*tolerance)
+		}
+	}
+	equal(t, curve.Subjects, requests)
+	within("the censored share", 1-float64(curve.Ended)/requests, 1./3, .15)
+	// Leaving the censored out, or taking them as granted, would give two thirds of each.
+	within("the median", curve.Median().Value.Minutes(), 60*math.Ln2, .12)
+	within("the 90th percentile", curve.P90().Value.Minutes(), 60*math.Ln10, .15)
+}
+
+func TestChipHoursMatchAScriptedScenario(t *testing.T) {
+	vision := map[string]string{"owner": "vision"}
+	r := newWorld(t, sim.Seed{Name: request("steady"), Type: "v6e-16", Labels: vision}, sim.Seed{Name: node("lone"), Type: "v5p-8"},
+		sim.Seed{Name: request("dead"), Type: "v6e-256", State: "FAILED"}).record(30 * time.Minute)
+	began := r.cloud.Now()
+	r.watch(time.Hour)
+	r.put(sim.Seed{Name: request("spot"), Tier: "spot", Slices: 2, Labels: vision})
+	r.read()
+	r.watch(2 * time.Hour)
+	must(t, r.cloud.Preempt(request("spot")))
+	r.read()
+	r.cloud.Advance(4 * time.Hour) // unwatched
+	r.read()
+	r.watch(time.Hour)
+	r.stop()
+
+	r.policy = &fleet.Policy{Prices: []fleet.Price{{Family: "v6e", Tier: fleet.Spot, USD: 1}}}
+	export := r.start().synced().do(http.MethodGet, "/capacity/use.csv?since="+fleet.GoogleTime(began), "")
+	rows, err := csv.NewReader(strings.NewReader(export.body)).ReadAll()
+	must(t, err)
+	var got []string
+	for _, row := range rows[1:] {
+		got = append(got, strings.Join(row[2:], " "))
+	}
+	equal(t, got, []string{
+		"vision lab v6e on-demand 128.00 345.60 0.00 0.00 4.00", // 16 chips for all 8 hours, at the list price of 2.70
+		"vision lab v6e spot 32.00 32.00 0.00 0.00 4.00",        // 2 slices of 8 for 2 hours
+		" lab v5p on-demand 16.00 67.20 0.00 0.00 4.00",         // 4 chips for the 4 hours that were watched
+	})
+
+	history, err := capacity.LoadHistory(t.Context(), r.db, began)
+	must(t, err)
+	gaps, preemptions := 0, 0
+	for _, bucket := range history.Series(time.Hour, 8) {
+		if preemptions += bucket.Preemptions; bucket.Gap {
+			gaps++
+		}
+	}
+	if gaps < 3 || gaps > 4 || preemptions != 1 {
+		t.Errorf("the chart has %d hours of gap and %d preemptions", gaps, preemptions)
+	}
+}
+
+func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("Old_Run")}, sim.Seed{Name: request("stays")})
+	address := text(w.page("/nodes/lab/" + zone + "/Old_Run").Find("div.mono").First())
+	must(t, w.cloud.Remove(request("Old_Run")))
+	eventually(t, "it is gone", func() bool { return len(w.nodes("")) == 1 && len(w.requests("")) == 1 })
+
+	contains(t, address, "10.")
+	for _, query := range []string{"old_r", address} {
+		found := w.textAt("/history?q="+query, "tbody")
+		contains(t, found, "Old_Run")
+		lacks(t, found, "stays")
+	}
+	contains(t, w.textAt(pageOf("Old_Run"), "#timeline"), "Deleted")
+
+	must(t, w.db.Prune(t.Context(), w.cloud.Now().Add(time.Second)))
+	equal(t, w.status(pageOf("Old_Run")), http.StatusNotFound)
+	equal(t, ids(w.requests("deleted=true")), []string{"stays"})
+}
