@@ -36,15 +36,20 @@ linters:
           files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "!$test"]
           allow: [tpuboard/client, tpuboard/store, tpuboard/internal/fleet]
           deny: [*ours]
-        capacity:
+        autopilot:
           list-mode: lax
-          files: ["**/internal/capacity/*.go", "!$test"]
+          files: ["**/internal/autopilot/*.go", "!$test"]
+          allow: [tpuboard/internal/actions, tpuboard/store, tpuboard/internal/fleet]
+          deny: [*ours]
+        store-only:
+          list-mode: lax
+          files: ["**/internal/capacity/*.go", "**/internal/notify/*.go", "!$test"]
           allow: [tpuboard/store, tpuboard/internal/fleet]
           deny: [*ours]
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

@@ -31,7 +31,7 @@ type trial struct {
 	body  string
 }
 
-func routeTable(actionID string) map[string]trial {
+func routeTable(actionID, ruleID string) map[string]trial {
 	request, lone := pageOf("owned"), "/nodes/lab/"+zone+"/owned-node"
 	subject := "subject=" + url.QueryEscape(requestIn(project, zone, "owned"))
 	return map[string]trial{
@@ -62,13 +62,22 @@ func routeTable(actionID string) map[string]trial {
 		"POST /api/v1/actions":        {owner, "", fmt.Sprintf(`{"verb":"requeue","target":%q}`, requestIn(project, zone, "owned"))},
 
 		"POST /activity/:id/abandon": {admin, "/activity/" + actionID + "/abandon", ""}, "POST /api/v1/actions/:id/abandon": {admin, "/api/v1/actions/" + actionID + "/abandon", ""},
+		"GET /autopilot": {least: viewer}, "GET /api/v1/keep-alives": {least: viewer}, "GET /api/v1/races": {least: viewer},
+		"GET /api/v1/keep-alives/:id": {least: viewer}, "GET /api/v1/races/:id": {least: viewer}, "GET /new/paste": {least: researcher},
+		"POST /api/v1/races": {least: researcher}, "DELETE /api/v1/races/:id": {least: researcher},
+		"GET /queued-resources/:project/:zone/:id/keep-alive": {owner, request + "/keep-alive", ""}, "POST /queued-resources/:project/:zone/:id/keep-alive": {owner, request + "/keep-alive", ""},
+		"POST /api/v1/keep-alives":       {owner, "", fmt.Sprintf(`{"target":%q}`, requestIn(project, zone, "owned"))},
+		"POST /autopilot/rules/:id/stop": {owner, "/autopilot/rules/" + ruleID + "/stop", ""}, "DELETE /api/v1/keep-alives/:id": {owner, "/api/v1/keep-alives/" + ruleID, ""},
+		"POST /autopilot/rules/:id/arm": {least: admin}, "GET /autopilot/janitor": {least: admin}, "POST /autopilot/janitor": {least: admin},
+		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},
 		"POST /account/displays": {least: admin},
 	}
 }
 
 func TestEveryRouteAsEveryRole(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
-	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID)
+	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("owned")}), http.StatusCreated)
+	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID)
 	server, err := handlers.New(context.Background(), handlers.Options{Store: m.db, Log: slog.Default()})
 	must(t, err)
 	routes := server.Routes()
@@ -122,6 +131,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	m.post("/templates", url.Values{"template_name": {"hush-template"}, "project": {project}})
 	deleted := m.wantStatus(m.submit(verb("delete", request("hush-gone"))), "succeeded", "")
 	m.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
+	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("hush")}), http.StatusCreated)
 	m.wantStatus(m.submit(create("hush-failed")), "failed", "quota")
 	must(t, m.cloud.AddSymptom(node("hush"), 0, "OUT_OF_MEMORY", ""))
 	m.polls(2)
@@ -133,6 +143,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
 		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
+		"/autopilot", "/api/v1/keep-alives", "/api/v1/races",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
 		seen += neighbour.do(http.MethodGet, path, "").body
@@ -142,9 +153,10 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	equal(t, len(neighbour.requests("q=hush")), 0)
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)
 	lacks(t, neighbour.textAt("/?open=lab/"+zone+"/hush", "#pane"), "v6e-64")
-	for _, path := range []string{pageOf("hush"), pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID} {
+	for _, path := range []string{pageOf("hush"), pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
 		equal(t, neighbour.status(path), http.StatusNotFound)
 	}
+	equal(t, neighbour.post("/autopilot/pause", nil).status, http.StatusForbidden)
 	neighbour.refused(forceDelete("hush"), http.StatusNotFound, "not-found")
 	neighbour.refused(create("hush"), http.StatusForbidden, "permission")
 	m.wantStatus(neighbour.submit(verb("reset", theirs)), "succeeded", "")

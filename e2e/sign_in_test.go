@@ -81,6 +81,9 @@ func TestFaultsInTheSectionsAreNamed(t *testing.T) {
 		"is not key=value":        "owners: [{person: a@b.example, label: vision}]",
 		`not "v9"`:                "quotas: [{family: v9, pool: spot, cores: 8}]",
 		"give `usd`":              "prices: [{family: v6e, tier: spot}]",
+		"must be https":           "webhooks: [{name: a, format: slack, url: 'http://chat.example/x'}]",
+		`not "grnted"`:            "webhooks: [{name: a, format: slack, url: 'https://chat.example/x', events: grnted}]",
+		"not a member id":         "chat-ids: {a@b.example: '!channel'}",
 		"not on the calendar":     "grants: [{project: lab, until: 2031-02-30}]",
 	} {
 		output, ok := run(t, nil, "serve", "--config", writeFile(t, "c.yaml", "project: lab\niap-audience: x\n"+sections))

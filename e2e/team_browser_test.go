@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"testing"
 	"time"
@@ -107,6 +108,9 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	m.cloud.SetUnreachable(nextDoor, otherZone, true)
 	m.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
 	m.wantStatus(m.submit(create("too-big")), "failed", "quota")
+	m.postJSON("/keep-alives", object{"target": request("dead")})
+	m.postJSON("/races", race("racer", zone, otherZone))
+	m.post("/autopilot/janitor", url.Values{"project": {project}, "after": {"1h"}})
 	b := m.browseAs(anAdmin, "/")
 	audit := func(where string) {
 		value[bool](b, string(axe)+";true")
@@ -121,12 +125,12 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	}
 	for _, path := range []string{
 		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/templates", "/wall", "/login/display", "/nowhere",
-		"/capacity", "/capacity/waits", "/capacity/use", "/history",
+		"/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot",
 	} {
 		b.open(path)
 		audit(path)
 	}
-	for _, button := range []string{"#do-delete", "#do-maintain", "#do-edit", ".acknowledge[href*=run]"} {
+	for _, button := range []string{"#do-delete", "#do-maintain", "#do-edit", "#do-keep", ".acknowledge[href*=run]"} {
 		b.open(pageOf("run"))
 		b.click(button)
 		b.await(element("dialog[open] form"))

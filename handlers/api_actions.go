@@ -31,6 +31,7 @@ type actionJSON struct {
 	Verb       fleet.Verb   `json:"verb"`
 	Target     fleet.Name   `json:"target"`
 	Actor      string       `json:"actor"`
+	Rule       string       `json:"rule"`
 	Reason     string       `json:"reason"`
 	Status     fleet.Status `json:"status"`
 	Error      *errorJSON   `json:"error"`
@@ -43,7 +44,7 @@ type actionJSON struct {
 
 func actionAsJSON(a *fleet.Action) actionJSON {
 	return actionJSON{
-		ID: a.ID, Verb: a.Verb, Target: a.Target, Actor: a.Actor, Reason: a.Reason, Status: a.Status, Error: errorAsJSON(a.Error), Force: a.Force,
+		ID: a.ID, Verb: a.Verb, Target: a.Target, Actor: a.Actor, Rule: a.Rule, Reason: a.Reason, Status: a.Status, Error: errorAsJSON(a.Error), Force: a.Force,
 		CreateTime: orNull(a.CreateTime), Operation: a.Operation, AcceptTime: a.AcceptedAt, FinishTime: orNull(a.FinishedAt),
 	}
 }

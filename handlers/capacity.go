@@ -142,6 +142,14 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 		page.USD, page.Priced = prices.PerChipHour(target.Zone, shape, tier)
 		page.Advice = ledger.Warnings(target, page.Spec, policy.Allowances)
 	}
+	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
+		for _, target.Zone = range page.Race.Zones[1:] {
+			for _, warning := range ledger.Warnings(target, page.Spec, policy.Allowances) {
+				warning.Message = target.Zone + ": " + warning.Message
+				page.Advice = append(page.Advice, warning)
+			}
+		}
+	}
 	return err
 }
 

@@ -61,14 +61,15 @@ func (s *Server) create(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if page.Draft.Ticked("check_only") {
+		page.Problems = aboutFilled(page)
+		return s.renderCreate(c, http.StatusOK, page)
+	}
 	// Submit has the last word on an id in use, which may be our own from a first press of the button, and it records a lack of rights.
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
-		target := page.Draft.Target()
-		_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
-			Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: callerOf(c).Name, IdempotencyKey: formKey(page),
-		})
+		next, err := s.send(c, page)
 		if err == nil {
-			return c.Redirect(http.StatusSeeOther, views.PaneURL(target))
+			return c.Redirect(http.StatusSeeOther, next)
 		}
 		if problems, ok := errors.AsType[fleet.Problems](err); ok {
 			page.Problems = problems
@@ -79,6 +80,19 @@ func (s *Server) create(c echo.Context) error {
 	}
 	page.Refused = true
 	return s.renderCreate(c, http.StatusUnprocessableEntity, page)
+}
+
+// send files a create, or starts a race, and returns the page that shows how it goes.
+func (s *Server) send(c echo.Context, page views.Create) (string, error) {
+	target := page.Draft.Target()
+	if page.Race != nil {
+		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
+		return autopilotPath, err
+	}
+	_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
+		Verb: fleet.Create, Target: target, Spec: page.Spec, Actor: callerOf(c).Name, IdempotencyKey: formKey(page),
+	})
+	return views.PaneURL(target), err
 }
 
 // blocksSpec is false for an id in use or a lack of rights, which are no fault of the spec.
@@ -115,6 +129,13 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	if err != nil {
 		return page, err
 	}
+	if page.Race = draft.Race(page.Spec, s.Store.Now()); page.Race != nil && !slices.ContainsFunc(found, blocksSpec) {
+		if found, err = s.Pilot.CheckRace(ctx, callerOf(c).Name, target.Project, *page.Race); err != nil {
+			return page, err
+		}
+	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {
+		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Keep alive on the request's page.")
+	}
 	misspelt := page.Problems
 	for _, problem := range found {
 		// What could not be read is missing from the spec, and one message about it is enough.
@@ -122,7 +143,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 			page.Problems = append(page.Problems, problem)
 		}
 	}
-	if !slices.ContainsFunc(page.Problems, blocksSpec) {
+	if !slices.ContainsFunc(page.Problems, blocksSpec) && page.Race == nil {
 		page.Command, _ = gcloud.Command(target, page.Spec, false)
 	}
 	catalogues, err := s.Store.Catalogues(ctx, target.Project)
@@ -132,6 +153,9 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 		}
 	}
 	page.Warnings = form.Warnings(target, page.Spec, page.Offer().Catalogue)
+	if len(page.Zones) > 0 && page.Offer().Zone == "" && fleet.ValidZone(target.Zone) {
+		page.Warnings.Addf(fleet.FieldZone, "Google lists no TPUs in %s for %s.", target.Zone, target.Project)
+	}
 	err = cmp.Or(err, s.advise(c, &page))
 	return page, err
 }

@@ -73,6 +73,9 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		d.Document = fleet.WithholdDocument(d.Document)
 	}
 	if !name.IsNode() {
+		if d.Rule, err = s.ruleOver(c, d.Entry); err != nil {
+			return d, err
+		}
 		spec, err := s.Store.Resubmittable(ctx, d.Entry.Resource)
 		if err != nil {
 			return d, err

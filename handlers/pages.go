@@ -16,12 +16,13 @@ type builder func(echo.Context) (templ.Component, error)
 
 func (s *Server) livePages() map[string]builder {
 	return map[string]builder{
-		"/":         s.listPage(fleet.Requests),
-		"/nodes":    s.listPage(fleet.Nodes),
-		requestPath: s.detailPage,
-		nodePath:    s.detailPage,
-		"/activity": s.activityPage,
-		wallPath:    s.wallPage,
+		"/":           s.listPage(fleet.Requests),
+		"/nodes":      s.listPage(fleet.Nodes),
+		requestPath:   s.detailPage,
+		nodePath:      s.detailPage,
+		"/activity":   s.activityPage,
+		wallPath:      s.wallPage,
+		autopilotPath: s.autopilotPage,
 
 		"/capacity":       s.ledgerPage,
 		"/capacity/waits": s.waitsPage,

@@ -1,6 +1,10 @@
 package handlers
 
-import "tpuboard/internal/fleet"
+import (
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+)
 
 const (
 	requestPath = "/queued-resources/:project/:zone/:id"
@@ -43,6 +47,7 @@ func (s *Server) routes() {
 	e.POST("/new", s.create, researcher)
 	e.POST("/new/preview", s.previewCreate, researcher)
 	e.POST("/new/paste", s.paste, researcher)
+	e.GET("/new/paste", func(c echo.Context) error { return goTo(c, "/new") }, researcher)
 	e.GET("/templates", s.templatesPage, researcher)
 	e.POST("/templates/new", s.nameTemplate, researcher)
 	e.POST("/templates", s.saveTemplate, researcher)
@@ -60,6 +65,17 @@ func (s *Server) routes() {
 	}
 	e.POST("/activity/:id/abandon", s.abandon, admin)
 
+	e.GET(requestPath+"/keep-alive", s.keepAliveForm, researcher)
+	e.POST(requestPath+"/keep-alive", s.setKeepAlive, researcher)
+	e.POST("/autopilot/rules/:id/stop", s.stopRule, researcher)
+	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)
+	e.GET("/autopilot/janitor", s.janitorForm, admin)
+	e.POST("/autopilot/janitor", s.setJanitor, admin)
+	e.POST("/autopilot/pause", s.pause, admin, s.overAllProjects)
+	e.POST("/autopilot/test", s.testWebhooks, admin, s.overAllProjects)
+
+	ruleRoutes(s, "/api/v1/keep-alives", fleet.KeepAliveRule, keepAliveAsJSON, s.apiKeepAlive)
+	ruleRoutes(s, "/api/v1/races", fleet.RaceRule, raceAsJSON, s.apiRace)
 	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/actions"
+	"tpuboard/internal/autopilot"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
@@ -19,6 +20,7 @@ import (
 type Options struct {
 	Store   *store.Store
 	Actions *actions.Runner
+	Pilot   *autopilot.Pilot
 	Log     *slog.Logger
 	Door
 	// Demo lets everyone in, and marks every page as simulated.

@@ -114,6 +114,12 @@ on("htmx:after:swap", (event) => {
   if (!dialog().open) dialog().showModal();
   /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], .field:has(.fault) input") ?? dialog().querySelector(".field > input"))?.focus();
 });
+/** @type {HTMLElement | null} */ (document.querySelector("[data-refused]"))?.focus();
+// Going back restores a form's fields, but not the summary beside them.
+addEventListener("pageshow", () => {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone")?.dispatchEvent(new Event("input", { bubbles: true })));
+});
 on("accepted", () => dialog().close());
 
 on("click", (event) => {

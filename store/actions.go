@@ -14,14 +14,14 @@ var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
 	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
-		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at
+		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
 	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
 		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
-		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt})
+		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind)
 }
 
 // AddAction stores a new action, unless its target already has an unfinished one.
@@ -50,10 +50,10 @@ func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.
 func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 	t.visible, a.AcceptedAt = true, t.now
 	a.Key, err = t.insert(ctx, `
-		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at, rule, rule_kind)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
-		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt))
+		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind)
 	return err
 }
 
@@ -65,8 +65,13 @@ func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Pro
 }
 
 func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
-	return s.changeUnfinished(ctx, `UPDATE actions SET status = ?, error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`,
-		status, asJSON(&failure), at(s.Now()), id)
+	return s.write(ctx, func(t *tx) error {
+		err := t.changeUnfinished(ctx, `UPDATE actions SET status = ?, error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`, status, asJSON(&failure), at(t.now), id)
+		if err != nil {
+			return err
+		}
+		return t.announceAction(ctx, id)
+	})
 }
 
 // AbandonAction ends an action where it stands. Whether it was sent is decided in the same statement, so the status cannot lie.
@@ -77,17 +82,19 @@ func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) 
 }
 
 func (s *Store) changeUnfinished(ctx context.Context, query string, args ...any) error {
-	return s.write(ctx, func(t *tx) error {
-		result, err := t.ExecContext(ctx, query, args...)
-		if err != nil {
-			return err
-		}
-		changed, err := result.RowsAffected()
-		if t.visible = true; err == nil && changed == 0 {
-			return ErrFinished
-		}
+	return s.write(ctx, func(t *tx) error { return t.changeUnfinished(ctx, query, args...) })
+}
+
+func (t *tx) changeUnfinished(ctx context.Context, query string, args ...any) error {
+	result, err := t.ExecContext(ctx, query, args...)
+	if err != nil {
 		return err
-	})
+	}
+	changed, err := result.RowsAffected()
+	if t.visible = true; err == nil && changed == 0 {
+		return ErrFinished
+	}
+	return err
 }
 
 // Action returns nil for an id that is not stored.
@@ -118,10 +125,15 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
 }
 
-// Mishaps are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
+// Creator is the action that made a request, or nil for one that was made elsewhere.
+func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
+	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
+}
+
+// Mishaps are the accepted actions of people that have ended badly since a time, and that no later action on the same name has followed.
 func (s *Store) Mishaps(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
-		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND `+within("target")+`
+		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND rule = '' AND `+within("target")+`
 		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
 		ORDER BY finished_at DESC`, at(since), s.prefixesOf(projects))
 }

@@ -15,9 +15,14 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
 	lastRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess
+	quiet := lastRead.IsZero() || event.Kind == fleet.AddressesChanged || r.Node.RequestID != "" && event.Routine()
+	if !quiet {
+		if err := t.announce(ctx, "", event.Announcement(t.store.entryOf(r))); err != nil {
+			return err
+		}
+	}
 	return t.exec(ctx, `INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Key, at(event.Time), at(lastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
-		lastRead.IsZero() || event.Kind == fleet.AddressesChanged || r.Node.RequestID != "" && event.Routine())
+		r.Key, at(event.Time), at(lastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed, quiet)
 }
 
 const selectEvents = `

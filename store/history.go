@@ -75,6 +75,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
 			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ?`,
 			`DELETE FROM deeds WHERE time < ?`,
+			`DELETE FROM rules WHERE finished_at BETWEEN 1 AND ?`,
+			`DELETE FROM announcements WHERE gathered AND time < ?`,
+			`DELETE FROM outbox WHERE finished_at BETWEEN 1 AND ?`,
 			// What is before the cut now counts as unwatched, so that a pruned fleet does not look like a small one.
 			`DELETE FROM gaps WHERE ended < ?`,
 		} {

@@ -22,7 +22,11 @@ func scanRow(rows *sql.Rows) (*liveRow, error) {
 
 func (s *Store) scanEntry(rows *sql.Rows) (*fleet.Entry, error) {
 	row, err := scanRow(rows)
-	return &fleet.Entry{Resource: row.Resource, OwnedBy: s.Policy().OwnerOf(row.Resource)}, err
+	return s.entryOf(row.Resource), err
+}
+
+func (s *Store) entryOf(r *fleet.Resource) *fleet.Entry {
+	return &fleet.Entry{Resource: r, OwnedBy: s.Policy().OwnerOf(r)}
 }
 
 // Find returns what has the name now, or else the last thing that had it, or nil.
@@ -43,6 +47,11 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 // Incarnation returns one resource, live or deleted, or nil.
 func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime time.Time) (*fleet.Entry, error) {
 	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, name.String(), at(createTime))
+}
+
+// MadeBy returns the request, live or deleted, that an action made, or nil.
+func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
+	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
 }
 
 // Deleted lists the incarnations that no longer exist, most recently deleted first.

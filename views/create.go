@@ -15,6 +15,7 @@ type Create struct {
 	Draft    form.Draft
 	Key      string
 	Spec     *fleet.Spec
+	Race     *fleet.Race // nil for a plain create
 	Problems fleet.Problems
 	Refused  bool // it was sent, and these problems stopped it
 	Warnings fleet.Problems
@@ -92,6 +93,8 @@ func (c Create) hint(in input) string {
 		return fleet.ShapeOfType(shape.Type).Size() + fleet.Plural(shape.Slices, ".", " in each slice.")
 	case in.field == fleet.FieldReservation && len(c.Offer().Reservations) > 0:
 		return "This zone has " + fleet.Count(len(c.Offer().Reservations), "reservation") + " to pick from. " + in.hint
+	case in.field == fleet.FieldLabels && fleet.FirstNode(c.Spec).Labels["owner"] != "":
+		return "The label is kept, but here you are the owner, as you create it."
 	case in.field == fleet.FieldRuntime && shape.Known():
 		return "Left empty, it is " + shape.DefaultRuntime() + "."
 	}

@@ -67,6 +67,10 @@ func foldedGroups() []group {
 		families = append(families, option{family.Name, family.Name})
 	}
 	return []group{
+		{"Race zones", "queue it in several, and keep the first to start", []input{
+			{field: fleet.FieldRaceZones, label: "Also queue it in", wide: true, placeholder: "us-east1-d, europe-west4-a", hint: "Up to 7 more zones."},
+			{field: fleet.FieldKeepWinner, label: "Keep the winner alive", control: tickBox, wide: true, hint: "For 7 days, it is requeued in its zone if Google ends it."},
+		}},
 		{"Shape and timing", "topology, workload type, earliest start", []input{
 			{field: fleet.FieldFamily, label: "Family", control: menu, options: families, hint: "With a topology, in place of the accelerator type."},
 			{field: fleet.FieldTopology, label: "Topology", placeholder: "4x4x8"},

@@ -19,6 +19,7 @@ type Detail struct {
 	Withheld bool
 	Command  string // the gcloud command that would make a request again
 	Queueing *Queueing
+	Rule     *fleet.Rule
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first

@@ -18,15 +18,20 @@ func (r *Runner) SubmitBatch(ctx context.Context, batch string, intents []fleet.
 	ctx = context.WithoutCancel(ctx)
 	for _, intent := range intents {
 		intent.Batch, intent.IdempotencyKey = batch, batch+" "+intent.Target.String()
-		_, err := r.Submit(ctx, intent)
-		if refusal, refused := fleet.AsRefusal(err); refused {
-			err = r.store.AddRefusal(ctx, &fleet.Action{Intent: intent, ID: uuid.NewString()}, refusal)
-		}
-		if err != nil {
+		if err := r.SubmitOrRecord(ctx, intent); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// SubmitOrRecord stores a refusal as a failed action, for a caller who will look for the result later.
+func (r *Runner) SubmitOrRecord(ctx context.Context, intent fleet.Intent) error {
+	_, err := r.Submit(ctx, intent)
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		return r.store.AddRefusal(ctx, &fleet.Action{Intent: intent, ID: uuid.NewString()}, refusal)
+	}
+	return err
 }
 
 // Preview says whether an intent would be accepted now, and on what. It stores nothing.

@@ -8,8 +8,11 @@ import (
 	"tpuboard/store"
 )
 
-// guard holds the rules that are checked on acceptance, and again just before each call: read-only, rights and protection.
+// guard holds the rules that are checked on acceptance, and again just before each call: the autopilot's switch, read-only, rights and protection.
 func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
+	if err := r.guardRule(ctx, action); err != nil {
+		return err
+	}
 	target, person := action.Target, r.store.Person(action.Actor)
 	switch {
 	case r.opts.ReadOnly:
@@ -35,6 +38,27 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	return nil
 }
 
+// guardRule holds back what the autopilot no longer wants. A requeue that has begun to delete is finished regardless, or its request would be lost.
+func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
+	if action.Rule == "" || action.Verb == fleet.Requeue && action.Status == fleet.StatusRunning {
+		return nil
+	}
+	rule, errRule := r.store.Rule(ctx, action.Rule)
+	pausedBy, errPause := r.store.PausedBy(ctx)
+	keeper, errKeeper := r.store.LatestRule(ctx, fleet.KeepAliveRule, action.Target.String())
+	switch err := errors.Join(errRule, errPause, errKeeper); {
+	case err != nil:
+		return err
+	case rule.Forbids(action.Verb) != nil:
+		return rule.Forbids(action.Verb)
+	case pausedBy != "" && action.Verb != fleet.Create: // a race's entrants are what a person has just asked for
+		return fleet.Errorf(fleet.WrongState, "%s paused the autopilot before it was sent, so nothing was done.", pausedBy)
+	case rule.Kind == fleet.JanitorRule && keeper != nil && keeper.InForce():
+		return fleet.Errorf(fleet.WrongState, "It is kept alive, so the janitor leaves it alone.")
+	}
+	return nil
+}
+
 // guardChangedNodes lets an owner requeue the same nodes under whatever service account they had, but not run something new as it.
 func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
 	own, err := r.store.Resubmittable(ctx, request.Resource)
@@ -44,10 +68,10 @@ func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, ac
 	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, action.Spec).Err()
 }
 
-// noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch keeps its own record.
+// noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch or a rule keeps its own record.
 func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error) error {
 	refusal, refused := fleet.AsRefusal(err)
-	if !refused || intent.Batch != "" || refusal.Kind != fleet.Permission && refusal.Kind != fleet.WrongState && refusal.Kind != fleet.Changed {
+	if !refused || intent.Batch+intent.Rule != "" || refusal.Kind != fleet.Permission && refusal.Kind != fleet.WrongState && refusal.Kind != fleet.Changed {
 		return err
 	}
 	what := (&fleet.Action{Intent: intent}).Label()

@@ -39,11 +39,13 @@ func (l lane) await(ctx context.Context, inBulk bool) error {
 	return l.calls.Wait(ctx)
 }
 
+func (j *job) inBulk() bool { return j.Batch != "" || j.Rule != "" }
+
 // awaitChange lets a requeue that has deleted go ahead of its batch, so that it is not left half done for long.
 func (j *job) awaitChange(ctx context.Context) error {
-	return j.pace[j.Target.Project].changes.await(ctx, j.Batch != "" && j.Step == j.Verb.FirstStep())
+	return j.pace[j.Target.Project].changes.await(ctx, j.inBulk() && j.Step == j.Verb.FirstStep())
 }
 
 func (j *job) awaitLook(ctx context.Context) error {
-	return j.pace[j.Target.Project].looks.await(ctx, j.Batch != "")
+	return j.pace[j.Target.Project].looks.await(ctx, j.inBulk())
 }

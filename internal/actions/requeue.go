@@ -1,7 +1,9 @@
 package actions
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"tpuboard/internal/fleet"
 )
@@ -12,16 +14,28 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given *f
 	var problems fleet.Problems
 	if given != nil {
 		spec, err = fleet.Resubmittable(request.Name, given, nil)
-	} else if spec, err = r.store.Resubmittable(ctx, request.Resource); request.Tier == fleet.UnknownTier {
-		problems.Addf(fleet.FieldTier, "Its tier is not known, so someone must choose one. %s", request.Tier.Meaning())
+	} else {
+		spec, err = r.store.Resubmittable(ctx, request.Resource)
 	}
-	if err != nil {
+	creator, errCreator := r.store.Creator(ctx, request.Resource)
+	if err := errors.Join(err, errCreator); err != nil {
 		return nil, err
+	}
+	// What v2 cannot show, we know if we asked for it ourselves.
+	if given == nil && request.Tier == fleet.UnknownTier && (creator == nil || fleet.TierOf(creator.Spec, fleet.V2Alpha1) != fleet.OnDemand) {
+		problems.Addf(fleet.FieldTier, "Its tier is not known, so someone must choose one. %s", request.Tier.Meaning())
 	}
 	return spec, append(problems, fleet.Validate(request.Name, spec, r.API(), r.store.Now())...).Err()
 }
 
-// checkDead runs just before a requeue's or a bulk action's unforced delete, which both promise to end nothing that runs.
+// Recreate takes up a requeue whose delete worked and whose create did not. The intent carries that requeue's spec.
+func (r *Runner) Recreate(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
+	return r.accept(ctx, intent, fleet.StepCreate, func(ctx context.Context, action *fleet.Action) error {
+		return cmp.Or(r.guard(ctx, action), fleet.Validate(action.Target, action.Spec, r.API(), r.store.Now()).Err())
+	})
+}
+
+// checkDead runs just before the unforced delete of a requeue, a bulk action or a rule, which all promise to end nothing that runs.
 // A requeue's spec must still be valid too, since the delete cannot be taken back.
 func (j *job) checkDead(ctx context.Context, found *fleet.Observation) error {
 	if j.Verb == fleet.Requeue {

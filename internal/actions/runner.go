@@ -74,6 +74,11 @@ func (r *Runner) Run(ctx context.Context) {
 	}
 }
 
+// Move makes one move of an action, as the first after a restart would. It is for a caller that keeps time itself, in place of Run.
+func (r *Runner) Move(ctx context.Context, action *fleet.Action) (progressed bool) {
+	return (&job{Runner: r, Action: action}).move(ctx) == nil
+}
+
 // errNotYet means that there is nothing to do but look again later.
 var errNotYet = errors.New("not yet")
 

@@ -14,6 +14,10 @@ import (
 // Submit checks an intent and stores it. Once it returns an action, that action survives a crash.
 // A spec's faults come back as fleet.Problems.
 func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
+	return r.accept(ctx, intent, intent.Verb.FirstStep(), r.prepare)
+}
+
+func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.Step, prepare func(context.Context, *fleet.Action) error) (*fleet.Action, error) {
 	// One at a time, so that two sends of one form meet at its idempotency key.
 	r.submitting.Lock()
 	defer r.submitting.Unlock()
@@ -21,10 +25,10 @@ func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action
 		return earlier, err
 	}
 	action := &fleet.Action{Intent: intent, ID: uuid.NewString()}
-	if err := r.prepare(ctx, action); err != nil {
+	if err := prepare(ctx, action); err != nil {
 		return nil, r.noteRefusal(ctx, intent, err)
 	}
-	action.Progress = newStep(action.Verb.FirstStep())
+	action.Progress = newStep(first)
 	if err := r.store.AddAction(ctx, action); err != nil {
 		return nil, err
 	}

@@ -13,9 +13,12 @@ import (
 	"tpuboard/client"
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
+	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/notify"
 	"tpuboard/internal/poller"
 	"tpuboard/store"
+	"tpuboard/views"
 )
 
 // Dashboard is the whole product on an open store.
@@ -39,12 +42,17 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	reader := poller.New(d.Google, d.Web.Store, d.Web.Log)
 	d.Actions.Refresh, d.Actions.Log = reader.Refresh, d.Web.Log
 	d.Web.Actions = actions.New(d.Google, d.Web.Store, d.Actions)
+	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions)
+	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Link: d.link}
+	tick := min(d.Web.Store.Interval()/4, time.Second)
 	web, err := handlers.New(ctx, d.Web)
 	if err != nil {
 		return err
 	}
 	workers.Go(func() { reader.Run(ctx) })
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
+	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })
+	workers.Go(func() { notifier.Run(ctx, tick) })
 	if d.KeepHistory > 0 {
 		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })
 	}
@@ -52,6 +60,13 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		workers.Go(func() { followPolicy(ctx, d.ReadPolicy, d.Web.Store, d.Web.Log) })
 	}
 	return serveHTTP(ctx, listener, web, d.Web.Log)
+}
+
+func (d Dashboard) link(name fleet.Name) string {
+	if d.Web.PublicURL == "" {
+		return ""
+	}
+	return d.Web.PublicURL + views.Path(name)
 }
 
 const shutdownGrace = 3 * time.Second

@@ -30,7 +30,7 @@ var (
 	domainPattern = regexp.MustCompile(`^(?:\*?@)?([a-z0-9.-]+\.[a-z0-9-]+)$`)
 )
 
-// Policy reads what the file says about people and capacity. It may be called again, to follow edits.
+// Policy reads what the file says about people, capacity and notifications. It may be called again, to follow edits.
 func (s *Serve) Policy() (*fleet.Policy, error) {
 	settings := map[string]json.RawMessage{}
 	if s.Config != "" {
@@ -52,7 +52,8 @@ func (s *Serve) Policy() (*fleet.Policy, error) {
 func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, error) {
 	policy := &fleet.Policy{Accounts: map[string][]string{}}
 	var accounts map[string]words
-	var errs [7]error
+	var written map[string]string
+	var errs [11]error
 	policy.Grants, errs[0] = entries(settings, "roles", s.grant)
 	policy.Owners, errs[1] = entries(settings, "owners", ownerRule)
 	policy.Limits, errs[2] = entries(settings, "quotas", s.limit)
@@ -60,6 +61,10 @@ func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, er
 	policy.Allowances, errs[4] = entries(settings, "grants", s.allowance)
 	policy.Contact, errs[5] = section[string](settings, "contact")
 	accounts, errs[6] = section[map[string]words](settings, "service-accounts")
+	policy.Webhooks, errs[7] = entries(settings, "webhooks", s.webhook)
+	errs[8] = checkWebhookNames(policy.Webhooks)
+	written, errs[9] = section[map[string]string](settings, "chat-ids")
+	policy.ChatIDs, errs[10] = chatIDs(written)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -78,6 +78,9 @@ type Intent struct {
 	Reason         string
 	Actor          string
 	IdempotencyKey string
+	// Rule is the id of the autopilot's rule that filed it, with its author as the actor.
+	Rule     string
+	RuleKind RuleKind
 }
 
 // Action is an accepted intent, with all that is needed to resume it after a crash.
@@ -126,9 +129,17 @@ func (a *Action) Label() string {
 	return a.Verb.Label()
 }
 
+// By names the actor, and the rule if one acted for them.
+func (a *Action) By() string {
+	if a.Rule == "" {
+		return a.Actor
+	}
+	return a.Actor + "'s " + strings.ToLower(a.RuleKind.Label())
+}
+
 // Busy is the refusal that any other action on the same target gets until this one finishes.
 func (a *Action) Busy() *Error {
-	return Errorf(WrongState, "Another action on %s has not finished: %s, by %s.", a.Target.ID, strings.ToLower(a.Label()), a.Actor)
+	return Errorf(WrongState, "Another action on %s has not finished: %s, by %s.", a.Target.ID, strings.ToLower(a.Label()), a.By())
 }
 
 // MaxBulk is how many resources one bulk action takes.

@@ -39,7 +39,7 @@ func (e *Error) advise(project, role string) Advice {
 	case Exists:
 		return Advice{Title: "That id is in use", Next: "Choose another id, or delete what holds this one. Node ids count too."}
 	case NotFound:
-		return Advice{Title: "Google could not find it", Next: "Check the name that Google gives. It may have been deleted elsewhere."}
+		return Advice{Title: "Google could not find it", Next: "Check the name that Google gives. It may have been deleted, or belong to another zone, as a reservation or a disk can."}
 	case WrongState:
 		return Advice{Title: "Not allowed in its current state", Next: "Its state has probably moved on. Look at it again, then repeat the action if you still want it."}
 	case Unavailable:

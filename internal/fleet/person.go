@@ -50,6 +50,14 @@ func (p Person) BarredFrom(project, owner string) *Error {
 	return Errorf(Permission, "It belongs to %s. Only they or an admin can act on it.", owner)
 }
 
+// BarredFromRule admits a rule's author, admins, and the owner of what it keeps alive, which may be nil.
+func (p Person) BarredFromRule(rule *Rule, kept *Entry) *Error {
+	if kept != nil && p.Barred(kept) == nil {
+		return nil
+	}
+	return p.BarredFrom(rule.Project, rule.Author)
+}
+
 // Forbids says why the person's rights, or the resource's protection, rule out a verb.
 func (p Person) Forbids(verb Verb, e *Entry) *Error {
 	if barred := p.Barred(e); barred != nil {

@@ -24,7 +24,7 @@ const Keyholder = "admin"
 // DefaultAccount stands for a project's default service account in a Policy.
 const DefaultAccount = "default"
 
-// Policy is what the config file says about people and capacity. Addresses in it are in lower case.
+// Policy is what the config file says about people, capacity and notifications. Addresses in it are in lower case.
 type Policy struct {
 	Grants []Grant
 	Owners []OwnerRule
@@ -35,6 +35,10 @@ type Policy struct {
 	Limits     []Limit
 	Prices     []Price
 	Allowances []Allowance
+
+	Webhooks []Webhook
+	// ChatIDs are Slack member ids, by address or by owner label.
+	ChatIDs map[string]string
 }
 
 type Grant struct {

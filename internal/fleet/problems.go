@@ -50,6 +50,8 @@ const (
 	FieldBootPrivate Field = "boot_confidential"
 	FieldSecureBoot  Field = "secure_boot"
 	FieldCheckpoint  Field = "autocheckpoint"
+	FieldRaceZones   Field = "race_zones"
+	FieldKeepWinner  Field = "keep_winner"
 )
 
 // Problem is something wrong with one field, or with the whole where Field is empty.

@@ -30,7 +30,7 @@ var (
 func (p *Problems) checkNode(node *tpu.Node) {
 	p.checkAccelerator(node)
 	if node.RuntimeVersion == "" {
-		p.Addf(FieldRuntime, "Choose a runtime.")
+		p.Addf(FieldRuntime, "Choose a runtime. The form has a default only for a type that it knows.")
 	} else if !plainName.MatchString(node.RuntimeVersion) {
 		p.Addf(FieldRuntime, "%q is not a runtime, such as v2-alpha-tpuv6e.", node.RuntimeVersion)
 	}

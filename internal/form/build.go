@@ -116,9 +116,22 @@ func (m moment) fixed(now time.Time) string {
 	return cmp.Or(m.time, fleet.GoogleTime(now.Truncate(time.Second).Add(fleet.ReadDuration(m.duration))))
 }
 
+func isDuration(text string) bool {
+	return !strings.ContainsAny(text, "-/:") && strings.Count(text, ".") < 2
+}
+
+// Future reads a time, or a duration from now.
+func (c Clock) Future(text string) (time.Time, error) {
+	if !isDuration(text) {
+		return fleet.ParseTime(text, c.Zone)
+	}
+	d, err := fleet.ParseDuration(text)
+	return c.Now.Add(d), err
+}
+
 func (b *builder) moment(field fleet.Field) moment {
 	text := b.Text(field)
-	if !strings.ContainsAny(text, "-/:") && strings.Count(text, ".") < 2 {
+	if isDuration(text) {
 		return moment{duration: b.duration(field)}
 	}
 	t, err := fleet.ParseTime(text, b.Zone)

@@ -15,6 +15,13 @@ func Warnings(target fleet.Name, spec *fleet.Spec, catalogue fleet.Catalogue) fl
 	if node.AcceleratorType != "" && len(catalogue.Types) > 0 && !slices.Contains(catalogue.Types, node.AcceleratorType) {
 		warnings.Addf(fleet.FieldType, "Google does not list %s in %s.", node.AcceleratorType, target.Zone)
 	}
+	if node.AcceleratorType != "" && !shape.Known() && warnings.Of(fleet.FieldType) == "" {
+		warnings.Addf(fleet.FieldType, "tpuboard does not know the type %s. Types are written as v6e-8 or v5p-128.", node.AcceleratorType)
+	}
+	own, isOwn := strings.CutPrefix(spec.ReservationName, target.Location()+"/reservations/")
+	if isOwn && own != "-" && len(catalogue.Types) > 0 && !slices.ContainsFunc(catalogue.Reservations, func(r fleet.Reservation) bool { return r.ID == own }) {
+		warnings.Addf(fleet.FieldReservation, "tpuboard has not seen a reservation %s in %s.", own, target.Zone)
+	}
 	if meant := familiesOf(node.RuntimeVersion); shape.Known() && len(meant) > 0 && !slices.Contains(meant, shape.Family) {
 		warnings.Addf(fleet.FieldRuntime, "The runtime %s is made for %s. For %s, Google's is %s.",
 			node.RuntimeVersion, fleet.Listed(meant), shape.Family, shape.DefaultRuntime())

@@ -1,0 +1,148 @@
+package handlers
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/autopilot"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+)
+
+type ruleJSON struct {
+	ID         string           `json:"id"`
+	Status     fleet.RuleStatus `json:"status"`
+	Author     string           `json:"author"`
+	Next       string           `json:"next"`
+	FinishTime *time.Time       `json:"finishTime"`
+}
+
+type keepAliveJSON struct {
+	ruleJSON
+	Target  fleet.Name `json:"target"`
+	Grace   string     `json:"grace"`
+	Until   time.Time  `json:"until"`
+	PerHour int        `json:"perHour"`
+	PerDay  int        `json:"perDay"`
+}
+
+// raceJSON has no spec, as a spec holds metadata.
+type raceJSON struct {
+	ruleJSON
+	Project          string    `json:"project"`
+	QueuedResourceID string    `json:"queuedResourceId"`
+	Zones            []string  `json:"zones"`
+	Deadline         time.Time `json:"deadline"`
+	Winner           string    `json:"winner"`
+}
+
+func ruleAsJSON(r *fleet.Rule) ruleJSON {
+	return ruleJSON{r.ID, r.Status, r.Author, r.Next, orNull(r.Finished)}
+}
+
+func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
+	terms := r.KeepAlive
+	return keepAliveJSON{ruleAsJSON(r), terms.Target, fleet.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay}
+}
+
+func raceAsJSON(r *fleet.Rule) raceJSON {
+	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, ""}
+	if r.Race.Winner != "" {
+		race.Winner = r.Entrant(r.Race.Winner).String()
+	}
+	return race
+}
+
+// ruleRoutes adds the routes that every kind of rule has.
+func ruleRoutes[JSON any](s *Server, path string, kind fleet.RuleKind, asJSON func(*fleet.Rule) JSON, start func(echo.Context) (*fleet.Rule, error)) {
+	viewer, researcher := s.require(fleet.Viewer), s.require(fleet.Researcher)
+	show := func(c echo.Context) error {
+		rule, err := s.findRule(c, kind)
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, asJSON(rule))
+	}
+	s.echo.GET(path+"/:id", show, viewer)
+	s.echo.GET(path, func(c echo.Context) error {
+		rules, err := s.Store.RulesInForce(c.Request().Context(), callerOf(c).Projects)
+		if err != nil {
+			return err
+		}
+		rules = slices.DeleteFunc(rules, func(r *fleet.Rule) bool { return r.Kind != kind })
+		return sendPage(c, rules, func(r *fleet.Rule) string { return r.Subject() + " " + r.ID }, asJSON)
+	}, viewer)
+	s.echo.POST(path, func(c echo.Context) error {
+		rule, err := start(c)
+		if err != nil {
+			return err
+		}
+		c.Response().Header().Set(echo.HeaderLocation, path+"/"+rule.ID)
+		return c.JSON(http.StatusCreated, asJSON(rule))
+	}, researcher)
+	s.echo.DELETE(path+"/:id", func(c echo.Context) error {
+		if err := s.stopRuleInPath(c, kind); err != nil {
+			return err
+		}
+		return show(c)
+	}, researcher)
+}
+
+func (s *Server) apiKeepAlive(c echo.Context) (*fleet.Rule, error) {
+	body, err := decodeBody[struct {
+		Target, CreateTime, Grace, Until string
+		PerHour, PerDay                  json.Number
+	}](c)
+	if err != nil {
+		return nil, err
+	}
+	aim, err := intentJSON{Target: body.Target, CreateTime: body.CreateTime}.intent()
+	if err != nil {
+		return nil, err
+	}
+	entry, err := s.findEntry(c, aim.Target)
+	if err != nil {
+		return nil, err
+	}
+	return s.keepAlive(c, entry, aim.CreateTime, form.Draft{
+		autopilot.FieldGrace: body.Grace, autopilot.FieldUntil: body.Until, autopilot.FieldPerHour: body.PerHour.String(), autopilot.FieldPerDay: body.PerDay.String(),
+	})
+}
+
+func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {
+	body, err := decodeBody[struct {
+		Project, QueuedResourceID, Deadline string
+		Zones                               []string
+		Spec                                json.RawMessage
+		KeepAlive                           bool
+	}](c)
+	if err != nil {
+		return nil, err
+	}
+	if len(body.Spec) == 0 {
+		return nil, fleet.Errorf(fleet.Invalid, "A race needs a spec.")
+	}
+	spec, err := fleet.ParseSpec(body.Spec)
+	if err != nil {
+		return nil, err
+	}
+	var deadline time.Time
+	if strings.TrimSpace(body.Deadline) != "" {
+		if deadline, err = s.clockOf(nil).Future(body.Deadline); err != nil {
+			return nil, err
+		}
+	}
+	race := fleet.NewRace(strings.TrimSpace(body.QueuedResourceID), body.Zones, spec, deadline, s.Store.Now())
+	race.KeepWinner = body.KeepAlive
+	return s.startRace(c, strings.ToLower(strings.TrimSpace(body.Project)), race, strings.TrimSpace(c.Request().Header.Get("Idempotency-Key")))
+}
+
+func (s *Server) startRace(c echo.Context, project string, race fleet.Race, key string) (*fleet.Rule, error) {
+	rule, err := s.Pilot.StartRace(c.Request().Context(), callerOf(c).Name, project, race, key)
+	return rule, s.refusedByRule(c, "", "Start a zone race", err)
+}

@@ -1,0 +1,204 @@
+package autopilot_test
+
+import (
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"tpuboard/client"
+	"tpuboard/internal/actions"
+	"tpuboard/internal/autopilot"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/poller"
+	"tpuboard/internal/sim"
+	"tpuboard/store"
+)
+
+const (
+	project = "lab"
+	zone    = "us-east5-a"
+	author  = "admin@lab.example"
+)
+
+// rig is the real store, poller, runner and pilot against the simulator, with no goroutine of their own: the test gives each its turn.
+type rig struct {
+	t      *testing.T
+	luck   *rand.Rand
+	cloud  *sim.Sim
+	google *client.Client
+	path   string
+
+	db     *store.Store
+	reader *poller.Poller
+	runner *actions.Runner
+	pilot  *autopilot.Pilot
+
+	mu      sync.Mutex
+	changes []change
+}
+
+// change is a create or a delete that took effect at Google.
+type change struct {
+	name          string
+	create, force bool
+	before        string // the state that it met
+	at            time.Time
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
+	t.Parallel()
+	r := &rig{t: t, luck: rand.New(rand.NewPCG(seed, 6)), path: filepath.Join(t.TempDir(), "test.db")}
+	r.cloud = sim.New(sim.Options{Seed: seed, Frozen: true, PageSize: 1000, Quirks: quirks, Timing: sim.Timing{Provision: 3 * time.Minute}})
+	r.cloud.AddProject(project)
+	server := httptest.NewServer(http.HandlerFunc(r.spy))
+	t.Cleanup(server.Close)
+	var err error
+	r.google, err = client.New(t.Context(), client.Options{Endpoint: server.URL, NoCredentials: true})
+	must(t, err)
+	r.restart()
+	t.Cleanup(func() { _ = r.db.Close() })
+	return r
+}
+
+// spy judges by what reached Google, and not by what tpuboard believes.
+func (r *rig) spy(w http.ResponseWriter, request *http.Request) {
+	if request.Method != http.MethodGet {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		c := change{name: strings.TrimPrefix(request.URL.Path, "/v2alpha1/"), force: request.URL.Query().Get("force") == "true", at: r.cloud.Now()}
+		method := "queuedResources.delete"
+		if c.create = request.Method == http.MethodPost; c.create {
+			method, c.name = "queuedResources.create", c.name+"/"+request.URL.Query().Get("queuedResourceId")
+		}
+		c.before = r.cloud.State(c.name)
+		defer func() {
+			if calls := r.cloud.Calls(method); calls[len(calls)-1].Applied {
+				r.changes = append(r.changes, c)
+			}
+		}()
+	}
+	r.cloud.ServeHTTP(w, request)
+}
+
+func (r *rig) changesTo(name fleet.Name) (found []change) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.changes {
+		if c.name == name.String() {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (r *rig) restart() {
+	if r.db != nil {
+		must(r.t, r.db.Close())
+	}
+	var err error
+	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.cloud.Now, Disposable: true})
+	must(r.t, err)
+	r.db.SetPolicy(&fleet.Policy{Grants: []fleet.Grant{{Role: fleet.Admin, Who: []string{author}}}})
+	log := slog.New(slog.DiscardHandler)
+	r.reader = poller.New(r.google, r.db, log)
+	r.runner = actions.New(r.google, r.db, actions.Options{Pause: time.Microsecond, Refresh: func(string, string) {}, Log: log})
+	r.pilot = autopilot.New(r.db, r.runner)
+}
+
+func (r *rig) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
+
+func (r *rig) decide() { must(r.t, r.pilot.Step(r.t.Context())) }
+
+// move gives each unfinished action one move, and reports whether any got on.
+func (r *rig) move(before func(*fleet.Action) (undo func())) (progressed bool) {
+	unfinished, err := r.db.UnfinishedActions(r.t.Context())
+	must(r.t, err)
+	for _, action := range unfinished {
+		undo := before(action)
+		progressed = r.runner.Move(r.t.Context(), action) || progressed
+		undo()
+	}
+	return progressed
+}
+
+func undisturbed(*fleet.Action) func() { return func() {} }
+
+// pass lets time go by with nothing going wrong.
+func (r *rig) pass(rounds int, each time.Duration) {
+	for range rounds {
+		r.cloud.Advance(each)
+		r.read()
+		r.decide()
+		for r.move(undisturbed) {
+		}
+	}
+}
+
+func named(zone, id string) fleet.Name {
+	return fleet.Name{Project: project, Zone: zone, Collection: fleet.Requests, ID: id}
+}
+
+func (r *rig) put(name fleet.Name, seed sim.Seed) {
+	seed.Name = name.String()
+	must(r.t, r.cloud.Put(seed))
+}
+
+func (r *rig) entry(name fleet.Name) *fleet.Entry {
+	entry, err := r.db.Find(r.t.Context(), name)
+	must(r.t, err)
+	return entry
+}
+
+func (r *rig) keep(name fleet.Name, amend func(*fleet.KeepAlive)) *fleet.Rule {
+	terms, err := r.pilot.DefaultTerms(r.t.Context(), r.entry(name))
+	must(r.t, err)
+	if amend != nil {
+		amend(&terms)
+	}
+	rule, err := r.pilot.KeepAlive(r.t.Context(), author, r.entry(name), terms)
+	must(r.t, err)
+	return rule
+}
+
+func (r *rig) race(id string, deadline time.Duration, keep bool, zones ...string) *fleet.Rule {
+	spec, err := fleet.ParseSpec([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
+	must(r.t, err)
+	race := fleet.NewRace(id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
+	race.KeepWinner = keep
+	rule, err := r.pilot.StartRace(r.t.Context(), author, project, race, "")
+	must(r.t, err)
+	return rule
+}
+
+func (r *rig) current(rule *fleet.Rule) *fleet.Rule {
+	rule, err := r.db.Rule(r.t.Context(), rule.ID)
+	must(r.t, err)
+	return rule
+}
+
+func (r *rig) wantState(name fleet.Name, state string) {
+	r.t.Helper()
+	if got := r.cloud.State(name.String()); got != state {
+		r.t.Fatalf("%s is %q, want %q", name, got, state)
+	}
+}
+
+func (r *rig) wantNext(rule *fleet.Rule, inForce bool, text string) {
+	r.t.Helper()
+	if rule = r.current(rule); rule.InForce() != inForce || !strings.Contains(rule.Next, text) {
+		r.t.Fatalf("%s: in force %v, %q; want %v, %q", rule.Title(), rule.InForce(), rule.Next, inForce, text)
+	}
+}

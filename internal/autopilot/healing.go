@@ -1,0 +1,69 @@
+package autopilot
+
+import (
+	"context"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// heals reports a failure of Google's that asking again may get past.
+func heals(failure *fleet.Error) bool {
+	return failure != nil && (failure.Kind == fleet.Stockout && failure.Cause != fleet.Expired || failure.Cause == fleet.GoogleInternal)
+}
+
+// worthRetrying also admits what kept an action from reaching Google at all.
+func worthRetrying(failure *fleet.Error) bool {
+	return failure == nil || heals(failure) || failure.Kind == fleet.Unavailable || failure.Kind == fleet.RateLimit || failure.Kind == fleet.WrongState
+}
+
+// beyondHelp says why a dead request must stay dead. It is empty when a requeue is in order.
+func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error) {
+	request := dead.Request
+	if dead.State == fleet.Failed {
+		switch {
+		// Google does not document how an expiry reads, so a failure at or after the deadline counts as one.
+		case !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy) && !t.Rule.KeepAlive.DropsDeadline:
+			return "Its deadline ran out.", nil
+		case request.Failure == nil:
+			return "It failed, and Google did not say why.", nil
+		case !heals(request.Failure):
+			return "It failed in a way that will not heal. " + t.explain(request.Failure), nil
+		}
+		return "", nil
+	}
+	switch request.Initiator {
+	case "USER":
+		return "A person ended it.", nil
+	case "SERVICE":
+	default:
+		return "Google did not say who ended it, so it may have been a person.", nil
+	}
+	if request.RunFor == 0 && request.RunUntil.IsZero() {
+		return "", nil
+	}
+	ends, err := t.earliestEnd(ctx, dead)
+	if !dead.StateSince.Before(ends.Add(-runTimeSlack)) {
+		return "Its run time is up.", err
+	}
+	return "", err
+}
+
+// runTimeSlack covers a run time that Google counts from a little before ACTIVE.
+const runTimeSlack = 10 * time.Minute
+
+// earliestEnd errs early where the start was not seen, as a wrong requeue would buy a whole new run.
+func (t *turn) earliestEnd(ctx context.Context, dead *fleet.Entry) (time.Time, error) {
+	if !dead.Request.RunUntil.IsZero() {
+		return dead.Request.RunUntil, nil
+	}
+	const enoughEvents = 1000
+	events, err := t.store.Timeline(ctx, dead.Lineage, enoughEvents)
+	began := dead.CreateTime
+	for _, event := range events {
+		if event.ResourceKey == dead.Key && fleet.State(event.To) == fleet.Active && event.Witnessed {
+			began = event.Time.Add(-fleet.FreshIntervals * t.store.Interval())
+		}
+	}
+	return began.Add(dead.Request.RunFor), err
+}

@@ -1,0 +1,216 @@
+package autopilot_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/sim"
+)
+
+// Histories run side by side in a world. Each has zones of its own, and they share only restarts, pauses and the clock.
+const worlds, historiesInAWorld, rounds = 40, 50, 30
+
+// history is one rule, and what the outside world did to it.
+type history struct {
+	rule  *fleet.Rule
+	names []fleet.Name
+	// foreign marks the names that something else has made again, and so are not the rule's to touch.
+	foreign map[fleet.Name]int
+	// killed is how many changes the name had seen when a person deleted it while it was running, or -1.
+	killed int
+	// removals excuse a second create: Google may have forgotten the first, and it was deleted before anyone saw it.
+	removals int
+}
+
+func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
+	for seed := range uint64(worlds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			r := newRig(t, seed, sim.Quirks{
+				IgnoreRequestID: seed%2 == 0, RefuseInOperation: seed%3 == 0, ForgetOperations: seed%5 == 0, KeepRefusedCreate: seed%4 == 1,
+				DeleteNeedsSecond: seed%7 < 2, ForceSuspendsFirst: seed%4 == 2, HiddenAfterCreate: time.Duration(seed%3) * 20 * time.Second,
+			})
+			histories := r.beginHistories()
+			for range rounds {
+				r.round(histories)
+			}
+			must(t, r.db.Pause(t.Context(), author, false))
+			for _, h := range histories {
+				for _, name := range h.names {
+					r.cloud.SetUnreachable(project, name.Zone, false)
+				}
+			}
+			r.pass(16, 12*time.Minute)
+			for _, h := range histories {
+				if h.rule = r.current(h.rule); h.rule.Kind == fleet.RaceRule {
+					r.judgeRace(h)
+				} else {
+					r.judgeKeepAlive(h)
+				}
+			}
+			if len(r.changes) < historiesInAWorld {
+				t.Errorf("only %d changes reached Google, so this world tried little", len(r.changes))
+			}
+		})
+	}
+}
+
+func (r *rig) chance(percent int) bool { return r.luck.IntN(100) < percent }
+
+func (r *rig) beginHistories() (histories []*history) {
+	for i := range historiesInAWorld {
+		h := &history{names: []fleet.Name{named(fmt.Sprintf("us-east%d-a", i), "run")}, foreign: map[fleet.Name]int{}, killed: -1}
+		if histories = append(histories, h); i%2 == 0 {
+			r.put(h.names[0], sim.Seed{Tier: "spot", Slices: 1 + r.luck.IntN(2)})
+			continue
+		}
+		for _, letter := range "bc"[:1+r.luck.IntN(2)] {
+			h.names = append(h.names, named(fmt.Sprintf("us-east%d-%c", i, letter), "run"))
+		}
+		for _, name := range h.names {
+			r.cloud.SetCapacity(name.Zone, "v6e", r.luck.IntN(2)*16)
+		}
+	}
+	r.read()
+	for _, h := range histories {
+		var zones []string
+		for _, name := range h.names {
+			zones = append(zones, name.Zone)
+		}
+		if len(zones) > 1 {
+			h.rule = r.race("run", time.Duration(10+r.luck.IntN(50))*time.Minute, false, zones...)
+			continue
+		}
+		h.rule = r.keep(h.names[0], func(terms *fleet.KeepAlive) {
+			terms.PerHour, terms.PerDay, terms.Grace = 1+r.luck.IntN(2), 2+r.luck.IntN(3), time.Duration(r.luck.IntN(2))*time.Minute
+		})
+	}
+	return histories
+}
+
+func (r *rig) round(histories []*history) {
+	steps := []func(){r.read, r.decide, func() { r.move(r.disturbCall) }, func() { r.move(r.disturbCall) }, func() {
+		for _, h := range histories {
+			r.disturb(h)
+		}
+	}}
+	r.luck.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	for _, step := range steps {
+		if r.chance(3) {
+			r.restart()
+		}
+		if r.chance(90) {
+			step()
+		}
+		r.cloud.Advance(time.Duration(r.luck.ExpFloat64() * float64(40*time.Second)))
+	}
+	if r.chance(10) {
+		must(r.t, r.db.Pause(r.t.Context(), author, r.chance(40)))
+	}
+}
+
+// disturbCall loses a call or its reply, which is also what a crash just before or after it looks like.
+func (r *rig) disturbCall(action *fleet.Action) func() {
+	if !r.chance(30) {
+		return func() {}
+	}
+	change := "queuedResources.create"
+	if action.Step.Deletes() {
+		change = "queuedResources.delete"
+	}
+	faults := []sim.Fault{
+		{Method: change, Drop: true}, {Method: change, After: true, Drop: true}, {Method: change, After: true, Error: sim.Unavailable()},
+		{Method: change, Error: sim.RateLimited()}, {Method: change, InOperation: true, Error: sim.Internal()},
+		{Method: "queuedResources.create", InOperation: true, Error: sim.Stockout(action.Target.Zone)}, {Error: sim.Unavailable()},
+	}
+	return r.cloud.Inject(faults[r.luck.IntN(len(faults))])
+}
+
+// disturb ignores the simulator's refusals: not everything can happen to a request in every state.
+func (r *rig) disturb(h *history) {
+	name := h.names[r.luck.IntN(len(h.names))]
+	switch roll, full := r.luck.IntN(200), name.String(); {
+	case roll < 30:
+		_ = r.cloud.Preempt(full)
+	case roll < 36:
+		_ = r.cloud.Fail(full, []int{8, 13}[roll%2], "it broke", roll == 30)
+	case roll < 52:
+		r.cloud.SetCapacity(name.Zone, "v6e", min(roll%4, 1)*16)
+	case roll < 68:
+		r.cloud.SetUnreachable(project, name.Zone, roll < 55)
+	case roll < 70:
+		if r.cloud.State(full) == "ACTIVE" && h.killed < 0 {
+			h.killed = len(r.changesTo(name))
+		}
+		h.remove(r, full)
+	case roll < 72:
+		h.remove(r, full)
+		r.put(name, sim.Seed{})
+		if _, already := h.foreign[name]; !already {
+			h.foreign[name] = len(r.changesTo(name))
+		}
+	case roll < 73 && h.rule.Kind == fleet.RaceRule:
+		_ = r.pilot.Stop(r.t.Context(), h.rule.ID, author) // refused once it is won
+	}
+}
+
+func (h *history) remove(r *rig, name string) {
+	if r.cloud.Remove(name) == nil {
+		h.removals++
+	}
+}
+
+func (r *rig) judgeKeepAlive(h *history) {
+	name, terms := h.names[0], h.rule.KeepAlive
+	changes := r.changesTo(name)
+	var creates []time.Time
+	for i, c := range changes {
+		_, foreign := h.foreign[name]
+		switch {
+		case !c.create && (c.force || c.before != "FAILED" && c.before != "SUSPENDED"):
+			r.t.Errorf("%s was deleted while %s, with force %v", name, c.before, c.force)
+		case !c.create && foreign && i >= h.foreign[name]:
+			r.t.Errorf("%s was deleted after something else had made it", name)
+		case c.create && h.killed >= 0 && i >= h.killed && !foreign:
+			r.t.Errorf("%s was brought back after a person deleted it", name)
+		case c.create:
+			creates = append(creates, c.at)
+		}
+	}
+	for i, at := range creates {
+		if i >= terms.PerHour && at.Sub(creates[i-terms.PerHour]) < time.Hour || i >= terms.PerDay && at.Sub(creates[i-terms.PerDay]) < fleet.Day {
+			r.t.Errorf("%s went past %d an hour or %d a day: %v", name, terms.PerHour, terms.PerDay, creates)
+		}
+	}
+	alive := !slices.Contains([]string{"", "FAILED", "SUSPENDED"}, r.cloud.State(name.String()))
+	excused := strings.Contains(h.rule.Next, "budget") || strings.Contains(h.rule.Next, "It still has") || strings.Contains(h.rule.Next, "under way")
+	if h.rule.InForce() && !alive && !excused {
+		r.t.Errorf("%s is %q, and its rule says %q", name, r.cloud.State(name.String()), h.rule.Next)
+	}
+}
+
+func (r *rig) judgeRace(h *history) {
+	if h.rule.InForce() {
+		r.t.Errorf("the race of %s is still %s: %s", h.names[0], h.rule.Status, h.rule.Next)
+	}
+	for _, name := range h.names {
+		since, foreign := h.foreign[name]
+		creates, won := 0, name.Zone == h.rule.Race.Winner
+		for i, c := range r.changesTo(name) {
+			if c.create {
+				creates, foreign = creates+1, foreign && i < since // ours, made after the other one had gone
+			} else if won || foreign && i >= since {
+				r.t.Errorf("%s was deleted while %s, and was no loser", name, c.before)
+			}
+		}
+		if _, touched := h.foreign[name]; !won && !touched && r.cloud.State(name.String()) != "" {
+			r.t.Errorf("%s leaked, as %s", name, r.cloud.State(name.String()))
+		}
+		if creates > 1+h.removals {
+			r.t.Errorf("%s was created %d times", name, creates)
+		}
+	}
+}

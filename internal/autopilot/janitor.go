@@ -1,0 +1,119 @@
+package autopilot
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+const (
+	// MinDeadFor leaves people, and their scripts, time to see why a request died.
+	MinDeadFor = 10 * time.Minute
+	// sweepBatch keeps a first sweep from queueing more deletes than can be sent before they expire.
+	sweepBatch = 20
+	sweepRetry = 6 * time.Hour
+)
+
+// SetJanitor replaces a project's janitor with one that only shows what it would delete.
+func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after time.Duration) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	earlier, err := p.store.LatestRule(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
+	switch lack := p.store.Person(actor).Lacks(fleet.Admin, project); {
+	case err != nil:
+		return err
+	case lack != nil:
+		return lack
+	case after < MinDeadFor:
+		return fleet.Errorf(fleet.Invalid, "Give at least %s, so that people can see why a request died.", fleet.ExactDuration(MinDeadFor))
+	}
+	now := p.store.Now()
+	var changes []store.RuleChange
+	if earlier != nil && earlier.InForce() {
+		earlier.Status, earlier.Finished, earlier.Next = fleet.RuleStopped, now, actor+" replaced it."
+		changes = append(changes, store.RuleChange{Rule: earlier})
+	}
+	rule := &fleet.Rule{ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: actor, Project: project, Made: now, Status: fleet.RuleRunning, Next: previewing}
+	rule.Janitor.After = after
+	return p.store.SaveRules(ctx, append(changes, store.RuleChange{Rule: rule, Actor: actor, What: "Set a janitor for requests dead for " + fleet.ExactDuration(after)})...)
+}
+
+const previewing = "None: it only shows what it would delete."
+
+// Arm lets a janitor delete, from now on with the rights of whoever did this.
+func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
+	return p.withRule(ctx, id, func(t *turn) error {
+		if lack := p.store.Person(actor).Lacks(fleet.Admin, t.Rule.Project); lack != nil {
+			return lack
+		}
+		if t.Rule.Kind != fleet.JanitorRule {
+			return fleet.Errorf(fleet.Invalid, "That rule is not a janitor.")
+		}
+		t.Rule.Janitor.Armed, t.Rule.Author, t.Actor, t.What = true, actor, actor, "Let the janitor delete"
+		return nil
+	})
+}
+
+// Litter lists what a janitor would delete now. Time dead counts from when we saw it dead, so it is never overstated.
+func (p *Pilot) Litter(ctx context.Context, janitor *fleet.Rule, snapshot *fleet.Snapshot) ([]*fleet.Entry, error) {
+	rules, err := p.store.RulesInForce(ctx, []string{janitor.Project})
+	kept, now := map[fleet.Name]bool{}, p.store.Now()
+	for _, rule := range rules {
+		kept[rule.KeepAlive.Target] = true
+	}
+	var litter []*fleet.Entry
+	for _, e := range snapshot.Requests {
+		dead := e.Name.Project == janitor.Project && (e.State == fleet.Failed || e.State == fleet.Suspended) && now.Sub(e.StateSince) > janitor.Janitor.After
+		if dead && len(e.Nodes) == 0 && e.Action == nil && !e.Lineage.Protected && !kept[e.Name] && !snapshot.Sources.Stale(e.Name, now) {
+			litter = append(litter, e)
+		}
+	}
+	return litter, err
+}
+
+func (t *turn) sweep(ctx context.Context) error {
+	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Admin, t.Rule.Project); {
+	case lack != nil:
+		return t.stop(lack.Message)
+	case !t.Rule.Janitor.Armed:
+		return t.wait(previewing)
+	case t.held != "":
+		return t.wait(t.held)
+	}
+	litter, err := t.Litter(ctx, t.Rule, t.fleet)
+	if err != nil {
+		return err
+	}
+	deadFor := fleet.ExactDuration(t.Rule.Janitor.After)
+	room := sweepBatch - len(slices.DeleteFunc(slices.Clone(t.filed), func(a *fleet.Action) bool { return a.Status.Finished() }))
+	for _, e := range litter {
+		if room <= 0 {
+			break
+		}
+		tried, err := t.store.FiledOn(ctx, t.Rule, e.Name)
+		if err != nil {
+			return err
+		}
+		if len(tried) > 0 && tried[0].CreateTime.Equal(e.CreateTime) && t.now.Sub(tried[0].AcceptedAt) < retryAfter(tried[0]) {
+			continue
+		}
+		if err := t.actions.SubmitOrRecord(ctx, t.intent(fleet.Delete, e.Name, e.CreateTime, "Dead for more than "+deadFor)); err != nil {
+			return err
+		}
+		room--
+	}
+	return t.wait("Delete whatever has been dead for " + deadFor + ".")
+}
+
+// retryAfter is short for a delete that never reached Google, as after a pause.
+func retryAfter(tried *fleet.Action) time.Duration {
+	if tried.SentAt.IsZero() {
+		return MinDeadFor
+	}
+	return sweepRetry
+}

@@ -1,0 +1,166 @@
+package autopilot
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+const watching = "Requeue it if Google ends it."
+
+func (t *turn) keepAlive(ctx context.Context) error {
+	terms := &t.Rule.KeepAlive
+	requeue, err := t.followRequeues(ctx)
+	if err != nil {
+		return err
+	}
+	live := t.fleet.Find(terms.Target)
+	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Researcher, t.Rule.Project); {
+	case lack != nil:
+		return t.stop(lack.Message)
+	case !t.now.Before(terms.Until):
+		return t.stop("It reached its end date. Whatever is running stays up.")
+	case requeue != nil && !requeue.Status.Finished():
+		return t.wait("A requeue is under way.")
+	case t.stale(terms.Target):
+		return t.wait("Wait until its zone can be read again.")
+	case live == nil:
+		return t.recreate(ctx, requeue)
+	case !live.CreateTime.Equal(terms.Watching):
+		return t.stop("Something else deleted it and made it again.")
+	}
+	return t.revive(ctx, live)
+}
+
+// followRequeues moves the watch along each requeue made here, by the rule or by a person. It returns the latest requeue of what is then watched.
+// It reads the fleet again after the actions, so that a requeue cannot slip between the two.
+func (t *turn) followRequeues(ctx context.Context) (latest *fleet.Action, err error) {
+	terms := &t.Rule.KeepAlive
+	all, err := t.store.ActionsOn(ctx, terms.Target, maxFiled)
+	if err != nil {
+		return nil, err
+	}
+	for _, action := range slices.Backward(all) {
+		if action.Verb != fleet.Requeue || !action.Accepted() || !action.CreateTime.Equal(terms.Watching) {
+			continue
+		}
+		made, err := t.store.MadeBy(ctx, action)
+		if err != nil {
+			return nil, err
+		}
+		if latest = action; made != nil {
+			latest, terms.Watching = nil, made.CreateTime
+		}
+	}
+	if t.fleet, err = t.store.Snapshot(ctx); err != nil {
+		return nil, err
+	}
+	// A poll may have found the new request since the actions were read.
+	if live := t.fleet.Find(terms.Target); live != nil && !live.CreateTime.Equal(terms.Watching) {
+		creator, err := t.store.Creator(ctx, live.Resource)
+		if creator != nil && creator.Verb == fleet.Requeue && creator.CreateTime.Equal(terms.Watching) {
+			latest, terms.Watching = nil, live.CreateTime
+		}
+		return latest, err
+	}
+	return latest, nil
+}
+
+// revive requeues a request that Google has ended.
+func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
+	if live.State != fleet.Failed && live.State != fleet.Suspended {
+		return t.wait(watching)
+	}
+	if why, err := t.beyondHelp(ctx, live); err != nil {
+		return err
+	} else if why != "" {
+		return t.stop(why)
+	}
+	if refusal := live.Refusal(fleet.Requeue, false, t.actions.API()); refusal != nil {
+		return t.wait(refusal.Message)
+	}
+	if i := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) }); i >= 0 && !worthRetrying(t.filed[i].Error) {
+		return t.stop("Its requeue failed. " + t.explain(t.filed[i].Error))
+	}
+	if !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)) {
+		return nil
+	}
+	intent := t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())
+	if t.Rule.KeepAlive.DropsDeadline {
+		spec, err := t.store.Resubmittable(ctx, live.Resource)
+		if err != nil {
+			return err
+		}
+		intent.Spec, spec.QueueingPolicy = spec, nil
+	}
+	return t.filing(t.actions.Submit(ctx, intent))
+}
+
+// recreate is for a request that is gone. Only one that a requeue took away is brought back.
+func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
+	switch {
+	case requeue == nil || requeue.Step != fleet.StepCreate:
+		return t.stop("It was deleted.")
+	// After anything but a clear refusal, the create may have worked.
+	case requeue.Status != fleet.StatusFailed && t.mayYetAppear(requeue):
+		return t.wait("Wait until Google lists it.")
+	case requeue.Status == fleet.StatusSucceeded:
+		return t.stop("It was deleted.")
+	case requeue.Status == fleet.StatusUnknown:
+		return t.stop("Its requeue ended unclearly, and it is not there. Its spec is kept on the activity page.")
+	case !worthRetrying(requeue.Error):
+		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " Its spec is kept on the activity page.")
+	case !t.due(time.Time{}):
+		return nil
+	}
+	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())
+	intent.Spec = requeue.Spec
+	return t.filing(t.actions.Recreate(ctx, intent))
+}
+
+// due reports whether a requeue may be filed now. If not, it has noted what the rule waits for.
+func (t *turn) due(graceEnds time.Time) bool {
+	terms, next, at := t.Rule.KeepAlive, "Requeue it after the grace period.", graceEnds
+	later := func(text string, moment time.Time) {
+		if moment.After(at) {
+			next, at = text, moment
+		}
+	}
+	if today := fleet.Spent(t.filed, fleet.Day, t.now); today > 0 {
+		later("Requeue it after backing off.", t.filed[0].FinishedAt.Add(backoff(today)))
+	}
+	if len(t.filed) >= terms.PerHour {
+		later("Requeue it when the hour's budget allows.", t.filed[terms.PerHour-1].FinishedAt.Add(time.Hour))
+	}
+	if len(t.filed) >= terms.PerDay {
+		later("Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(fleet.Day))
+	}
+	if !at.After(t.now) {
+		next, at = t.held, time.Time{}
+	}
+	t.Rule.Next, t.Rule.NextAt = next, at
+	return next == ""
+}
+
+func (t *turn) filing(_ *fleet.Action, err error) error {
+	switch refusal, refused := fleet.AsRefusal(err); {
+	case err == nil:
+		return t.wait("A requeue is under way.")
+	case !refused:
+		return err
+	case refusal.Kind == fleet.Permission, refusal.Kind == fleet.Invalid:
+		return t.stop(refusal.Message)
+	default:
+		return t.wait(refusal.Message) // it changed just now, and the next turn sees how
+	}
+}
+
+// explain keeps Google's own text out of what is announced.
+func (t *turn) explain(failure *fleet.Error) string {
+	if failure.Upstream {
+		return failure.Advise(t.Rule.Project).Title + "."
+	}
+	return failure.Message
+}

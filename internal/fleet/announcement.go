@@ -1,0 +1,108 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Topic is a kind of announcement, as a webhook's filter names it.
+type Topic string
+
+const (
+	TopicGranted     Topic = "granted"
+	TopicPreempted   Topic = "preempted"
+	TopicFailed      Topic = "failed"
+	TopicUnhealthy   Topic = "unhealthy"
+	TopicMaintenance Topic = "maintenance"
+	TopicEnding      Topic = "ending"
+	TopicReset       Topic = "reset"
+	TopicDeleted     Topic = "deleted"
+	TopicRuleStopped Topic = "rule-stopped"
+	TopicUnreadable  Topic = "unreadable"
+	TopicReadable    Topic = "readable"
+	// TopicTest passes every filter.
+	TopicTest Topic = "test"
+)
+
+func Topics() []Topic {
+	return []Topic{
+		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding,
+		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable,
+	}
+}
+
+// Announcement is one thing worth telling. It is stored as JSON, and never holds metadata or Google's own error text.
+type Announcement struct {
+	Key     int64     `json:"-"`
+	Time    time.Time `json:"-"`
+	Topic   Topic     `json:"topic"`
+	Project string    `json:"project,omitempty"`
+	Name    Name      `json:"name,omitzero"`
+	Owner   string    `json:"owner,omitempty"`
+	Text    string    `json:"text"`
+}
+
+// Announce tells of a resource. The text goes on from its name.
+func Announce(topic Topic, e *Entry, text string) *Announcement {
+	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: text}
+}
+
+// Announcement is nil for an event that nobody would want to be told of.
+func (e Event) Announcement(of *Entry) *Announcement {
+	from, to := State(e.From), State(e.To)
+	changed := e.Kind == StateChanged || e.Kind == Appeared
+	switch {
+	case changed && to == Active:
+		return Announce(TopicGranted, of, "is active: "+of.Shape.Label())
+	case changed && to == Failed:
+		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
+	// SUSPENDING from PROVISIONING is on its way to FAILED.
+	case changed && e.Detail == "SERVICE" && (from == Active || to == Suspended && from != Suspending), changed && to == Preempted:
+		return Announce(TopicPreempted, of, "was taken back by Google")
+	case e.Kind == SymptomSeen, e.Kind == HealthChanged && HealthVerdict(e.To).Level == Alarm, changed && (to == Repairing || to == NotMended || to == Terminated):
+		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
+	case e.Kind == MaintenanceChanged && e.To == "PENDING" && of.Node.Maintenance.Start.IsZero():
+		return Announce(TopicMaintenance, of, "has maintenance ahead")
+	case e.Kind == MaintenanceChanged && e.To == "PENDING":
+		return Announce(TopicMaintenance, of, "has maintenance ahead, from "+UTCText(of.Node.Maintenance.Start.Truncate(time.Minute)))
+	}
+	return nil
+}
+
+// Announcement tells of a succeeded reset or delete that was not the owner's. It is nil for any other action.
+func (a *Action) Announcement(of *Entry) *Announcement {
+	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
+	if topic == "" || a.Status != StatusSucceeded || of.Owner() == "" || a.Actor == of.OwnedBy && a.RuleKind != JanitorRule {
+		return nil
+	}
+	text := "was " + string(topic) + " by " + a.By()
+	if a.Reason != "" {
+		text += ": " + a.Reason
+	}
+	return Announce(topic, of, text)
+}
+
+// Webhook is somewhere to send announcements. An empty filter lets everything through. Its URL and secret are never shown.
+type Webhook struct {
+	Name, URL, Secret string
+	Slack             bool
+	Projects, Owners  []string
+	Topics            []Topic
+}
+
+func (w Webhook) Wants(a Announcement) bool {
+	ownerless := a.Topic == TopicUnreadable || a.Topic == TopicReadable
+	return a.Topic == TopicTest ||
+		allows(w.Projects, a.Project) && (ownerless || allows(w.Owners, a.Owner)) && (len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic))
+}
+
+// Message is a body in the outbox. It has been delivered when it has finished with no error.
+type Message struct {
+	Key                    int64
+	ID, Webhook            string
+	Body                   []byte
+	Made, NextAt, Finished time.Time
+	Attempts               int
+	Error                  string
+}

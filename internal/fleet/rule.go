@@ -1,0 +1,107 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+type RuleKind string
+
+const (
+	KeepAliveRule RuleKind = "keep-alive"
+	RaceRule      RuleKind = "race"
+	JanitorRule   RuleKind = "janitor"
+)
+
+func (k RuleKind) Label() string {
+	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Zone race", JanitorRule: "Janitor"}[k]
+}
+
+type RuleStatus string
+
+const (
+	RuleRunning   RuleStatus = "running"
+	RuleStopped   RuleStatus = "stopped"
+	RaceWon       RuleStatus = "won"
+	RaceFailed    RuleStatus = "failed"
+	RaceCancelled RuleStatus = "cancelled"
+)
+
+// Rule is a standing order to the autopilot, which acts with its author's current rights. It is stored as JSON.
+// What it has done is not here: that is in the actions that name it, which a crash cannot leave half written.
+type Rule struct {
+	ID      string     `json:"id"`
+	Kind    RuleKind   `json:"kind"`
+	Author  string     `json:"author"`
+	Project string     `json:"project"`
+	Made    time.Time  `json:"made"`
+	Status  RuleStatus `json:"status"`
+	// Next is its next step, due at NextAt if that is known, or why it has ended.
+	Next   string    `json:"next,omitempty"`
+	NextAt time.Time `json:"nextAt,omitzero"`
+	// Finished is later than a race's result, by the time that it takes to delete the losers.
+	Finished time.Time `json:"finished,omitzero"`
+
+	KeepAlive KeepAlive `json:"keepAlive,omitzero"`
+	Race      Race      `json:"race,omitzero"`
+	Janitor   Janitor   `json:"janitor,omitzero"`
+}
+
+type KeepAlive struct {
+	Target Name `json:"target"`
+	// Watching is the createTime of the incarnation that it answers for.
+	Watching time.Time     `json:"watching"`
+	Grace    time.Duration `json:"grace"`
+	Until    time.Time     `json:"until"`
+	PerHour  int           `json:"perHour"`
+	PerDay   int           `json:"perDay"`
+	// DropsDeadline is for a race's winner, whose deadline was only the race's.
+	DropsDeadline bool `json:"dropsDeadline,omitempty"`
+}
+
+type Race struct {
+	RequestID  string    `json:"requestId"`
+	Zones      []string  `json:"zones"`
+	Spec       *Spec     `json:"spec"`
+	Deadline   time.Time `json:"deadline"`
+	KeepWinner bool      `json:"keepWinner,omitempty"`
+	Winner     string    `json:"winner,omitempty"` // a zone
+	// Spared are the zones whose losers it was not allowed to delete. It never tries those again, as they may be in use by then.
+	Spared []string `json:"spared,omitempty"`
+}
+
+type Janitor struct {
+	After time.Duration `json:"after"`
+	// Armed is false while it only shows what it would delete.
+	Armed bool `json:"armed,omitempty"`
+}
+
+func (r *Rule) InForce() bool { return r.Finished.IsZero() }
+
+func (r *Rule) Entrant(zone string) Name { return Name{r.Project, zone, Requests, r.Race.RequestID} }
+
+// Subject is a resource's full name or a Location, as in a Deed.
+func (r *Rule) Subject() string {
+	if r.Kind == KeepAliveRule {
+		return r.KeepAlive.Target.String()
+	}
+	return Location(r.Project, AllZones)
+}
+
+// Title names what the rule is about.
+func (r *Rule) Title() string {
+	return map[RuleKind]string{KeepAliveRule: r.KeepAlive.Target.ID, RaceRule: r.Race.RequestID, JanitorRule: r.Project}[r.Kind]
+}
+
+// Forbids says why a rule no longer wants an action that it filed.
+func (r *Rule) Forbids(verb Verb) *Error {
+	if !r.InForce() || r.Kind == JanitorRule && !r.Janitor.Armed || r.Kind == RaceRule && verb == Create && r.Status != RuleRunning {
+		return Errorf(WrongState, "Its rule had ended before it was sent, so nothing was done.")
+	}
+	return nil
+}
+
+// Spent counts a rule's actions within a period before now. They count from their end, so that slow ones cannot bunch up past the budget.
+func Spent(filed []*Action, period time.Duration, now time.Time) int {
+	return len(slices.DeleteFunc(slices.Clone(filed), func(a *Action) bool { return a.Status.Finished() && now.Sub(a.FinishedAt) >= period }))
+}

@@ -1,0 +1,60 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+const (
+	// endingWarning is enough time to write a checkpoint.
+	endingWarning = time.Hour
+	// unreadableAfter is in poll intervals, so that one bad read wakes nobody.
+	unreadableAfter = 6
+)
+
+// watchConditions announces what comes about with time, and so has no event.
+func (n *Notifier) watchConditions(ctx context.Context) error {
+	snapshot, err := n.Store.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	now := n.Store.Now()
+	for _, e := range snapshot.Requests {
+		if e.Tier != fleet.FlexStart {
+			continue
+		}
+		ends := e.EndsAt()
+		// One that was first seen within its last hour belongs to a first read.
+		seenBefore := e.Witnessed || ends.Sub(e.StateSince) > endingWarning
+		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Sources.Stale(e.Name, now) {
+			text := "reaches the end of its run time at " + fleet.UTCText(ends.Truncate(time.Minute))
+			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, text)))
+		}
+	}
+	for _, status := range snapshot.Sources.Status(now) {
+		err = errors.Join(err, n.watchProject(ctx, status, now))
+	}
+	return err
+}
+
+func (n *Notifier) watchProject(ctx context.Context, status fleet.ProjectStatus, now time.Time) error {
+	prefix := "project " + status.Project + " "
+	latest, err := n.Store.LatestOnce(ctx, prefix)
+	a := &fleet.Announcement{Project: status.Project}
+	switch down := strings.HasSuffix(latest, " "+string(fleet.TopicUnreadable)); {
+	case err != nil:
+		return err
+	case down && !status.Stale:
+		a.Topic, a.Text = fleet.TopicReadable, status.Project+" can be read again"
+	case !down && status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval():
+		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+status.Error.AdviseRead(status.Project).Title
+	default:
+		return nil
+	}
+	return n.Store.Announce(ctx, prefix+fleet.GoogleTime(now)+" "+string(a.Topic), a)
+}

@@ -1,0 +1,98 @@
+package notify
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+type eventJSON struct {
+	ID      string      `json:"id"`
+	Event   fleet.Topic `json:"event"`
+	Time    time.Time   `json:"time"`
+	Project string      `json:"project"`
+	Name    fleet.Name  `json:"name,omitzero"`
+	Owner   string      `json:"owner"`
+	Text    string      `json:"text"`
+	URL     string      `json:"url,omitempty"`
+}
+
+type messageJSON struct {
+	ID        string      `json:"id"`
+	Simulated bool        `json:"simulated"`
+	Events    []eventJSON `json:"events"`
+}
+
+type slackJSON struct {
+	Text        string `json:"text"`
+	UnfurlLinks bool   `json:"unfurl_links"`
+}
+
+func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement) ([]byte, error) {
+	message := messageJSON{ID: id, Simulated: n.Store.Sources().Simulated()}
+	for _, a := range all {
+		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
+		if a.Name.ID != "" {
+			event.URL = n.Link(a.Name)
+		}
+		message.Events = append(message.Events, event)
+	}
+	if hook.Slack {
+		return json.Marshal(slackJSON{Text: slackText(message, n.Store.Policy().ChatIDs)})
+	}
+	return json.Marshal(message)
+}
+
+// linesPerTopic keeps a storm readable. What is past it is counted, and its owners are still mentioned.
+const linesPerTopic = 5
+
+func slackText(message messageJSON, chatIDs map[string]string) string {
+	var lines []string
+	if message.Simulated {
+		lines = append(lines, "_Simulated fleet_")
+	}
+	for _, topic := range append(fleet.Topics(), fleet.TopicTest) {
+		events := slices.DeleteFunc(slices.Clone(message.Events), func(e eventJSON) bool { return e.Event != topic })
+		shown := min(len(events), linesPerTopic)
+		for i, event := range events[:shown] {
+			lines = append(lines, slackLine(event)+mentions(events[i:i+1], chatIDs))
+		}
+		if rest := events[shown:]; len(rest) > 0 {
+			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s", fleet.Number(len(rest)), topic, mentions(rest, chatIDs)))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func slackLine(event eventJSON) string {
+	if event.Name.ID == "" {
+		return inert(event.Text)
+	}
+	name := "*" + inert(event.Name.ID) + "*"
+	if event.URL != "" {
+		name = "<" + event.URL + "|" + inert(event.Name.ID) + ">"
+	}
+	return fmt.Sprintf("%s %s (%s, %s)", name, inert(event.Text), inert(event.Name.Project), inert(event.Name.Zone))
+}
+
+func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
+	for _, event := range events {
+		if id := chatIDs[event.Owner]; id != "" && !strings.Contains(text, "<@"+id+">") {
+			text += " <@" + id + ">"
+		}
+	}
+	return text
+}
+
+// Slack's own escapes stop its mentions and links. The zero-width spaces stop those that chat servers find in plain text.
+var disarm = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ",
+	"@", "@\u200b", "://", ":\u200b//", "](", "]\u200b(", ". ", ". ", ".", ".\u200b",
+)
+
+func inert(text string) string { return disarm.Replace(text) }

@@ -1,0 +1,69 @@
+// Package notify gathers announcements into messages, and delivers those to webhooks at least once.
+package notify
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+type Notifier struct {
+	Store *store.Store
+	Log   *slog.Logger
+	// Link is the address of a resource's page, or empty where the server does not know its own.
+	Link func(fleet.Name) string
+}
+
+// Run works at each tick, until ctx ends.
+func (n *Notifier) Run(ctx context.Context, tick time.Duration) {
+	var couriers couriers
+	defer couriers.Wait()
+	for {
+		hooks := n.Store.Policy().Webhooks
+		if len(hooks) > 0 {
+			if err := errors.Join(n.watchConditions(ctx), n.gather(ctx, hooks)); err != nil && ctx.Err() == nil {
+				n.Log.Error("cannot prepare notifications", "error", err)
+			}
+		}
+		for _, hook := range hooks {
+			couriers.start(hook.Name, func() { n.deliver(ctx, hook) })
+		}
+		select {
+		case <-time.After(tick):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// gather waits for a poll that brings nothing new, so that a storm which spans several is still one message.
+func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
+	waiting, err := n.Store.Ungathered(ctx)
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	now, last, lull := n.Store.Now(), waiting[len(waiting)-1], n.Store.Interval()*3/2
+	if last.Topic != fleet.TopicTest && now.Sub(last.Time) < lull && now.Sub(waiting[0].Time) < max(time.Minute, 2*lull) {
+		return nil
+	}
+	var messages []fleet.Message
+	for _, hook := range hooks {
+		wanted := slices.DeleteFunc(slices.Clone(waiting), func(a fleet.Announcement) bool { return !hook.Wants(a) })
+		if len(wanted) == 0 {
+			continue
+		}
+		message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name}
+		if message.Body, err = n.body(hook, message.ID, wanted); err != nil {
+			return err
+		}
+		messages = append(messages, message)
+	}
+	return n.Store.Gather(ctx, last.Key, messages)
+}

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"tpuboard/internal/fleet"
+)
+
+// announce shares a transaction with its cause. With no webhook it keeps nothing, so that a new one is not told old news.
+func (t *tx) announce(ctx context.Context, once string, a *fleet.Announcement) error {
+	if a == nil || len(t.store.Policy().Webhooks) == 0 {
+		return nil
+	}
+	return t.exec(ctx, `INSERT OR IGNORE INTO announcements (once, time, content) VALUES (nullif(?, ''), ?, ?)`, once, at(t.now), asJSON(a))
+}
+
+func (t *tx) announceAction(ctx context.Context, id string) error {
+	action, err := queryOne(ctx, t, scanAction, selectActions+`WHERE id = ?`, id)
+	if err != nil {
+		return err
+	}
+	target, err := queryOne(ctx, t, t.store.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, action.Target.String(), at(action.CreateTime))
+	if err != nil || target == nil {
+		return err
+	}
+	return t.announce(ctx, "", action.Announcement(target))
+}
+
+// Announce stores an announcement, unless one has been stored under the same once. An empty once always stores it.
+func (s *Store) Announce(ctx context.Context, once string, a *fleet.Announcement) error {
+	if known, err := queryOne(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, once); known || err != nil {
+		return err
+	}
+	return s.write(ctx, func(t *tx) error { return t.announce(ctx, once, a) })
+}
+
+// LatestOnce returns the newest once that starts with a prefix.
+func (s *Store) LatestOnce(ctx context.Context, prefix string) (string, error) {
+	return queryOne(ctx, s.reader, scanValue[string], `SELECT once FROM announcements WHERE once BETWEEN ?1 AND ?1 || '~' ORDER BY +key DESC`, prefix)
+}
+
+// Ungathered lists, oldest first, the announcements that are in no message yet.
+func (s *Store) Ungathered(ctx context.Context) ([]fleet.Announcement, error) {
+	return queryAll(ctx, s.reader, func(rows *sql.Rows) (a fleet.Announcement, err error) {
+		err = rows.Scan(&a.Key, nanos{&a.Time}, asJSON(&a))
+		return a, err
+	}, `SELECT key, time, content FROM announcements WHERE NOT gathered ORDER BY key`)
+}
+
+// Gather puts messages in the outbox, in place of the announcements up to a key.
+func (s *Store) Gather(ctx context.Context, upTo int64, messages []fleet.Message) error {
+	return s.write(ctx, func(t *tx) error {
+		for _, m := range messages {
+			if err := t.exec(ctx, `INSERT INTO outbox (id, webhook, body, made_at) VALUES (?, ?, ?, ?)`, m.ID, m.Webhook, m.Body, at(t.now)); err != nil {
+				return err
+			}
+		}
+		return t.exec(ctx, `UPDATE announcements SET gathered = true WHERE NOT gathered AND key <= ?`, upTo)
+	})
+}
+
+const selectMessages = `SELECT key, id, webhook, body, made_at, attempts, next_at, error, finished_at FROM outbox `
+
+func scanMessage(rows *sql.Rows) (*fleet.Message, error) {
+	m := &fleet.Message{}
+	return m, rows.Scan(&m.Key, &m.ID, &m.Webhook, &m.Body, nanos{&m.Made}, &m.Attempts, nanos{&m.NextAt}, &m.Error, nanos{&m.Finished})
+}
+
+// NextMessage is a webhook's oldest unfinished one, or nil.
+func (s *Store) NextMessage(ctx context.Context, webhook string) (*fleet.Message, error) {
+	return queryOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND finished_at = 0 ORDER BY key`, webhook)
+}
+
+// LastTried is the message of a webhook's latest attempt, or nil.
+func (s *Store) LastTried(ctx context.Context, webhook string) (*fleet.Message, error) {
+	return queryOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND attempts > 0 ORDER BY key DESC`, webhook)
+}
+
+// SaveAttempt records how sending went. A finished message needs its body no more.
+func (s *Store) SaveAttempt(ctx context.Context, m *fleet.Message) error {
+	return s.write(ctx, func(t *tx) error {
+		return t.exec(ctx, `UPDATE outbox SET attempts = ?1, next_at = ?2, error = ?3, finished_at = ?4, body = iif(?4 = 0, body, x'') WHERE key = ?5`,
+			m.Attempts, at(m.NextAt), m.Error, at(m.Finished), m.Key)
+	})
+}

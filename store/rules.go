@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// RuleChange is a rule as it now stands, with what the audit trail and the webhooks should hear of it.
+type RuleChange struct {
+	Rule         *fleet.Rule
+	Actor, What  string
+	Announcement *fleet.Announcement
+}
+
+// SaveRules stores changes together, or not at all.
+func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
+	return s.write(ctx, func(t *tx) error {
+		t.visible = true
+		for _, change := range changes {
+			rule := change.Rule
+			err := t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, finished_at) VALUES (?, ?, ?, ?, ?)
+				ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, finished_at = excluded.finished_at`,
+				rule.ID, rule.Kind, rule.Subject(), asJSON(rule), at(rule.Finished))
+			if err == nil && change.What != "" {
+				err = t.addDeed(ctx, fleet.Deed{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
+			}
+			if err == nil {
+				err = t.announce(ctx, "", change.Announcement)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
+	rule := &fleet.Rule{}
+	return rule, rows.Scan(asJSON(rule))
+}
+
+// Rule returns nil for an id that is not stored.
+func (s *Store) Rule(ctx context.Context, id string) (*fleet.Rule, error) {
+	return queryOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE id = ?`, id)
+}
+
+// LatestRule is the newest of a kind for a subject, in force or not, or nil.
+func (s *Store) LatestRule(ctx context.Context, kind fleet.RuleKind, subject string) (*fleet.Rule, error) {
+	return queryOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? ORDER BY key DESC`, subject, kind)
+}
+
+// RulesInForce lists them oldest first.
+func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.Rule, error) {
+	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
+}
+
+// EndedRules lists them by their end, latest first.
+func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*fleet.Rule, error) {
+	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC LIMIT ?`,
+		at(since), s.prefixesOf(page.Projects), page.Limit)
+}
+
+// FiledBy lists a rule's latest actions, newest first.
+func (s *Store) FiledBy(ctx context.Context, rule *fleet.Rule, limit int) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`, rule.ID, limit)
+}
+
+// FiledOn lists all of a rule's actions on one name, newest first.
+func (s *Store) FiledOn(ctx context.Context, rule *fleet.Rule, target fleet.Name) ([]*fleet.Action, error) {
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND rule = ? ORDER BY key DESC`, target.String(), rule.ID)
+}
+
+// PausedBy names who paused the autopilot. It is empty while that runs.
+func (s *Store) PausedBy(ctx context.Context) (string, error) {
+	return queryOne(ctx, s.reader, scanValue[string], `SELECT value FROM settings WHERE key = 'paused-by'`)
+}
+
+func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
+	by, what := "", "Resumed the autopilot"
+	if paused {
+		by, what = actor, "Paused the autopilot"
+	}
+	return s.write(ctx, func(t *tx) error {
+		if err := t.exec(ctx, `INSERT OR REPLACE INTO settings (key, value) VALUES ('paused-by', ?)`, by); err != nil {
+			return err
+		}
+		return t.addDeed(ctx, fleet.Deed{Actor: actor, What: what})
+	})
+}

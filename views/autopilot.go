@@ -1,0 +1,88 @@
+package views
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tpuboard/internal/autopilot"
+	"tpuboard/internal/fleet"
+)
+
+type Autopilot struct {
+	Rules    []Rule
+	Ended    []*fleet.Rule
+	Webhooks []Webhook // for admins of every project
+	PausedBy string
+}
+
+// Rule is one that is in force, with what it has done and what it looks after.
+type Rule struct {
+	*fleet.Rule
+	Filed    []*fleet.Action // newest first
+	Kept     *fleet.Entry    // nil while it does not exist
+	Entrants []autopilot.Entrant
+	Litter   []*fleet.Entry
+}
+
+type Webhook struct {
+	Name   string
+	Topics []fleet.Topic
+	Last   *fleet.Message
+}
+
+func (a Autopilot) of(kind fleet.RuleKind) []Rule {
+	return slices.DeleteFunc(slices.Clone(a.Rules), func(r Rule) bool { return r.Kind != kind })
+}
+
+func (a Autopilot) janitorOf(project string) (Rule, bool) {
+	i := slices.IndexFunc(a.Rules, func(r Rule) bool { return r.Kind == fleet.JanitorRule && r.Project == project })
+	if i < 0 {
+		return Rule{}, false
+	}
+	return a.Rules[i], true
+}
+
+func mayStop(ctx context.Context, r Rule) bool {
+	return person(ctx).BarredFromRule(r.Rule, r.Kept) == nil
+}
+
+func (r Rule) budget(now time.Time) string {
+	return fmt.Sprintf("%d of %d this hour · %d of %d today",
+		fleet.Spent(r.Filed, time.Hour, now), r.KeepAlive.PerHour, fleet.Spent(r.Filed, fleet.Day, now), r.KeepAlive.PerDay)
+}
+
+func (r Rule) litterText() string {
+	if len(r.Litter) == 0 {
+		return "Nothing to delete now"
+	}
+	verb := "Would delete "
+	if r.Janitor.Armed {
+		verb = "About to delete "
+	}
+	return verb + fleet.Count(len(r.Litter), "request") + ": " + fleet.TotalShape(r.Litter).Size()
+}
+
+func (w Webhook) topics() string {
+	if len(w.Topics) == 0 {
+		return "every event"
+	}
+	return strings.Trim(strings.ReplaceAll(fmt.Sprint(w.Topics), " ", ", "), "[]")
+}
+
+func ruleTone(status fleet.RuleStatus) string {
+	return map[fleet.RuleStatus]string{
+		fleet.RuleRunning: "busy", fleet.RaceWon: "ok", fleet.RaceFailed: "bad", fleet.RaceCancelled: "ended", fleet.RuleStopped: "ended",
+	}[status]
+}
+
+func regionsOf(zones []string) (regions []string) {
+	for _, zone := range zones {
+		if !slices.Contains(regions, fleet.Region(zone)) {
+			regions = append(regions, fleet.Region(zone))
+		}
+	}
+	return regions
+}
