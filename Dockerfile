@@ -5,10 +5,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-# Linked statically, SQLite included, so that the final image needs no operating system.
-RUN CGO_ENABLED=1 go build -trimpath -tags netgo,osusergo,sqlite_omit_load_extension \
-        -ldflags '-s -w -extldflags -static' -o /image/tpuboard . \
+RUN make dist \
     && mkdir -p /image/etc/ssl/certs /image/data /image/tmp \
+    && cp dist/tpuboard /image/ \
     && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
     && chown 65532:65532 /image/data && chmod 1777 /image/tmp
 

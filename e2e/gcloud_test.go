@@ -8,13 +8,18 @@ import (
 	"time"
 )
 
-// gcloud runs Google's own client against the world's simulator, with a configuration that can reach nothing else.
+// localGcloud is Google's own client, with a configuration that can reach nothing but a simulator.
+func localGcloud(t *testing.T, endpoint, args string) *exec.Cmd {
+	command := exec.Command("gcloud", strings.Fields("compute tpus "+args)...)
+	command.Env = append(os.Environ(), "CLOUDSDK_CONFIG="+t.TempDir(), "CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU="+endpoint+"/",
+		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
+		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true")
+	return command
+}
+
 func (w *world) gcloud(args string) string {
 	w.t.Helper()
-	command := exec.Command("gcloud", strings.Fields("compute tpus queued-resources "+args+" --project="+project)...)
-	command.Env = append(os.Environ(), "CLOUDSDK_CONFIG="+w.t.TempDir(), "CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU="+w.endpoint+"/",
-		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(w.t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
-		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true")
+	command := localGcloud(w.t, w.endpoint, "queued-resources "+args+" --project="+project)
 	var output syncBuffer
 	command.Stdout, command.Stderr = &output, &output
 	must(w.t, command.Start())

@@ -62,6 +62,7 @@ func routeTable(actionID, ruleID string) map[string]trial {
 		"POST /api/v1/actions":        {owner, "", fmt.Sprintf(`{"verb":"requeue","target":%q}`, requestIn(project, zone, "owned"))},
 
 		"POST /activity/:id/abandon": {admin, "/activity/" + actionID + "/abandon", ""}, "POST /api/v1/actions/:id/abandon": {admin, "/api/v1/actions/" + actionID + "/abandon", ""},
+		"GET /metrics": {least: viewer}, "GET /api/v1/openapi.json": {least: viewer},
 		"GET /autopilot": {least: viewer}, "GET /api/v1/keep-alives": {least: viewer}, "GET /api/v1/races": {least: viewer},
 		"GET /api/v1/keep-alives/:id": {least: viewer}, "GET /api/v1/races/:id": {least: viewer}, "GET /new/paste": {least: researcher},
 		"POST /api/v1/races": {least: researcher}, "DELETE /api/v1/races/:id": {least: researcher},
@@ -143,12 +144,12 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
 		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
-		"/autopilot", "/api/v1/keep-alives", "/api/v1/races",
+		"/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
 		seen += neighbour.do(http.MethodGet, path, "").body
 	}
-	lacks(t, seen, "hush", "Out of memory", `"project":"lab"`)
+	lacks(t, seen, "hush", "Out of memory", `"project":"lab"`, `project="lab"`)
 	equal(t, neighbour.textAt("/", "#total-running b"), "8")
 	equal(t, len(neighbour.requests("q=hush")), 0)
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)

@@ -82,7 +82,7 @@ func TestBrowserWallOfThousandsFitsTheScreenAndDropsNoProblem(t *testing.T) {
 
 func TestBrowserWallOutlivesAKilledServerAndDoesNotGrow(t *testing.T) {
 	w := newWorld(t, sim.Seed{Name: request("run")})
-	serve := []string{"serve", "--project", project, "--endpoint", w.endpoint, "--no-credentials", "--poll", "1s", "--db", w.dbPath}
+	serve := w.serveArgs()
 	server := launch(t, nil, serve...)
 	b := openBrowser(t, "")
 	signedIn := site{t: t, url: server.url, cookie: cookieOf(site{t: t, url: server.url}.post("/login", url.Values{"token": {server.token}}))}

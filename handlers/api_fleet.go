@@ -88,15 +88,17 @@ func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet
 	if err != nil {
 		return nil, fleet.Sources{}, err
 	}
-	entries := snapshot.Of(collection)
+	entries := snapshot.Table(collection, filter, "", s.Store.Now())
 	if withDeleted {
 		deleted, err := s.Store.Deleted(ctx, collection)
 		if err != nil {
 			return nil, fleet.Sources{}, err
 		}
-		entries = slices.Concat(entries, slices.DeleteFunc(deleted, func(e *fleet.Entry) bool { return !callerOf(c).Sees(e.Name.Project) }))
+		entries = append(entries, slices.DeleteFunc(deleted, func(e *fleet.Entry) bool {
+			return !callerOf(c).Sees(e.Name.Project) || !filter.Matches(e, snapshot.Sources, s.Store.Now())
+		})...)
 	}
-	return filter.Select(entries, snapshot.Sources, s.Store.Now()), snapshot.Sources, nil
+	return entries, snapshot.Sources, nil
 }
 
 func (s *Server) apiRequests(c echo.Context) error {

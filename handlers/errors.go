@@ -25,7 +25,10 @@ func errorAsJSON(failure *fleet.Error) *errorJSON {
 	return &errorJSON{failure.Kind, failure.Message}
 }
 
-func isAPI(c echo.Context) bool { return strings.HasPrefix(c.Request().URL.Path, "/api/") }
+// isAPI reports a caller that is a program, and so has no use for a sign-in page.
+func isAPI(c echo.Context) bool {
+	return strings.HasPrefix(c.Request().URL.Path, "/api/") || c.Path() == "/metrics"
+}
 
 func (s *Server) handleError(err error, c echo.Context) {
 	if c.Response().Committed || errors.Is(err, context.Canceled) {

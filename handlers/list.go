@@ -26,9 +26,7 @@ func (s *Server) table(c echo.Context, collection fleet.Collection, query url.Va
 		return views.List{}, nil, err
 	}
 	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Order: fleet.Order(query.Get("sort"))}
-	matching := filter.Select(snapshot.Of(collection), snapshot.Sources, s.Store.Now())
-	list.Order.Sort(matching, s.Store.Now())
-	return list, matching, nil
+	return list, snapshot.Table(collection, filter, list.Order, s.Store.Now()), nil
 }
 
 func (s *Server) listPage(collection fleet.Collection) builder {

@@ -28,7 +28,7 @@ func (s *Server) simulated() bool { return s.Demo || s.Store.Sources().Simulated
 func (s *Server) framed(c echo.Context) context.Context {
 	return views.WithFrame(c.Request().Context(), &views.Frame{
 		Now: s.Store.Now(), URL: c.Request().URL, Sources: s.sources(c), Person: callerOf(c).Person,
-		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.Actions.API(), InDialog: inDialog(c),
+		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.Actions.API(), InDialog: inDialog(c), WriteFault: s.Store.WriteFault(),
 	})
 }
 

@@ -76,6 +76,8 @@ func (s *Server) routes() {
 
 	ruleRoutes(s, "/api/v1/keep-alives", fleet.KeepAliveRule, keepAliveAsJSON, s.apiKeepAlive)
 	ruleRoutes(s, "/api/v1/races", fleet.RaceRule, raceAsJSON, s.apiRace)
+	e.GET("/metrics", s.metrics, viewer)
+	e.GET("/api/v1/openapi.json", describeAPI, viewer)
 	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)

@@ -4,8 +4,10 @@ package handlers
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/gorilla/sessions"
 	"github.com/labstack/echo/v4"
@@ -34,13 +36,15 @@ type Server struct {
 	advisor  *capacity.Advisor
 	throttle throttle
 	streams  streamShare
+	viewers  atomic.Int64
+	seed     maphash.Seed
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
 	stopping <-chan struct{}
 }
 
 // New returns a handler whose streams end with ctx.
 func New(ctx context.Context, opts Options) (*Server, error) {
-	s := &Server{Options: opts, echo: echo.New(), advisor: &capacity.Advisor{Store: opts.Store}, stopping: ctx.Done()}
+	s := &Server{Options: opts, echo: echo.New(), advisor: &capacity.Advisor{Store: opts.Store}, stopping: ctx.Done(), seed: maphash.MakeSeed()}
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err
 	}
@@ -65,8 +69,8 @@ func health(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }
 
 // ready does not depend on Google: a server that cannot read the fleet is the one that can say why.
 func (s *Server) ready(c echo.Context) error {
-	if _, err := s.Store.UnfinishedActions(c.Request().Context()); err != nil {
-		return c.String(http.StatusServiceUnavailable, "the database cannot be read\n")
+	if _, err := s.Store.UnfinishedActions(c.Request().Context()); err != nil || s.Store.WriteFault() != nil {
+		return c.String(http.StatusServiceUnavailable, "the database cannot be used\n")
 	}
 	return health(c)
 }

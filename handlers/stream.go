@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -35,9 +34,11 @@ func (s *Server) stream(c echo.Context) error {
 	s.noteLook(c)
 	release, lasting := s.streams.claim(c.Request())
 	defer release()
+	s.viewers.Add(1)
+	defer s.viewers.Add(-1)
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
-	sent := map[string][sha256.Size]byte{}
+	sent := map[string]uint64{}
 	for {
 		changed := s.Store.Changed()
 		// Whoever has lost access since the last update gets no more.
@@ -86,7 +87,7 @@ func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
 	return page, build, nil
 }
 
-func (s *Server) changedRegions(page echo.Context, build builder, sent map[string][sha256.Size]byte) ([]byte, error) {
+func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) ([]byte, error) {
 	component, err := build(page)
 	if err != nil {
 		return nil, err
@@ -94,7 +95,7 @@ func (s *Server) changedRegions(page echo.Context, build builder, sent map[strin
 	regions, err := views.Regions(s.framed(page), component)
 	var update []byte
 	for _, region := range regions {
-		if digest := region.Digest(); digest != sent[region.ID] {
+		if digest := region.Digest(s.seed); digest != sent[region.ID] {
 			sent[region.ID], update = digest, append(update, region.HTML...)
 		}
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -59,42 +60,34 @@ func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 
 // AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
 func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Progress) error {
-	return s.changeUnfinished(ctx, `
-		UPDATE actions SET status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ? WHERE id = ? AND finished_at = 0`,
-		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation, id)
+	return s.changeUnfinished(ctx, id, `status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ?`,
+		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation)
 }
 
 func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
-	return s.write(ctx, func(t *tx) error {
-		err := t.changeUnfinished(ctx, `UPDATE actions SET status = ?, error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`, status, asJSON(&failure), at(t.now), id)
-		if err != nil {
-			return err
-		}
-		return t.announceAction(ctx, id)
-	})
+	return s.changeUnfinished(ctx, id, `status = ?, error = ?, finished_at = ?`, status, asJSON(&failure), at(s.Now()))
 }
 
 // AbandonAction ends an action where it stands. Whether it was sent is decided in the same statement, so the status cannot lie.
 func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) error {
-	return s.changeUnfinished(ctx, `
-		UPDATE actions SET status = iif(status = 'pending', 'failed', 'unknown'), error = ?, finished_at = ? WHERE id = ? AND finished_at = 0`,
-		asJSON(&why), at(s.Now()), id)
+	return s.changeUnfinished(ctx, id, `status = iif(status = 'pending', 'failed', 'unknown'), error = ?, finished_at = ?`, asJSON(&why), at(s.Now()))
 }
 
-func (s *Store) changeUnfinished(ctx context.Context, query string, args ...any) error {
-	return s.write(ctx, func(t *tx) error { return t.changeUnfinished(ctx, query, args...) })
-}
-
-func (t *tx) changeUnfinished(ctx context.Context, query string, args ...any) error {
-	result, err := t.ExecContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	changed, err := result.RowsAffected()
-	if t.visible = true; err == nil && changed == 0 {
-		return ErrFinished
-	}
-	return err
+func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...any) error {
+	return s.write(ctx, func(t *tx) error {
+		unfinished, err := queryOne(ctx, t, scanValue[bool], `SELECT finished_at = 0 FROM actions WHERE id = ?`, id)
+		if err != nil || !unfinished {
+			return cmp.Or(err, ErrFinished)
+		}
+		t.visible = true
+		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
+			return err
+		}
+		if t.ended, err = queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id); t.ended == nil || err != nil {
+			return err
+		}
+		return t.announceAction(ctx, t.ended)
+	})
 }
 
 // Action returns nil for an id that is not stored.

@@ -15,11 +15,7 @@ func (t *tx) announce(ctx context.Context, once string, a *fleet.Announcement) e
 	return t.exec(ctx, `INSERT OR IGNORE INTO announcements (once, time, content) VALUES (nullif(?, ''), ?, ?)`, once, at(t.now), asJSON(a))
 }
 
-func (t *tx) announceAction(ctx context.Context, id string) error {
-	action, err := queryOne(ctx, t, scanAction, selectActions+`WHERE id = ?`, id)
-	if err != nil {
-		return err
-	}
+func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
 	target, err := queryOne(ctx, t, t.store.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, action.Target.String(), at(action.CreateTime))
 	if err != nil || target == nil {
 		return err

@@ -73,11 +73,11 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, statement := range []string{
 			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
-			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ?`,
+			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ? AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`,
 			`DELETE FROM deeds WHERE time < ?`,
 			`DELETE FROM rules WHERE finished_at BETWEEN 1 AND ?`,
 			`DELETE FROM announcements WHERE gathered AND time < ?`,
-			`DELETE FROM outbox WHERE finished_at BETWEEN 1 AND ?`,
+			`DELETE FROM outbox WHERE made_at < ?`,
 			// What is before the cut now counts as unwatched, so that a pruned fleet does not look like a small one.
 			`DELETE FROM gaps WHERE ended < ?`,
 		} {

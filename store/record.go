@@ -104,6 +104,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, d
 }
 
 func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, digest []byte) error {
+	r.Seal()
 	t.rows[r.Name] = &liveRow{Resource: r, digest: digest, written: t.number}
 	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
 		return err

@@ -16,6 +16,7 @@ const selectRows = `
 
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
+	defer r.Seal()
 	return r, rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &r.digest, nanos{&r.StateSince},
 		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, &r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
 }

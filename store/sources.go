@@ -22,6 +22,7 @@ type Reading struct {
 }
 
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
+	s.vitals.countReading(reading)
 	return s.write(ctx, func(t *tx) error {
 		zones := t.zonesOf(reading.Project)
 		touched := []string{reading.Zone}

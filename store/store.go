@@ -45,11 +45,13 @@ type Store struct {
 	policy  atomic.Pointer[fleet.Policy]
 	mirror  mirror
 	changes signal
+	vitals  vitals
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{opts: opts}
 	s.policy.Store(&fleet.Policy{})
+	s.vitals.Vitals = Vitals{ReadErrors: map[ReadError]int{}, Results: map[Result]int{}}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", opts.Path, err), s.Close())
 	}
@@ -79,6 +81,9 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
+	if err := checkSound(ctx, s.writer); err != nil {
+		return err
+	}
 	if err := migrate(ctx, s.writer); err != nil {
 		return err
 	}

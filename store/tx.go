@@ -20,6 +20,10 @@ type tx struct {
 	sources map[string][]fleet.Source
 	// visible is set by a change that viewers should see.
 	visible bool
+	// wrote tells a transaction that shows the disk to work from one that had nothing to do.
+	wrote bool
+	// ended is an action that this has finished.
+	ended *fleet.Action
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
@@ -28,15 +32,21 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	// Left to the context, a commit could be reported as cancelled after it happened.
 	begun, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
-		return err
+		return s.vitals.noteWrite(err)
 	}
 	t := &tx{Tx: begun, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, sources: map[string][]fleet.Source{}}
 	if err := work(t); err != nil {
 		_ = begun.Rollback() // SQLite may have done so already, and err says why
-		return err
+		return s.vitals.noteWrite(err)
 	}
 	if err := begun.Commit(); err != nil {
-		return err
+		return s.vitals.noteWrite(err)
+	}
+	if t.wrote {
+		_ = s.vitals.noteWrite(nil)
+	}
+	if t.ended != nil {
+		s.vitals.countResult(t.ended)
 	}
 	t.visible = t.visible || len(t.rows) > 0
 	s.mirror.apply(t)
@@ -55,12 +65,14 @@ func (t *tx) live(name fleet.Name) *liveRow {
 }
 
 func (t *tx) exec(ctx context.Context, query string, args ...any) error {
-	_, err := t.ExecContext(ctx, query, args...)
+	_, err := t.insert(ctx, query, args...)
 	return err
 }
 
 func (t *tx) insert(ctx context.Context, query string, args ...any) (key int64, err error) {
-	result, err := t.ExecContext(ctx, query, args...)
+	t.wrote = true
+	// For a context that can end, the driver starts a goroutine for each statement, which costs more than most statements do.
+	result, err := t.ExecContext(context.WithoutCancel(ctx), query, args...)
 	if err != nil {
 		return 0, err
 	}
@@ -72,6 +84,9 @@ type querier interface {
 }
 
 func queryAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	if _, writing := q.(*tx); writing {
+		ctx = context.WithoutCancel(ctx) // as in insert
+	}
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -4,10 +4,9 @@ package views
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
+	"hash/maphash"
 	"io"
 	"net/url"
-	"regexp"
 	"time"
 
 	"github.com/a-h/templ"
@@ -17,13 +16,14 @@ import (
 
 // Frame is what every part of every page may need. It travels in the context.
 type Frame struct {
-	Now       time.Time
-	URL       *url.URL
-	Sources   fleet.Sources
-	Person    fleet.Person // nobody, before sign-in
-	Simulated bool
-	ReadOnly  bool
-	API       fleet.API
+	Now        time.Time
+	URL        *url.URL
+	Sources    fleet.Sources
+	Person     fleet.Person // nobody, before sign-in
+	Simulated  bool
+	ReadOnly   bool
+	API        fleet.API
+	WriteFault *fleet.Error
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }
@@ -55,10 +55,15 @@ type Region struct {
 	HTML []byte
 }
 
-var tickingText = regexp.MustCompile(`>[^<]*</time>`)
-
 // Digest ignores the text of times, which the browser ticks by itself.
-func (r Region) Digest() [sha256.Size]byte { return sha256.Sum256(tickingText.ReplaceAll(r.HTML, nil)) }
+func (r Region) Digest(seed maphash.Seed) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	for part := range bytes.SplitSeq(r.HTML, []byte("</time>")) {
+		_, _ = hash.Write(part[:bytes.LastIndexByte(part, '>')+1]) // it never fails
+	}
+	return hash.Sum64()
+}
 
 type regionsKey struct{}
 

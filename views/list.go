@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,30 +108,29 @@ type picker struct {
 
 // pickers offer the values that occur in the fleet.
 func (l List) pickers() []picker {
-	entries := l.Snapshot.Of(l.Collection)
+	values := func(facet fleet.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
 	var pickers []picker
 	if l.showsProject() {
 		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Sources.Projects)})
 	}
 	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
-	for _, state := range slices.SortedStableFunc(slices.Values(distinct(entries, func(e *fleet.Entry) fleet.State { return e.State })),
-		func(a, b fleet.State) int { return cmp.Compare(a.Rank(), b.Rank()) }) {
-		states = append(states, option{string(state), state.Label()})
+	for _, state := range slices.SortedStableFunc(slices.Values(values(fleet.ByState)), func(a, b string) int { return cmp.Compare(fleet.State(a).Rank(), fleet.State(b).Rank()) }) {
+		states = append(states, option{state, fleet.State(state).Label()})
 	}
 	var tiers []option
-	for _, tier := range distinct(entries, (*fleet.Entry).EffectiveTier) {
-		tiers = append(tiers, option{string(tier), tier.Label()})
+	for _, tier := range values(fleet.ByTier) {
+		tiers = append(tiers, option{tier, fleet.Tier(tier).Label()})
 	}
 	var types []option
-	for _, family := range distinct(entries, func(e *fleet.Entry) string { return e.Shape.Family }) {
+	for _, family := range values(fleet.ByFamily) {
 		types = append(types, option{family, "All " + family})
 	}
 	return append(pickers,
-		picker{"zone", "Zone", plainOptions(distinct(entries, func(e *fleet.Entry) string { return e.Name.Zone }))},
+		picker{"zone", "Zone", plainOptions(values(fleet.ByZone))},
 		picker{"state", "State", states},
-		picker{"type", "Type", append(types, plainOptions(distinct(entries, func(e *fleet.Entry) string { return e.Shape.Type }))...)},
+		picker{"type", "Type", append(types, plainOptions(values(fleet.ByType))...)},
 		picker{"tier", "Tier", tiers},
-		picker{"owner", "Owner", plainOptions(distinct(entries, (*fleet.Entry).Owner))},
+		picker{"owner", "Owner", plainOptions(values(fleet.ByOwner))},
 		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
 	)
 }
@@ -147,15 +145,6 @@ func (p picker) chosen(ctx context.Context) (string, []option) {
 		return "", p.options
 	}
 	return value, append([]option{{value, value}}, p.options...)
-}
-
-func distinct[T ~string](entries []*fleet.Entry, value func(*fleet.Entry) T) []T {
-	seen := map[T]bool{}
-	for _, e := range entries {
-		seen[value(e)] = true
-	}
-	delete(seen, "")
-	return slices.SortedFunc(maps.Keys(seen), func(a, b T) int { return fleet.CompareNatural(string(a), string(b)) })
 }
 
 func plainOptions(values []string) []option {

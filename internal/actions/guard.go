@@ -40,7 +40,8 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 
 // guardRule holds back what the autopilot no longer wants. A requeue that has begun to delete is finished regardless, or its request would be lost.
 func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
-	if action.Rule == "" || action.Verb == fleet.Requeue && action.Status == fleet.StatusRunning {
+	begun := action.Status == fleet.StatusRunning && (action.Step != fleet.StepDelete || !action.SentAt.IsZero())
+	if action.Rule == "" || action.Verb == fleet.Requeue && begun {
 		return nil
 	}
 	rule, errRule := r.store.Rule(ctx, action.Rule)

@@ -39,6 +39,8 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 	switch found, err := j.look(ctx); {
 	case err != nil:
 		return true, err
+	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && j.Operation == "" && !j.isTarget(found) && !j.settling():
+		return true, j.proveDeleteOurs(ctx)
 	case j.Step == fleet.StepCreate && j.isOurs(found), j.Step.Deletes() && !j.isTarget(found):
 		return true, j.stepDone(ctx)
 	case j.Step == fleet.StepCreate && found != nil:
@@ -47,6 +49,14 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 		return true, errNotYet
 	}
 	return false, nil
+}
+
+// proveDeleteOurs is for a requeue whose reply was lost long enough ago for a person to have done the deleting.
+func (j *job) proveDeleteOurs(ctx context.Context) error {
+	if adopted, err := j.adoptLostOperation(ctx); adopted || passing(err) {
+		return err
+	}
+	return j.unknown(ctx, "Google's reply to the delete was lost, and someone else may have deleted it, so it was not made again.")
 }
 
 // judgeByResource is for an operation that Google has forgotten.

@@ -21,6 +21,18 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given *f
 	if err := errors.Join(err, errCreator); err != nil {
 		return nil, err
 	}
+	if creator != nil && creator.RuleKind == fleet.RaceRule {
+		race, err := r.store.Rule(ctx, creator.Rule)
+		if err != nil {
+			return nil, err
+		}
+		if race != nil && race.InForce() && race.Race.Winner != request.Name.Zone {
+			return nil, fleet.Errorf(fleet.WrongState, "It is an entrant of a zone race, which would lose track of it.")
+		}
+		if given == nil {
+			spec.QueueingPolicy = nil // the deadline was the race's
+		}
+	}
 	// What v2 cannot show, we know if we asked for it ourselves.
 	if given == nil && request.Tier == fleet.UnknownTier && (creator == nil || fleet.TierOf(creator.Spec, fleet.V2Alpha1) != fleet.OnDemand) {
 		problems.Addf(fleet.FieldTier, "Its tier is not known, so someone must choose one. %s", request.Tier.Meaning())

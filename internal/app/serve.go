@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/url"
+	"os"
 	"time"
 
 	"tpuboard/client"
@@ -22,6 +23,9 @@ type Serve struct{ config.Serve }
 func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if err := s.Clean(); err != nil {
 		return err
+	}
+	if s.LogFormat == "json" {
+		log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	}
 	policy, err := s.Policy()
 	if err != nil {
@@ -50,6 +54,8 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 		if dashboard.KeepHistory = time.Duration(s.KeepHistory); s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}
+		log.Info("started", "listen", listener.Addr().String(), "projects", s.Project, "api", s.API, "read_only", s.ReadOnly)
+		defer log.Info("stopped")
 		return dashboard.Run(ctx, listener)
 	})
 }

@@ -1,6 +1,7 @@
 package autopilot
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,10 +21,14 @@ func worthRetrying(failure *fleet.Error) bool {
 // beyondHelp says why a dead request must stay dead. It is empty when a requeue is in order.
 func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error) {
 	request := dead.Request
+	began, ran, err := t.earliestStart(ctx, dead)
+	if err != nil {
+		return "", err
+	}
 	if dead.State == fleet.Failed {
 		switch {
-		// Google does not document how an expiry reads, so a failure at or after the deadline counts as one.
-		case !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy) && !t.Rule.KeepAlive.DropsDeadline:
+		// Google does not document how an expiry reads, so a wait that fails at or after its deadline counts as one.
+		case !ran && !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy):
 			return "Its deadline ran out.", nil
 		case request.Failure == nil:
 			return "It failed, and Google did not say why.", nil
@@ -42,28 +47,26 @@ func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error
 	if request.RunFor == 0 && request.RunUntil.IsZero() {
 		return "", nil
 	}
-	ends, err := t.earliestEnd(ctx, dead)
-	if !dead.StateSince.Before(ends.Add(-runTimeSlack)) {
-		return "Its run time is up.", err
+	if ends := cmp.Or(request.RunUntil, began.Add(request.RunFor)); !dead.StateSince.Before(ends.Add(-runTimeSlack)) {
+		return "Its run time is up.", nil
 	}
-	return "", err
+	return "", nil
 }
 
 // runTimeSlack covers a run time that Google counts from a little before ACTIVE.
 const runTimeSlack = 10 * time.Minute
 
-// earliestEnd errs early where the start was not seen, as a wrong requeue would buy a whole new run.
-func (t *turn) earliestEnd(ctx context.Context, dead *fleet.Entry) (time.Time, error) {
-	if !dead.Request.RunUntil.IsZero() {
-		return dead.Request.RunUntil, nil
-	}
+// earliestStart errs early where the start was not seen, as a wrong requeue would buy a whole new run.
+func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time.Time, seenActive bool, err error) {
 	const enoughEvents = 1000
 	events, err := t.store.Timeline(ctx, dead.Lineage, enoughEvents)
-	began := dead.CreateTime
+	began = dead.CreateTime
 	for _, event := range events {
-		if event.ResourceKey == dead.Key && fleet.State(event.To) == fleet.Active && event.Witnessed {
-			began = event.Time.Add(-fleet.FreshIntervals * t.store.Interval())
+		if event.ResourceKey == dead.Key && fleet.State(event.To) == fleet.Active {
+			if seenActive = true; event.Witnessed {
+				began = event.Time.Add(-fleet.FreshIntervals * t.store.Interval())
+			}
 		}
 	}
-	return began.Add(dead.Request.RunFor), err
+	return began, seenActive, err
 }

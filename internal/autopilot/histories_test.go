@@ -196,6 +196,9 @@ func (r *rig) judgeRace(h *history) {
 	if h.rule.InForce() {
 		r.t.Errorf("the race of %s is still %s: %s", h.names[0], h.rule.Status, h.rule.Next)
 	}
+	if len(h.rule.Race.Spared) > 0 && !strings.Contains(h.rule.Next, "was left") {
+		r.t.Errorf("the race of %s left a loser without a word: %s", h.names[0], h.rule.Next)
+	}
 	for _, name := range h.names {
 		since, foreign := h.foreign[name]
 		creates, won := 0, name.Zone == h.rule.Race.Winner
@@ -206,7 +209,7 @@ func (r *rig) judgeRace(h *history) {
 				r.t.Errorf("%s was deleted while %s, and was no loser", name, c.before)
 			}
 		}
-		if _, touched := h.foreign[name]; !won && !touched && r.cloud.State(name.String()) != "" {
+		if _, touched := h.foreign[name]; !won && !touched && !slices.Contains(h.rule.Race.Spared, name.Zone) && r.cloud.State(name.String()) != "" {
 			r.t.Errorf("%s leaked, as %s", name, r.cloud.State(name.String()))
 		}
 		if creates > 1+h.removals {

@@ -17,12 +17,19 @@ func (t *turn) keepAlive(ctx context.Context) error {
 		return err
 	}
 	live := t.fleet.Find(terms.Target)
+	if t.subject, err = t.store.Incarnation(ctx, terms.Target, terms.Watching); err != nil {
+		return err
+	}
+	// SQL shows a commit a moment before the snapshot does.
+	if t.subject != nil && !t.subject.Deleted() && (live == nil || live.Key != t.subject.Key) {
+		return nil
+	}
 	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Researcher, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(lack.Message)
 	case !t.now.Before(terms.Until):
 		return t.stop("It reached its end date. Whatever is running stays up.")
-	case requeue != nil && !requeue.Status.Finished():
+	case requeue != nil && !requeue.Status.Finished(), len(t.filed) > 0 && !t.filed[0].Status.Finished():
 		return t.wait("A requeue is under way.")
 	case t.stale(terms.Target):
 		return t.wait("Wait until its zone can be read again.")
@@ -87,22 +94,16 @@ func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
 	if !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)) {
 		return nil
 	}
-	intent := t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())
-	if t.Rule.KeepAlive.DropsDeadline {
-		spec, err := t.store.Resubmittable(ctx, live.Resource)
-		if err != nil {
-			return err
-		}
-		intent.Spec, spec.QueueingPolicy = spec, nil
-	}
-	return t.filing(t.actions.Submit(ctx, intent))
+	return t.filing(t.actions.Submit(ctx, t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())))
 }
 
 // recreate is for a request that is gone. Only one that a requeue took away is brought back.
 func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 	switch {
-	case requeue == nil || requeue.Step != fleet.StepCreate:
+	case requeue == nil, requeue.Step.Deletes() && requeue.Status == fleet.StatusFailed:
 		return t.stop("It was deleted.")
+	case requeue.Step.Deletes() && requeue.Operation != "" && worthRetrying(requeue.Error):
+		// Google took our delete, and then fell silent for longer than an action waits.
 	// After anything but a clear refusal, the create may have worked.
 	case requeue.Status != fleet.StatusFailed && t.mayYetAppear(requeue):
 		return t.wait("Wait until Google lists it.")
@@ -112,7 +113,8 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 		return t.stop("Its requeue ended unclearly, and it is not there. Its spec is kept on the activity page.")
 	case !worthRetrying(requeue.Error):
 		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " Its spec is kept on the activity page.")
-	case !t.due(time.Time{}):
+	}
+	if !t.due(time.Time{}) {
 		return nil
 	}
 	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())

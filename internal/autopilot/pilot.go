@@ -2,6 +2,7 @@
 package autopilot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -52,12 +53,14 @@ type turn struct {
 	*Pilot
 	store.RuleChange
 	now time.Time
-	// filed are the rule's actions, newest first. They are read before the fleet, so the fleet is never behind them.
+	// filed are the rule's actions, newest first.
 	filed []*fleet.Action
 	fleet *fleet.Snapshot
 	// held says why nothing may be filed now.
 	held string
-	also []store.RuleChange
+	// subject is what a keep-alive watches, live or not.
+	subject *fleet.Entry
+	also    []store.RuleChange
 }
 
 // maxFiled covers a keep-alive's largest budget, and a race's entrants with their deletes.
@@ -130,13 +133,21 @@ func (t *turn) stop(why string) error {
 	}
 	text := "The " + strings.ToLower(t.Rule.Kind.Label()) + " for " + t.Rule.Title() + " has stopped. " + why
 	t.Announcement = &fleet.Announcement{Topic: fleet.TopicRuleStopped, Project: t.Rule.Project, Owner: t.Rule.Author, Text: text}
+	if t.subject != nil {
+		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, "is no longer kept alive. "+why)
+		t.Announcement.Owner = cmp.Or(t.subject.OwnedBy, t.Rule.Author)
+	}
 	return t.finish(why)
 }
 
 // Stop ends a keep-alive or a janitor, or cancels a race. An action that has already been sent runs on.
 func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
-		if barred := t.store.Person(actor).BarredFromRule(t.Rule, t.fleet.Find(t.Rule.KeepAlive.Target)); barred != nil {
+		kept, err := t.store.Find(ctx, t.Rule.KeepAlive.Target)
+		if err != nil {
+			return err
+		}
+		if barred := t.store.Person(actor).BarredFromRule(t.Rule, kept); barred != nil {
 			return barred
 		}
 		if t.Actor = actor; t.Rule.Kind == fleet.RaceRule {

@@ -12,7 +12,9 @@ import (
 const (
 	racing = "Keep the first that is active, and delete the others."
 	// overtime is how long past the deadline Google gets to end a wait by itself.
-	overtime = 5 * time.Minute
+	overtime     = 5 * time.Minute
+	deleteTries  = 3
+	movedInAfter = time.Hour
 )
 
 // race stores a result in one turn and acts on it in the next, so that no crash can make a second winner.
@@ -90,7 +92,6 @@ func (t *turn) crown(ctx context.Context, winner *fleet.Entry) error {
 		if err != nil {
 			return err
 		}
-		terms.DropsDeadline = true
 		t.also = append(t.also, newKeepAlive(t.Rule.Author, terms, t.now))
 	}
 	return t.wait("Delete the losers.")
@@ -129,11 +130,19 @@ func (t *turn) clearLosers(ctx context.Context, entrants []Entrant) error {
 	result := map[fleet.RuleStatus]string{fleet.RaceWon: race.Winner + " won.", fleet.RaceFailed: "No zone granted it.", fleet.RaceCancelled: "It was cancelled."}[t.Rule.Status]
 	switch {
 	case len(race.Spared) > 0:
-		return t.stop(result + " It was not allowed to delete the entrant in " + fleet.Listed(race.Spared) + ", which still holds quota and may be billed.")
+		return t.stop(result + " The entrant in " + fleet.Listed(race.Spared) +
+			" was left, as it could not be deleted or may be in use by now. It holds quota and may be billed until someone deletes it.")
 	case t.Rule.Status == fleet.RaceFailed:
 		return t.stop(result)
 	}
 	return t.finish(result)
+}
+
+// mustSpare gives a loser up to people: we may not delete it, Google will not, or it has run long enough for someone to have moved in.
+func (t *turn) mustSpare(e Entrant, live *fleet.Entry) bool {
+	return t.store.Person(t.Rule.Author).Forbids(fleet.Delete, live) != nil ||
+		len(e.Deletes) >= deleteTries && !worthRetrying(e.Deletes[0].Error) ||
+		live.State == fleet.Active && t.now.Sub(live.StateSince) > movedInAfter
 }
 
 // clearLoser returns what it waits for, which is nothing once the loser is gone or spared.
@@ -152,7 +161,7 @@ func (t *turn) clearLoser(ctx context.Context, e Entrant) (string, error) {
 		return "Wait until Google is done " + live.State.Word() + " the loser" + in, nil
 	case t.held != "":
 		return t.held, nil
-	case t.store.Person(t.Rule.Author).Forbids(fleet.Delete, live) != nil:
+	case t.mustSpare(e, live):
 		t.Rule.Race.Spared = append(slices.Clone(t.Rule.Race.Spared), e.Name.Zone)
 		return "", nil
 	// A delete that met another state than we saw is no reason to let hardware bill on.

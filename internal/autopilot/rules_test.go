@@ -118,17 +118,84 @@ func TestARaceLeavesOneOfTwoThatComeUpTogetherAndKeepsItAlivePastTheDeadline(t *
 	r.wantState(run, "ACTIVE")
 }
 
-func TestARaceSparesAProtectedLoserForGood(t *testing.T) {
-	r := newRig(t, 1, sim.Quirks{})
+func TestARaceLeavesALoserThatItMustNotOrCannotDeleteAndSaysSo(t *testing.T) {
 	loser := named("us-east1-d", "run")
-	r.cloud.SetCapacity(zone, "v6e", 8)
-	r.cloud.SetCapacity(loser.Zone, "v6e", 8)
-	rule := r.race("run", time.Hour, false, zone, loser.Zone)
-	r.pass(2, time.Minute)
-	r.protect(loser)
+	for why, happen := range map[string]func(r *rig){
+		"protected": func(r *rig) { r.protect(loser) },
+		"denied": func(r *rig) {
+			r.cloud.Inject(sim.Fault{Method: "queuedResources.delete", Error: sim.PermissionDenied("tpu.nodes.delete")})
+		},
+		"long in use": func(r *rig) {
+			must(r.t, r.db.Pause(r.t.Context(), author, true))
+			r.pass(9, 10*time.Minute)
+			must(r.t, r.db.Pause(r.t.Context(), author, false))
+		},
+	} {
+		t.Run(why, func(t *testing.T) {
+			r := newRig(t, 1, sim.Quirks{})
+			r.cloud.SetCapacity(zone, "v6e", 8)
+			r.cloud.SetCapacity(loser.Zone, "v6e", 8)
+			rule := r.race("run", time.Hour, false, zone, loser.Zone)
+			r.pass(2, time.Minute)
+			if err := r.pilot.CanKeep(t.Context(), author, r.entry(loser)); !fleet.IsKind(err, fleet.WrongState) {
+				t.Errorf("an entrant could be kept alive: %v", err)
+			}
+			happen(r)
+			r.pass(12, time.Minute)
+			r.wantNext(rule, false, "us-east1-d was left")
+			r.wantState(loser, "ACTIVE")
+		})
+	}
+}
+
+// interrupted is a keep-alive whose requeue has just met a fault in its delete.
+func interrupted(t *testing.T, fault sim.Fault) (*rig, *fleet.Rule) {
+	r := newRig(t, 1, sim.Quirks{})
+	r.put(run, sim.Seed{State: "SUSPENDED"})
+	r.read()
+	rule := r.keep(run, func(terms *fleet.KeepAlive) { terms.Grace = 0 })
+	r.decide()
+	fault.Method = "queuedResources.delete"
+	r.move(func(*fleet.Action) func() { return r.cloud.Inject(fault) })
+	return r, rule
+}
+
+func TestGuarantee7ADeleteThatWasNotOursBringsNothingBack(t *testing.T) {
+	for name, failure := range map[string]*sim.Status{"404": sim.NotFound(run.String()), "503": sim.Unavailable()} {
+		t.Run(name, func(t *testing.T) {
+			r, rule := interrupted(t, sim.Fault{Error: failure})
+			must(t, r.cloud.Remove(run.String()))
+			r.pass(5, 5*time.Minute)
+			r.wantNext(rule, false, "")
+			r.wantState(run, "")
+		})
+	}
+}
+
+func TestAStopHoldsARequeueThatWasOnlyThrottled(t *testing.T) {
+	r, rule := interrupted(t, sim.Fault{Error: sim.RateLimited()})
+	must(t, r.pilot.Stop(t.Context(), rule.ID, author))
+	r.pass(5, time.Minute)
+	r.wantState(run, "SUSPENDED")
+}
+
+func TestAKeepAliveFinishesItsRequeueAfterALongOutage(t *testing.T) {
+	r, _ := interrupted(t, sim.Fault{})
+	r.cloud.Advance(4 * time.Hour)
 	r.pass(8, time.Minute)
-	r.wantNext(rule, false, "not allowed to delete the entrant in us-east1-d")
-	r.wantState(loser, "ACTIVE")
+	r.wantState(run, "ACTIVE")
+}
+
+func TestAFailureLongAfterADeadlineWasMetIsNoExpiry(t *testing.T) {
+	r := newRig(t, 1, sim.Quirks{})
+	r.put(run, sim.Seed{ValidFor: time.Hour})
+	r.read()
+	rule := r.keep(run, nil)
+	r.cloud.Advance(4 * time.Hour)
+	must(t, r.cloud.Fail(run.String(), 13, "internal", false))
+	r.pass(10, time.Minute)
+	r.wantNext(rule, true, "if Google ends it")
+	r.wantState(run, "ACTIVE")
 }
 
 func (r *rig) protect(name fleet.Name) {

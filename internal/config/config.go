@@ -32,6 +32,7 @@ type Serve struct {
 	Poll        Duration `help:"How often to read the fleet, from 1s." default:"10s"`
 	AdminToken  string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
 	KeepHistory Duration `help:"How long to keep deleted resources and the audit trail." default:"400d"`
+	LogFormat   string   `help:"text or json." default:"text"`
 	ReadOnly    bool     `help:"Refuse every change to Google."`
 }
 
@@ -85,6 +86,9 @@ func (s *Serve) Clean() error {
 	}
 	if time.Duration(s.KeepHistory) < fleet.LineageGap {
 		return errors.New("keep-history must be at least 7d, for owners and protection to last as promised")
+	}
+	if s.LogFormat = fleet.Keyword(s.LogFormat); s.LogFormat != "text" && s.LogFormat != "json" {
+		return fmt.Errorf("log-format is text or json, not %q", s.LogFormat)
 	}
 	if s.DB == "" {
 		return errors.New("db must name a file")

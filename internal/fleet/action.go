@@ -42,9 +42,11 @@ func (v Verb) Doing() string { return verbs[v].doing }
 // FirstStep is empty for a word that is not a verb.
 func (v Verb) FirstStep() Step { return verbs[v].first }
 
+func Verbs() []Verb { return slices.Sorted(maps.Keys(verbs)) }
+
 func VerbNames() string {
 	var names []string
-	for _, verb := range slices.Sorted(maps.Keys(verbs)) {
+	for _, verb := range Verbs() {
 		names = append(names, string(verb))
 	}
 	return strings.Join(names, ", ")

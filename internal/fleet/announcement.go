@@ -59,6 +59,9 @@ func (e Event) Announcement(of *Entry) *Announcement {
 		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
 	// SUSPENDING from PROVISIONING is on its way to FAILED.
 	case changed && e.Detail == "SERVICE" && (from == Active || to == Suspended && from != Suspending), changed && to == Preempted:
+		if of.Tier == FlexStart {
+			return Announce(TopicPreempted, of, "was ended by Google, most likely as its run time was up")
+		}
 		return Announce(TopicPreempted, of, "was taken back by Google")
 	case e.Kind == SymptomSeen, e.Kind == HealthChanged && HealthVerdict(e.To).Level == Alarm, changed && (to == Repairing || to == NotMended || to == Terminated):
 		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
@@ -73,7 +76,9 @@ func (e Event) Announcement(of *Entry) *Announcement {
 // Announcement tells of a succeeded reset or delete that was not the owner's. It is nil for any other action.
 func (a *Action) Announcement(of *Entry) *Announcement {
 	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
-	if topic == "" || a.Status != StatusSucceeded || of.Owner() == "" || a.Actor == of.OwnedBy && a.RuleKind != JanitorRule {
+	// A loser that ran was announced as granted, so its end is news too.
+	unasked := a.RuleKind == JanitorRule || a.RuleKind == RaceRule && a.Force || of.Owner() != "" && a.Actor != of.OwnedBy
+	if topic == "" || a.Status != StatusSucceeded || a.SentAt.IsZero() || !unasked {
 		return nil
 	}
 	text := "was " + string(topic) + " by " + a.By()

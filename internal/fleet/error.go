@@ -25,6 +25,10 @@ const (
 	Other           Kind = "other"
 )
 
+func Kinds() []Kind {
+	return []Kind{Invalid, Unauthenticated, Permission, NotFound, Exists, WrongState, Changed, Quota, Stockout, RateLimit, APIDisabled, Unavailable, Other}
+}
+
 // Cause narrows a Kind where the remedy differs.
 type Cause string
 

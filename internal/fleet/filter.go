@@ -12,8 +12,8 @@ import (
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
 	Health                                        string // "unhealthy", "maintenance" or "stale"
-	// Mine is the person whose own alone are wanted.
-	Mine  string
+	// Mine holds the person whose own alone are wanted.
+	Mine  []string
 	terms []searchTerm
 }
 
@@ -21,6 +21,8 @@ type searchTerm struct {
 	text string
 	// A whole address matches exactly, so that 10.0.0.1 does not also find 10.0.0.17.
 	wholeIP bool
+	dotted  bool
+	state   State
 }
 
 const maxSearchTerms = 16
@@ -42,13 +44,18 @@ func ParseFilter(query url.Values, me string) (Filter, error) {
 	}
 	for text := range strings.FieldsSeq(strings.ToLower(query.Get("q"))) {
 		_, err := netip.ParseAddr(text)
-		f.terms = append(f.terms, searchTerm{text: text, wholeIP: err == nil})
+		f.terms = append(f.terms, searchTerm{text: text, wholeIP: err == nil, dotted: strings.Contains(text, "."), state: StateNamed(text)})
 	}
 	if mine := Keyword(query.Get("mine")); mine != "" && mine != "false" && mine != "0" {
-		f.Mine = me
+		f.Mine = []string{me}
 	}
 	if len(f.terms) > maxSearchTerms {
 		return Filter{}, Errorf(Invalid, "A search takes up to %d words.", maxSearchTerms)
+	}
+	for _, tier := range f.Tiers {
+		if !slices.Contains(append(Tiers(), UnknownTier), Tier(tier)) {
+			return Filter{}, Errorf(Invalid, "A tier is one of %v, not %q.", Tiers(), tier)
+		}
 	}
 	if !slices.Contains([]string{"", "unhealthy", "maintenance", "stale"}, f.Health) {
 		return Filter{}, Errorf(Invalid, "The health filter is unhealthy, maintenance or stale, not %q.", f.Health)
@@ -60,25 +67,30 @@ func (f Filter) Empty() bool {
 	return len(f.Projects)+len(f.Zones)+len(f.States)+len(f.Tiers)+len(f.Types)+len(f.Owners)+len(f.terms)+len(f.Health)+len(f.Mine) == 0
 }
 
-// Select returns, in a new slice, the entries that match.
-func (f Filter) Select(entries []*Entry, sources Sources, now time.Time) []*Entry {
-	var matches []*Entry
-	for _, e := range entries {
-		if f.Matches(e, sources, now) {
-			matches = append(matches, e)
-		}
-	}
-	return matches
-}
-
 func (f Filter) Matches(e *Entry, sources Sources, now time.Time) bool {
 	return f.matchesFields(e) && f.matchesHealth(e, sources, now) && f.matchesSearch(e)
 }
 
+// condition is met by an entry that has a wanted value in any of the facets.
+type condition struct {
+	wanted []string
+	facets []Facet
+}
+
+func (f Filter) conditions() []condition {
+	return slices.DeleteFunc([]condition{
+		{f.Projects, []Facet{ByProject}}, {f.Zones, []Facet{ByZone}}, {f.States, []Facet{ByState, ByPhase}}, {f.Tiers, []Facet{ByTier}},
+		{f.Types, []Facet{ByType, ByFamily}}, {f.Owners, []Facet{ByOwner}}, {f.Mine, []Facet{byOwnedBy}},
+	}, func(c condition) bool { return len(c.wanted) == 0 })
+}
+
 func (f Filter) matchesFields(e *Entry) bool {
-	return allows(f.Projects, e.Name.Project) && allows(f.Zones, e.Name.Zone) && allows(f.Tiers, string(e.EffectiveTier())) &&
-		(allows(f.States, string(e.State)) || allows(f.States, string(e.State.Phase()))) &&
-		(allows(f.Types, e.Shape.Type) || allows(f.Types, e.Shape.Family)) && allows(f.Owners, e.Owner()) && (f.Mine == "" || f.Mine == e.OwnedBy)
+	for _, c := range f.conditions() {
+		if !slices.ContainsFunc(c.facets, func(facet Facet) bool { return allows(c.wanted, e.facet(facet)) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func allows(wanted []string, value string) bool {
@@ -107,28 +119,34 @@ func (f Filter) matchesSearch(e *Entry) bool {
 }
 
 func (t searchTerm) finds(e *Entry) bool {
-	for _, worker := range e.Node.Workers {
-		if t.findsAddress(worker.InternalIP) || t.findsAddress(worker.ExternalIP) {
-			return true
-		}
+	// Without a dot it is no address, or a search for "10" would find every node.
+	if t.dotted && slices.ContainsFunc(e.Node.Workers, func(w Worker) bool { return t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) }) {
+		return true
 	}
-	for _, text := range []string{e.Name.ID, e.Node.RequestID, e.OwnedBy, e.Lineage.Note, e.Shape.Type, e.Name.Zone} {
-		if strings.Contains(strings.ToLower(text), t.text) {
-			return true
-		}
+	if strings.Contains(e.searchText, t.text) || strings.Contains(e.OwnedBy, t.text) {
+		return true
 	}
-	for key, value := range e.Labels {
-		if key != ActionLabel && strings.Contains(key+"="+value, t.text) {
-			return true
-		}
+	// A state or a tier counts only as a whole word, or "act" would find all that is active.
+	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.state == e.State {
+		return true
 	}
 	return strings.HasPrefix(t.text, "projects/") && strings.EqualFold(e.Name.String(), t.text)
 }
 
-// findsAddress wants a dot in a partial address, or a search for "10" would find every node.
 func (t searchTerm) findsAddress(address string) bool {
 	if t.wholeIP {
 		return address == t.text
 	}
-	return strings.Contains(t.text, ".") && strings.Contains(address, t.text)
+	return strings.Contains(address, t.text)
+}
+
+// Seal prepares a resource to be shared. Nothing in it may change afterwards.
+func (r *Resource) Seal() {
+	texts := []string{r.Name.ID, r.Node.RequestID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
+	for key, value := range r.Labels {
+		if key != ActionLabel {
+			texts = append(texts, key+"="+value)
+		}
+	}
+	r.searchText = strings.ToLower(strings.Join(texts, " "))
 }

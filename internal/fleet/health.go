@@ -137,7 +137,7 @@ func (e *Entry) Health(now time.Time) Verdict {
 		return e.Verdict(now)
 	}
 	var worst Verdict
-	if (e.State == Provisioning || e.State == Suspending || e.State == Deleting) && now.Sub(e.StateSince) > StuckAfter {
+	if e.passing() && now.Sub(e.StateSince) > StuckAfter {
 		worst = Verdict{Level: Notice, Text: "Stuck " + e.State.Word(), Detail: "this normally takes a few minutes"}
 	}
 	silent := false
@@ -155,6 +155,13 @@ func (e *Entry) Health(now time.Time) Verdict {
 	}
 	return worst
 }
+
+func (e *Entry) passing() bool {
+	return e.State == Provisioning || e.State == Suspending || e.State == Deleting
+}
+
+// mayBeTroubled asks at the dawn of time, when every symptom is still current.
+func (e *Entry) mayBeTroubled() bool { return e.passing() || e.Health(time.Time{}).Level >= Notice }
 
 func onNode(id, detail string) string {
 	if detail == "" {

@@ -13,6 +13,7 @@ type Resource struct {
 	CreateTime time.Time
 	Facts
 	Record
+	searchText string
 }
 
 // Facts is what Google said, in neutral terms. It is stored as JSON.

@@ -55,8 +55,6 @@ type KeepAlive struct {
 	Until    time.Time     `json:"until"`
 	PerHour  int           `json:"perHour"`
 	PerDay   int           `json:"perDay"`
-	// DropsDeadline is for a race's winner, whose deadline was only the race's.
-	DropsDeadline bool `json:"dropsDeadline,omitempty"`
 }
 
 type Race struct {
@@ -66,7 +64,7 @@ type Race struct {
 	Deadline   time.Time `json:"deadline"`
 	KeepWinner bool      `json:"keepWinner,omitempty"`
 	Winner     string    `json:"winner,omitempty"` // a zone
-	// Spared are the zones whose losers it was not allowed to delete. It never tries those again, as they may be in use by then.
+	// Spared are the zones whose losers it has left. It never tries those again, as they may be in use by then.
 	Spared []string `json:"spared,omitempty"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -30,6 +31,7 @@ type Snapshot struct {
 	Sources          Sources
 	byName           map[Name]*Entry
 	acknowledgements map[string]*Acknowledgement
+	derived          *derived
 }
 
 func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Acknowledgement, policy *Policy) *Snapshot {
@@ -68,7 +70,7 @@ func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Ac
 			s.Unborn = append(s.Unborn, action)
 		}
 	}
-	return s
+	return s.derive()
 }
 
 // Find returns nil for a name that does not exist now.
@@ -79,25 +81,59 @@ func (s *Snapshot) Find(name Name) *Entry {
 	return s.byName[name]
 }
 
+// derived is what pages work out from a snapshot. Each part is made when it is first needed, and then shared.
+type derived struct {
+	requests, nodes func() *index
+	places          func() []placeTotals
+	parts           sync.Map // of Within, by the projects
+}
+
+func (s *Snapshot) derive() *Snapshot {
+	s.derived = &derived{
+		requests: sync.OnceValue(func() *index { return newIndex(s.Requests) }),
+		nodes:    sync.OnceValue(func() *index { return newIndex(s.Nodes) }),
+		places:   sync.OnceValue(s.totalsByPlace),
+	}
+	return s
+}
+
+func (s *Snapshot) indexOf(collection Collection) *index {
+	if collection == Nodes {
+		return s.derived.nodes()
+	}
+	return s.derived.requests()
+}
+
 // Within is the snapshot as someone who is limited to some projects may know it.
 func (s *Snapshot) Within(projects []string) *Snapshot {
 	if slices.Equal(projects, s.Sources.Projects) {
 		return s
 	}
-	outside := func(e *Entry) bool { return !slices.Contains(projects, e.Name.Project) }
-	part := *s
+	key := strings.Join(projects, " ")
+	shared, known := s.derived.parts.Load(key)
+	if !known {
+		outside := func(e *Entry) bool { return !slices.Contains(projects, e.Name.Project) }
+		part := *s
+		part.Requests, part.Nodes = slices.DeleteFunc(slices.Clone(s.Requests), outside), slices.DeleteFunc(slices.Clone(s.Nodes), outside)
+		part.Unborn = slices.DeleteFunc(slices.Clone(s.Unborn), func(a *Action) bool { return !slices.Contains(projects, a.Target.Project) })
+		shared, _ = s.derived.parts.LoadOrStore(key, part.derive())
+	}
+	part := *shared.(*Snapshot)
+	part.Sources = s.Sources
 	part.Sources.Projects = projects
-	part.Requests, part.Nodes = slices.DeleteFunc(slices.Clone(s.Requests), outside), slices.DeleteFunc(slices.Clone(s.Nodes), outside)
-	part.Unborn = slices.DeleteFunc(slices.Clone(s.Unborn), func(a *Action) bool { return !slices.Contains(projects, a.Target.Project) })
 	return &part
 }
 
 // Only keeps the requests and lone nodes that match, and those requests' nodes.
 func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
-	part := *s.Within(slices.DeleteFunc(slices.Clone(s.Sources.Projects), func(project string) bool { return !allows(f.Projects, project) }))
-	part.Requests = f.Select(part.Requests, s.Sources, now)
-	part.Nodes = slices.DeleteFunc(slices.Clone(part.Nodes), func(node *Entry) bool { return !f.Matches(cmp.Or(node.Parent, node), s.Sources, now) })
-	return &part
+	part := *s
+	part.Sources.Projects = slices.DeleteFunc(slices.Clone(s.Sources.Projects), func(project string) bool { return !allows(f.Projects, project) })
+	part.Requests = s.Table(Requests, f, "", now)
+	part.Nodes = slices.DeleteFunc(s.Table(Nodes, f, "", now), func(node *Entry) bool { return node.Parent != nil })
+	for _, request := range part.Requests {
+		part.Nodes = append(part.Nodes, request.Nodes...)
+	}
+	return part.derive()
 }
 
 func (s *Snapshot) Of(collection Collection) []*Entry {

@@ -15,22 +15,16 @@ func (o Order) Key() string { return strings.TrimPrefix(string(o), "-") }
 
 func (o Order) Descending() bool { return strings.HasPrefix(string(o), "-") }
 
-// Sort reorders entries in place. An unknown key sorts like the empty order.
-func (o Order) Sort(entries []*Entry, now time.Time) {
-	compare := comparison(o.Key(), now)
-	if compare == nil {
-		troubleFirst(entries, now)
-		return
+// comparison is nil for the empty order, and for a key that is not known.
+func (o Order) comparison(now time.Time) func(a, b *Entry) int {
+	compare := ascending(o.Key(), now)
+	if compare == nil || !o.Descending() {
+		return compare
 	}
-	slices.SortStableFunc(entries, func(a, b *Entry) int {
-		if o.Descending() {
-			return compare(b, a)
-		}
-		return compare(a, b)
-	})
+	return func(a, b *Entry) int { return compare(b, a) }
 }
 
-func comparison(key string, now time.Time) func(a, b *Entry) int {
+func ascending(key string, now time.Time) func(a, b *Entry) int {
 	switch key {
 	case "name":
 		return compareNames
@@ -62,17 +56,15 @@ func by[K cmp.Ordered](key func(*Entry) K) func(a, b *Entry) int {
 	return func(a, b *Entry) int { return cmp.Compare(key(a), key(b)) }
 }
 
-func troubleFirst(entries []*Entry, now time.Time) {
-	var alarms, notices, rest []*Entry
-	for _, e := range entries {
-		switch level := e.Health(now).Level; {
-		case level < Notice:
-			rest = append(rest, e)
-		case level == Alarm && e.Acknowledged(now) == nil:
+// alarmsFirst orders troubled entries. An acknowledged alarm ranks with the notices.
+func alarmsFirst(troubled []*Entry, now time.Time) {
+	var alarms, notices []*Entry
+	for _, e := range troubled {
+		if e.Health(now).Level == Alarm && e.Acknowledged(now) == nil {
 			alarms = append(alarms, e)
-		default:
+		} else {
 			notices = append(notices, e)
 		}
 	}
-	copy(entries, slices.Concat(alarms, notices, rest))
+	copy(troubled, slices.Concat(alarms, notices))
 }

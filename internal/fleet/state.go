@@ -83,11 +83,24 @@ func (s State) info() stateInfo {
 	return stateInfo{string(s), Idle, 0, "Google reports a state that this version of tpuboard does not know."}
 }
 
+// StateNamed reads a state from Google's word or from ours, in any case.
+func StateNamed(word string) State {
+	if strings.EqualFold(word, "waiting") {
+		return WaitingForResources
+	}
+	return State(strings.ToUpper(word))
+}
+
+func (s State) Known() bool {
+	_, known := states[s]
+	return known
+}
+
 func (s State) Label() string { return s.info().label }
 
 // Word is the label as it reads within a sentence. A state that is new to us keeps Google's spelling.
 func (s State) Word() string {
-	if _, known := states[s]; known {
+	if s.Known() {
 		return strings.ToLower(s.Label())
 	}
 	return s.Label()

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
@@ -14,16 +13,18 @@ type Tally struct {
 	Stale               int
 }
 
-func (t *Tally) add(e *Entry, stale bool) {
-	if e.Name.IsNode() {
-		t.LoneNodes++
-	} else {
-		t.Requests++
-	}
+func (t *Tally) count(e *Entry) {
+	t.Requests += countTrue(!e.Name.IsNode())
+	t.LoneNodes += countTrue(e.Name.IsNode())
 	t.Chips += e.Shape.Chips
 	t.Cores += e.Shape.Cores
 	t.Unsized += countTrue(!e.Shape.Known())
-	t.Stale += countTrue(stale)
+}
+
+func (t *Tally) add(other Tally, stale bool) {
+	t.Requests, t.LoneNodes, t.Unsized = t.Requests+other.Requests, t.LoneNodes+other.LoneNodes, t.Unsized+other.Unsized
+	t.Chips, t.Cores = t.Chips+other.Chips, t.Cores+other.Cores
+	t.Stale += countTrue(stale) * (other.Requests + other.LoneNodes)
 }
 
 // Totals is the top of the fleet page.
@@ -37,40 +38,66 @@ type Totals struct {
 	Troubled []*Entry
 }
 
-func (s *Snapshot) Totals(now time.Time) Totals {
-	var t Totals
-	deadZones := map[string]bool{}
-	count := func(e *Entry) {
-		stale := s.Sources.Stale(e.Name, now)
+// placeTotals is the part of Totals that time does not change, for one zone of a project.
+type placeTotals struct {
+	place Name
+	Totals
+}
+
+func (s *Snapshot) totalsByPlace() (places []placeTotals) {
+	at := map[[2]string]int{}
+	for _, e := range slices.Concat(s.Requests, s.Nodes) {
+		key := [2]string{e.Name.Project, e.Name.Zone}
+		i, known := at[key]
+		if !known {
+			i, at[key], places = len(places), len(places), append(places, placeTotals{place: e.Name})
+		}
+		t := &places[i]
+		t.Nodes += countTrue(e.Name.IsNode())
 		switch phase := e.State.Phase(); {
+		case e.Parent != nil:
 		case phase == Running:
-			t.Running.add(e, stale)
+			t.Running.count(e)
 		case e.Name.IsNode():
 		case phase == Waiting:
-			t.Waiting.add(e, stale)
-			if t.WaitingSince.IsZero() || e.CreateTime.Before(t.WaitingSince) {
-				t.WaitingSince = e.CreateTime
-			}
+			t.Waiting.count(e)
+			t.noteWait(e.CreateTime)
 		case phase == Dead:
-			t.Dead.add(e, stale)
-			deadZones[e.Name.Zone] = true
-		}
-		if e.Health(now).Level >= Notice {
-			t.Troubled = append(t.Troubled, e)
+			t.Dead.count(e)
 		}
 	}
-	for _, request := range s.Requests {
-		count(request)
+	return places
+}
+
+func (t *Totals) noteWait(since time.Time) {
+	if !since.IsZero() && (t.WaitingSince.IsZero() || since.Before(t.WaitingSince)) {
+		t.WaitingSince = since
 	}
-	for _, node := range s.Nodes {
-		t.Nodes++
-		t.UnhealthyNodes += countTrue(node.Verdict(now).Level == Alarm)
-		t.StaleNodes += countTrue(s.Sources.Stale(node.Name, now))
-		if node.Parent == nil {
-			count(node)
+}
+
+func (s *Snapshot) Totals(now time.Time) (t Totals) {
+	for _, p := range s.derived.places() {
+		stale := s.Sources.Stale(p.place, now)
+		t.Running.add(p.Running, stale)
+		t.Waiting.add(p.Waiting, stale)
+		t.Dead.add(p.Dead, stale)
+		t.noteWait(p.WaitingSince)
+		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+countTrue(stale)*p.Nodes
+		if p.Dead.Requests > 0 && !slices.Contains(t.DeadZones, p.place.Zone) {
+			t.DeadZones = append(t.DeadZones, p.place.Zone)
 		}
 	}
-	t.DeadZones = slices.Sorted(maps.Keys(deadZones))
-	troubleFirst(t.Troubled, now)
+	slices.Sort(t.DeadZones)
+	for _, x := range []*index{s.indexOf(Requests), s.indexOf(Nodes)} {
+		for _, i := range x.suspects {
+			e := x.entries[i]
+			level := e.Health(now).Level
+			t.UnhealthyNodes += countTrue(e.Name.IsNode() && level == Alarm)
+			if level >= Notice && e.Parent == nil {
+				t.Troubled = append(t.Troubled, e)
+			}
+		}
+	}
+	alarmsFirst(t.Troubled, now)
 	return t
 }

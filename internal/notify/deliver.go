@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -19,7 +20,11 @@ import (
 const (
 	firstRetry, longestRetry = 2 * time.Second, 10 * time.Minute
 	giveUpAfter              = fleet.Day
+	// rejectionTries is low, as one body that a webhook will not take would hold up all behind it.
+	rejectionTries = 3
 )
+
+var errRejected = errors.New("it rejected the message")
 
 // couriers lets each webhook have one delivery under way, so that a slow one delays no other.
 type couriers struct {
@@ -50,7 +55,7 @@ func (n *Notifier) deliver(ctx context.Context, hook fleet.Webhook) {
 			message.Error = failure.Error()
 			n.Log.Warn("cannot deliver a notification", "webhook", hook.Name, "attempt", message.Attempts, "error", failure)
 		}
-		if failure == nil || now.Sub(message.Made) > giveUpAfter {
+		if failure == nil || errors.Is(failure, errRejected) && message.Attempts >= rejectionTries || now.Sub(message.Made) > giveUpAfter {
 			message.Finished = now
 		}
 		err = n.Store.SaveAttempt(ctx, message)
@@ -82,6 +87,9 @@ func post(ctx context.Context, hook fleet.Webhook, message *fleet.Message, now t
 		return withoutURL(err)
 	}
 	defer response.Body.Close()
+	if slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, response.StatusCode) {
+		return fmt.Errorf("%w, with %d", errRejected, response.StatusCode)
+	}
 	if response.StatusCode/100 != 2 {
 		return fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}

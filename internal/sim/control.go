@@ -44,7 +44,10 @@ func (s *Sim) control(action string, body []byte) reply {
 	if err != nil {
 		return (&Status{Code: codeInvalid, Message: action + ": " + err.Error()}).reply()
 	}
-	return reply{http.StatusOK, encode(map[string]timestamp{"now": {s.Now()}})}
+	return reply{http.StatusOK, encode(struct {
+		Now   timestamp `json:"now"`
+		Calls int       `json:"calls"`
+	}{timestamp{s.Now()}, s.CallCount("")})}
 }
 
 func (s *Sim) obey(action string, c *command) error {

@@ -1,0 +1,142 @@
+//go:build bench
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"text/tabwriter"
+	"time"
+)
+
+const (
+	benchProjects = 10
+	reference     = 5_000
+	huge          = 50_000
+)
+
+// bench is a simulator in a process of its own, and the figures measured against it.
+type bench struct {
+	t        *testing.T
+	cloud    *process
+	projects []string
+	out      *tabwriter.Writer
+}
+
+func (b bench) fleetOf(requests int) bench {
+	b.cloud = launch(b.t, nil, "sim", "--projects", strconv.Itoa(benchProjects), "--requests", strconv.Itoa(requests), "--latency", "200ms")
+	for i := range benchProjects {
+		b.projects = append(b.projects, fmt.Sprint("sim-project-", i+1))
+	}
+	return b
+}
+
+func (b bench) report(measure, target string, met bool, format string, args ...any) {
+	verdict := map[bool]string{true: "met", false: "MISSED"}[met]
+	if target == "" {
+		verdict = ""
+	}
+	fmt.Fprintf(b.out, "%s\t%s\t%s\t%s\n", measure, fmt.Sprintf(format, args...), target, verdict)
+}
+
+// serve returns once the whole fleet is stored and fresh.
+func (b bench) serve(db string) (*process, time.Duration) {
+	began := time.Now()
+	server := launch(b.t, nil, "serve", "--no-credentials", "--endpoint", b.cloud.url, "--db", db, "--project", strings.Join(b.projects, ","))
+	eventually(b.t, "the fleet is read", func() bool { return !slices.ContainsFunc(server.sources(), func(s source) bool { return s.Stale }) })
+	return server, time.Since(began)
+}
+
+func (b bench) newDB() string { return filepath.Join(b.t.TempDir(), "bench.db") }
+
+func quantile(times []time.Duration, share float64) time.Duration {
+	return slices.Sorted(slices.Values(times))[int(share*float64(len(times)))]
+}
+
+func medianOf(runs int, run func() time.Duration) time.Duration {
+	times := make([]time.Duration, runs)
+	for i := range times {
+		times[i] = run()
+	}
+	return quantile(times, .5)
+}
+
+func ms(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
+
+func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+
+// peakMB is the high-water mark of resident memory, which only Linux tells.
+func (b bench) peakMB(server *process) int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.command.Process.Pid))
+	must(b.t, err)
+	kB, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	return kB * 1024 / 1e6
+}
+
+// TestBenchmark measures, and fails only when it cannot. docs/performance.md has the method.
+func TestBenchmark(t *testing.T) {
+	_, err := build()
+	must(t, err)
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	defer out.Flush()
+	fmt.Fprintf(out, "On %d cores\tMeasured\tTarget\t\n", runtime.NumCPU())
+
+	b := bench{t: t, out: out}.fleetOf(reference)
+	floor := medianOf(5, b.floor)
+	b.report("Network floor", "", true, "%.2f s", floor.Seconds())
+	sweep := b.gcloudSweep()
+	if sweep > 0 {
+		b.report("gcloud sweep", "", true, "%.1f s, %.1f x the floor", sweep.Seconds(), ratio(sweep, floor))
+	}
+	cold := medianOf(5, func() time.Duration {
+		server, took := b.serve(b.newDB())
+		defer server.kill()
+		equal(t, []int{get[list[item]](server.site, "/queued-resources").Total, get[list[item]](server.site, "/nodes").Total}, []int{reference, reference * 3 / 5})
+		return took
+	})
+	b.report("Empty database to whole fleet", "1.5 x, aim 1.2", ratio(cold, floor) <= 1.5, "%.2f s, %.2f x the floor", cold.Seconds(), ratio(cold, floor))
+
+	db := b.newDB()
+	server, _ := b.serve(db)
+	base := b.pages(server)
+	if sweep > 0 {
+		b.report("Fleet page against gcloud", "1,000 x", ratio(sweep, base[0]) >= 1000, "%.0f x faster", ratio(sweep, base[0]))
+	}
+	for i, kind := range pageKinds {
+		b.report(kind.name, "", true, "%s", ms(base[i]))
+	}
+	b.firstLoad(server)
+	b.viewers(server, db)
+	b.report("Peak memory, with all the above", "150 MB", b.peakMB(server) <= 150, "%d MB", b.peakMB(server))
+	must(t, server.terminate())
+
+	b.addYearOfHistory(db)
+	server, _ = b.serve(db)
+	b.comparePages(server, base, "a year of history")
+	server.kill()
+	b.cloud.kill()
+
+	b = bench{t: t, out: out}.fleetOf(huge)
+	server, took := b.serve(b.newDB())
+	b.report("Empty database to 50,000", "", true, "%.1f s", took.Seconds())
+	b.comparePages(server, base, "50,000")
+	b.report("First page after a change, 50,000", "", true, "%s", ms(medianOf(9, func() time.Duration {
+		b.note(server, time.Now().String())
+		return b.fetch(server, pageKinds[0].paths[0])
+	})))
+	time.Sleep(25 * time.Second) // two more polls
+	equal(t, server.status("/"), http.StatusOK)
+	b.report("Peak memory, 50,000", "500 MB", b.peakMB(server) <= 500, "%d MB", b.peakMB(server))
+
+	began := time.Now()
+	equal(t, launch(t, nil, "demo").status("/"), http.StatusOK)
+	b.report("Demo, start to first page", "3 s", time.Since(began) <= 3*time.Second, "%.1f s", time.Since(began).Seconds())
+}

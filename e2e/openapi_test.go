@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"tpuboard/handlers"
+	"tpuboard/internal/sim"
+)
+
+func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run"), Labels: map[string]string{"owner": "rl"}}, sim.Seed{Name: request("dead"), State: "FAILED"},
+		sim.Seed{Name: request("novel"), Type: "v9z-8"}, sim.Seed{Name: node("lone")})
+	must(t, w.cloud.AddSymptom(node("run"), 0, "OUT_OF_MEMORY", "details"))
+	w.wantStatus(w.submit(verb("delete", node("lone"))), "succeeded", "")
+	w.hold(sim.Fault{Method: "queuedResources.reset"})
+
+	api, err := openapi3.NewLoader().LoadFromData([]byte(w.do(http.MethodGet, "/api/v1/openapi.json", "").body))
+	must(t, err)
+	must(t, api.Validate(t.Context()))
+	// Clients are told to expect new fields. Here each must be described.
+	for _, schema := range api.Components.Schemas {
+		if len(schema.Value.Properties) > 0 {
+			schema.Value.AdditionalProperties.Has = new(false)
+		}
+	}
+	tried := map[string]bool{"GET /api/v1/openapi.json": true}
+	try := func(method, route, id string, body any, status int) string {
+		t.Helper()
+		route, query, _ := strings.Cut(route, "?")
+		operation := api.Paths.Value(route).GetOperation(method)
+		sent, isText := body.(string)
+		if !isText {
+			encoded, err := json.Marshal(body)
+			must(t, err)
+			sent = string(encoded)
+			must(t, operation.RequestBody.Value.Content.Get("application/json").Schema.Value.VisitJSON(decode[any](t, reply{body: sent}, 0)))
+		}
+		got := decode[object](t, w.do(method, "/api/v1"+strings.Replace(route, "{id}", id, 1)+"?"+query, sent), status)
+		described := operation.Responses.Value(strconv.Itoa(status))
+		if status >= 400 {
+			described = operation.Responses.Default()
+		}
+		if err := described.Value.Content.Get("application/json").Schema.Value.VisitJSON(got); err != nil || got["total"] == 0.0 {
+			t.Errorf("%s %s: %v in %v", method, route, err, got)
+		}
+		tried[method+" /api/v1"+strings.Replace(route, "{id}", ":id", 1)] = true
+		made, _ := got["id"].(string)
+		return made
+	}
+
+	action := try("POST", "/actions", "", verb("reset", request("run")), 202)
+	try("POST", "/actions", "", verb("reset", request("dead")), 409)
+	try("GET", "/actions/{id}", action, "", 200)
+	try("POST", "/actions/{id}/abandon", action, "", 200)
+	try("POST", "/import", "", "gcloud compute tpus queued-resources create x --zone=us-east5-a --accelerator-type=v6e-8 --nonsense", 200)
+	for route, body := range map[string]object{"/keep-alives": {"target": request("run"), "perDay": 3}, "/races": race("racer", zone, otherZone)} {
+		id := try("POST", route, "", body, 201)
+		try("GET", route, "", "", 200)
+		try("GET", route+"/{id}", id, "", 200)
+		try("DELETE", route+"/{id}", id, "", 200)
+		try("GET", route+"/{id}", "nothing", "", 404)
+	}
+	for _, route := range []string{"/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/actions?limit=2"} {
+		try("GET", route, "", "", 200)
+	}
+
+	server, err := handlers.New(context.Background(), handlers.Options{Store: w.db, Log: slog.Default()})
+	must(t, err)
+	routes := slices.DeleteFunc(server.Routes(), func(route string) bool { return !strings.Contains(route, " /api/") })
+	equal(t, slices.Sorted(maps.Keys(tried)), slices.Sorted(slices.Values(routes)))
+}

@@ -1,0 +1,440 @@
+openapi: 3.0.3
+info:
+  title: tpuboard
+  version: "1"
+  description: Google Cloud TPU queued resources and nodes, as tpuboard has recorded them, and actions on them. Later releases may add fields and values.
+servers: [{url: /api/v1}]
+security: [{token: []}]
+paths:
+  /queued-resources:
+    get:
+      operationId: listRequests
+      summary: List requests, in order of name
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/project"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/tier"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/health"
+        - $ref: "#/components/parameters/mine"
+        - $ref: "#/components/parameters/deleted"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/RequestList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /nodes:
+    get:
+      operationId: listNodes
+      summary: List nodes, in order of name
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/project"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/tier"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/health"
+        - $ref: "#/components/parameters/mine"
+        - $ref: "#/components/parameters/deleted"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/NodeList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /sources:
+    get:
+      operationId: listSources
+      summary: Tell how fresh each project is
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/SourceList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /capacity:
+    get:
+      operationId: listCapacity
+      summary: List quotas and their use, in cores
+      parameters:
+        - $ref: "#/components/parameters/project"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/AccountList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /actions:
+    get:
+      operationId: listActions
+      summary: List actions, newest first
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/ActionList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: submitAction
+      summary: Ask for a change
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Intent"}}}}
+      responses:
+        "202": {description: Stored and on its way, content: {application/json: {schema: {$ref: "#/components/schemas/Action"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /actions/{id}:
+    get:
+      operationId: getAction
+      summary: Follow an action
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The action, content: {application/json: {schema: {$ref: "#/components/schemas/Action"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /actions/{id}/abandon:
+    post:
+      operationId: abandonAction
+      summary: Stop following an action
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The action, content: {application/json: {schema: {$ref: "#/components/schemas/Action"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /import:
+    post:
+      operationId: importText
+      summary: Read pasted text into specs, and create nothing
+      requestBody: {required: true, content: {text/plain: {schema: {type: string}}}}
+      responses:
+        "200": {description: What was understood and what was not, content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /keep-alives:
+    get:
+      operationId: listKeepAlives
+      summary: List the keep-alives in force
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAliveList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: startKeepAlive
+      summary: Start a keep-alive
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewKeepAlive"}}}}
+      responses:
+        "201": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAlive"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /keep-alives/{id}:
+    get:
+      operationId: getKeepAlive
+      summary: Follow a keep-alive
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAlive"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: stopKeepAlive
+      summary: Stop a keep-alive
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAlive"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /races:
+    get:
+      operationId: listRaces
+      summary: List the zone races in force
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/RaceList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: startRace
+      summary: Start a zone race
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewRace"}}}}
+      responses:
+        "201": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Race"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /races/{id}:
+    get:
+      operationId: getRace
+      summary: Follow a zone race
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Race"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: stopRace
+      summary: Cancel a zone race
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Race"}}}}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  responses:
+    Error:
+      description: A refusal or a fault
+      content: {application/json: {schema: {type: object, required: [error], properties: {error: {$ref: "#/components/schemas/Error"}}}}}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    idempotencyKey: {name: Idempotency-Key, in: header, description: The same key gives the same result., schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: The last reply's next., schema: {type: string}}
+    q: {name: q, in: query, description: Words that must all match., schema: {type: string}}
+    project: {name: project, in: query, schema: {type: string}}
+    zone: {name: zone, in: query, schema: {type: string}}
+    state: {name: state, in: query, schema: {type: string}}
+    tier: {name: tier, in: query, schema: {type: string}}
+    type: {name: type, in: query, schema: {type: string}}
+    owner: {name: owner, in: query, schema: {type: string}}
+    health: {name: health, in: query, schema: {type: string, enum: [unhealthy, maintenance, stale]}}
+    mine: {name: mine, in: query, schema: {type: boolean}}
+    deleted: {name: deleted, in: query, description: Include deleted ones., schema: {type: boolean}}
+  schemas:
+    Name: {type: string, pattern: "^projects/[^/]+/locations/[^/]+/(queuedResources|nodes)/[^/]+$"}
+    Spec: {type: object, additionalProperties: true, description: A v2alpha1 QueuedResource in Google's JSON.}
+    Tier: {type: string, enum: [on-demand, spot, best-effort, guaranteed, reserved, flex-start, unknown]}
+    Verb: {type: string, enum: [create, delete, reset, requeue, maintain, stop, start]}
+    Error:
+      type: object
+      nullable: true
+      required: [kind, message]
+      properties:
+        kind: {type: string, enum: [invalid, unauthenticated, permission, not-found, exists, state, changed, quota, stockout, rate-limit, api-disabled, unavailable, other]}
+        message: {type: string}
+    Request:
+      type: object
+      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, slices, nodes, error]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        project: {type: string}
+        zone: {type: string}
+        id: {type: string}
+        state: {type: string, description: "Google's own word."}
+        tier: {$ref: "#/components/schemas/Tier"}
+        acceleratorType: {type: string}
+        chips: {type: integer, nullable: true, description: Null when unknown.}
+        workers: {type: integer, nullable: true, description: Null when unknown.}
+        owner: {type: string}
+        note: {type: string}
+        protected: {type: boolean}
+        labels: {type: object, additionalProperties: {type: string}}
+        createTime: {type: string, format: date-time}
+        deleteTime: {type: string, format: date-time, nullable: true}
+        stale: {type: boolean}
+        slices: {type: integer}
+        nodes: {type: array, items: {type: string}}
+        error: {$ref: "#/components/schemas/Error"}
+    Node:
+      type: object
+      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, health, queuedResource, symptoms]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        project: {type: string}
+        zone: {type: string}
+        id: {type: string}
+        state: {type: string, description: "Google's own word."}
+        tier: {$ref: "#/components/schemas/Tier"}
+        acceleratorType: {type: string}
+        chips: {type: integer, nullable: true, description: Null when unknown.}
+        workers: {type: integer, nullable: true, description: Null when unknown.}
+        owner: {type: string}
+        note: {type: string}
+        protected: {type: boolean}
+        labels: {type: object, additionalProperties: {type: string}}
+        createTime: {type: string, format: date-time}
+        deleteTime: {type: string, format: date-time, nullable: true}
+        stale: {type: boolean}
+        health: {type: string, description: "Google's own word, or empty."}
+        queuedResource: {type: string, description: "A short id, or empty."}
+        symptoms: {type: array, items: {$ref: "#/components/schemas/Symptom"}}
+    Symptom:
+      type: object
+      required: [type, worker, details, time]
+      properties:
+        type: {type: string}
+        worker: {type: string}
+        details: {type: string}
+        time: {type: string}
+    Source:
+      type: object
+      required: [project, lastSuccess, unreachable, error, stale]
+      properties:
+        project: {type: string}
+        lastSuccess: {type: string, format: date-time, nullable: true}
+        unreachable: {type: array, items: {type: string}}
+        error: {$ref: "#/components/schemas/Error"}
+        stale: {type: boolean}
+    Account:
+      type: object
+      required: [project, zone, family, pool, running, waiting, dead, other, limit, stale]
+      properties:
+        project: {type: string}
+        zone: {type: string}
+        family: {type: string}
+        pool: {type: string, enum: [on-demand, preemptible, reserved, unknown]}
+        running: {type: integer, nullable: true, description: Null when unknown.}
+        waiting: {type: integer, nullable: true, description: Null when unknown.}
+        dead: {type: integer, nullable: true, description: Null when unknown.}
+        other: {type: integer, nullable: true, description: Null when unknown.}
+        limit: {type: integer, nullable: true, description: Null when unknown.}
+        stale: {type: boolean}
+    Intent:
+      type: object
+      required: [verb, target]
+      properties:
+        verb: {$ref: "#/components/schemas/Verb"}
+        target: {$ref: "#/components/schemas/Name"}
+        spec: {$ref: "#/components/schemas/Spec"}
+        force: {type: boolean}
+        nodes: {type: array, items: {type: string}}
+        createTime: {type: string, format: date-time}
+        reason: {type: string, maxLength: 200}
+    Action:
+      type: object
+      required: [id, verb, target, actor, rule, reason, status, error, force, createTime, operation, acceptTime, finishTime]
+      properties:
+        id: {type: string}
+        verb: {$ref: "#/components/schemas/Verb"}
+        target: {$ref: "#/components/schemas/Name"}
+        actor: {type: string}
+        rule: {type: string, description: "The id of the rule that filed it, or empty."}
+        reason: {type: string}
+        status: {type: string, enum: [pending, running, succeeded, failed, unknown]}
+        error: {$ref: "#/components/schemas/Error"}
+        force: {type: boolean}
+        createTime: {type: string, format: date-time, nullable: true}
+        operation: {type: string}
+        acceptTime: {type: string, format: date-time}
+        finishTime: {type: string, format: date-time, nullable: true}
+    Import:
+      type: object
+      required: [requests, problems]
+      properties:
+        requests: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+    Draft:
+      type: object
+      required: [target, spec]
+      properties:
+        target: {type: string, description: "A full name, with the parts that were not given left empty."}
+        spec: {$ref: "#/components/schemas/Spec"}
+    Problem:
+      type: object
+      required: [message]
+      properties:
+        message: {type: string}
+        field: {type: string}
+        request: {type: integer, nullable: true}
+    NewKeepAlive:
+      type: object
+      required: [target]
+      properties:
+        target: {$ref: "#/components/schemas/Name"}
+        grace: {type: string, description: "A duration, such as 2m."}
+        until: {type: string, description: "A time, or a duration from now."}
+        perHour: {type: integer}
+        perDay: {type: integer}
+        createTime: {type: string, format: date-time}
+    KeepAlive:
+      type: object
+      required: [id, status, author, next, finishTime, target, grace, until, perHour, perDay]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [running, stopped]}
+        author: {type: string}
+        next: {type: string, description: "Its next step, or why it ended."}
+        finishTime: {type: string, format: date-time, nullable: true}
+        target: {$ref: "#/components/schemas/Name"}
+        grace: {type: string}
+        until: {type: string, format: date-time}
+        perHour: {type: integer}
+        perDay: {type: integer}
+    NewRace:
+      type: object
+      required: [project, queuedResourceId, zones, spec]
+      properties:
+        project: {type: string}
+        queuedResourceId: {type: string}
+        zones: {type: array, minItems: 2, maxItems: 8, items: {type: string}}
+        spec: {$ref: "#/components/schemas/Spec"}
+        deadline: {type: string, description: "A time, or a duration from now."}
+        keepAlive: {type: boolean}
+    Race:
+      type: object
+      required: [id, status, author, next, finishTime, project, queuedResourceId, zones, deadline, winner]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [running, won, failed, cancelled]}
+        author: {type: string}
+        next: {type: string, description: "Its next step, or why it ended."}
+        finishTime: {type: string, format: date-time, nullable: true}
+        project: {type: string}
+        queuedResourceId: {type: string}
+        zones: {type: array, items: {type: string}}
+        deadline: {type: string, format: date-time}
+        winner: {type: string, description: "A full name, or empty."}
+    RequestList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Request"}}
+        total: {type: integer}
+        next: {type: string}
+    NodeList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Node"}}
+        total: {type: integer}
+        next: {type: string}
+    SourceList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        total: {type: integer}
+        next: {type: string}
+    AccountList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Account"}}
+        total: {type: integer}
+        next: {type: string}
+    ActionList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Action"}}
+        total: {type: integer}
+        next: {type: string}
+    KeepAliveList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/KeepAlive"}}
+        total: {type: integer}
+        next: {type: string}
+    RaceList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Race"}}
+        total: {type: integer}
+        next: {type: string}
