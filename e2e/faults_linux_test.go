@@ -43,7 +43,7 @@ func TestStatedLimitsRefuseUnderAMemoryCap(t *testing.T) {
 	w := newWorld(t)
 	server := launch(t, nil, w.serveArgs()...)
 	server.limit(unix.RLIMIT_DATA, 400<<20)
-	equal(t, server.do(http.MethodPost, "/api/v1/import", strings.Repeat("a", 1<<20+1)).status, http.StatusRequestEntityTooLarge)
+	equal(t, server.do(http.MethodPost, "/api/v1/import", strings.Repeat("a", 1<<20+1), "Expect", "100-continue").status, http.StatusRequestEntityTooLarge)
 	for _, bomb := range []string{
 		"A=aaaaaaaa\n" + strings.Repeat("A=$A$A$A$A\n", 64) + "gcloud compute tpus queued-resources create $A",
 		"gcloud compute tpus queued-resources create x{1..999999999}{1..999999999}",

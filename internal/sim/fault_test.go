@@ -120,7 +120,7 @@ func TestControlRoutes(t *testing.T) {
 		[]string{"2026-03-01T11:00:00Z", "rl", "LOW_MEMORY", "TIMEOUT", "2026-03-01T17:00:00Z"})
 
 	control("preempt", `{"name":"`+qr("a")+`"}`)
-	equal(t, control("advance", `{"by":"90s"}`), `{"now":"2026-03-01T12:01:30Z"}`)
+	equal(t, control("advance", `{"by":"90s"}`), `{"now":"2026-03-01T12:01:30Z","calls":1}`)
 	control("remove", `{"name":"`+qr("a")+`"}`)
 	equal(t, []string{w.State(qr("a")), w.State(qr("b"))}, []string{"", "PROVISIONING"})
 	control("unreachable", `{"project":"lab","zone":"`+zone+`","down":true}`)
