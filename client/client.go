@@ -33,7 +33,6 @@ type Client struct {
 	stable  *stable.ProjectsLocationsService
 	alpha   *alpha.ProjectsLocationsService
 	usage   *usage.APIService
-	memo    memo
 }
 
 // New looks for no credentials yet, so that a server can start without them and say what is missing.

@@ -1,8 +1,8 @@
 package client
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"slices"
 
 	alpha "google.golang.org/api/tpu/v2alpha1"
@@ -10,7 +10,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Listing is a list that was followed to its last page.
+// Listing is a page of a list, or all of its pages.
 type Listing struct {
 	Items       []fleet.Observation
 	Unreachable []string // locations, without their path
@@ -19,40 +19,70 @@ type Listing struct {
 
 // List reads one collection of a zone, or of fleet.AllZones. If any page fails, it returns nothing.
 func (c *Client) List(ctx context.Context, project, zone string, collection fleet.Collection) (Listing, error) {
-	parent := fleet.Location(project, zone)
-	inStable, inAlpha := paged(c.stable.QueuedResources.List(parent)), paged(c.alpha.QueuedResources.List(parent))
-	if collection == fleet.Nodes {
-		inStable, inAlpha = paged(c.stable.Nodes.List(parent)), paged(c.alpha.Nodes.List(parent))
-	}
-	var listing Listing
-	list := parent + "/" + string(collection)
-	known, latest := c.memo.last(list), summaries{}
-	err := c.eachPage(ctx, inStable, inAlpha, func(p page) error {
-		listing.Simulated = p.simulated
-		for _, location := range p.Unreachable {
-			listing.Unreachable = append(listing.Unreachable, fleet.LastSegment(location))
-		}
-		for _, document := range slices.Concat(p.QueuedResources, p.Nodes) {
-			sum := sha256.Sum256(document)
-			item, unchanged := known[sum]
-			if !unchanged {
-				var err error
-				if item, err = c.observe(project, collection, document); err != nil {
-					return err
-				}
-			}
-			item.Document = nil
-			latest[sum] = item
-			item.Document = document
-			listing.Items = append(listing.Items, item)
-		}
+	var whole Listing
+	err := c.Stream(ctx, project, zone, collection, nil, func(part Listing) error {
+		whole = Listing{Items: append(whole.Items, part.Items...), Unreachable: append(whole.Unreachable, part.Unreachable...), Simulated: part.Simulated}
 		return nil
 	})
 	if err != nil {
 		return Listing{}, err
 	}
-	c.memo.keep(list, latest)
-	return listing, nil
+	return whole, nil
+}
+
+// pagesAhead is how far the network may run ahead of whoever takes the pages.
+const pagesAhead = 3
+
+// Stream is List a page at a time. The next page is on its way while visit has this one.
+// Documents for which known, if it is given, reports true are neither decoded nor passed on.
+func (c *Client) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func([]byte) bool, visit func(Listing) error) error {
+	parent := fleet.Location(project, zone)
+	inStable, inAlpha := paged(c.stable.QueuedResources.List(parent)), paged(c.alpha.QueuedResources.List(parent))
+	if collection == fleet.Nodes {
+		inStable, inAlpha = paged(c.stable.Nodes.List(parent)), paged(c.alpha.Nodes.List(parent))
+	}
+	pages := make(chan page, pagesAhead)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var fetchErr, visitErr error
+	go func() {
+		defer close(pages)
+		fetchErr = c.eachPage(ctx, inStable, inAlpha, func(p page) error {
+			pages <- p
+			return nil
+		})
+	}()
+	for p := range pages {
+		if visitErr != nil {
+			continue
+		}
+		var part Listing
+		if part, visitErr = c.summarise(project, collection, p, known); visitErr == nil {
+			visitErr = visit(part)
+		}
+		if visitErr != nil {
+			stop()
+		}
+	}
+	return cmp.Or(visitErr, fetchErr)
+}
+
+func (c *Client) summarise(project string, collection fleet.Collection, p page, known func([]byte) bool) (Listing, error) {
+	part := Listing{Simulated: p.simulated}
+	for _, location := range p.Unreachable {
+		part.Unreachable = append(part.Unreachable, fleet.LastSegment(location))
+	}
+	for _, document := range slices.Concat(p.QueuedResources, p.Nodes) {
+		if known != nil && known(document) {
+			continue
+		}
+		item, err := c.observe(project, collection, document)
+		if err != nil {
+			return part, err
+		}
+		part.Items = append(part.Items, item)
+	}
+	return part, nil
 }
 
 func (c *Client) Get(ctx context.Context, name fleet.Name) (fleet.Observation, error) {

@@ -26,7 +26,7 @@ func (s *Server) confirmForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	question.Key, question.Refusal = uuid.NewString(), views.Refusal(s.framed(c), question.Entry, question.Verb)
+	question.Key, question.Refusal = uuid.NewString(), views.Refusal(s.framed(c, nil), question.Entry, question.Verb)
 	// With several nodes, ticking them is the choice that the dialog is for.
 	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
 		question.Nodes = []string{nodes[0].Name.ID}

@@ -25,16 +25,17 @@ func inDialog(c echo.Context) bool {
 
 func (s *Server) simulated() bool { return s.Demo || s.Store.Sources().Simulated() }
 
-func (s *Server) framed(c echo.Context) context.Context {
+func (s *Server) framed(c echo.Context, rows *views.RowCache) context.Context {
 	return views.WithFrame(c.Request().Context(), &views.Frame{
-		Now: s.Store.Now(), URL: c.Request().URL, Sources: s.sources(c), Person: callerOf(c).Person,
+		Rows: rows,
+		Now:  s.Store.Now(), URL: c.Request().URL, Sources: s.sources(c), Person: callerOf(c).Person,
 		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.Actions.API(), InDialog: inDialog(c), WriteFault: s.Store.WriteFault(),
 	})
 }
 
 func (s *Server) render(c echo.Context, status int, component templ.Component) error {
 	var html bytes.Buffer
-	if err := component.Render(s.framed(c), &html); err != nil {
+	if err := component.Render(s.framed(c, nil), &html); err != nil {
 		return err
 	}
 	return c.HTMLBlob(status, html.Bytes())

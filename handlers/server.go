@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"log/slog"
 	"net/http"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/gorilla/sessions"
@@ -17,6 +18,7 @@ import (
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
+	"tpuboard/views"
 )
 
 type Options struct {
@@ -37,7 +39,10 @@ type Server struct {
 	throttle throttle
 	streams  streamShare
 	viewers  atomic.Int64
-	seed     maphash.Seed
+	rows     views.RowCache
+	// rendering lets streams take turns, so that a change does not hold a page in memory for every viewer at once.
+	rendering chan struct{}
+	seed      maphash.Seed
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
 	stopping <-chan struct{}
 }
@@ -45,6 +50,7 @@ type Server struct {
 // New returns a handler whose streams end with ctx.
 func New(ctx context.Context, opts Options) (*Server, error) {
 	s := &Server{Options: opts, echo: echo.New(), advisor: &capacity.Advisor{Store: opts.Store}, stopping: ctx.Done(), seed: maphash.MakeSeed()}
+	s.rendering = make(chan struct{}, runtime.GOMAXPROCS(0))
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err
 	}

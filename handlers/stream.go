@@ -87,31 +87,42 @@ func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
 	return page, build, nil
 }
 
-func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) ([]byte, error) {
+func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) (*bytes.Buffer, error) {
+	s.rendering <- struct{}{}
+	defer func() { <-s.rendering }()
 	component, err := build(page)
 	if err != nil {
 		return nil, err
 	}
-	regions, err := views.Regions(s.framed(page), component)
-	var update []byte
+	regions, err := views.Regions(s.framed(page, &s.rows), component)
+	var update bytes.Buffer
 	for _, region := range regions {
 		if digest := region.Digest(s.seed); digest != sent[region.ID] {
-			sent[region.ID], update = digest, append(update, region.HTML...)
+			sent[region.ID] = digest
+			writeData(&update, region.HTML)
 		}
 	}
-	return update, err
+	return &update, err
 }
 
-func (s *Server) push(c echo.Context, html []byte) error {
-	var events bytes.Buffer
-	if len(html) > 0 {
-		// A bare CR would end a line of the stream, and so split the event.
-		for line := range bytes.SplitSeq(bytes.ReplaceAll(html, []byte("\r"), []byte("&#13;")), []byte("\n")) {
-			fmt.Fprintf(&events, "data: %s\n", line)
-		}
+func writeData(events *bytes.Buffer, html []byte) {
+	events.Grow(len(html) + 256)
+	// A bare CR would end a line of the stream, and so split the event.
+	if bytes.ContainsRune(html, '\r') {
+		html = bytes.ReplaceAll(html, []byte("\r"), []byte("&#13;"))
+	}
+	for line := range bytes.SplitSeq(html, []byte("\n")) {
+		events.WriteString("data: ")
+		events.Write(line)
 		events.WriteString("\n")
 	}
-	fmt.Fprintf(&events, "retry: 1500\nevent: heartbeat\ndata: %d %s\n\n", s.Store.Now().UnixMilli(), static.Version())
+}
+
+func (s *Server) push(c echo.Context, events *bytes.Buffer) error {
+	if events.Len() > 0 {
+		events.WriteString("\n")
+	}
+	fmt.Fprintf(events, "retry: 1500\nevent: heartbeat\ndata: %d %s\n\n", s.Store.Now().UnixMilli(), static.Version())
 	control := http.NewResponseController(c.Response().Writer)
 	if err := control.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err

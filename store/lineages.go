@@ -25,8 +25,8 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	}
 	lineage, err := queryOne(ctx, t, scanLineage, `
 		SELECT key, owner, note, protected FROM lineages l
-		WHERE key = (SELECT max(key) FROM lineages WHERE name = ?)
-		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > ?))`,
+		WHERE key = (SELECT max(key) FROM lineages WHERE name = +?)
+		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
 		root.String(), at(t.now.Add(-fleet.LineageGap)))
 	if err != nil {
 		return lineage, err

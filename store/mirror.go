@@ -15,11 +15,16 @@ type mirror struct {
 	rows     map[fleet.Name]*liveRow
 	sources  map[string][]fleet.Source // replaced whole, never edited, as readers share it
 	snapshot *fleet.Snapshot           // nil after a change, until someone asks
+	// confirmed are the rows whose documents this process has decoded itself.
+	confirmed map[digest]*liveRow
+	// sorted is as of the last snapshot, and changed is what has been written since.
+	sorted  []*fleet.Resource
+	changed map[fleet.Name]*fleet.Resource
 }
 
 type liveRow struct {
 	*fleet.Resource
-	digest  []byte
+	digest  digest
 	written int64
 }
 
@@ -28,10 +33,11 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
+	s.mirror.rows, s.mirror.changed = make(map[fleet.Name]*liveRow, len(rows)), make(map[fleet.Name]*fleet.Resource, len(rows))
+	s.mirror.confirmed = make(map[digest]*liveRow, len(rows))
 	for _, row := range rows {
 		if s.opts.Scope.Covers(row.Name.Project, row.Name.Zone) {
-			s.mirror.rows[row.Name] = row
+			s.mirror.rows[row.Name], s.mirror.changed[row.Name] = row, row.Resource
 		}
 	}
 	if s.mirror.sources, err = s.loadSources(ctx); err != nil {
@@ -42,14 +48,38 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	return err
 }
 
+func (m *mirror) row(name fleet.Name) *liveRow {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.rows[name]
+}
+
+func (m *mirror) confirmedRow(sum digest) *liveRow {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.confirmed[sum]
+}
+
+func (m *mirror) confirm(row *liveRow) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.rows[row.Name] == row {
+		m.confirmed[row.digest] = row
+	}
+}
+
 func (m *mirror) apply(t *tx) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for name, row := range t.rows {
+		if old := m.rows[name]; old != nil {
+			delete(m.confirmed, old.digest)
+		}
 		if row == nil {
 			delete(m.rows, name)
+			m.changed[name] = nil
 		} else {
-			m.rows[name] = row
+			m.rows[name], m.changed[name] = row, row.Resource
 		}
 	}
 	if len(t.sources) > 0 {
@@ -75,11 +105,8 @@ func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		resources := make([]*fleet.Resource, 0, len(m.rows))
-		for _, row := range m.rows {
-			resources = append(resources, row.Resource)
-		}
-		m.snapshot = fleet.NewSnapshot(resources, unfinished, acknowledged, s.Policy())
+		m.sorted, m.changed = fleet.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
+		m.snapshot = fleet.NewSnapshot(m.sorted, unfinished, acknowledged, s.Policy())
 	}
 	snapshot := *m.snapshot
 	snapshot.Sources = s.sourcesOf(m.sources)

@@ -13,52 +13,6 @@ type Mark int64
 
 func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 
-// Listing is a complete list of one collection, in one zone or in fleet.AllZones.
-type Listing struct {
-	Project, Zone string
-	Collection    fleet.Collection
-	Began         Mark
-	Items         []fleet.Observation
-}
-
-// SaveListing stores what a list shows, and deletes nothing. It returns the names that only a get can
-// settle: those that the list lacks, and those that it shows although we know them to be gone or replaced.
-func (s *Store) SaveListing(ctx context.Context, listing Listing) (doubtful []fleet.Name, err error) {
-	err = s.write(ctx, func(t *tx) error {
-		listed := make(map[fleet.Name]bool, len(listing.Items))
-		for _, item := range listing.Items {
-			if listed[item.Name] = true; !s.opts.Scope.Covers(item.Name.Project, item.Name.Zone) {
-				continue
-			}
-			outdated, err := t.outdates(ctx, item)
-			if outdated {
-				doubtful = append(doubtful, item.Name)
-			} else if err == nil {
-				err = t.save(ctx, item, listing.Began)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		for name, row := range s.mirror.rows {
-			inList := name.Project == listing.Project && name.Collection == listing.Collection && (listing.Zone == fleet.AllZones || name.Zone == listing.Zone)
-			if inList && !listed[name] && row.written <= int64(listing.Began) {
-				doubtful = append(doubtful, name)
-			}
-		}
-		return nil
-	})
-	return doubtful, err
-}
-
-// outdates reports whether the store already knows of this incarnation's end, or of a later one.
-func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error) {
-	if row := t.live(item.Name); row != nil {
-		return row.CreateTime.After(item.CreateTime), nil
-	}
-	return queryOne(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))
-}
-
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -11,18 +10,29 @@ import (
 	"tpuboard/internal/fleet"
 )
 
+type digest [16]byte
+
+func digestOf(document []byte) digest {
+	sum := sha256.Sum256(document)
+	return digest(sum[:])
+}
+
+// readsLike is needed beside the digest: another --api or another release reads the same document differently.
+func (r *liveRow) readsLike(item fleet.Observation) bool {
+	return r.State == item.Facts.State && r.Tier == item.Facts.Tier && r.Shape == item.Facts.Shape
+}
+
 // save writes one observation and the events that it implies. An unchanged one writes nothing.
 func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error {
-	sum := sha256.Sum256(item.Document)
-	digest, old := sum[:16], t.live(item.Name)
+	sum, old := digestOf(item.Document), t.live(item.Name)
 	if old != nil && old.written > int64(began) {
 		return nil
 	}
 	if old != nil && old.CreateTime.Equal(item.CreateTime) {
-		if same, err := t.unchanged(ctx, old, item, digest); err != nil || same {
+		if same, err := t.unchanged(ctx, old, item, sum); err != nil || same {
 			return err
 		}
-		return t.update(ctx, old, item, digest)
+		return t.update(ctx, old, item, sum)
 	}
 	if old != nil {
 		// It was gone by the time that its successor was made.
@@ -34,23 +44,25 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 			return err
 		}
 	}
-	buried, err := queryOne(ctx, t, scanRow, selectRows+`WHERE r.name = ? AND r.create_time = ?`, item.Name.String(), at(item.CreateTime))
+	if old == nil && t.strangers[item.Name] {
+		return t.add(ctx, item, sum)
+	}
+	buried, err := queryOne(ctx, t, scanRow, selectRows+`WHERE r.name = +? AND r.create_time = +?`, item.Name.String(), at(item.CreateTime))
 	if err != nil {
 		return err
 	}
 	if buried != nil {
-		return t.update(ctx, buried, item, digest)
+		return t.update(ctx, buried, item, sum)
 	}
-	return t.add(ctx, item, digest)
+	return t.add(ctx, item, sum)
 }
 
 // unchanged looks past the order of keys, which Google does not keep from one reply to the next.
-// The facts count too: another --api or another release reads the same document differently.
-func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation, digest []byte) (bool, error) {
-	if old.State != item.Facts.State || old.Tier != item.Facts.Tier || old.Shape != item.Facts.Shape {
+func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) (bool, error) {
+	if !old.readsLike(item) {
 		return false, nil
 	}
-	if bytes.Equal(old.digest, digest) {
+	if old.digest == sum {
 		return true, nil
 	}
 	stored, err := document(ctx, t, old.Key)
@@ -58,7 +70,7 @@ func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation
 	return json.Unmarshal(stored, &before) == nil && json.Unmarshal(item.Document, &after) == nil && reflect.DeepEqual(before, after), err
 }
 
-func (t *tx) add(ctx context.Context, item fleet.Observation, digest []byte) error {
+func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error {
 	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
 	// One that is older than our last read was missed by that read, and so was the start of its state.
 	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.CreateTime)
@@ -74,7 +86,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, digest []byte) err
 	}
 	r.Key, err = t.insert(ctx, `
 		INSERT INTO resources (name, create_time, lineage, facts, digest, state_since, witnessed, written) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Name.String(), at(r.CreateTime), r.Lineage.Key, asJSON(&r.Facts), digest, at(r.StateSince), r.Witnessed, t.number)
+		r.Name.String(), at(r.CreateTime), r.Lineage.Key, asJSON(&r.Facts), sum[:], at(r.StateSince), r.Witnessed, t.number)
 	if err != nil {
 		return err
 	}
@@ -83,10 +95,10 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, digest []byte) err
 			return err
 		}
 	}
-	return t.finishSave(ctx, r, nil, item, digest)
+	return t.finishSave(ctx, r, nil, item, sum)
 }
 
-func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, digest []byte) error {
+func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) error {
 	r, before := *old.Resource, &old.Facts
 	r.Facts = item.Facts
 	if old.Deleted() {
@@ -96,16 +108,16 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, d
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
 	}
 	err := t.exec(ctx, `UPDATE resources SET facts = ?, digest = ?, state_since = ?, witnessed = ?, written = ?, deleted_at = 0 WHERE key = ?`,
-		asJSON(&r.Facts), digest, at(r.StateSince), r.Witnessed, t.number, r.Key)
+		asJSON(&r.Facts), sum[:], at(r.StateSince), r.Witnessed, t.number, r.Key)
 	if err != nil {
 		return err
 	}
-	return t.finishSave(ctx, &r, before, item, digest)
+	return t.finishSave(ctx, &r, before, item, sum)
 }
 
-func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, digest []byte) error {
+func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, sum digest) error {
 	r.Seal()
-	t.rows[r.Name] = &liveRow{Resource: r, digest: digest, written: t.number}
+	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number}
 	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
 		return err
 	}

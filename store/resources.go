@@ -16,9 +16,12 @@ const selectRows = `
 
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
-	defer r.Seal()
-	return r, rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &r.digest, nanos{&r.StateSince},
+	var sum []byte
+	err := rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &sum, nanos{&r.StateSince},
 		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, &r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
+	copy(r.digest[:], sum)
+	r.Seal()
+	return r, err
 }
 
 func (s *Store) scanEntry(rows *sql.Rows) (*fleet.Entry, error) {

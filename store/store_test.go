@@ -42,7 +42,10 @@ func seen(created time.Time, state fleet.State, document string) fleet.Observati
 }
 
 func (f *fixture) list(began Mark, items ...fleet.Observation) []fleet.Name {
-	doubtful, err := f.SaveListing(f.t.Context(), Listing{Project: "lab", Zone: fleet.AllZones, Collection: fleet.Requests, Began: began, Items: items})
+	listing := f.BeginListing("lab", fleet.AllZones, fleet.Requests)
+	listing.began = began
+	must(f.t, listing.Add(f.t.Context(), items))
+	doubtful, err := listing.Finish(f.t.Context())
 	must(f.t, err)
 	return doubtful
 }

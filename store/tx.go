@@ -18,6 +18,8 @@ type tx struct {
 
 	rows    map[fleet.Name]*liveRow // nil for a deletion
 	sources map[string][]fleet.Source
+	// strangers are names of which nothing was stored when this began.
+	strangers map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote tells a transaction that shows the disk to work from one that had nothing to do.
@@ -79,6 +81,7 @@ func (t *tx) insert(ctx context.Context, query string, args ...any) (key int64, 
 	return result.LastInsertId()
 }
 
+// A query that runs for every row writes +? for ?. SQLite otherwise plans some anew for each value, at ten times the cost.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }

@@ -24,6 +24,7 @@ type Frame struct {
 	ReadOnly   bool
 	API        fleet.API
 	WriteFault *fleet.Error
+	Rows       *RowCache // for streams alone
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }

@@ -33,10 +33,11 @@ func Amend(base *url.URL, keysAndValues ...string) string {
 			query.Del(key)
 		}
 	}
-	// Slashes and commas are legal in a query, and a pasted link reads better with them.
-	encoded := strings.NewReplacer("%2F", "/", "%2C", ",").Replace(query.Encode())
-	return strings.TrimSuffix(base.EscapedPath()+"?"+encoded, "?")
+	return strings.TrimSuffix(base.EscapedPath()+"?"+readable.Replace(query.Encode()), "?")
 }
+
+// Slashes and commas are legal in a query, and a pasted link reads better with them.
+var readable = strings.NewReplacer("%2F", "/", "%2C", ",")
 
 func link(path string, keysAndValues ...string) string {
 	base, _ := url.Parse(path) // always one of our own paths

@@ -46,13 +46,18 @@ func (q *queue) add(e *fleet.Entry) {
 	}
 }
 
-func (p *panel) add(e *fleet.Entry, sources fleet.Sources, now time.Time) {
-	source := sources.Of(e.Name.Project, e.Name.Zone)
+func (p *panel) addPlace(place fleet.Place, sources fleet.Sources, now time.Time) {
+	source := sources.Of(place.Project, place.Zone)
 	stale := sources.IsStale(source, now)
 	if stale && (p.Stale == nil || source.LastSuccess.Before(p.Stale.LastSuccess)) {
 		p.Stale = new(source)
 	}
-	kind := kindOfTile(e, stale, now)
+	for _, e := range place.Roots {
+		p.add(e, kindOfTile(e, stale, now))
+	}
+}
+
+func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	switch kind {
 	case alarmTile:
 		p.alarms++
@@ -85,13 +90,12 @@ func (p *panel) urgency() int {
 
 func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 	byTitle := map[string]*panel{}
-	for _, e := range slices.Concat(w.Snapshot.Requests, w.Snapshot.Nodes) {
-		if title := titleOf(e.Name.Zone); e.Parent == nil {
-			if byTitle[title] == nil {
-				byTitle[title] = &panel{Title: title}
-			}
-			byTitle[title].add(e, w.Snapshot.Sources, now)
+	for _, place := range w.Snapshot.Places() {
+		title := titleOf(place.Zone)
+		if byTitle[title] == nil {
+			byTitle[title] = &panel{Title: title}
 		}
+		byTitle[title].addPlace(place, w.Snapshot.Sources, now)
 	}
 	return slices.SortedFunc(maps.Values(byTitle), func(a, b *panel) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Title, b.Title))

@@ -32,7 +32,7 @@ func (k tileKind) word() string {
 }
 
 func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
-	switch level := e.Health(now).Level; {
+	switch level := e.Trouble(now); {
 	case level >= fleet.Notice && e.Acknowledged(now) != nil:
 		return knownTile
 	case level == fleet.Alarm:

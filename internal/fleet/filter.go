@@ -100,7 +100,7 @@ func allows(wanted []string, value string) bool {
 func (f Filter) matchesHealth(e *Entry, sources Sources, now time.Time) bool {
 	switch f.Health {
 	case "unhealthy":
-		return e.Health(now).Level == Alarm
+		return e.Trouble(now) == Alarm
 	case "maintenance":
 		return slices.ContainsFunc(e.Members(), func(node *Entry) bool { return node.Node.Maintenance != nil })
 	case "stale":

@@ -156,6 +156,14 @@ func (e *Entry) Health(now time.Time) Verdict {
 	return worst
 }
 
+// Trouble is the level of Health where that is a notice or an alarm, and otherwise some level below.
+func (e *Entry) Trouble(now time.Time) Level {
+	if e.calm {
+		return NoReport
+	}
+	return e.Health(now).Level
+}
+
 func (e *Entry) passing() bool {
 	return e.State == Provisioning || e.State == Suspending || e.State == Deleting
 }

@@ -100,7 +100,7 @@ func newIndex(entries []*Entry) *index {
 			}
 			set.add(i)
 		}
-		if e.mayBeTroubled() {
+		if !e.calm {
 			x.suspects = append(x.suspects, i)
 		}
 	}

@@ -17,6 +17,8 @@ type Entry struct {
 	// OwnedBy is the person with an owner's rights, if there is one.
 	OwnedBy         string
 	acknowledgement *Acknowledgement
+	// calm is set where no trouble can come with time alone, which spares pages the look at its nodes.
+	calm bool
 }
 
 // Owner is whom to show: the owner, and failing that what an owner label says, which gives no rights.
@@ -34,6 +36,7 @@ type Snapshot struct {
 	derived          *derived
 }
 
+// NewSnapshot takes resources in the order that Resort gives.
 func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Acknowledgement, policy *Policy) *Snapshot {
 	s := &Snapshot{byName: make(map[Name]*Entry, len(resources)), acknowledgements: map[string]*Acknowledgement{}}
 	entries := make([]Entry, len(resources))
@@ -47,8 +50,6 @@ func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Ac
 			s.Requests = append(s.Requests, entry)
 		}
 	}
-	slices.SortFunc(s.Requests, compareStates)
-	slices.SortFunc(s.Nodes, compareNames)
 	for _, node := range s.Nodes {
 		if node.Node.RequestID == "" {
 			continue
@@ -56,6 +57,9 @@ func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Ac
 		if node.Parent = s.byName[node.Root()]; node.Parent != nil {
 			node.Parent.Nodes, node.OwnedBy = append(node.Parent.Nodes, node), node.Parent.OwnedBy
 		}
+	}
+	for i := range entries {
+		entries[i].calm = !entries[i].mayBeTroubled()
 	}
 	for _, a := range acknowledged {
 		s.acknowledgements[a.Subject] = a
@@ -84,7 +88,7 @@ func (s *Snapshot) Find(name Name) *Entry {
 // derived is what pages work out from a snapshot. Each part is made when it is first needed, and then shared.
 type derived struct {
 	requests, nodes func() *index
-	places          func() []placeTotals
+	places          func() []Place
 	parts           sync.Map // of Within, by the projects
 }
 
@@ -92,7 +96,7 @@ func (s *Snapshot) derive() *Snapshot {
 	s.derived = &derived{
 		requests: sync.OnceValue(func() *index { return newIndex(s.Requests) }),
 		nodes:    sync.OnceValue(func() *index { return newIndex(s.Nodes) }),
-		places:   sync.OnceValue(s.totalsByPlace),
+		places:   sync.OnceValue(s.gatherPlaces),
 	}
 	return s
 }
@@ -162,27 +166,4 @@ func (e *Entry) EndsAt() time.Time {
 		}
 	}
 	return cmp.Or(e.Node.EndsAt, e.Request.RunUntil)
-}
-
-func compareStates(a, b *Entry) int {
-	if a.State != b.State {
-		return cmp.Or(cmp.Compare(a.State.Rank(), b.State.Rank()), cmp.Compare(a.State, b.State))
-	}
-	if order := b.StateSince.Compare(a.StateSince); order != 0 {
-		return order
-	}
-	return compareNames(a, b)
-}
-
-func compareNames(a, b *Entry) int {
-	return cmp.Or(CompareNatural(a.Name.ID, b.Name.ID), cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
-}
-
-// CompareNatural puts run-2 before run-10, and v6e-8 before v6e-16.
-func CompareNatural(a, b string) int {
-	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
-	if stemA != stemB {
-		return cmp.Or(cmp.Compare(strings.ToLower(stemA), strings.ToLower(stemB)), cmp.Compare(stemA, stemB))
-	}
-	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }

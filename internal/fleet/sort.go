@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,9 +28,9 @@ func (o Order) comparison(now time.Time) func(a, b *Entry) int {
 func ascending(key string, now time.Time) func(a, b *Entry) int {
 	switch key {
 	case "name":
-		return compareNames
+		return func(a, b *Entry) int { return compareNames(a.Resource, b.Resource) }
 	case "state":
-		return compareStates
+		return func(a, b *Entry) int { return compareStates(a.Resource, b.Resource) }
 	case "for":
 		return func(a, b *Entry) int { return b.StateSince.Compare(a.StateSince) }
 	case "type":
@@ -67,4 +68,50 @@ func alarmsFirst(troubled []*Entry, now time.Time) {
 		}
 	}
 	copy(troubled, slices.Concat(alarms, notices))
+}
+
+// Resort brings a snapshot's order up to date, at a cost that follows the changes and not the fleet. A nil change is a deletion.
+func Resort(sorted []*Resource, changes map[Name]*Resource) []*Resource {
+	kept := slices.DeleteFunc(slices.Clone(sorted), func(r *Resource) bool { _, changed := changes[r.Name]; return changed })
+	fresh := slices.DeleteFunc(slices.Collect(maps.Values(changes)), func(r *Resource) bool { return r == nil })
+	slices.SortFunc(fresh, compareByDefault)
+	merged := make([]*Resource, 0, len(kept)+len(fresh))
+	for _, r := range fresh {
+		before, _ := slices.BinarySearchFunc(kept, r, compareByDefault)
+		merged, kept = append(append(merged, kept[:before]...), r), kept[before:]
+	}
+	return append(merged, kept...)
+}
+
+func compareByDefault(a, b *Resource) int {
+	switch {
+	case a.Name.Collection != b.Name.Collection:
+		return cmp.Compare(a.Name.Collection, b.Name.Collection)
+	case a.Name.IsNode():
+		return compareNames(a, b)
+	}
+	return compareStates(a, b)
+}
+
+func compareStates(a, b *Resource) int {
+	if a.State != b.State {
+		return cmp.Or(cmp.Compare(a.State.Rank(), b.State.Rank()), cmp.Compare(a.State, b.State))
+	}
+	if order := b.StateSince.Compare(a.StateSince); order != 0 {
+		return order
+	}
+	return compareNames(a, b)
+}
+
+func compareNames(a, b *Resource) int {
+	return cmp.Or(CompareNatural(a.Name.ID, b.Name.ID), cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
+}
+
+// CompareNatural puts run-2 before run-10, and v6e-8 before v6e-16.
+func CompareNatural(a, b string) int {
+	stemA, stemB := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	if stemA != stemB {
+		return cmp.Or(cmp.Compare(strings.ToLower(stemA), strings.ToLower(stemB)), cmp.Compare(stemA, stemB))
+	}
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }

@@ -38,21 +38,27 @@ type Totals struct {
 	Troubled []*Entry
 }
 
-// placeTotals is the part of Totals that time does not change, for one zone of a project.
-type placeTotals struct {
-	place Name
-	Totals
+// Place is one zone of a project.
+type Place struct {
+	Project, Zone string
+	Roots         []*Entry // its requests and lone nodes
+	totals        Totals   // the part that time does not change
 }
 
-func (s *Snapshot) totalsByPlace() (places []placeTotals) {
+func (s *Snapshot) Places() []Place { return s.derived.places() }
+
+func (s *Snapshot) gatherPlaces() (places []Place) {
 	at := map[[2]string]int{}
 	for _, e := range slices.Concat(s.Requests, s.Nodes) {
 		key := [2]string{e.Name.Project, e.Name.Zone}
 		i, known := at[key]
 		if !known {
-			i, at[key], places = len(places), len(places), append(places, placeTotals{place: e.Name})
+			i, at[key], places = len(places), len(places), append(places, Place{Project: e.Name.Project, Zone: e.Name.Zone})
 		}
-		t := &places[i]
+		if e.Parent == nil {
+			places[i].Roots = append(places[i].Roots, e)
+		}
+		t := &places[i].totals
 		t.Nodes += countTrue(e.Name.IsNode())
 		switch phase := e.State.Phase(); {
 		case e.Parent != nil:
@@ -76,15 +82,15 @@ func (t *Totals) noteWait(since time.Time) {
 }
 
 func (s *Snapshot) Totals(now time.Time) (t Totals) {
-	for _, p := range s.derived.places() {
-		stale := s.Sources.Stale(p.place, now)
+	for _, place := range s.Places() {
+		p, stale := place.totals, s.Sources.IsStale(s.Sources.Of(place.Project, place.Zone), now)
 		t.Running.add(p.Running, stale)
 		t.Waiting.add(p.Waiting, stale)
 		t.Dead.add(p.Dead, stale)
 		t.noteWait(p.WaitingSince)
 		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+countTrue(stale)*p.Nodes
-		if p.Dead.Requests > 0 && !slices.Contains(t.DeadZones, p.place.Zone) {
-			t.DeadZones = append(t.DeadZones, p.place.Zone)
+		if p.Dead.Requests > 0 && !slices.Contains(t.DeadZones, place.Zone) {
+			t.DeadZones = append(t.DeadZones, place.Zone)
 		}
 	}
 	slices.Sort(t.DeadZones)

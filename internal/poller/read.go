@@ -27,27 +27,24 @@ func (p *Poller) ReadOnce(ctx context.Context) error {
 
 func (p *Poller) read(ctx context.Context, at place) store.Reading {
 	reading := store.Reading{Project: at.project, Zone: at.zone, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
-	began := p.store.Mark()
 	// Requests are stored first, so that their nodes find them.
-	collections := [...]fleet.Collection{fleet.Requests, fleet.Nodes}
-	var listings [len(collections)]client.Listing
-	var errs [len(collections)]error
-	var lists sync.WaitGroup
-	for i, collection := range collections {
-		lists.Go(func() { listings[i], errs[i] = p.google.List(ctx, at.project, at.zone, collection) })
+	var lists [2]listResult
+	var reads sync.WaitGroup
+	for i, collection := range []fleet.Collection{fleet.Requests, fleet.Nodes} {
+		reads.Go(func() { lists[i] = p.list(ctx, at, collection) })
 	}
-	lists.Wait()
+	reads.Wait()
 
 	var doubtful []fleet.Name
-	for i, listing := range listings {
-		if errs[i] == nil {
+	for _, list := range lists {
+		if list.err == nil {
 			var names []fleet.Name
-			names, errs[i] = p.store.SaveListing(ctx, store.Listing{Project: at.project, Zone: at.zone, Collection: collections[i], Began: began, Items: listing.Items})
+			names, list.err = list.Finish(ctx)
 			doubtful = append(doubtful, names...)
 		}
-		reading.Error = cmp.Or(reading.Error, fleet.AsError(errs[i]))
-		reading.Simulated = reading.Simulated || listing.Simulated
-		for _, zone := range p.zonesNamed(at, listing.Unreachable) {
+		reading.Error = cmp.Or(reading.Error, fleet.AsError(list.err))
+		reading.Simulated = reading.Simulated || list.simulated
+		for _, zone := range p.zonesNamed(at, list.unreachable) {
 			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Cause: fleet.ZoneUnreachable, Upstream: true,
 				Message: "Google listed " + zone + " as unreachable."}
 		}
@@ -55,6 +52,22 @@ func (p *Poller) read(ctx context.Context, at place) store.Reading {
 	doubtful = slices.DeleteFunc(doubtful, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
 	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful))
 	return reading
+}
+
+type listResult struct {
+	*store.Listing
+	unreachable []string
+	simulated   bool
+	err         error
+}
+
+func (p *Poller) list(ctx context.Context, at place, collection fleet.Collection) listResult {
+	result := listResult{Listing: p.store.BeginListing(at.project, at.zone, collection)}
+	result.err = p.google.Stream(ctx, at.project, at.zone, collection, result.Known, func(page client.Listing) error {
+		result.unreachable, result.simulated = append(result.unreachable, page.Unreachable...), page.Simulated
+		return result.Add(ctx, page.Items)
+	})
+	return result
 }
 
 // zonesNamed resolves unreachable locations, whose format Google does not document: a zone, or perhaps a region.

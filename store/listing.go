@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+
+	"tpuboard/internal/fleet"
+)
+
+// Listing takes in a list of one collection, in one zone or in fleet.AllZones, a page at a time.
+type Listing struct {
+	store         *Store
+	project, zone string
+	collection    fleet.Collection
+	began         Mark
+	// first is set where nothing has ever been read, so that there is nothing to replace.
+	first    bool
+	listed   map[fleet.Name]bool
+	held     []fleet.Observation
+	doubtful []fleet.Name
+}
+
+// BeginListing must come before Google is asked.
+func (s *Store) BeginListing(project, zone string, collection fleet.Collection) *Listing {
+	return &Listing{
+		store: s, project: project, zone: zone, collection: collection, began: s.Mark(),
+		first: s.Sources().Of(project, zone).LastSuccess.IsZero(), listed: map[fleet.Name]bool{},
+	}
+}
+
+// Known takes in a document that is exactly as stored. Nearly all of a poll is, and hashing is far cheaper than decoding.
+func (l *Listing) Known(document []byte) bool {
+	row := l.store.mirror.confirmedRow(digestOf(document))
+	if row == nil || row.Name.Project != l.project {
+		return false
+	}
+	l.listed[row.Name] = true
+	return true
+}
+
+// Add holds what has changed until the list is complete. Only a first read stores new rows at once.
+func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
+	var fresh []fleet.Observation
+	for _, item := range items {
+		l.listed[item.Name] = true
+		switch row := l.store.mirror.row(item.Name); {
+		case !l.store.opts.Scope.Covers(item.Name.Project, item.Name.Zone):
+		case row == nil && l.first:
+			fresh = append(fresh, item)
+		case row == nil || !row.readsLike(item) || row.digest != digestOf(item.Document):
+			l.held = append(l.held, item)
+		default:
+			l.store.mirror.confirm(row)
+		}
+	}
+	return l.save(ctx, fresh)
+}
+
+// Finish stores a complete list, and deletes nothing. It returns the names that only a get can
+// settle: those that the list lacks, and those that it shows although we know them to be gone or replaced.
+func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
+	if err := l.save(ctx, l.held); err != nil {
+		return nil, err
+	}
+	m := &l.store.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, row := range m.rows {
+		inList := name.Project == l.project && name.Collection == l.collection && (l.zone == fleet.AllZones || name.Zone == l.zone)
+		if inList && !l.listed[name] && row.written <= int64(l.began) {
+			l.doubtful = append(l.doubtful, name)
+		}
+	}
+	return l.doubtful, nil
+}
+
+func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
+	if len(items) == 0 {
+		return nil
+	}
+	return l.store.write(ctx, func(t *tx) error {
+		if err := t.noteStrangers(ctx, items); err != nil {
+			return err
+		}
+		for _, item := range items {
+			outdated, err := t.outdates(ctx, item)
+			if outdated {
+				l.doubtful = append(l.doubtful, item.Name)
+			} else if err == nil {
+				err = t.save(ctx, item, l.began)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// noteStrangers finds, with one query, the names of which nothing is stored. That spares each of them two.
+func (t *tx) noteStrangers(ctx context.Context, items []fleet.Observation) error {
+	var names []fleet.Name
+	for _, item := range items {
+		if t.live(item.Name) == nil {
+			names = append(names, item.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	strangers, err := queryAll(ctx, t, scanValue[int], `
+		SELECT n.key FROM json_each(?) n WHERE NOT EXISTS (SELECT 1 FROM resources WHERE name = n.value)`, asJSON(&names))
+	t.strangers = make(map[fleet.Name]bool, len(strangers))
+	for _, i := range strangers {
+		t.strangers[names[i]] = true
+	}
+	return err
+}
+
+// outdates reports whether the store already knows of this incarnation's end, or of a later one.
+func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error) {
+	if row := t.live(item.Name); row != nil {
+		return row.CreateTime.After(item.CreateTime), nil
+	}
+	if t.strangers[item.Name] {
+		return false, nil
+	}
+	return queryOne(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))
+}
