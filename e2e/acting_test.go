@@ -270,3 +270,23 @@ func TestReadOnlyRefusesEvenWhatWasAlreadyAccepted(t *testing.T) {
 	contains(t, w.textAt("/queued-resources/lab/"+zone+"/run", "#why-delete"), "read-only")
 	equal(t, w.cloud.CallCount("queuedResources.delete"), 0)
 }
+
+func TestAnActionThatCannotBeSentSaysSo(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run")})
+	w.cloud.Inject(sim.Fault{Method: "queuedResources.get", Error: sim.RateLimited()})
+	w.submit(forceDelete("run"))
+	w.cloud.Advance(10 * time.Second)
+	eventually(t, "the row says so", func() bool { return strings.Contains(w.textAt("/", row("run")), "not sent yet") })
+}
+
+func TestAWrongJSONTypeIsNamedByItsField(t *testing.T) {
+	body := forceDelete("run")
+	body["force"] = "yes"
+	equal(t, running(t).refused(body, http.StatusBadRequest, "invalid"), "The body is not the JSON object that this route takes: force cannot be a JSON string.")
+}
+
+func TestTheFormOffersNoTierThatV2Lacks(t *testing.T) {
+	w := newWorld(t)
+	w.api = fleet.V2
+	equal(t, w.start().synced().page("/new").Find("[name=tier]:disabled").Length(), 2)
+}

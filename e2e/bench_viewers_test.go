@@ -42,7 +42,7 @@ func (b bench) callsIn(d time.Duration) int {
 	return b.calls() - before
 }
 
-// viewers each follow a URL of their own, and nothing that is rendered for one is reused for another.
+// viewers each follow the fleet page under a URL of their own.
 func (b bench) viewers(server *process, path string) {
 	alone := b.callsIn(20 * time.Second)
 	var tables atomic.Int64

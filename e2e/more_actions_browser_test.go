@@ -197,3 +197,19 @@ func TestTheFormWarnsBeforeItIsSent(t *testing.T) {
 	contains(t, text(notes.Find("#note-deadline")), "2020-01-01 09:00 UTC, has passed")
 	contains(t, text(notes.Find("#note-data_disks")), "far is in europe-west4-a")
 }
+
+func TestBrowserKeepsASelectionAcrossSearchesAndThePane(t *testing.T) {
+	b := running(t, numbered(3)...).browse("/")
+	b.click(row("run-0") + " [name=pick]")
+	b.fill("#search", "run-2")
+	b.shows("#picked", "1 selected, 1 not shown")
+	b.click(row("run-2") + " [name=pick]")
+	b.click(row("run-2") + " a.name")
+	b.shows("#pane", "run-2")
+	b.lacks(row("run-1"))
+	b.click("#bulk-delete")
+	b.await(`[...document.querySelectorAll("#picks-idle b")].map((b) => b.textContent).sort().join() === "run-0,run-2"`)
+	b.click("dialog [data-cancel]")
+	b.click("#bulk [type=reset]")
+	b.lacks("[name=pick]:checked")
+}

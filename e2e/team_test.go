@@ -125,3 +125,11 @@ func (s site) screen(link string) site {
 func (s site) status(path string) int { return s.do(http.MethodGet, path, "").status }
 
 func pageOf(id string) string { return "/queued-resources/lab/" + zone + "/" + id }
+
+func TestStreamsShareNoRowBetweenPeopleWithOtherRights(t *testing.T) {
+	m := newTeam(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: request("anothers")})
+	for who, boxes := range map[string]int{anAdmin: 2, anOwner: 1, aViewer: 0} {
+		stream, _ := m.as(who).follow("/")
+		equal(t, strings.Count(stream.String(), `name="pick"`), boxes)
+	}
+}

@@ -58,7 +58,7 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&value); err != nil {
-		return value, fleet.Errorf(fleet.Invalid, "The body is not the JSON object that this route takes: %v.", err)
+		return value, fleet.Errorf(fleet.Invalid, "The body is not the JSON object that this route takes: %s.", fleet.JSONFault(err))
 	}
 	if decoder.More() {
 		return value, fleet.Errorf(fleet.Invalid, "The body holds more than one JSON object.")

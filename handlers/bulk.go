@@ -37,9 +37,11 @@ func (s *Server) previewBulk(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		picks = nil
+		ticked := picks // some may lie outside the filter
 		for _, entry := range matching {
-			picks = append(picks, views.Pick(entry))
+			if pick := views.Pick(entry); !slices.Contains(ticked, pick) {
+				picks = append(picks, pick)
+			}
 		}
 	}
 	bulk.Batch = uuid.NewString()

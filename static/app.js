@@ -172,25 +172,39 @@ on("htmx:before:swap", (event) => {
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
 
-// The selection.
+// The selection. It outlasts searching and paging: what is ticked but not shown travels in hidden boxes.
 
-function countPicks() {
-  const picks = inputs("[name=pick]"), picked = picks.filter((pick) => pick.checked).length;
-  const [all] = inputs("#pick-page"), label = byId("picked")?.firstChild, text = `${picked} selected`;
-  if (all) Object.assign(all, { checked: picked > 0 && picked === picks.length, indeterminate: picked > 0 && picked < picks.length });
+/** @type {Set<string>} */
+const picked = new Set(inputs("[name=pick]:checked").map((pick) => pick.value));
+
+function showPicks() {
+  const shown = inputs("table [name=pick]"), carried = inputs("#bulk [name=pick]");
+  const away = [...picked].filter((value) => !shown.some((pick) => pick.value === value)), here = picked.size - away.length;
+  for (const pick of shown) pick.checked = picked.has(pick.value);
+  if (byId("bulk") && away.join() !== carried.map((pick) => pick.value).join()) {
+    for (const pick of carried) pick.remove();
+    byId("bulk").append(...away.map((value) => Object.assign(document.createElement("input"), { type: "checkbox", name: "pick", value, defaultChecked: true, hidden: true })));
+  }
+  const [all] = inputs("#pick-page"), label = byId("picked")?.firstChild;
+  const text = `${picked.size} selected` + (away.length ? `, ${away.length} not shown` : "");
+  if (all) Object.assign(all, { checked: here > 0 && here === shown.length, indeterminate: here > 0 && here < shown.length });
   if (label && label.nodeValue !== text) label.nodeValue = text;
-  if (picked === 0) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
+  if (picked.size === 0) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
 }
 
 on("change", (event) => {
-  if (event.target.id === "pick-page") for (const pick of inputs("[name=pick]")) pick.checked = event.target.checked;
-  countPicks();
+  if (!event.target.matches("#pick-page, [name=pick]")) return;
+  for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
+  showPicks();
 });
-on("reset", () => setTimeout(countPicks));
+on("reset", (event) => {
+  if (event.target.id === "bulk") picked.clear();
+  setTimeout(showPicks);
+});
 
 function adopt() {
   tick();
-  countPicks();
+  showPicks();
   for (const input of inputs("[name=timezone]")) input.value = exactTime.resolvedOptions().timeZone;
 }
 

@@ -133,3 +133,26 @@ func TestGoingBackToTheWildcardIsNoGap(t *testing.T) {
 		t.Errorf("after the first read, gaps of %v: %v", lengths, err)
 	}
 }
+
+func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
+	f := open(t)
+	add := func(item fleet.Observation) *Listing {
+		listing := f.BeginListing("lab", fleet.AllZones, fleet.Requests)
+		must(t, listing.Add(t.Context(), []fleet.Observation{item}))
+		return listing
+	}
+	add(seen(f.now, fleet.Provisioning, `1`))
+	must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: fleet.AllZones, Began: f.now}))
+	if !add(seen(f.now, fleet.Provisioning, `1`)).Known([]byte(`1`)) {
+		t.Error("an unchanged document would be decoded again")
+	}
+	listing := add(seen(f.now, fleet.Active, `2`))
+	if f.find().State != fleet.Provisioning {
+		t.Error("a row was replaced by half a list")
+	}
+	_, err := listing.Finish(t.Context())
+	must(t, err)
+	if f.find().State != fleet.Active || listing.Known([]byte(`1`)) {
+		t.Error("the old document still stands")
+	}
+}

@@ -16,6 +16,7 @@ type syncSummary struct {
 func summarise(statuses []fleet.ProjectStatus) syncSummary {
 	var s syncSummary
 	var projects, zones int
+	var everRead bool
 	for _, status := range statuses {
 		s.Known = s.Known || !status.LastSuccess.IsZero()
 		if !status.Stale {
@@ -26,6 +27,7 @@ func summarise(statuses []fleet.ProjectStatus) syncSummary {
 			s.Loading = true
 		case status.Stale:
 			projects++
+			everRead = everRead || !status.LastSuccess.IsZero()
 		case s.Oldest.IsZero() || status.LastSuccess.Before(s.Oldest):
 			s.Oldest = status.LastSuccess
 		}
@@ -33,6 +35,8 @@ func summarise(statuses []fleet.ProjectStatus) syncSummary {
 	switch {
 	case projects > 0 && !s.Known:
 		s.Trouble = "Cannot read the fleet"
+	case projects > 0 && !everRead:
+		s.Trouble = "Cannot read " + fleet.Count(projects, "project")
 	case projects > 0:
 		s.Trouble = fleet.Count(projects, "project") + " stale"
 	case zones > 0:

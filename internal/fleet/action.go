@@ -153,3 +153,8 @@ func TooManyForBulk(count int) *Error {
 
 // Accepted is false for an attempt that was refused at the door, and is only on record.
 func (a *Action) Accepted() bool { return a.Step != "" }
+
+// HeldUp reports an action that should have reached Google by now, and has not.
+func (a *Action) HeldUp(now time.Time) bool {
+	return a.Status == StatusPending && now.Sub(a.AcceptedAt) > 5*time.Second
+}

@@ -126,6 +126,9 @@ func (e Event) Text() string {
 
 func (e Event) stateText() string {
 	label := State(e.To).Label()
+	if State(e.To) == Suspending && e.Detail != "" {
+		label = "Being suspended"
+	}
 	switch e.Detail {
 	case "SERVICE":
 		return label + " by Google"

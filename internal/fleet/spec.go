@@ -44,7 +44,7 @@ func ParseSpec(text []byte) (*Spec, error) {
 func decodeSpec(decoder *json.Decoder) (*Spec, error) {
 	var wire eitherVersion
 	if err := decoder.Decode(&wire); err != nil {
-		return nil, Errorf(Invalid, "The spec is not a QueuedResource: %v.", err)
+		return nil, Errorf(Invalid, "The spec is not a QueuedResource: %s.", JSONFault(err))
 	}
 	wire.Spec.Tpu = &tpu.Tpu{}
 	for _, nodeSpec := range wire.Tpu.NodeSpec {

@@ -4,6 +4,8 @@ func NeedsAlpha(what string) *Error {
 	return Errorf(Invalid, "%s needs API v2alpha1, and this server runs with --api v2.", what)
 }
 
+func (t Tier) NeedsAlpha() bool { return t == FlexStart || t == BestEffort }
+
 // checkV2 names what only v2alpha1 can express, so that none of it is dropped on the way.
 func (p *Problems) checkV2(spec *Spec) {
 	needs := func(used bool, field Field, what string) {

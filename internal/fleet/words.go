@@ -1,6 +1,9 @@
 package fleet
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -66,4 +69,14 @@ func Keyword(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return r == ' ' || r == '_' || r == '-' || r == '\t'
 	}), "-")
+}
+
+// JSONFault words a decoder's error without the names of Go types.
+func JSONFault(err error) string {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return strings.TrimPrefix(err.Error(), "json: ")
+	}
+	field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
+	return cmp.Or(field, "the whole") + " cannot be a JSON " + mismatch.Value
 }
