@@ -27,7 +27,7 @@ const (
 	demoPoll = 2 * time.Second
 	// The demo's past is recorded like any other, by reading the simulator as its clock is moved on.
 	demoPast     = 14 * fleet.Day
-	demoPastStep = 45 * time.Minute
+	demoPastStep = time.Hour
 )
 
 func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"tpuboard/client"
@@ -20,12 +21,18 @@ import (
 
 type Serve struct{ config.Serve }
 
+// gcPercent is below Go's 100, as nearly all of the heap is the fleet, which lasts.
+const gcPercent = 75
+
 func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if err := s.Clean(); err != nil {
 		return err
 	}
 	if s.LogFormat == "json" {
 		log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	policy, err := s.Policy()
 	if err != nil {
