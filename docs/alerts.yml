@@ -23,7 +23,7 @@ groups:
         annotations:
           summary: "{{ $value }} unhealthy in {{ $labels.project }}, {{ $labels.zone }}."
       - alert: TpuDeadRequestsHoldQuota
-        expr: sum by (project, zone) (tpuboard_chips{phase="dead"}) > 0
+        expr: sum by (project, zone) (tpuboard_chips{state=~"FAILED|SUSPENDING|SUSPENDED|DELETING", phase="dead"}) > 0
         for: 6h
         annotations:
           summary: "Dead requests hold {{ $value }} chips of quota in {{ $labels.project }}, {{ $labels.zone }}."

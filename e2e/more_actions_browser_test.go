@@ -199,8 +199,18 @@ func TestTheFormWarnsBeforeItIsSent(t *testing.T) {
 }
 
 func TestBrowserKeepsASelectionAcrossSearchesAndThePane(t *testing.T) {
-	b := running(t, numbered(3)...).browse("/")
+	b := running(t, numbered(52)...).browse("/?sort=name")
 	b.click(row("run-0") + " [name=pick]")
+	b.click("#next")
+	b.shows(row("run-51"), "run-51")
+	b.shows("#picked", "1 selected, 1 not shown")
+	b.fill("#search", "nothing-like-it")
+	b.shows("main", "No request matches")
+	b.click("#clear-filters")
+	b.await(`document.querySelector("#search").value === "" && document.querySelector("#picked").textContent === "1 selected"`)
+	b.click("#bulk [name=all]")
+	b.fill("#search", "run-")
+	b.lacks("#bulk [name=all]:checked")
 	b.fill("#search", "run-2")
 	b.shows("#picked", "1 selected, 1 not shown")
 	b.click(row("run-2") + " [name=pick]")

@@ -25,7 +25,7 @@ func (s *Server) table(c echo.Context, collection fleet.Collection, query url.Va
 	if err != nil {
 		return views.List{}, nil, err
 	}
-	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Order: fleet.Order(query.Get("sort"))}
+	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Mine: filter.Mine != nil, Order: fleet.Order(query.Get("sort"))}
 	return list, snapshot.Table(collection, filter, list.Order, s.Store.Now()), nil
 }
 

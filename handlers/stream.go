@@ -19,7 +19,9 @@ const (
 	// heartbeatEvery also bounds how late a page learns of what time alone changes, such as a row turning stale.
 	heartbeatEvery = 4 * time.Second
 	// updateGap merges a burst of commits into one update.
-	updateGap    = 150 * time.Millisecond
+	updateGap = 150 * time.Millisecond
+	// turnWait keeps a few slow pages from silencing every stream.
+	turnWait     = 2 * time.Second
 	writeTimeout = 15 * time.Second
 )
 
@@ -88,8 +90,11 @@ func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
 }
 
 func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) (*bytes.Buffer, error) {
-	s.rendering <- struct{}{}
-	defer func() { <-s.rendering }()
+	select {
+	case s.rendering <- struct{}{}:
+		defer func() { <-s.rendering }()
+	case <-time.After(turnWait):
+	}
 	component, err := build(page)
 	if err != nil {
 		return nil, err

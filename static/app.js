@@ -197,6 +197,13 @@ on("change", (event) => {
   for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
   showPicks();
 });
+// "All that match" was said of one filter.
+on("htmx:before:swap", (event) => {
+  const source = event.detail.ctx.sourceElement;
+  if (source.closest("#filters")) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
+  if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
+  if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
+});
 on("reset", (event) => {
   if (event.target.id === "bulk") picked.clear();
   setTimeout(showPicks);

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"tpuboard/internal/fleet"
 )
@@ -12,7 +13,7 @@ type Listing struct {
 	project, zone string
 	collection    fleet.Collection
 	began         Mark
-	// first is set where nothing has ever been read, so that there is nothing to replace.
+	// first is set for a project that has never been read, whose rows are all stale until it has.
 	first    bool
 	listed   map[fleet.Name]bool
 	held     []fleet.Observation
@@ -21,9 +22,10 @@ type Listing struct {
 
 // BeginListing must come before Google is asked.
 func (s *Store) BeginListing(project, zone string, collection fleet.Collection) *Listing {
+	first := !slices.ContainsFunc(s.Sources().ByProject[project], func(source fleet.Source) bool { return !source.LastSuccess.IsZero() })
 	return &Listing{
 		store: s, project: project, zone: zone, collection: collection, began: s.Mark(),
-		first: s.Sources().Of(project, zone).LastSuccess.IsZero(), listed: map[fleet.Name]bool{},
+		first: first, listed: map[fleet.Name]bool{},
 	}
 }
 

@@ -26,6 +26,7 @@ type liveRow struct {
 	*fleet.Resource
 	digest  digest
 	written int64
+	decoded bool // from its document by this process, and not read from its row
 }
 
 func (s *Store) loadMirror(ctx context.Context) error {
@@ -81,6 +82,12 @@ func (m *mirror) apply(t *tx) {
 		} else {
 			m.rows[name], m.changed[name] = row, row.Resource
 		}
+		if row != nil && row.decoded {
+			m.confirmed[row.digest] = row
+		}
+	}
+	if len(m.changed) > 2*len(m.rows) { // nobody is asking for snapshots
+		m.resort()
 	}
 	if len(t.sources) > 0 {
 		m.sources = maps.Clone(m.sources)
@@ -89,6 +96,10 @@ func (m *mirror) apply(t *tx) {
 	if t.visible {
 		m.snapshot = nil
 	}
+}
+
+func (m *mirror) resort() {
+	m.sorted, m.changed = fleet.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
 }
 
 // Snapshot returns the live fleet as of the last commit.
@@ -105,7 +116,7 @@ func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.sorted, m.changed = fleet.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
+		m.resort()
 		m.snapshot = fleet.NewSnapshot(m.sorted, unfinished, acknowledged, s.Policy())
 	}
 	snapshot := *m.snapshot

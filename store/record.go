@@ -117,7 +117,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 
 func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, sum digest) error {
 	r.Seal()
-	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number}
+	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number, decoded: true}
 	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
 		return err
 	}

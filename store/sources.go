@@ -46,7 +46,10 @@ func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 				delete(zones, zone) // the wildcard speaks for it again
 			}
 		}
-		return t.replaceSources(ctx, reading.Project, zones)
+		err := t.replaceSources(ctx, reading.Project, zones)
+		// This small write may fit on a disk that the reading's own did not.
+		t.wrote = t.wrote && reading.Error == nil
+		return err
 	})
 }
 

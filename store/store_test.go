@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mattn/go-sqlite3"
+
 	"tpuboard/internal/fleet"
 )
 
@@ -154,5 +156,14 @@ func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
 	must(t, err)
 	if f.find().State != fleet.Active || listing.Known([]byte(`1`)) {
 		t.Error("the old document still stands")
+	}
+}
+
+func TestAFailedReadingDoesNotClearAWriteFault(t *testing.T) {
+	f := open(t)
+	failure := fleet.AsError(f.vitals.noteWrite(sqlite3.Error{Code: sqlite3.ErrFull}))
+	must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: fleet.AllZones, Error: failure}))
+	if f.WriteFault() == nil {
+		t.Error("the fault is forgotten")
 	}
 }

@@ -32,6 +32,7 @@ type vitals struct {
 	mu sync.Mutex
 	Vitals
 	writeFault *fleet.Error
+	damaged    bool // which no later write mends
 }
 
 func (s *Store) Vitals() Vitals {
@@ -69,9 +70,10 @@ func (v *vitals) noteWrite(err error) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	switch cause, _ := errors.AsType[sqlite3.Error](err); {
-	case err == nil:
+	case err == nil && !v.damaged:
 		v.writeFault = nil
 	case isDamage(err):
+		v.damaged = true
 		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard's database is damaged (%v). Stop the server, and restore a backup.", err)
 		return errors.New(v.writeFault.Message)
 	case cause.Code == sqlite3.ErrFull, cause.Code == sqlite3.ErrIoErr, cause.Code == sqlite3.ErrReadonly:

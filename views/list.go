@@ -24,6 +24,7 @@ type List struct {
 	Matching   int
 	Page       int // from 1
 	Filtered   bool
+	Mine       bool
 	Order      fleet.Order
 	Open       *Detail
 }

@@ -30,7 +30,7 @@ type rowLook struct {
 func (c *RowCache) get(look rowLook, now time.Time) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.html == nil || now.Unix() > c.second {
+	if c.html == nil || now.Unix() > c.second || now.Unix() < c.second-1 {
 		c.second, c.html = now.Unix(), map[rowLook][]byte{}
 	}
 	return c.html[look]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"tpuboard/client"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -67,8 +68,7 @@ func (p *Poller) untilWildcardWorks(project string, zones []string) func(context
 	return func(ctx context.Context) {
 		for sleep(ctx, splitIntervals*p.store.Interval(), nil) {
 			works := func(collection fleet.Collection) bool {
-				_, err := p.google.List(ctx, project, fleet.AllZones, collection)
-				return err == nil
+				return p.google.Stream(ctx, project, fleet.AllZones, collection, func([]byte) bool { return true }, func(client.Listing) error { return nil }) == nil
 			}
 			if works(fleet.Requests) && works(fleet.Nodes) {
 				return

@@ -27,7 +27,7 @@ func (p *Poller) ReadOnce(ctx context.Context) error {
 
 func (p *Poller) read(ctx context.Context, at place) store.Reading {
 	reading := store.Reading{Project: at.project, Zone: at.zone, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
-	// Requests are stored first, so that their nodes find them.
+	// After the first read, requests are stored first, so that their nodes find them.
 	var lists [2]listResult
 	var reads sync.WaitGroup
 	for i, collection := range []fleet.Collection{fleet.Requests, fleet.Nodes} {

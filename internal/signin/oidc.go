@@ -16,8 +16,6 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-const GoogleIssuer = "https://accounts.google.com"
-
 // OIDC is the code flow, with PKCE, state and nonce.
 type OIDC struct {
 	Issuer, ClientID, ClientSecret string
