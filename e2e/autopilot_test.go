@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -114,4 +116,24 @@ func TestRulesThroughJSON(t *testing.T) {
 	equal(t, decode[rule](t, w.do(http.MethodDelete, "/api/v1/races/"+cancelled.ID, ""), http.StatusOK).Status, "cancelled")
 	w.until("both are deleted", func() bool { return len(w.requests("q=never")) == 0 })
 	equal(t, w.cloud.State(request("run")), "ACTIVE") // it had the id, but was never an entrant
+}
+
+func TestWhatIsKeptAliveIsMarkedSparedByReclaimAndToldOfAPause(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run"), Tier: "spot"}, sim.Seed{Name: request("litter"), State: "FAILED"})
+	equal(t, w.postJSON("/keep-alives", object{"target": request("run"), "grace": "1h"}).status, http.StatusCreated)
+	w.post("/autopilot/pause", url.Values{"paused": {"on"}})
+	w.until("its page tells of the pause", func() bool { return strings.Contains(w.textAt(pageOf("run"), "#rule"), "paused") })
+	must(t, w.cloud.Preempt(request("run")))
+	w.until("it is dead", func() bool { return w.find("run").State == "SUSPENDED" && len(w.nodes("")) == 0 })
+	contains(t, w.textAt("/", row("run")), "Kept alive")
+	equal(t, w.textAt("/reclaim", "#picks-idle b"), "litter")
+	contains(t, w.textAt("/reclaim", "#skipped"), "kept alive")
+}
+
+func TestTheFormWarnsOfARaceZoneThatLacksTheType(t *testing.T) {
+	w := running(t)
+	form := url.Values{"project": {project}, "zone": {zone}, "id": {"run"}, "type": {"v6e-8"}, "tier": {"spot"}, "race_zones": {"us-east5-z"}}
+	w.until("it warns", func() bool {
+		return strings.Contains(text(w.post("/new/preview", form).html(t).Find(".advice")), "does not list v6e-8 in us-east5-z")
+	})
 }

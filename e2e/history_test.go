@@ -164,3 +164,7 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	equal(t, w.status(pageOf("Old_Run")), http.StatusNotFound)
 	equal(t, ids(w.requests("deleted=true")), []string{"stays"})
 }
+
+func TestAnUnwatchedPeriodHasNoCost(t *testing.T) {
+	contains(t, running(t, sim.Seed{Name: request("run")}).textAt("/capacity/use?since=2020-01-01&until=2020-01-05", "#usage tfoot"), "unknown")
+}

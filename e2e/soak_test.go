@@ -88,13 +88,13 @@ func TestSoakKillsLoseNoActionAndRepeatNone(t *testing.T) {
 		equal(t, offer(server, body), true)
 	}
 	var actions []action
-	for range max(kills/8, 1) { // changes are paced, so a long run takes a few minutes to drain
-		unfinished := func() (n int) {
-			actions = get[list[action]](server.site, "/actions?limit=1000").Items
-			return len(slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.Status != "pending" && a.Status != "running" }))
-		}
-		goal := map[bool]int{true: max(unfinished()-20, 0)}[*soak]
-		eventually(t, "actions end", func() bool { return unfinished() <= goal })
+	unfinished := func() int {
+		actions = get[list[action]](server.site, "/actions?limit=1000").Items
+		return len(slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.Status != "pending" && a.Status != "running" }))
+	}
+	// Changes are paced, so a long run takes a few minutes to drain.
+	for left := unfinished(); left > 0; left = unfinished() {
+		eventually(t, "one more action ends", func() bool { return unfinished() < left })
 	}
 	equal(t, len(actions), all)
 

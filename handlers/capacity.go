@@ -48,7 +48,7 @@ func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 	return views.WaitsPage(experiences.Sorted()), err
 }
 
-// reclaim previews a bulk delete of dead requests. It leaves out, saying why, any that is stale or still has a node.
+// reclaim previews a bulk delete of dead requests. It leaves out, saying why, any that is stale, is kept alive or still has a node.
 func (s *Server) reclaim(c echo.Context) error {
 	ledger, err := s.ledger(c, askedProjects(c)...)
 	if err != nil {
@@ -64,6 +64,8 @@ func (s *Server) reclaim(c echo.Context) error {
 			switch {
 			case line.Stale:
 				bulk.Skip(dead.Name, "Its zone is stale, so what it is doing now is not known.")
+			case dead.KeptAlive:
+				bulk.Skip(dead.Name, "It is kept alive, so it is about to be requeued.")
 			case len(dead.Nodes) > 0:
 				bulk.Skip(dead.Name, fleet.StillHasNodes(len(dead.Nodes)).Message)
 			case len(picks) == fleet.MaxBulk:
@@ -144,6 +146,12 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	}
 	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
 		for _, target.Zone = range page.Race.Zones[1:] {
+			offers := func(offer views.ZoneOffer) bool {
+				return offer.Zone == target.Zone && slices.Contains(offer.Types, shape.Type)
+			}
+			if len(page.Zones) > 0 && !slices.ContainsFunc(page.Zones, offers) {
+				page.Advice = append(page.Advice, capacity.Warning{Message: "Google does not list " + shape.Type + " in " + target.Zone + " for this project."})
+			}
 			for _, warning := range ledger.Warnings(target, page.Spec, policy.Allowances) {
 				warning.Message = target.Zone + ": " + warning.Message
 				page.Advice = append(page.Advice, warning)

@@ -29,7 +29,7 @@ function timeText(style, then, now) {
   const elapsed = now - then.getTime();
   if (style === "now") return timeOfDay.format(now);
   if (style === "span") return span(elapsed);
-  if (style === "remaining") return span(-elapsed).split(" ")[0];
+  if (style === "remaining") return span(-elapsed);
   if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;
   if (style === "exact") return exactTime.format(then);
   const today = then.toDateString() === new Date(now).toDateString();
@@ -112,7 +112,10 @@ const dialog = () => /** @type {HTMLDialogElement} */ (byId("dialog"));
 on("htmx:after:swap", (event) => {
   if (event.detail.ctx.target !== dialog()) return;
   if (!dialog().open) dialog().showModal();
-  /** @type {HTMLElement | null} */ (dialog().querySelector("[aria-invalid=true], .field:has(.fault) input") ?? dialog().querySelector(".field > input"))?.focus();
+  const faulty = dialog().querySelector("[aria-invalid=true], .field:has(.fault) input");
+  // What will be lost is at the top, and must be read first.
+  /** @type {HTMLElement | null} */ (faulty ?? dialog().querySelector(".field > input"))?.focus({ preventScroll: !faulty });
+  if (!faulty) dialog().scrollTop = 0;
 });
 /** @type {HTMLElement | null} */ (document.querySelector("[data-refused]"))?.focus();
 // Going back restores a form's fields, but not the summary beside them.
@@ -189,18 +192,24 @@ function showPicks() {
   const text = `${picked.size} selected` + (away.length ? `, ${away.length} not shown` : "");
   if (all) Object.assign(all, { checked: here > 0 && here === shown.length, indeterminate: here > 0 && here < shown.length });
   if (label && label.nodeValue !== text) label.nodeValue = text;
-  if (picked.size === 0) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
+  if (picked.size === 0) dropAllOthers();
+}
+
+function dropAllOthers() {
+  for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
 }
 
 on("change", (event) => {
   if (!event.target.matches("#pick-page, [name=pick]")) return;
   for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
+  // "All that match" would bring back the row that was just left out.
+  if (!event.target.checked) dropAllOthers();
   showPicks();
 });
 // "All that match" was said of one filter.
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
-  if (source.closest("#filters")) for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
+  if (source.closest("#filters")) dropAllOthers();
   if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
   if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
 });

@@ -116,8 +116,12 @@ func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
+		rules, err := s.RulesInForce(ctx, s.opts.Scope.Projects)
+		if err != nil {
+			return nil, err
+		}
 		m.resort()
-		m.snapshot = fleet.NewSnapshot(m.sorted, unfinished, acknowledged, s.Policy())
+		m.snapshot = fleet.NewSnapshot(m.sorted, unfinished, acknowledged, rules, s.Policy())
 	}
 	snapshot := *m.snapshot
 	snapshot.Sources = s.sourcesOf(m.sources)

@@ -1,6 +1,7 @@
 package autopilot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -78,7 +79,7 @@ func (t *turn) followRequeues(ctx context.Context) (latest *fleet.Action, err er
 // revive requeues a request that Google has ended.
 func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
 	if live.State != fleet.Failed && live.State != fleet.Suspended {
-		return t.wait(watching)
+		return t.wait(cmp.Or(t.held, watching))
 	}
 	if why, err := t.beyondHelp(ctx, live); err != nil {
 		return err

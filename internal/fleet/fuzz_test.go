@@ -64,7 +64,7 @@ func FuzzFilter(f *testing.F) {
 		r.Labels, r.Lineage.Owner = map[string]string{"owner": "rl"}, []string{"", "me"}[i%7/6]
 		resources = append(resources, r)
 	}
-	snapshot := NewSnapshot(resources, nil, nil, &Policy{})
+	snapshot := NewSnapshot(resources, nil, nil, nil, &Policy{})
 	f.Fuzz(func(t *testing.T, text string) {
 		query, _ := url.ParseQuery(text)
 		filter, err := ParseFilter(query, "me")

@@ -11,9 +11,10 @@ import (
 // Entry is a resource with what is joined to it.
 type Entry struct {
 	*Resource
-	Nodes  []*Entry // a request's nodes that exist now
-	Parent *Entry   // a node's request, where we have seen it
-	Action *Action  // the unfinished one
+	Nodes     []*Entry // a request's nodes that exist now
+	Parent    *Entry   // a node's request, where we have seen it
+	Action    *Action  // the unfinished one
+	KeptAlive bool
 	// OwnedBy is the person with an owner's rights, if there is one.
 	OwnedBy         string
 	acknowledgement *Acknowledgement
@@ -37,7 +38,7 @@ type Snapshot struct {
 }
 
 // NewSnapshot takes resources in the order that Resort gives.
-func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Acknowledgement, policy *Policy) *Snapshot {
+func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Acknowledgement, rules []*Rule, policy *Policy) *Snapshot {
 	s := &Snapshot{byName: make(map[Name]*Entry, len(resources)), acknowledgements: map[string]*Acknowledgement{}}
 	entries := make([]Entry, len(resources))
 	for i, resource := range resources {
@@ -65,6 +66,11 @@ func NewSnapshot(resources []*Resource, unfinished []*Action, acknowledged []*Ac
 		s.acknowledgements[a.Subject] = a
 		if name, err := ParseName(a.Subject); err == nil && s.byName[name] != nil {
 			s.byName[name].acknowledgement = a
+		}
+	}
+	for _, rule := range rules {
+		if entry := s.byName[rule.KeepAlive.Target]; entry != nil {
+			entry.KeptAlive = true
 		}
 	}
 	for _, action := range unfinished {
