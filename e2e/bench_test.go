@@ -136,7 +136,16 @@ func TestBenchmark(t *testing.T) {
 	equal(t, server.status("/"), http.StatusOK)
 	b.report("Peak memory, 50,000", "500 MB", b.peakMB(server) <= 500, "%d MB", b.peakMB(server))
 
-	began := time.Now()
-	equal(t, launch(t, nil, "demo").status("/"), http.StatusOK)
-	b.report("Demo, start to first page", "3 s", time.Since(began) <= 3*time.Second, "%.1f s", time.Since(began).Seconds())
+	server.kill()
+	b.cloud.kill()
+
+	demo := medianOf(3, func() time.Duration {
+		began := time.Now()
+		server := launch(t, nil, "demo")
+		equal(t, server.status("/"), http.StatusOK)
+		took := time.Since(began)
+		must(t, server.terminate())
+		return took
+	})
+	b.report("Demo, start to first page", "3 s", demo <= 3*time.Second, "%.1f s", demo.Seconds())
 }
