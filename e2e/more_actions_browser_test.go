@@ -154,6 +154,9 @@ func TestBrowserPastesAndCannotBuyOnDemandByAccident(t *testing.T) {
 	b.shows("#equal-command", "--best-effort")
 	b.click("#submit")
 	b.shows(row("first"), "Best effort")
+	// Until it has settled the pane grows, and a click can miss.
+	b.shows(row("first"), "Healthy")
+	b.shows("#timeline", "succeeded")
 	b.click("#as-gcloud summary")
 	b.shows("#as-gcloud", "--tags=ssh")
 }
