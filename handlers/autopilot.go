@@ -62,7 +62,7 @@ func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *fleet.Snap
 	case fleet.RaceRule:
 		shown.Entrants, err = s.Pilot.Entrants(ctx, rule)
 	case fleet.JanitorRule:
-		shown.Litter, err = s.Pilot.Litter(ctx, rule, snapshot)
+		shown.Litter = s.Pilot.Litter(rule, snapshot)
 	}
 	return shown, err
 }

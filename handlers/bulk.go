@@ -37,9 +37,12 @@ func (s *Server) previewBulk(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		ticked := picks // some may lie outside the filter
+		ticked := map[string]bool{} // some may lie outside the filter
+		for _, pick := range picks {
+			ticked[pick] = true
+		}
 		for _, entry := range matching {
-			if pick := views.Pick(entry); !slices.Contains(ticked, pick) {
+			if pick := views.Pick(entry); !ticked[pick] {
 				picks = append(picks, pick)
 			}
 		}

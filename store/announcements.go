@@ -16,7 +16,7 @@ func (t *tx) announce(ctx context.Context, once string, a *fleet.Announcement) e
 }
 
 func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
-	target, err := queryOne(ctx, t, t.store.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, action.Target.String(), at(action.CreateTime))
+	target, err := queryOne(ctx, t, t.store.scanEntry, selectIncarnation, action.Target.String(), at(action.CreateTime))
 	if err != nil || target == nil {
 		return err
 	}

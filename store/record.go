@@ -47,7 +47,7 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	if old == nil && t.strangers[item.Name] {
 		return t.add(ctx, item, sum)
 	}
-	buried, err := queryOne(ctx, t, scanRow, selectRows+`WHERE r.name = +? AND r.create_time = +?`, item.Name.String(), at(item.CreateTime))
+	buried, err := queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime))
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ const selectRows = `
 		l.key, l.owner, l.note, l.protected
 	FROM resources r JOIN lineages l ON l.key = r.lineage `
 
+const selectIncarnation = selectRows + `WHERE r.name = +? AND r.create_time = +?`
+
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
 	var sum []byte
@@ -50,7 +52,7 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 
 // Incarnation returns one resource, live or deleted, or nil.
 func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime time.Time) (*fleet.Entry, error) {
-	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? AND r.create_time = ?`, name.String(), at(createTime))
+	return queryOne(ctx, s.reader, s.scanEntry, selectIncarnation, name.String(), at(createTime))
 }
 
 // MadeBy returns the request, live or deleted, that an action made, or nil.

@@ -26,7 +26,7 @@ func (j *job) begin(ctx context.Context) error {
 	}
 	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
 	found, err := j.look(ctx)
-	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && (j.Verb == fleet.Requeue || j.Batch+j.Rule != "" && !j.Force) {
+	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && (j.Verb == fleet.Requeue || j.inBulk() && !j.Force) {
 		// That takes time, so the incarnation is read once more after it.
 		if err = j.checkDead(ctx, found); err == nil {
 			found, err = j.look(ctx)

@@ -60,20 +60,16 @@ func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
 }
 
 // Litter lists what a janitor would delete now. Time dead counts from when we saw it dead, so it is never overstated.
-func (p *Pilot) Litter(ctx context.Context, janitor *fleet.Rule, snapshot *fleet.Snapshot) ([]*fleet.Entry, error) {
-	rules, err := p.store.RulesInForce(ctx, []string{janitor.Project})
-	kept, now := map[fleet.Name]bool{}, p.store.Now()
-	for _, rule := range rules {
-		kept[rule.KeepAlive.Target] = true
-	}
+func (p *Pilot) Litter(janitor *fleet.Rule, snapshot *fleet.Snapshot) []*fleet.Entry {
+	now := p.store.Now()
 	var litter []*fleet.Entry
 	for _, e := range snapshot.Requests {
 		dead := e.Name.Project == janitor.Project && (e.State == fleet.Failed || e.State == fleet.Suspended) && now.Sub(e.StateSince) > janitor.Janitor.After
-		if dead && len(e.Nodes) == 0 && e.Action == nil && !e.Lineage.Protected && !kept[e.Name] && !snapshot.Sources.Stale(e.Name, now) {
+		if dead && len(e.Nodes) == 0 && e.Action == nil && !e.Lineage.Protected && !e.KeptAlive && !snapshot.Sources.Stale(e.Name, now) {
 			litter = append(litter, e)
 		}
 	}
-	return litter, err
+	return litter
 }
 
 func (t *turn) sweep(ctx context.Context) error {
@@ -85,13 +81,9 @@ func (t *turn) sweep(ctx context.Context) error {
 	case t.held != "":
 		return t.wait(t.held)
 	}
-	litter, err := t.Litter(ctx, t.Rule, t.fleet)
-	if err != nil {
-		return err
-	}
 	deadFor := fleet.ExactDuration(t.Rule.Janitor.After)
 	room := sweepBatch - len(slices.DeleteFunc(slices.Clone(t.filed), func(a *fleet.Action) bool { return a.Status.Finished() }))
-	for _, e := range litter {
+	for _, e := range t.Litter(t.Rule, t.fleet) {
 		if room <= 0 {
 			break
 		}

@@ -70,7 +70,7 @@ func alarmsFirst(troubled []*Entry, now time.Time) {
 	copy(troubled, slices.Concat(alarms, notices))
 }
 
-// Resort brings a snapshot's order up to date, at a cost that follows the changes and not the fleet. A nil change is a deletion.
+// Resort brings a snapshot's order up to date, sorting only what has changed. A nil change is a deletion.
 func Resort(sorted []*Resource, changes map[Name]*Resource) []*Resource {
 	kept := slices.DeleteFunc(slices.Clone(sorted), func(r *Resource) bool { _, changed := changes[r.Name]; return changed })
 	fresh := slices.DeleteFunc(slices.Collect(maps.Values(changes)), func(r *Resource) bool { return r == nil })
