@@ -53,7 +53,7 @@ func (s *Sim) PopulateDemo() {
 func (d *demo) makeRoom(r *request) {
 	for _, name := range []string{poolOnDemand, poolPreemptible} {
 		q := r.site.quota(r.shape.quotaFamily(), name)
-		q.limit = (q.used/demoQuotaStep + 2) * demoQuotaStep
+		q.limit = (d.sim.quotaUsed(q)/demoQuotaStep + 2) * demoQuotaStep
 	}
 	p := r.site.zone.pool(r.shape.family.name)
 	if p.size == ample {

@@ -84,6 +84,7 @@ func (s *Sim) addSlices(r *request, age time.Duration) {
 }
 
 func (s *Sim) activate(r *request) {
+	r.wasActive = true
 	s.enter(r, stateActive)
 	run := orZero(r.spec.RunDuration)
 	ends := run.TerminationTime.Time
@@ -103,19 +104,20 @@ func (s *Sim) activate(r *request) {
 
 // suspend takes a request's nodes away, showing them in nodeState meanwhile, and then calls next.
 func (s *Sim) suspend(r *request, initiator, nodeState string, next func()) {
-	r.initiator = initiator
-	s.enter(r, stateSuspending)
-	for _, n := range r.nodes {
-		s.retire(n, nodeState)
-	}
-	r.step = s.after(s.timing.Suspend, func() {
+	s.startSuspending(r, initiator, nodeState, func() {
 		s.dropSlices(r)
 		next()
 	})
 }
 
-func (s *Sim) preempt(r *request) {
-	s.suspend(r, byService, statePreempted, func() { s.enter(r, stateSuspended) })
+// startSuspending leaves it to next to remove the nodes.
+func (s *Sim) startSuspending(r *request, initiator, nodeState string, next func()) {
+	r.initiator = initiator
+	s.enter(r, stateSuspending)
+	for _, n := range r.nodes {
+		s.retire(n, nodeState)
+	}
+	r.step = s.after(s.timing.Suspend, next)
 }
 
 // rollBack undoes an allocation. On its way to FAILED the request looks just as if it had been preempted.

@@ -65,6 +65,42 @@ func (s *Sim) Preempt(name string) error {
 	return nil
 }
 
+// PreemptNodes makes the nodes of an ACTIVE request PREEMPTED, and leaves the request ACTIVE for good.
+func (s *Sim) PreemptNodes(requestName string) error {
+	s.lock()
+	defer s.mu.Unlock()
+	r, _, err := s.find(requestName)
+	switch {
+	case err != nil:
+		return err
+	case r == nil:
+		return fmt.Errorf("%s is not a queued resource", requestName)
+	case r.state != stateActive:
+		return fmt.Errorf("%s is %s, not ACTIVE", requestName, r.state)
+	}
+	r.changed = nil
+	s.preemptNodes(r)
+	return nil
+}
+
+// LoseNode removes one node of an ACTIVE request, and leaves the request ACTIVE with too few.
+func (s *Sim) LoseNode(nodeName string) error {
+	s.lock()
+	defer s.mu.Unlock()
+	n, err := s.findNode(nodeName)
+	switch {
+	case err != nil:
+		return err
+	case n.request == nil:
+		return fmt.Errorf("%s belongs to no queued resource", nodeName)
+	case n.request.state != stateActive:
+		return fmt.Errorf("%s is %s, not ACTIVE", n.request.name(), n.request.state)
+	}
+	n.request.changed = nil
+	s.dropNode(n)
+	return nil
+}
+
 // Fail makes a request FAILED at once. With keepNodes its nodes stay up, as those of a multislice sometimes do.
 func (s *Sim) Fail(name string, code int, message string, keepNodes bool) error {
 	s.lock()

@@ -7,7 +7,8 @@ import (
 
 const healthy = "HEALTHY"
 
-// node is one slice. It holds its chips for as long as it exists, even when stopped.
+// node is one slice. It holds its chips for as long as it exists, even when stopped,
+// unless it lingers after a preemption.
 type node struct {
 	site    *site
 	id      string
@@ -18,6 +19,7 @@ type node struct {
 	tier    tier
 	pool    *pool
 	request *request // nil for a lone node
+	chips   int      // those that it holds in the pool
 	address int      // of its first worker
 	created time.Time
 	ends    time.Time
@@ -35,9 +37,10 @@ func (n *node) name() string { return n.site.name(kindNodes, n.id) }
 func (s *Sim) addNode(n *node, age time.Duration) {
 	n.uid, n.created, n.state = 1e18+s.ids.Int64N(8e18), s.birth(n.name(), age), stateCreating
 	n.address = s.addresses
-	s.addresses += n.shape.workers
+	s.addresses += n.shape.workers * len(n.spec.interfaces())
 	n.site.nodes.put(n.id, n)
-	n.pool.used += n.shape.chips
+	n.chips = n.shape.chips
+	n.pool.used += n.chips
 	if n.request == nil {
 		n.site.chargeQuota(n.shape, n.tier, 1)
 	}
@@ -86,6 +89,11 @@ func (s *Sim) retire(n *node, state string) {
 	s.setNodeState(n, state)
 }
 
+func (n *node) freeChips() {
+	n.pool.used -= n.chips
+	n.chips = 0
+}
+
 func (s *Sim) dropNode(n *node) {
 	s.unlinkNode(n)
 	s.serve(n.pool)
@@ -95,7 +103,7 @@ func (s *Sim) unlinkNode(n *node) {
 	s.retire(n, stateDeleting)
 	n.gone = true
 	n.site.nodes.remove(n.id)
-	n.pool.used -= n.shape.chips
+	n.freeChips()
 	s.departed.put(n.name(), n.created)
 	if r := n.request; r != nil {
 		r.nodes = slices.DeleteFunc(r.nodes, func(other *node) bool { return other == n })

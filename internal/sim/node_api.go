@@ -7,11 +7,12 @@ func (s *Sim) hidden(n *node) bool {
 }
 
 func (s *Sim) listNodes(c *call) ([]byte, *Status) {
+	shown := s.nextReply(kindNodes)
 	return list(s, c, func(st *site) *index[*node] { return &st.nodes }, func(n *node) []byte {
 		if s.hidden(n) {
 			return nil
 		}
-		return s.encodeNode(n, c.version)
+		return shown(s.encodeNode(n, c.version))
 	})
 }
 
@@ -32,7 +33,7 @@ func (s *Sim) getNode(c *call) ([]byte, *Status) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	return s.encodeNode(n, c.version), nil
+	return s.nextReply(kindNodes)(s.encodeNode(n, c.version)), nil
 }
 
 func (s *Sim) createNode(c *call) (*operation, *Status) {
@@ -49,14 +50,14 @@ func (s *Sim) createNode(c *call) (*operation, *Status) {
 	}
 	scheduling := orZero(w.SchedulingConfig)
 	n := &node{site: c.site, id: c.id, spec: w, madeIn: c.version, shape: sh, tier: scheduling.tier()}
-	if refusal := c.site.checkQuota(sh, n.tier, 1); refusal != nil {
+	if refusal := s.checkQuota(c.site, sh, n.tier, 1); refusal != nil {
 		return nil, refusal
 	}
 	// A lone node does not queue.
 	switch n.pool, refusal = s.source(c.site, sh, n.tier, scheduling.ReservationName, 1); {
 	case refusal != nil:
 		return s.doomed(c, refusal), nil
-	case !n.pool.fits(sh.chips) && n.tier == tierReserved:
+	case !n.pool.fits(sh.chips) && n.tier.reserved():
 		return s.doomed(c, s.shortfall()), nil
 	case !n.pool.fits(sh.chips):
 		return s.doomed(c, Stockout(c.zone)), nil
@@ -117,7 +118,7 @@ func (s *Sim) switchNode(c *call, rpc, from, through, to string) (*operation, *S
 	case n.shape.workers > 1:
 		return s.wrongState(c, rpc+" is not supported on pod nodes")
 	case n.state == statePreempted:
-		return s.doomed(c, badRequest("update is not supported while in state PREEMPTED")), nil
+		return s.doomed(c, UpdateWhilePreempted()), nil
 	case n.state != from:
 		return s.wrongState(c, rpc+" is not supported while in state "+n.state)
 	default:

@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -16,6 +15,9 @@ func (s *Sim) encodeNode(n *node, v version) []byte {
 	w.Health, w.HealthDescription = n.health, n.healthDescription
 	if w.Health == healthy && s.quirks.OmitHealth {
 		w.Health = ""
+	}
+	if s.quirks.BothNetworkFields {
+		w.fillBothNetworkFields()
 	}
 	w.Symptoms, w.UpcomingMaintenance = n.symptoms, n.maintenance
 	w.APIVersion, w.ProtectionTier = "V2", "STANDARD"
@@ -57,7 +59,7 @@ func (n *node) specWithDefaults() wireNode {
 	w.ServiceAccount = &account
 
 	scheduling := orZero(w.SchedulingConfig)
-	scheduling.Spot, scheduling.Preemptible, scheduling.Reserved = n.tier == tierSpot, n.tier == tierBestEffort, n.tier == tierReserved
+	scheduling.Spot, scheduling.Preemptible, scheduling.Reserved = n.tier == tierSpot, n.tier == tierBestEffort, n.tier.reserved()
 	scheduling.TerminationTimestamp = timestamp{n.ends}
 	w.SchedulingConfig = &scheduling
 	return w
@@ -70,16 +72,16 @@ func qualified(parent, name string) string {
 	return parent + cmp.Or(name, "default")
 }
 
-// endpoints takes external addresses from the documentation ranges, so none can reach a real host. They repeat in a large fleet.
+// endpoints has an entry for each interface of each worker, worker by worker. It takes external addresses
+// from the documentation ranges, so none can reach a real host. They repeat in a large fleet.
 func (n *node) endpoints() []wireEndpoint {
-	external := orZero(n.spec.NetworkConfig).EnableExternalIPs ||
-		slices.ContainsFunc(n.spec.NetworkConfigs, func(c wireNetwork) bool { return c.EnableExternalIPs })
+	interfaces := n.spec.interfaces()
 	ranges := [...]string{"203.0.113", "198.51.100", "192.0.2"}
-	endpoints := make([]wireEndpoint, n.shape.workers)
+	endpoints := make([]wireEndpoint, n.shape.workers*len(interfaces))
 	for i := range endpoints {
 		subnet, host := (n.address+i)/250, (n.address+i)%250+2
 		endpoints[i] = wireEndpoint{IPAddress: fmt.Sprintf("10.%d.%d.%d", 128+subnet/256%128, subnet%256, host), Port: 8470}
-		if external && n.state != stateStopped {
+		if interfaces[i%len(interfaces)].EnableExternalIPs && n.state != stateStopped {
 			endpoints[i].AccessConfig.ExternalIP = fmt.Sprintf("%s.%d", ranges[subnet%len(ranges)], host)
 		}
 	}

@@ -16,6 +16,8 @@ type operation struct {
 	failure  *Status
 	response encodings
 	idle     bool // it was refused, and changes nothing
+
+	neverSucceeds bool // it stays pending unless it fails
 }
 
 type wireOperation struct {
@@ -83,7 +85,9 @@ func (s *Sim) begin(c *call, d time.Duration, outcome func() (encodings, *Status
 	c.site.operations.put(op.id, op)
 	s.after(d, func() {
 		response, failure := outcome()
-		op.response, op.failure, op.metadata.EndTime = response, s.stamp(failure), timestamp{s.now}
+		if failure != nil || !op.neverSucceeds {
+			op.response, op.failure, op.metadata.EndTime = response, s.stamp(failure), timestamp{s.now}
+		}
 		if oldest, full := s.finished.add(op); full {
 			oldest.site.operations.remove(oldest.id)
 		}

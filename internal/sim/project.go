@@ -17,6 +17,8 @@ const (
 type project struct {
 	id, number string
 	sites      map[string]*site
+
+	creates, deletes rateWindow
 }
 
 // site is what one project has in one zone.

@@ -15,6 +15,9 @@ type Quirks struct {
 	ForgetOperations    bool   // the operations list is empty and get answers 404
 	ExplicitNotDone     bool   // pending operations say done: false
 	ResetVerb           string // the verb in a reset's operation metadata; default "update"
+	CreateNeverDone     bool   // a request's create operation stays pending for ever, unless it fails
+	CreatesPerMinute    int    // per project, of requests and nodes together; zero is no limit
+	DeletesPerMinute    int    // the same for deletes
 
 	HiddenAfterCreate time.Duration // get and list miss a new request for this long
 	KeepRefusedCreate bool          // a request whose create operation failed stays, as FAILED
@@ -22,6 +25,11 @@ type Quirks struct {
 	DefaultExpiry     time.Duration // how long a request with no deadline may wait; zero is for ever
 	ExpiryCode        int           // the rpc code of an expired request; default 4
 	ShortfallCode     int           // the rpc code when a reservation is too small; default 8
+	ReservedUsesQuota bool          // reserved requests and nodes draw on on-demand quota, unless they are RESERVATION_BOUND
+
+	NodesGoFirst time.Duration // a preempted request stays ACTIVE for this long, with PREEMPTED nodes
+	NodesLinger  time.Duration // a preempted request keeps its nodes for this long once it is SUSPENDED
+	LingerState  string        // the state of those nodes: PREEMPTED (default) or TERMINATED
 
 	DeleteNeedsSecond  bool // a forced delete leaves the request SUSPENDED
 	ForceSuspendsFirst bool // a forced delete shows SUSPENDING before DELETING
@@ -34,13 +42,48 @@ type Quirks struct {
 	ResetKeepsReady   bool   // nodes stay READY during a reset
 	OmitHealth        bool   // healthy nodes have no health field
 	RescheduleOngoing bool   // canReschedule stays true while maintenance is ONGOING
+
+	DropLabels        bool // once a request has been ACTIVE, its specs lack labels and metadata; its nodes keep them
+	DropWorkloadType  bool // a multislice's workloadType never comes back
+	DeadlineAsTime    bool // validUntilDuration and validAfterDuration read back as times
+	BothNetworkFields bool // replies hold both networkConfig and networkConfigs
+	OmitCreateTime    int  // every Nth get or list reply of requests, and every Nth of nodes, lacks createTime
+}
+
+// Harsh takes the awkward answer to every undocumented behaviour at once. Its delays are short enough
+// to play a whole job in real time. It leaves out what makes things easier, and ForgetOperations,
+// which would hide every quirk that shows in an operation.
+func Harsh() Quirks {
+	return Quirks{
+		RefuseWildcard: true, UnreachableAsNames: true, UnreachableOnce: true, ShortPages: true,
+
+		IgnoreRequestID: true, RefuseChangedReplay: true, RefuseInOperation: true, ExplicitNotDone: true, ResetVerb: "reset",
+		CreateNeverDone: true, CreatesPerMinute: 91, DeletesPerMinute: 91,
+
+		HiddenAfterCreate: 3 * time.Second, KeepRefusedCreate: true, DefaultExpiry: 24 * time.Hour,
+		ExpiryCode: codeExhausted, ShortfallCode: codePrecondition, ReservedUsesQuota: true,
+
+		NodesGoFirst: 4 * time.Second, NodesLinger: time.Hour, LingerState: stateTerminated,
+
+		DeleteNeedsSecond: true, ForceSuspendsFirst: true,
+
+		MultisliceEcho: "bare", FillSpecs: true, NodeLinkUsesID: true, HideCreatingNodes: true,
+		ResetKeepsReady: true, OmitHealth: true, RescheduleOngoing: true,
+
+		DropLabels: true, DropWorkloadType: true, DeadlineAsTime: true, BothNetworkFields: true, OmitCreateTime: 5,
+	}
 }
 
 // SetQuirks replaces all the quirks.
 func (s *Sim) SetQuirks(q Quirks) {
 	s.lock()
 	defer s.mu.Unlock()
+	s.setQuirks(q)
+}
+
+func (s *Sim) setQuirks(q Quirks) {
 	s.quirks = q
+	clear(s.replies)
 	for _, p := range s.projects {
 		for _, st := range p.sites {
 			for _, r := range st.requests.all() {

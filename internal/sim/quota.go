@@ -19,8 +19,15 @@ func (sh shape) quotaFamily() string {
 
 type quotaKey struct{ family, pool string }
 
-// quota is counted in cores.
-type quota struct{ limit, used int }
+// quota is counted in cores. Reserved cores are kept apart, because ReservedUsesQuota can change at any time.
+type quota struct{ limit, used, reserved int }
+
+func (s *Sim) quotaUsed(q *quota) int {
+	if s.quirks.ReservedUsesQuota {
+		return q.used + q.reserved
+	}
+	return q.used
+}
 
 // SetQuota limits the cores that a project may hold in a zone. The pool is "on-demand" or "preemptible".
 func (s *Sim) SetQuota(project, zone, family, pool string, cores int) {
@@ -37,9 +44,10 @@ func (st *site) quota(family, pool string) *quota {
 	return st.quotas[key]
 }
 
-func (st *site) checkQuota(sh shape, t tier, slices int) *Status {
+func (s *Sim) checkQuota(st *site, sh shape, t tier, slices int) *Status {
 	q := st.quota(sh.quotaFamily(), t.quotaPool())
-	if t == tierReserved || q.used+sh.cores*slices <= q.limit {
+	exempt := t == tierCalendar || (t == tierReserved && !s.quirks.ReservedUsesQuota)
+	if exempt || s.quotaUsed(q)+sh.cores*slices <= q.limit {
 		return nil
 	}
 	id := sh.family.onDemandQuota
@@ -58,9 +66,12 @@ func (st *site) checkQuota(sh shape, t tier, slices int) *Status {
 }
 
 // chargeQuota takes quota for some slices, or returns it when their number is negative.
-// A reservation is its own limit.
 func (st *site) chargeQuota(sh shape, t tier, slices int) {
-	if t != tierReserved {
-		st.quota(sh.quotaFamily(), t.quotaPool()).used += sh.cores * slices
+	switch q := st.quota(sh.quotaFamily(), t.quotaPool()); t {
+	case tierCalendar:
+	case tierReserved:
+		q.reserved += sh.cores * slices
+	default:
+		q.used += sh.cores * slices
 	}
 }

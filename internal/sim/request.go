@@ -25,6 +25,7 @@ const (
 	stateStopped    = "STOPPED"
 	stateStarting   = "STARTING"
 	statePreempted  = "PREEMPTED"
+	stateTerminated = "TERMINATED"
 
 	byUser    = "USER"
 	byService = "SERVICE"
@@ -47,7 +48,7 @@ type request struct {
 	failure          *Status
 	nodes            []*node
 	step, expiry     *event
-	gone             bool
+	wasActive, gone  bool
 	cache            encodings
 
 	held    bool   // it waits for its script, not for capacity
@@ -97,10 +98,22 @@ func (s *Sim) encodeRequest(r *request, v version) []byte {
 	if r.cache[v] == nil {
 		w := r.spec.in(v, r.site.location())
 		w.Name, w.CreateTime, w.State = r.name(), timestamp{r.created}, r.wireState()
+		if s.quirks.DeadlineAsTime {
+			w.QueueingPolicy = r.policyAsTimes()
+		}
 		w.TPU.NodeSpec = s.echoSpecs(r, v)
 		r.cache[v] = encode(w)
 	}
 	return r.cache[v]
+}
+
+func (r *request) policyAsTimes() *wirePolicy {
+	p := r.spec.QueueingPolicy
+	if p == nil || p.ValidInterval != nil {
+		return p
+	}
+	from, until := r.startWindow()
+	return &wirePolicy{ValidAfterTime: timestamp{from}, ValidUntilTime: timestamp{until}}
 }
 
 // echoSpecs gives one spec per slice, although a multislice is sent as one.
@@ -111,10 +124,20 @@ func (s *Sim) echoSpecs(r *request, v version) []wireSpec {
 	if s.quirks.FillSpecs {
 		base.Node.AcceleratorType, base.Node.AcceleratorConfig = r.shape.name, r.shape.config()
 	}
+	if s.quirks.DropLabels && r.wasActive {
+		base.Node.Labels, base.Node.Metadata = nil, nil
+	}
+	if s.quirks.BothNetworkFields {
+		base.Node.fillBothNetworkFields()
+	}
+	params := sent.multislice()
+	if s.quirks.DropWorkloadType {
+		params = edited(params, func(p *wireMultislice) { p.WorkloadType = "" })
+	}
 	specs := make([]wireSpec, len(r.nodeIDs))
 	for i, id := range r.nodeIDs {
 		specs[i] = base
-		switch params, echo := sent.multislice(), s.quirks.MultisliceEcho; {
+		switch echo := s.quirks.MultisliceEcho; {
 		case params != nil && echo == "bare":
 		case params != nil && echo == "params" && v == alpha:
 			specs[i].MultiNodeParams = params

@@ -6,11 +6,12 @@ import (
 )
 
 func (s *Sim) listRequests(c *call) ([]byte, *Status) {
+	shown := s.nextReply(kindRequests)
 	return list(s, c, func(st *site) *index[*request] { return &st.requests }, func(r *request) []byte {
 		if r.visible.After(s.now) {
 			return nil
 		}
-		return s.encodeRequest(r, c.version)
+		return shown(s.encodeRequest(r, c.version))
 	})
 }
 
@@ -19,7 +20,7 @@ func (s *Sim) getRequest(c *call) ([]byte, *Status) {
 	if r == nil || r.visible.After(s.now) {
 		return nil, NotFound(c.name())
 	}
-	return s.encodeRequest(r, c.version), nil
+	return s.nextReply(kindRequests)(s.encodeRequest(r, c.version)), nil
 }
 
 func (s *Sim) createRequest(c *call) (*operation, *Status) {
@@ -33,20 +34,22 @@ func (s *Sim) createRequest(c *call) (*operation, *Status) {
 	if refusal := r.nodeClash(); refusal != nil {
 		return nil, refusal
 	}
-	if refusal := c.site.checkQuota(r.shape, r.tier, len(r.nodeIDs)); refusal != nil {
+	if refusal := s.checkQuota(c.site, r.shape, r.tier, len(r.nodeIDs)); refusal != nil {
 		return nil, refusal
 	}
 	r.madeIn, r.visible = c.version, s.now.Add(s.quirks.HiddenAfterCreate)
 	s.register(r, 0)
 	s.enter(r, stateCreating)
-	return s.begin(c, s.timing.Admit, func() (encodings, *Status) {
+	op := s.begin(c, s.timing.Admit, func() (encodings, *Status) {
 		if r.state == stateCreating {
 			if failure := s.admit(r); failure != nil {
 				return encodings{}, failure
 			}
 		}
 		return s.requestOutcome(r)
-	}), nil
+	})
+	op.neverSucceeds = s.quirks.CreateNeverDone
+	return op, nil
 }
 
 // admit makes the checks whose failure Google reports in the operation.
@@ -121,6 +124,9 @@ func (s *Sim) resetRequest(c *call) (*operation, *Status) {
 	if r.state != stateActive {
 		return s.wrongState(c, "ResetQueuedResource is not supported when state is "+r.state+" (must be one of [ACTIVE])")
 	}
+	if r.hasPreemptedNode() {
+		return s.doomed(c, UpdateWhilePreempted()), nil
+	}
 	for _, n := range r.nodes {
 		if n.state != stateRepairing {
 			s.reboot(n)
@@ -129,6 +135,9 @@ func (s *Sim) resetRequest(c *call) (*operation, *Status) {
 	return s.begin(c, s.timing.Reset, func() (encodings, *Status) {
 		if !r.gone && r.state != stateActive {
 			return encodings{}, traced(codeAborted, "The queued resource became "+r.state+" during the reset.")
+		}
+		if r.hasPreemptedNode() {
+			return encodings{}, UpdateWhilePreempted()
 		}
 		return s.requestOutcome(r)
 	}), nil

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"path"
+	"strings"
 	"time"
 )
 
@@ -46,15 +47,24 @@ func (s *Sim) reserve(st *site, id, family string, chips int) {
 }
 
 // source finds the pool that a request or a lone node draws on. On a refusal it returns the zone's.
+// A reservation's full name may be in another project.
 func (s *Sim) source(st *site, sh shape, t tier, reservationName string, slices int) (*pool, *Status) {
 	shared := st.zone.pool(sh.family.name)
-	if t != tierReserved {
+	if !t.reserved() {
 		return shared, nil
 	}
 	want := path.Base(cmp.Or(reservationName, wildcard))
 	refusal := &Status{Code: codeNotFound, Message: "Reservation not found"}
+	host := st.project
+	if rest, full := strings.CutPrefix(reservationName, "projects/"); full {
+		id, _, _ := strings.Cut(rest, "/")
+		host = s.projects[id]
+	}
+	if host == nil {
+		return shared, refusal
+	}
 	var busy *pool
-	for id, res := range st.reservations.all() {
+	for id, res := range host.site(st.zone).reservations.all() {
 		switch {
 		case res.family != sh.family.name || (want != wildcard && want != id):
 		case res.fits(sh.chips * slices):

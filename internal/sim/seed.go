@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strconv"
+	"strings"
 	"time"
 )
+
+const maxSeedInterfaces = 8
 
 // Seed describes a request or a lone node that was made elsewhere. Only Name is required.
 type Seed struct {
@@ -21,7 +25,8 @@ type Seed struct {
 	Metadata map[string]string
 	Age      time.Duration
 
-	Reservation string        // the id of the one that a reserved seed uses; default any
+	Interfaces  int           // of each worker; default 1, and only the first has an external address
+	Reservation string        // the id or full name of the one that a reserved seed uses; default any
 	RunFor      time.Duration // a flex-start's run time, counted from now if it is ACTIVE; default 7 days
 	ValidFor    time.Duration // how long after its creation it may wait; default for ever
 	Initiator   string        // of SUSPENDING and SUSPENDED; default SERVICE
@@ -72,6 +77,8 @@ func (seed Seed) check(rn resourceName) error {
 		return fmt.Errorf("ids must match %s", idPattern)
 	case seed.Slices > maxSlices:
 		return fmt.Errorf("more than %d slices", maxSlices)
+	case seed.Interfaces < 0 || seed.Interfaces > maxSeedInterfaces:
+		return fmt.Errorf("a worker has between 1 and %d interfaces", maxSeedInterfaces)
 	case rn.kind == kindNodes && (seed.Slices > 1 || t == tierFlexStart):
 		return errors.New("a lone node cannot be multislice or flex-start")
 	case t.quotaPool() == poolOnDemand && t != tierOnDemand && t != tierGuaranteed && t != tierReserved:
@@ -85,13 +92,20 @@ func (seed Seed) tier() tier { return cmp.Or(tier(seed.Tier), tierOnDemand) }
 func (s *Sim) seedNode(st *site, seed Seed) (wireNode, shape) {
 	sh, _ := s.shapes.byName(cmp.Or(seed.Type, "v6e-8"))
 	st.zone.offers[sh.family.name] = true
-	return wireNode{
+	w := wireNode{
 		AcceleratorType: sh.name,
 		RuntimeVersion:  cmp.Or(seed.Runtime, sh.family.runtime),
 		Labels:          maps.Clone(seed.Labels),
 		Metadata:        maps.Clone(seed.Metadata),
 		NetworkConfig:   &wireNetwork{Network: "default", EnableExternalIPs: true},
-	}, sh
+	}
+	if seed.Interfaces > 1 {
+		w.NetworkConfig, w.NetworkConfigs = nil, w.interfaces()
+		for i := 2; i <= seed.Interfaces; i++ {
+			w.NetworkConfigs = append(w.NetworkConfigs, wireNetwork{Network: "network-" + strconv.Itoa(i)})
+		}
+	}
+	return w, sh
 }
 
 func (s *Sim) seedRequest(st *site, id string, seed Seed) *request {
@@ -111,7 +125,8 @@ func (s *Sim) seedRequest(st *site, id string, seed Seed) *request {
 		w.Guaranteed = &wireGuaranteed{}
 	case tierReserved:
 		w.Guaranteed = &wireGuaranteed{Reserved: true}
-		if seed.Reservation != "" {
+		w.ReservationName = seed.Reservation
+		if seed.Reservation != "" && !strings.Contains(seed.Reservation, "/") {
 			w.ReservationName = st.name("reservations", seed.Reservation)
 		}
 	case tierFlexStart:
@@ -131,6 +146,7 @@ func (s *Sim) seedRequest(st *site, id string, seed Seed) *request {
 func (s *Sim) place(r *request, seed Seed) {
 	s.register(r, seed.Age)
 	r.initiator = cmp.Or(seed.Initiator, byService)
+	r.wasActive = seed.State == stateSuspending || seed.State == stateSuspended
 	switch state := cmp.Or(seed.State, stateActive); state {
 	case stateCreating:
 		s.enter(r, state)

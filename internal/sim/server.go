@@ -90,6 +90,9 @@ func (s *Sim) perform(c *call) ([]byte, *Status) {
 	if c.read != nil {
 		return c.read(c)
 	}
+	if refusal := s.checkRate(c); refusal != nil {
+		return nil, refusal
+	}
 	op, refusal := s.operate(c)
 	if refusal != nil {
 		return nil, refusal

@@ -54,7 +54,8 @@ type Sim struct {
 	mu sync.Mutex
 	clock
 	quirks    Quirks
-	ids       *rand.Rand // only for ids, so that API traffic does not change the demo's luck
+	replies   map[string]int // by kind, for OmitCreateTime
+	ids       *rand.Rand     // only for ids, so that API traffic does not change the demo's luck
 	addresses int
 	zones     index[*zone]
 	projects  map[string]*project // by id and by number
@@ -76,6 +77,7 @@ func New(o Options) *Sim {
 		shapes:   allShapes(),
 		clock:    newClock(o.Start, o.Frozen),
 		quirks:   o.Quirks,
+		replies:  map[string]int{},
 		ids:      newRand(o.Seed, 0),
 		projects: map[string]*project{},
 	}

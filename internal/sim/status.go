@@ -47,66 +47,6 @@ type Violation struct {
 	Description string `json:"description"`
 }
 
-// Unavailable is an outage.
-func Unavailable() *Status {
-	return &Status{Code: codeUnavailable, Message: "The service is currently unavailable."}
-}
-
-// Internal is Google's own failure.
-func Internal() *Status { return traced(codeInternal, "an internal error has occurred") }
-
-// RateLimited has the code of a quota refusal and of a stockout; only its reason tells it apart.
-func RateLimited() *Status {
-	return withReason(codeExhausted, "RATE_LIMIT_EXCEEDED",
-		"Quota exceeded for limit 'Maximum number of CreateNode requests per minute' of service 'tpu.googleapis.com'.",
-		map[string]string{"quota_metric": "tpu.googleapis.com/qps/create", "quota_limit": "CreateRequestsPerMinutePerProject"})
-}
-
-// Unauthenticated is an expired token.
-func Unauthenticated() *Status {
-	return withReason(codeUnauthenticated, "ACCESS_TOKEN_EXPIRED", "Request had invalid authentication credentials.", map[string]string{})
-}
-
-// APIDisabled is the answer of a project that has not turned the API on.
-func APIDisabled(project string) *Status {
-	number := ProjectNumber(project)
-	return withReason(codeDenied, "SERVICE_DISABLED",
-		"Cloud TPU API has not been used in project "+number+" before or it is disabled. Enable it by visiting "+
-			"https://console.developers.google.com/apis/api/tpu.googleapis.com/overview?project="+number+" then retry.",
-		map[string]string{"consumer": "projects/" + number})
-}
-
-// PermissionDenied names a missing permission, such as tpu.nodes.list.
-func PermissionDenied(permission string) *Status {
-	return &Status{Code: codeDenied, Message: "Permission '" + permission + "' denied on the resource (or it may not exist)."}
-}
-
-// ZoneDenied is the answer for a zone that policy forbids or that does not exist.
-func ZoneDenied(zone string) *Status {
-	return withReason(codeDenied, "LOCATION_POLICY_VIOLATED",
-		"Permission denied on 'locations/"+zone+"' (or it may not exist).", map[string]string{"location": zone})
-}
-
-// Stockout says that a zone has no chips left.
-func Stockout(zone string) *Status {
-	return traced(codeExhausted, fmt.Sprintf("There is no more capacity in the zone %q; you can try in another zone "+
-		"where Cloud TPU Nodes are offered (see https://cloud.google.com/tpu/docs/regions)", zone))
-}
-
-// NotFound says that nothing has a name.
-func NotFound(name string) *Status { return aboutResource(codeNotFound, name, "was not found") }
-
-func alreadyExists(name string) *Status { return aboutResource(codeExists, name, "already exists") }
-
-func unknownProject(project string) *Status {
-	return withReason(codeDenied, "CONSUMER_INVALID", "Permission denied on resource project "+project+".",
-		map[string]string{"consumer": "projects/" + project})
-}
-
-func badRequest(problem string) *Status {
-	return traced(codeInvalid, "Cloud TPU received a bad request. "+problem)
-}
-
 func traced(code int, message string) *Status {
 	return &Status{Code: code, Message: message, EID: true}
 }

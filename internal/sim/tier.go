@@ -9,7 +9,10 @@ const (
 	tierGuaranteed tier = "guaranteed"
 	tierReserved   tier = "reserved"
 	tierFlexStart  tier = "flex-start"
+	tierCalendar   tier = "calendar" // RESERVATION_BOUND
 )
+
+func (t tier) reserved() bool { return t == tierReserved || t == tierCalendar }
 
 func (t tier) quotaPool() string {
 	if t == tierSpot || t == tierBestEffort || t == tierFlexStart {
@@ -26,7 +29,9 @@ func (w *wireRequest) tier() tier {
 		return tierSpot
 	case w.BestEffort != nil:
 		return tierBestEffort
-	case w.ReservationName != "" || w.ProvisioningModel == "RESERVATION_BOUND" || (w.Guaranteed != nil && w.Guaranteed.Reserved):
+	case w.ProvisioningModel == "RESERVATION_BOUND":
+		return tierCalendar
+	case w.ReservationName != "" || (w.Guaranteed != nil && w.Guaranteed.Reserved):
 		return tierReserved
 	case w.Guaranteed != nil:
 		return tierGuaranteed
@@ -40,7 +45,9 @@ func (c wireScheduling) tier() tier {
 		return tierSpot
 	case c.Preemptible:
 		return tierBestEffort
-	case c.Reserved || c.ReservationName != "" || c.ProvisioningModel == "RESERVATION_BOUND":
+	case c.ProvisioningModel == "RESERVATION_BOUND":
+		return tierCalendar
+	case c.Reserved || c.ReservationName != "":
 		return tierReserved
 	}
 	return tierOnDemand

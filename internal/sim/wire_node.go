@@ -109,6 +109,19 @@ type wireMaintenance struct {
 	LatestWindowStartTime timestamp `json:"latestWindowStartTime"`
 }
 
+// interfaces returns a worker's network interfaces. It always has one.
+func (w *wireNode) interfaces() []wireNetwork {
+	if len(w.NetworkConfigs) > 0 {
+		return w.NetworkConfigs
+	}
+	return []wireNetwork{orZero(w.NetworkConfig)}
+}
+
+func (w *wireNode) fillBothNetworkFields() {
+	w.NetworkConfigs = w.interfaces()
+	w.NetworkConfig = &w.NetworkConfigs[0]
+}
+
 // in returns the node as a version shows it.
 func (w wireNode) in(v version) wireNode {
 	if v == alpha {

@@ -84,7 +84,7 @@ func (w wireRequest) in(v version, location string) wireRequest {
 	if w.tier() == tierSpot {
 		w.Spot = &empty{}
 	}
-	if w.tier() == tierReserved && w.ReservationName == "" {
+	if w.tier().reserved() && w.ReservationName == "" {
 		w.ReservationName = location + "/reservations/" + wildcard
 	}
 	w.BestEffort, w.ProvisioningModel, w.RunDuration = nil, "", nil
