@@ -20,7 +20,7 @@ func IsGone(err error) bool {
 
 // IsUnclear reports a failure after which the call may or may not have taken effect.
 func IsUnclear(err error) bool {
-	return fleet.IsKind(err, fleet.Unavailable) || fleet.IsKind(err, fleet.Other)
+	return fleet.IsKind(err, fleet.Unavailable) || fleet.IsKind(err, fleet.Other) && fleet.AsError(err).Cause != fleet.Refused
 }
 
 func classify(err error) *fleet.Error {
@@ -50,8 +50,13 @@ func classifyReply(httpStatus int, body []byte) *fleet.Error {
 	}
 	status := envelope.Error
 	failure := fleet.Classify(&alpha.Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details})
-	if httpStatus >= 500 && failure.Kind == fleet.Other {
+	const cancelled = 499 // the call may have been cut off halfway
+	switch {
+	case failure.Kind != fleet.Other:
+	case httpStatus >= cancelled:
 		failure.Kind, failure.Cause = fleet.Unavailable, ""
+	default:
+		failure.Cause = fleet.Refused
 	}
 	return failure
 }

@@ -55,7 +55,7 @@ func TestCheckAndThePageNameEachCauseWithItsFix(t *testing.T) {
 	}{
 		"missing credentials": {0, project, nil, "No Google credentials were found", "gcloud auth application-default login", "unauthenticated"},
 		"revoked key":         {400, project, nil, "Google rejected the credentials", "gcloud auth application-default login", "unauthenticated"},
-		"disabled API":        {200, project, sim.APIDisabled(project), "The Cloud TPU API is not enabled", "gcloud services enable tpu.googleapis.com --project=lab", "api-disabled"},
+		"disabled API":        {200, project, sim.APIDisabled(project), "The Cloud TPU API is not enabled", "gcloud services enable tpu.googleapis.com --project=" + sim.ProjectNumber(project), "api-disabled"},
 		"missing permission": {200, project, sim.PermissionDenied("tpu.nodes.list"), "A permission is missing",
 			"gcloud projects add-iam-policy-binding lab --member=MEMBER --role=roles/tpu.viewer", "permission"},
 		"wrong project": {200, "no-such-lab", nil, "Google does not know this project", "gcloud projects list", "not-found"},

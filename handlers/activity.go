@@ -102,7 +102,7 @@ func activityCells(line fleet.Activity) []string {
 	if failure == nil {
 		return append(cells, "", "")
 	}
-	return append(cells, string(failure.Kind), failure.Message)
+	return append(cells, string(failure.Kind), failure.Text())
 }
 
 func (s *Server) abandon(c echo.Context) error {

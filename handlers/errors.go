@@ -22,7 +22,7 @@ func errorAsJSON(failure *fleet.Error) *errorJSON {
 	if failure == nil {
 		return nil
 	}
-	return &errorJSON{failure.Kind, failure.Message}
+	return &errorJSON{failure.Kind, failure.Text()}
 }
 
 // isAPI reports a caller that is a program, and so has no use for a sign-in page.

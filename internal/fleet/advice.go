@@ -13,7 +13,7 @@ func (e *Error) AdviseRead(project string) Advice { return e.advise(project, "ro
 func (e *Error) Advise(project string) Advice { return e.advise(project, "roles/tpu.admin") }
 
 func (e *Error) advise(project, role string) Advice {
-	if advice, ok := adviseCause(e.Cause, project); ok {
+	if advice, ok := e.adviseCause(project); ok {
 		return advice
 	}
 	if !e.Upstream {
@@ -23,8 +23,7 @@ func (e *Error) advise(project, role string) Advice {
 	case Unauthenticated:
 		return Advice{"Google rejected the credentials", "They have expired or were revoked. Sign in again on the server, or replace the key file.", loginCommand}
 	case APIDisabled:
-		return Advice{"The Cloud TPU API is not enabled", "Enable it in this project. That takes a few minutes to apply.",
-			ShellLine("gcloud", "services", "enable", "tpu.googleapis.com", "--project="+project)}
+		return e.adviseDisabledAPI(project)
 	case Permission:
 		return Advice{"A permission is missing", "Grant the role to the account that tpuboard runs as. MEMBER is user:EMAIL or serviceAccount:EMAIL.",
 			GrantCommand(project, "MEMBER", role)}
@@ -51,8 +50,20 @@ func (e *Error) advise(project, role string) Advice {
 
 const loginCommand = "gcloud auth application-default login"
 
-func adviseCause(cause Cause, project string) (Advice, bool) {
-	switch cause {
+// adviseDisabledAPI names the project that Google names, which with a quota project is not the one that was read.
+func (e *Error) adviseDisabledAPI(project string) Advice {
+	advice := Advice{Title: "The Cloud TPU API is not enabled", Next: "Enable it in this project. That takes a few minutes to apply."}
+	if e.Subject != project && ValidProject(e.Subject) {
+		advice.Next = "Enable it in project " + e.Subject + ", which Google names. That is either " + project +
+			" by its number, or the quota project of tpuboard's credentials. It takes a few minutes to apply."
+		project = e.Subject
+	}
+	advice.Command = ShellLine("gcloud", "services", "enable", "tpu.googleapis.com", "--project="+project)
+	return advice
+}
+
+func (e *Error) adviseCause(project string) (Advice, bool) {
+	switch e.Cause {
 	case NoCredentials:
 		return Advice{"No Google credentials were found", "Sign in on the server, or set GOOGLE_APPLICATION_CREDENTIALS to a service-account key file.", loginCommand}, true
 	case WrongProject:
@@ -64,8 +75,26 @@ func adviseCause(cause Cause, project string) (Advice, bool) {
 		return Advice{"Billing is off in this project", "Link a billing account to it.",
 			ShellLine("gcloud", "billing", "projects", "link", project, "--billing-account=ACCOUNT_ID")}, true
 	case ServiceAgent:
-		return Advice{"Google's TPU service account lacks its role", "Grant it again. NUMBER is the project's number.",
-			GrantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}, true
+		return Advice{"Google's TPU service account lacks its role", "Google has two such accounts, each with a role of its own. Grant them again. NUMBER is the project's number.",
+			GrantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/tpu.serviceAgent") + "\n" +
+				GrantCommand(project, "serviceAccount:service-NUMBER@gcp-sa-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}, true
+	case MissingScope:
+		return Advice{Title: "The credentials lack an OAuth scope",
+			Next: "No role helps. Give the VM that tpuboard runs on the cloud-platform access scope, or set GOOGLE_APPLICATION_CREDENTIALS to a service-account key file."}, true
+	case Perimeter:
+		return Advice{Title: "A VPC Service Controls perimeter blocks the call",
+			Next: "No role helps. Run tpuboard inside the perimeter, or ask whoever manages it to let tpuboard's account in. Give them Google's text."}, true
+	case NoQueue:
+		return Advice{Title: "This project has no allocation for that type in that zone",
+			Next: "No role helps. Try another zone or another type, or ask Google for an allocation."}, true
+	case ZeroQuota:
+		return Advice{Title: "No quota for this type and tier here",
+			Next: "The limit is 0, so freeing quota cannot help. Choose another zone, type or tier, or ask Google for quota."}, true
+	case ComputeQuota:
+		return Advice{Title: "Out of a Compute Engine quota",
+			Next: "The project has reached its " + e.Subject + " limit. Free some, or ask Google to raise it. Asking again will fail until then."}, true
+	case Aborted:
+		return Advice{Title: "Google refused it, as something else was changing it", Next: "Nothing was done. Wait for the other change to end, then try again."}, true
 	case ZoneBarred:
 		return Advice{"This project may not use the zone", "Check the zone's spelling and the organisation's location policy.",
 			ShellLine("gcloud", "compute", "tpus", "locations", "list", "--project="+project)}, true

@@ -1,7 +1,9 @@
 package fleet
 
 import (
+	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,18 +32,38 @@ const (
 // Classify sorts a status from a reply, an operation or failedData. Codes alone
 // do not do: 8 covers quota, stockouts and rate limits, and 7 a disabled API too.
 func Classify(status *tpu.Status) *Error {
-	details, reasons := readDetails(status.Details)
-	kind, cause := classifyByText(strings.ToLower(status.Message), reasons)
+	details := readDetails(status.Details)
+	kind, cause := classifyByText(strings.ToLower(status.Message), details.reasons)
 	if kind == "" {
 		kind, cause = classifyByCode(status.Code)
 	}
-	return &Error{Kind: kind, Cause: cause, Message: status.Message, Details: details, Upstream: true}
+	failure := &Error{Kind: kind, Cause: cause, Message: status.Message, Details: details.lines, Upstream: true}
+	switch {
+	case kind == APIDisabled:
+		failure.Subject = cmp.Or(details.consumer, firstGroup(disabledIn, status.Message))
+	case cause == ComputeQuota:
+		failure.Subject = firstGroup(reachedLimit, status.Message)
+	}
+	return failure
+}
+
+var (
+	reachedLimit = regexp.MustCompile(`(?i)you have reached ([\w -]{1,80}?) limit`)
+	zeroLimit    = regexp.MustCompile(`(?i)limit:? 0(\.0)? in `)
+	disabledIn   = regexp.MustCompile(`has not been used in project (\S+) before`)
+)
+
+func firstGroup(pattern *regexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // classifyFailure also knows an expired request. Google documents neither its code nor its text, so either may tell.
 func classifyFailure(status *tpu.Status, hasDeadline bool) *Error {
 	failure, message := Classify(status), strings.ToLower(status.Message)
-	if hasDeadline && (status.Code == CodeDeadlineExceeded || strings.Contains(message, "expired") || strings.Contains(message, "deadline")) {
+	if hasDeadline && failure.Kind != Quota && (status.Code == CodeDeadlineExceeded || strings.Contains(message, "expired") || strings.Contains(message, "deadline")) {
 		failure.Kind, failure.Cause = Stockout, Expired
 	}
 	return failure
@@ -60,6 +82,12 @@ func classifyByText(message string, reasons []string) (Kind, Cause) {
 		return APIDisabled, ""
 	case because("CONSUMER_INVALID"), because("CONSUMER_SUSPENDED"), says("permission denied on resource project"):
 		return NotFound, WrongProject
+	case because("ACCESS_TOKEN_SCOPE_INSUFFICIENT"), says("insufficient authentication scopes"):
+		return Permission, MissingScope
+	case because("SECURITY_POLICY_VIOLATED"), says("vpcservicecontrols", "vpc service controls"):
+		return Permission, Perimeter
+	case says("permission to submit requests into this queue"):
+		return Permission, NoQueue
 	case because("BILLING_DISABLED"):
 		return Permission, BillingOff
 	case because("LOCATION_POLICY_VIOLATED"), says("permission denied on 'locations/", "is not found or access is unauthorized"):
@@ -72,6 +100,10 @@ func classifyByText(message string, reasons []string) (Kind, Cause) {
 		return RateLimit, ""
 	case says("in_use_addresses"):
 		return Quota, AddressQuota
+	case reachedLimit.MatchString(message):
+		return Quota, ComputeQuota
+	case says("quota") && zeroLimit.MatchString(message):
+		return Quota, ZeroQuota
 	case says("insufficient reserved capacity"):
 		return Stockout, ReservationShort
 	case says("no more capacity", "insufficient capacity"):
@@ -100,6 +132,8 @@ func classifyByCode(code int64) (Kind, Cause) {
 		return Stockout, ""
 	case CodeFailedPrecondition:
 		return WrongState, ""
+	case CodeAborted:
+		return WrongState, Aborted
 	case CodeInternal:
 		return Other, GoogleInternal
 	case CodeUnavailable:
@@ -114,24 +148,31 @@ type violation struct {
 	Description string `json:"description"`
 }
 
-// readDetails returns a line for each detail, and the reasons and types found among them.
-func readDetails(details []googleapi.RawMessage) (lines, reasons []string) {
+type statusDetails struct {
+	lines    []string // one for each detail
+	reasons  []string // and types
+	consumer string   // the project that Google counted the call against
+}
+
+func readDetails(details []googleapi.RawMessage) (read statusDetails) {
 	for _, raw := range details {
 		var detail struct {
-			Type            string      `json:"@type"`
-			Reason          string      `json:"reason"`
-			Violations      []violation `json:"violations"`
-			FieldViolations []violation `json:"fieldViolations"`
+			Type            string                    `json:"@type"`
+			Reason          string                    `json:"reason"`
+			Violations      []violation               `json:"violations"`
+			FieldViolations []violation               `json:"fieldViolations"`
+			Metadata        struct{ Consumer string } `json:"metadata"`
 		}
 		err := json.Unmarshal(raw, &detail)
-		reasons = append(reasons, detail.Reason, strings.TrimPrefix(detail.Type, "type.googleapis.com/google.rpc."))
+		read.consumer = cmp.Or(read.consumer, LastSegment(detail.Metadata.Consumer))
+		read.reasons = append(read.reasons, detail.Reason, strings.TrimPrefix(detail.Type, "type.googleapis.com/google.rpc."))
 		violations := slices.Concat(detail.Violations, detail.FieldViolations)
 		if err != nil || len(violations) == 0 {
-			lines = append(lines, strings.Join(strings.Fields(string(raw)), " "))
+			read.lines = append(read.lines, strings.Join(strings.Fields(string(raw)), " "))
 		}
 		for _, v := range violations {
-			lines = append(lines, v.Description)
+			read.lines = append(read.lines, v.Description)
 		}
 	}
-	return lines, reasons
+	return read
 }

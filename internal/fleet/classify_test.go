@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"strings"
 	"testing"
 
 	"google.golang.org/api/googleapi"
@@ -28,11 +29,37 @@ func TestOneCodeIsSortedIntoSeveralKinds(t *testing.T) {
 		{7, "The API requires a quota project, which is not set by default.", "SERVICE_DISABLED", Permission, QuotaProject},
 		{7, "anything", "CONSUMER_INVALID", NotFound, WrongProject},
 		{7, "Location z is not found or access is unauthorized.", "", Permission, ZoneBarred},
+		{8, "You have reached FIREWALLS limit. Please request an increase for the 'Firewall rules' quota for Compute Engine API", "", Quota, ComputeQuota},
+		{13, "You have reached HEALTH_CHECKS limit.", "", Quota, ComputeQuota},
+		{8, "You have reached IN_USE_ADDRESSES limit.", "", Quota, AddressQuota},
+		{8, "Quota limit 'X' has been exceeded. Limit: 0 in region us-east5.", "", Quota, ZeroQuota},
+		{8, "Quota 'X' exhausted. Limit 0 in zone z", "", Quota, ZeroQuota},
+		{10, "anything", "", WrongState, Aborted},
 		{13, "an internal error has occurred", "", Other, GoogleInternal},
 	} {
 		got := Classify(&tpu.Status{Code: c.code, Message: c.message, Details: []googleapi.RawMessage{[]byte(`{"reason":"` + c.reason + `"}`)}})
 		if got.Kind != c.kind || got.Cause != c.cause || got.Advise("lab").Next == "" {
 			t.Errorf("%d %q is %s/%s, with next step %q; want %s/%s", c.code, c.message, got.Kind, got.Cause, got.Advise("lab").Next, c.kind, c.cause)
+		}
+	}
+}
+
+func TestAdviceNamesTheFixThatHelps(t *testing.T) {
+	for _, c := range []struct{ message, detail, want, not string }{
+		{"User does not have permission to submit requests into this queue for accelerator type", `{}`, "another zone", "roles/"},
+		{"Quota limit 'X' has been exceeded. Limit: 0 in region us-east5.", `{}`, "ask Google for quota", "Delete"},
+		{"You have reached FIREWALLS limit.", `{}`, "FIREWALLS", "Delete"},
+		{"denied", `{"reason":"ACCESS_TOKEN_SCOPE_INSUFFICIENT"}`, "cloud-platform", "roles/"},
+		{"denied", `{"reason":"SECURITY_POLICY_VIOLATED"}`, "perimeter", "roles/"},
+		{"off", `{"reason":"SERVICE_DISABLED","metadata":{"consumer":"projects/4711"}}`, "--project=4711", "--project=lab"},
+		{"Cloud TPU API has not been used in project billing before or it is disabled.", `{}`, "--project=billing", "--project=lab"},
+		{"off", `{"reason":"SERVICE_DISABLED","metadata":{"consumer":"projects/$(id)"}}`, "--project=lab", "$("},
+		{"denied when trying to access the customer project", `{}`, "@cloud-tpu.iam.gserviceaccount.com --role=roles/tpu.serviceAgent", "@cloud-tpu.iam.gserviceaccount.com --role=roles/cloudtpu"},
+		{"denied when trying to access the customer project", `{}`, "@gcp-sa-tpu.iam.gserviceaccount.com --role=roles/cloudtpu.serviceAgent", "tpu.viewer"},
+	} {
+		advice := Classify(&tpu.Status{Code: 7, Message: c.message, Details: []googleapi.RawMessage{[]byte(c.detail)}}).AdviseRead("lab")
+		if all := advice.Title + advice.Next + advice.Command; !strings.Contains(all, c.want) || strings.Contains(all, c.not) {
+			t.Errorf("%q %s: the advice %q should hold %q and not %q", c.message, c.detail, all, c.want, c.not)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Kind is the class of a failure, as scripts see it.
@@ -45,6 +46,14 @@ const (
 	TimedOut         Cause = "timeout"
 	Expired          Cause = "expired"
 	ZoneUnreachable  Cause = "unreachable"
+	ComputeQuota     Cause = "compute-quota"
+	ZeroQuota        Cause = "zero-quota"
+	NoQueue          Cause = "no-queue"
+	MissingScope     Cause = "scope"
+	Perimeter        Cause = "perimeter"
+	Aborted          Cause = "aborted"
+	// Refused marks a clear refusal of a kind that tpuboard does not know.
+	Refused Cause = "refused"
 )
 
 // Error is a failure whose message is safe to show. It is stored as JSON.
@@ -53,11 +62,24 @@ type Error struct {
 	Cause   Cause    `json:"cause,omitempty"`
 	Message string   `json:"message"`
 	Details []string `json:"details,omitempty"`
+	// Subject is the quota or the project that Google's text names, where the remedy needs it.
+	Subject string `json:"subject,omitempty"`
+	// Aftermath says what a failed action has changed all the same.
+	Aftermath string `json:"-"`
 	// Upstream marks a failure of a call to Google; tpuboard's own refusals explain themselves.
 	Upstream bool `json:"upstream,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Text is the whole failure on one line, for JSON and CSV.
+func (e *Error) Text() string {
+	parts := []string{e.Message}
+	if !e.Upstream {
+		parts = append(parts, e.Details...)
+	}
+	return strings.TrimSpace(strings.Join(append(parts, e.Aftermath), " "))
+}
 
 func Errorf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
