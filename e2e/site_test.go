@@ -25,7 +25,7 @@ type site struct {
 type apiError struct{ Kind, Message string }
 
 type item struct {
-	Name, Project, Zone, ID, State, Tier, AcceleratorType, Owner, CreateTime, Health, QueuedResource string
+	Name, Project, Zone, ID, State, Tier, AcceleratorType, Owner, CreateTime, Health, QueuedResource, Shortfall string
 
 	Slices         int
 	Chips, Workers *int
@@ -46,6 +46,8 @@ type source struct {
 type action struct {
 	ID, Verb, Target, Actor, Status, Operation string
 	Error                                      apiError
+	Warnings []string
+	Force bool
 }
 
 type list[T any] struct {

@@ -40,12 +40,14 @@ type actionJSON struct {
 	Operation  string       `json:"operation"`
 	AcceptTime time.Time    `json:"acceptTime"`
 	FinishTime *time.Time   `json:"finishTime"`
+	Warnings   []string     `json:"warnings"`
 }
 
 func actionAsJSON(a *fleet.Action) actionJSON {
 	return actionJSON{
 		ID: a.ID, Verb: a.Verb, Target: a.Target, Actor: a.Actor, Rule: a.Rule, Reason: a.Reason, Status: a.Status, Error: errorAsJSON(a.Error), Force: a.Force,
 		CreateTime: orNull(a.CreateTime), Operation: a.Operation, AcceptTime: a.AcceptedAt, FinishTime: orNull(a.FinishedAt),
+		Warnings: append([]string{}, a.Warnings...),
 	}
 }
 

@@ -24,11 +24,13 @@ type ruleJSON struct {
 
 type keepAliveJSON struct {
 	ruleJSON
-	Target  fleet.Name `json:"target"`
-	Grace   string     `json:"grace"`
-	Until   time.Time  `json:"until"`
-	PerHour int        `json:"perHour"`
-	PerDay  int        `json:"perDay"`
+	Target       fleet.Name `json:"target"`
+	Grace        string     `json:"grace"`
+	Until        time.Time  `json:"until"`
+	PerHour      int        `json:"perHour"`
+	PerDay       int        `json:"perDay"`
+	DropDeadline bool       `json:"dropDeadline"`
+	Warnings     []string   `json:"warnings"`
 }
 
 // raceJSON has no spec, as a spec holds metadata.
@@ -47,7 +49,9 @@ func ruleAsJSON(r *fleet.Rule) ruleJSON {
 
 func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 	terms := r.KeepAlive
-	return keepAliveJSON{ruleAsJSON(r), terms.Target, fleet.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay}
+	return keepAliveJSON{
+		ruleAsJSON(r), terms.Target, fleet.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay, terms.DropDeadline, append([]string{}, terms.Warnings...),
+	}
 }
 
 func raceAsJSON(r *fleet.Rule) raceJSON {
@@ -97,6 +101,7 @@ func (s *Server) apiKeepAlive(c echo.Context) (*fleet.Rule, error) {
 	body, err := decodeBody[struct {
 		Target, CreateTime, Grace, Until string
 		PerHour, PerDay                  json.Number
+		DropDeadline                     bool
 	}](c)
 	if err != nil {
 		return nil, err
@@ -109,9 +114,13 @@ func (s *Server) apiKeepAlive(c echo.Context) (*fleet.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.keepAlive(c, entry, aim.CreateTime, form.Draft{
+	typed := form.Draft{
 		autopilot.FieldGrace: body.Grace, autopilot.FieldUntil: body.Until, autopilot.FieldPerHour: body.PerHour.String(), autopilot.FieldPerDay: body.PerDay.String(),
-	})
+	}
+	if body.DropDeadline {
+		typed[autopilot.FieldDropDeadline] = "on"
+	}
+	return s.keepAlive(c, entry, aim.CreateTime, typed)
 }
 
 func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {

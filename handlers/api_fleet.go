@@ -34,9 +34,10 @@ type resourceJSON struct {
 
 type requestJSON struct {
 	resourceJSON
-	Slices int        `json:"slices"`
-	Nodes  []string   `json:"nodes"`
-	Error  *errorJSON `json:"error"`
+	Slices    int             `json:"slices"`
+	Nodes     []string        `json:"nodes"`
+	Error     *errorJSON      `json:"error"`
+	Shortfall fleet.Shortfall `json:"shortfall"`
 }
 
 type nodeJSON struct {
@@ -108,6 +109,9 @@ func (s *Server) apiRequests(c echo.Context) error {
 	}
 	return sendPage(c, entries, entryKey, func(e *fleet.Entry) requestJSON {
 		item := requestJSON{resourceJSON: s.resourceAsJSON(e, sources), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
+		if e.LacksNodes() {
+			item.Shortfall = e.Shortfall
+		}
 		for _, node := range e.Nodes {
 			item.Nodes = append(item.Nodes, node.Name.ID)
 		}

@@ -60,9 +60,12 @@ func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks [
 		if err != nil {
 			return err
 		}
-		entry, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
-			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete && !bulk.Reclaim, Actor: callerOf(c).Name,
+		entry, gaps, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
+			Verb: bulk.Verb, Target: name, CreateTime: seen, Force: bulk.Verb == fleet.Delete && !bulk.Reclaim, Promise: promiseOf(bulk), Actor: callerOf(c).Name,
 		})
+		for _, gap := range gaps {
+			bulk.NoteGap(name, gap)
+		}
 		switch refusal, refused := fleet.AsRefusal(err); {
 		case refused:
 			bulk.Skip(name, refusal.Message)
@@ -75,6 +78,13 @@ func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks [
 		}
 	}
 	return s.renderDialog(c, status, views.BulkForm(bulk))
+}
+
+func promiseOf(bulk views.Bulk) fleet.Promise {
+	if bulk.Reclaim {
+		return fleet.Unwanted
+	}
+	return ""
 }
 
 // runBulk acts on the incarnations that the preview listed, and forces only those that it showed as running.
@@ -106,7 +116,7 @@ func (s *Server) runBulk(c echo.Context) error {
 	}
 	var intents []fleet.Intent
 	for i, pick := range slices.Concat(idle, running) {
-		intent := fleet.Intent{Verb: bulk.Verb, Force: bulk.Verb == fleet.Delete && i >= len(idle), Actor: callerOf(c).Name, Reason: bulk.Reason}
+		intent := fleet.Intent{Verb: bulk.Verb, Force: bulk.Verb == fleet.Delete && i >= len(idle), Promise: promiseOf(bulk), Actor: callerOf(c).Name, Reason: bulk.Reason}
 		if intent.Target, intent.CreateTime, err = views.ParsePick(pick); err != nil {
 			return err
 		}

@@ -66,8 +66,8 @@ func (s *Server) reclaim(c echo.Context) error {
 				bulk.Skip(dead.Name, "Its zone is stale, so what it is doing now is not known.")
 			case dead.KeptAlive:
 				bulk.Skip(dead.Name, "It is kept alive, so it is about to be requeued.")
-			case len(dead.Nodes) > 0:
-				bulk.Skip(dead.Name, fleet.StillHasNodes(len(dead.Nodes)).Message)
+			case dead.HoldsHardware():
+				bulk.Skip(dead.Name, fleet.StillHasNodes(len(dead.WorkingNodes())).Message)
 			case len(picks) == fleet.MaxBulk:
 				bulk.Skip(dead.Name, "This round is full. Reclaim again afterwards.")
 			default:

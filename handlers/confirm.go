@@ -18,7 +18,13 @@ func (s *Server) question(c echo.Context) (views.Confirm, error) {
 		return views.Confirm{}, echo.ErrNotFound
 	}
 	entry, err := s.findEntry(c, name)
-	return views.Confirm{Verb: verb, Entry: entry, Back: localPath(c.FormValue("back"), views.Path(name))}, err
+	question := views.Confirm{Verb: verb, Entry: entry, Back: localPath(c.FormValue("back"), views.Path(name))}
+	if err != nil || verb != fleet.Requeue || name.IsNode() {
+		return question, err
+	}
+	own, err := s.Actions.Copy(c.Request().Context(), entry.Resource)
+	question.Gaps = own.Gaps
+	return question, err
 }
 
 func (s *Server) confirmForm(c echo.Context) error {
@@ -53,9 +59,12 @@ func (s *Server) confirm(c echo.Context) error {
 		Verb: question.Verb, Target: entry.Name, CreateTime: seen, Force: question.Force, Nodes: question.Nodes,
 		Actor: callerOf(c).Name, Reason: question.Reason, IdempotencyKey: question.Key,
 	}
+	if question.Verb == fleet.Requeue {
+		intent.Force = entry.LacksNodes() // CheckAnswers then wants its id typed
+	}
 	// What no answer could allow goes straight to Submit, which refuses it and records the attempt.
 	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && callerOf(c).Forbids(question.Verb, entry) == nil {
-		if question.Verb == fleet.Requeue && entry.Refusal(fleet.Requeue, false, s.Actions.API()) == nil {
+		if question.Verb == fleet.Requeue && entry.Refusal(fleet.Requeue, intent.Force, s.Actions.API()) == nil {
 			if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
 				return err
 			}
@@ -77,7 +86,8 @@ func (s *Server) confirm(c echo.Context) error {
 // requeueTerms returns a mended spec, or the inputs to ask for, or neither when the request's own spec will do.
 func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.Draft) (*fleet.Spec, *views.Create, error) {
 	ctx := c.Request().Context()
-	own, err := s.Actions.RequeueSpec(ctx, request, nil)
+	copied, err := s.Actions.RequeueSpec(ctx, request, nil)
+	own := copied.Spec
 	problems, invalid := errors.AsType[fleet.Problems](err)
 	if !invalid {
 		return nil, nil, err
@@ -89,9 +99,9 @@ func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.
 	draft = draft.WithTerms(posted)
 	mended, problems := draft.Terms(own, s.clockOf(posted))
 	if len(problems) == 0 {
-		mended, err = s.Actions.RequeueSpec(ctx, request, mended)
+		copied, err = s.Actions.RequeueSpec(ctx, request, mended)
 		if problems, invalid = errors.AsType[fleet.Problems](err); !invalid {
-			return mended, nil, err
+			return copied.Spec, nil, err
 		}
 	}
 	return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil

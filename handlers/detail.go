@@ -76,15 +76,30 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		if d.Rule, err = s.ruleOver(c, d.Entry); err != nil {
 			return d, err
 		}
-		spec, err := s.Store.Resubmittable(ctx, d.Entry.Resource)
-		if err != nil {
+		if err := s.addCopy(c, &d); err != nil {
 			return d, err
-		}
-		d.Command, _ = gcloud.Command(name, spec, d.Withheld)
-		if d.Entry.Tier == fleet.UnknownTier {
-			d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
 		}
 	}
 	d.Timeline, err = s.Store.Timeline(ctx, d.Entry.Lineage, timelineEvents)
 	return d, err
+}
+
+// addCopy gives a request's details its fullest spec, and the command that would make it again.
+func (s *Server) addCopy(c echo.Context, d *views.Detail) error {
+	own, err := s.Actions.Copy(c.Request().Context(), d.Entry.Resource)
+	if err != nil {
+		return err
+	}
+	d.Kept, d.Gaps = own.Spec, own.Gaps
+	d.Command, _ = gcloud.Command(d.Name, own.Spec, d.Withheld)
+	for _, gap := range own.Gaps {
+		d.Command = "# " + gap + "\n" + d.Command
+	}
+	if d.Entry.Tier == fleet.UnknownTier && !own.Sent {
+		d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
+	}
+	if d.Withheld {
+		fleet.MaskSpec(d.Kept)
+	}
+	return nil
 }

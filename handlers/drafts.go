@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,13 @@ func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, erro
 	return form.Blank(callerOf(c).Where(fleet.Researcher)[0]), nil, nil
 }
 
+func gapNotes(gaps []string) (notes fleet.Problems) {
+	for _, gap := range gaps {
+		notes.Addf("", "%s", gap)
+	}
+	return notes
+}
+
 func withheldNote(keys []string, owner string) (notes fleet.Problems) {
 	if len(keys) > 0 {
 		notes.Addf(fleet.FieldMetadata, "Metadata was withheld, as only %s and admins may see its values: %s.", owner, strings.Join(keys, ", "))
@@ -60,7 +68,7 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 		withheld = withheldNote(fleet.WithholdSpec(action.Spec), "its owner")
 	}
 	draft, notes := form.Fill(action.Target, action.Spec, fleet.V2Alpha1)
-	return draft, append(notes, withheld...), nil
+	return draft, slices.Concat(notes, gapNotes(action.Warnings), withheld), nil
 }
 
 func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.Problems, error) {
@@ -69,7 +77,7 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, err := s.Store.Resubmittable(ctx, original.Resource)
+	own, err := s.Actions.Copy(ctx, original.Resource)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,14 +86,15 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 		return nil, nil, err
 	}
 	readWith := fleet.V2Alpha1
-	if original.Tier == fleet.UnknownTier {
+	if original.Tier == fleet.UnknownTier && !own.Sent {
 		readWith = fleet.V2
 	}
 	var withheld fleet.Problems
 	if callerOf(c).Barred(original) != nil {
-		withheld = withheldNote(fleet.WithholdSpec(spec), "its owner")
+		withheld = withheldNote(fleet.WithholdSpec(own.Spec), "its owner")
 	}
-	draft, notes := form.Fill(name, spec, readWith)
+	draft, notes := form.Fill(name, own.Spec, readWith)
+	notes = append(notes, gapNotes(own.Gaps)...)
 	// While the original exists its names are taken, so the copy gets a free id, and its nodes follow that.
 	for n := 1; snapshot.Find(draft.Target()) != nil; n++ {
 		draft[fleet.FieldID], draft[fleet.FieldNodeID] = name.ID+"-copy"+strconv.Itoa(n), ""

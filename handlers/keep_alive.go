@@ -20,21 +20,22 @@ func (s *Server) keepAliveForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Pilot.CanKeep(ctx, callerOf(c).Name, entry); err != nil {
-		return err
-	}
 	terms, err := s.Pilot.DefaultTerms(ctx, entry)
 	if err != nil {
 		return err
 	}
 	return s.renderKeepAlive(c, http.StatusOK, entry, nil, form.Draft{
 		autopilot.FieldUntil: fleet.ExactDuration(autopilot.DefaultLife), autopilot.FieldGrace: fleet.ExactDuration(terms.Grace),
-		autopilot.FieldPerHour: strconv.Itoa(terms.PerHour), autopilot.FieldPerDay: strconv.Itoa(terms.PerDay),
+		autopilot.FieldPerHour: strconv.Itoa(terms.PerHour), autopilot.FieldPerDay: strconv.Itoa(terms.PerDay), autopilot.FieldDropDeadline: "on",
 	})
 }
 
 func (s *Server) renderKeepAlive(c echo.Context, status int, entry *fleet.Entry, problems fleet.Problems, draft form.Draft) error {
-	return s.renderDialog(c, status, views.KeepAliveForm(entry, draft, problems, localPath(c.FormValue("back"), views.Path(entry.Name))))
+	outlook, err := s.Pilot.CanKeep(c.Request().Context(), callerOf(c).Name, entry)
+	if err != nil {
+		return err
+	}
+	return s.renderDialog(c, status, views.KeepAliveForm(entry, outlook, draft, problems, localPath(c.FormValue("back"), views.Path(entry.Name))))
 }
 
 func (s *Server) setKeepAlive(c echo.Context) error {
@@ -66,6 +67,7 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	if !seen.IsZero() {
 		terms.Watching = seen
 	}
+	terms.DropDeadline = typed.Ticked(autopilot.FieldDropDeadline)
 	var problems fleet.Problems
 	read := func(field fleet.Field, parse func(text string) error) {
 		if text := typed.Text(field); text != "" {

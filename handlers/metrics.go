@@ -61,7 +61,7 @@ func (m scrape) fleet(snapshot *fleet.Snapshot, now time.Time) {
 			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Verdict(now).Level == fleet.Alarm))
 		}
 		if e.Parent == nil {
-			values := []string{e.Name.Project, e.Name.Zone, "OTHER", string(e.State.Phase()), string(e.Tier)}
+			values := []string{e.Name.Project, e.Name.Zone, "OTHER", string(e.Phase()), string(e.Tier)}
 			if e.State.Known() {
 				values[2] = string(e.State)
 			}

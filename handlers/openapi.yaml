@@ -219,7 +219,7 @@ components:
         message: {type: string}
     Request:
       type: object
-      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, slices, nodes, error]
+      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, slices, nodes, error, shortfall]
       properties:
         name: {$ref: "#/components/schemas/Name"}
         project: {type: string}
@@ -238,6 +238,7 @@ components:
         deleteTime: {type: string, format: date-time, nullable: true}
         stale: {type: boolean}
         slices: {type: integer}
+        shortfall: {type: string, enum: ["", preempted, missing], description: "Set when it is ACTIVE, but its nodes are all preempted or some are missing."}
         nodes: {type: array, items: {type: string}}
         error: {$ref: "#/components/schemas/Error"}
     Node:
@@ -307,7 +308,7 @@ components:
         reason: {type: string, maxLength: 200}
     Action:
       type: object
-      required: [id, verb, target, actor, rule, reason, status, error, force, createTime, operation, acceptTime, finishTime]
+      required: [id, verb, target, actor, rule, reason, status, error, force, createTime, operation, acceptTime, finishTime, warnings]
       properties:
         id: {type: string}
         verb: {$ref: "#/components/schemas/Verb"}
@@ -321,6 +322,7 @@ components:
         createTime: {type: string, format: date-time, nullable: true}
         operation: {type: string}
         acceptTime: {type: string, format: date-time}
+        warnings: {type: array, items: {type: string}, description: "What a requeue's spec may lack."}
         finishTime: {type: string, format: date-time, nullable: true}
     Import:
       type: object
@@ -350,10 +352,11 @@ components:
         until: {type: string, description: "A time, or a duration from now."}
         perHour: {type: integer}
         perDay: {type: integer}
+        dropDeadline: {type: boolean, description: "Requeue without a deadline that is a fixed time."}
         createTime: {type: string, format: date-time}
     KeepAlive:
       type: object
-      required: [id, status, author, next, finishTime, target, grace, until, perHour, perDay]
+      required: [id, status, author, next, finishTime, target, grace, until, perHour, perDay, dropDeadline, warnings]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, stopped]}
@@ -365,6 +368,8 @@ components:
         until: {type: string, format: date-time}
         perHour: {type: integer}
         perDay: {type: integer}
+        dropDeadline: {type: boolean}
+        warnings: {type: array, items: {type: string}, description: "What a requeue's spec may lack."}
     NewRace:
       type: object
       required: [project, queuedResourceId, zones, spec]

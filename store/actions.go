@@ -15,14 +15,18 @@ var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
 	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
-		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind
+		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
-	return a, rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
+	err := rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
 		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
-		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind)
+		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt))
+	if a.LostOriginal() && a.Error != nil {
+		a.Error.Aftermath = fleet.OriginalGone
+	}
+	return a, err
 }
 
 // AddAction stores a new action, unless its target already has an unfinished one.
@@ -51,17 +55,23 @@ func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.
 func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 	t.visible, a.AcceptedAt = true, t.now
 	a.Key, err = t.insert(ctx, `
-		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at, rule, rule_kind)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at,
+			rule, rule_kind, promise, warnings)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
-		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind)
+		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind, a.Promise, asJSON(&a.Warnings))
 	return err
 }
 
 // AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
 func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Progress) error {
-	return s.changeUnfinished(ctx, id, `status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ?`,
-		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation)
+	return s.changeUnfinished(ctx, id, `status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ?, doubt = ?`,
+		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation, asJSON(&progress.Doubt))
+}
+
+// SetForce records a choice that was left until the call.
+func (s *Store) SetForce(ctx context.Context, id string, force bool) error {
+	return s.changeUnfinished(ctx, id, `force = ?`, force)
 }
 
 func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
@@ -123,10 +133,11 @@ func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, 
 	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
 }
 
-// Mishaps are the accepted actions of people that have ended badly since a time, and that no later action on the same name has followed.
+// Mishaps are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
+// A rule's count only when they have left a request deleted.
 func (s *Store) Mishaps(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
-		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND rule = '' AND `+within("target")+`
+		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`
 		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
 		ORDER BY finished_at DESC`, at(since), s.prefixesOf(projects))
 }

@@ -54,7 +54,7 @@ func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
 // Endings returns, oldest first, the events in which a request or a lone node stopped running.
 func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]fleet.Event, error) {
 	return queryAll(ctx, s.reader, scanEvent, selectEvents+`
-		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone')
-		AND (e.before = 'ACTIVE' OR e.before = 'READY' AND e.after NOT IN ('RESTARTING', 'REPAIRING', 'REIMAGING') AND r.facts ->> '$.node.requestId' IS NULL)
+		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone', 'shortfall')
+		AND (e.kind = 'shortfall' AND e.before = '' OR e.before = 'ACTIVE' AND r.shortfall = '' OR e.before = 'READY' AND e.after NOT IN ('RESTARTING', 'REPAIRING', 'REIMAGING') AND r.facts ->> '$.node.requestId' IS NULL)
 		ORDER BY e.time`, at(since), s.prefixesOf(projects))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 
 	"tpuboard/internal/fleet"
 )
@@ -17,10 +18,37 @@ func (t *tx) creatorOf(ctx context.Context, r *fleet.Resource) (*fleet.Action, e
 	return queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND target = ? AND made = 0`, id, r.Name.String())
 }
 
+// recordCreator ties a request to the action that made it, if one did, and keeps the spec that was sent.
+func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *fleet.Action) error {
+	if creator == nil {
+		return nil
+	}
+	sent, err := json.Marshal(creator.Spec)
+	if err != nil {
+		return err
+	}
+	if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
+		return err
+	}
+	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, sent})
+}
+
+// findCreator is for a request that was stored before its label was known.
+func (t *tx) findCreator(ctx context.Context, r *fleet.Resource) error {
+	creator, err := t.creatorOf(ctx, r)
+	if err != nil || creator == nil {
+		return err
+	}
+	if r.Lineage, err = t.lineageFor(ctx, r, creator); err != nil {
+		return err
+	}
+	return t.recordCreator(ctx, r, creator)
+}
+
 // lineageFor continues the lineage of the resource's name, or starts one.
 func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.Action) (fleet.Lineage, error) {
 	root := r.Root()
-	if request := t.live(root); request != nil {
+	if request := t.live(root); request != nil && creator == nil {
 		return request.Lineage, nil
 	}
 	lineage, err := queryOne(ctx, t, scanLineage, `

@@ -121,7 +121,7 @@ func (t *tx) noteStrangers(ctx context.Context, items []fleet.Observation) error
 // outdates reports whether the store already knows of this incarnation's end, or of a later one.
 func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error) {
 	if row := t.live(item.Name); row != nil {
-		return row.CreateTime.After(item.CreateTime), nil
+		return !item.CreateTime.IsZero() && row.CreateTime.After(item.CreateTime), nil
 	}
 	if t.strangers[item.Name] {
 		return false, nil

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"time"
 
@@ -18,8 +20,11 @@ func digestOf(document []byte) digest {
 }
 
 // readsLike is needed beside the digest: another --api or another release reads the same document differently.
+// It compares the facts as they are stored, so that a field which is new to them reaches every row.
 func (r *liveRow) readsLike(item fleet.Observation) bool {
-	return r.State == item.Facts.State && r.Tier == item.Facts.Tier && r.Shape == item.Facts.Shape
+	stored, errStored := json.Marshal(r.Facts)
+	fresh, errFresh := json.Marshal(item.Completed(r.Resource).Facts)
+	return errStored == nil && errFresh == nil && bytes.Equal(stored, fresh)
 }
 
 // save writes one observation and the events that it implies. An unchanged one writes nothing.
@@ -28,7 +33,7 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	if old != nil && old.written > int64(began) {
 		return nil
 	}
-	if old != nil && old.CreateTime.Equal(item.CreateTime) {
+	if old != nil && item.Describes(old.Resource) {
 		if same, err := t.unchanged(ctx, old, item, sum); err != nil || same {
 			return err
 		}
@@ -62,7 +67,7 @@ func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation
 	if !old.readsLike(item) {
 		return false, nil
 	}
-	if old.digest == sum {
+	if old.digest == sum || item.CreateTime.IsZero() && !old.CreateTime.IsZero() {
 		return true, nil
 	}
 	stored, err := document(ctx, t, old.Key)
@@ -90,34 +95,68 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	if err != nil {
 		return err
 	}
-	if creator != nil {
-		if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
-			return err
-		}
+	if err := t.recordCreator(ctx, r, creator); err != nil {
+		return err
 	}
-	return t.finishSave(ctx, r, nil, item, sum)
+	r.Seal()
+	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number, decoded: true}
+	return t.finishSave(ctx, r, nil, item)
 }
 
 func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) error {
+	item = item.Completed(old.Resource)
 	r, before := *old.Resource, &old.Facts
-	r.Facts = item.Facts
+	r.CreateTime, r.Facts = item.CreateTime, item.Facts
 	if old.Deleted() {
 		before, r.DeletedAt = nil, time.Time{}
 	}
-	if r.State != old.State && (!r.State.Queued() || !old.State.Queued()) {
+	switch {
+	case r.State.Queued() && !r.CreateTime.IsZero():
+		r.StateSince, r.Witnessed = r.CreateTime, true
+	case r.State != old.State:
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
 	}
-	err := t.exec(ctx, `UPDATE resources SET facts = ?, digest = ?, state_since = ?, witnessed = ?, written = ?, deleted_at = 0 WHERE key = ?`,
-		asJSON(&r.Facts), sum[:], at(r.StateSince), r.Witnessed, t.number, r.Key)
-	if err != nil {
+	if old.CreateTime.IsZero() && !r.CreateTime.IsZero() {
+		if err := t.date(ctx, old, r.CreateTime); err != nil {
+			return err
+		}
+	}
+	if !r.Name.IsNode() {
+		if err := t.keepSpec(ctx, old.Resource, item.Document); err != nil {
+			return err
+		}
+	}
+	if err := t.rewrite(ctx, old, &liveRow{Resource: &r, digest: sum, decoded: true}); err != nil {
 		return err
 	}
-	return t.finishSave(ctx, &r, before, item, sum)
+	return t.finishSave(ctx, &r, before, item)
 }
 
-func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation, sum digest) error {
-	r.Seal()
-	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number, decoded: true}
+// rewrite stores a row's new values. A request whose label has only now been seen gets its creator.
+func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
+	if row.Labels[fleet.ActionLabel] != old.Labels[fleet.ActionLabel] {
+		if err := t.findCreator(ctx, row.Resource); err != nil {
+			return err
+		}
+	}
+	row.Seal()
+	row.written, t.rows[row.Name] = t.number, row
+	return t.exec(ctx, `
+		UPDATE resources SET facts = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0 WHERE key = ?`,
+		asJSON(&row.Facts), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
+}
+
+// date gives a createTime to a row that Google first sent without one, and to whatever is aimed at it.
+func (t *tx) date(ctx context.Context, row *liveRow, created time.Time) error {
+	name := row.Name.String()
+	return errors.Join(
+		t.exec(ctx, `UPDATE resources SET create_time = ? WHERE key = ?`, at(created), row.Key),
+		t.exec(ctx, `UPDATE actions SET create_time = ? WHERE target = ? AND create_time = 0 AND verb != 'create'`, at(created), name),
+		t.exec(ctx, `UPDATE rules SET rule = json_set(rule, '$.keepAlive.watching', ?) WHERE subject = ? AND rule ->> '$.keepAlive.watching' = ?`,
+			fleet.GoogleTime(created), name, fleet.GoogleTime(time.Time{})))
+}
+
+func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation) error {
 	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
 		return err
 	}
@@ -134,6 +173,12 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 
 func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
 	t.rows[row.Name] = nil
+	// Google never gave its createTime. It was there by now, and the name's next incarnation may come without one too.
+	if row.CreateTime.IsZero() {
+		if err := t.date(ctx, row, row.StateSince); err != nil {
+			return err
+		}
+	}
 	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(gone), t.number, row.Key); err != nil {
 		return err
 	}

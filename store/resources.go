@@ -10,7 +10,7 @@ import (
 )
 
 const selectRows = `
-	SELECT r.key, r.name, r.create_time, r.facts, r.digest, r.state_since, r.witnessed, r.written, r.deleted_at,
+	SELECT r.key, r.name, r.create_time, r.facts, r.digest, r.state_since, r.witnessed, r.written, r.deleted_at, r.short_since, r.shortfall,
 		l.key, l.owner, l.note, l.protected
 	FROM resources r JOIN lineages l ON l.key = r.lineage `
 
@@ -20,7 +20,8 @@ func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
 	var sum []byte
 	err := rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &sum, nanos{&r.StateSince},
-		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, &r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
+		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, nanos{&r.ShortSince}, &r.Shortfall,
+		&r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
 	copy(r.digest[:], sum)
 	r.Seal()
 	return r, err
@@ -74,31 +75,4 @@ func (s *Store) Document(ctx context.Context, resource *fleet.Resource) ([]byte,
 
 func document(ctx context.Context, q querier, key int64) ([]byte, error) {
 	return queryOne(ctx, q, scanValue[[]byte], `SELECT json FROM documents WHERE resource = ?`, key)
-}
-
-// nodeIDsOf names the nodes that a request's incarnation was seen to have.
-func (s *Store) nodeIDsOf(ctx context.Context, request *fleet.Resource) ([]string, error) {
-	names, err := queryAll(ctx, s.reader, scanValue[string], `SELECT DISTINCT name FROM resources WHERE lineage = ? AND name != ? AND create_time >= ?`,
-		request.Lineage.Key, request.Name.String(), at(request.CreateTime))
-	for i, name := range names {
-		names[i] = fleet.LastSegment(name)
-	}
-	return names, err
-}
-
-// Resubmittable rebuilds the spec that would ask for a request again. It holds metadata values, which are secret.
-func (s *Store) Resubmittable(ctx context.Context, request *fleet.Resource) (*fleet.Spec, error) {
-	stored, err := s.Document(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := fleet.ReadSpec(stored)
-	if err != nil {
-		return nil, err
-	}
-	nodeIDs, err := s.nodeIDsOf(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return fleet.Resubmittable(request.Name, spec, nodeIDs)
 }

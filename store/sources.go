@@ -24,6 +24,9 @@ type Reading struct {
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 	s.vitals.countReading(reading)
 	return s.write(ctx, func(t *tx) error {
+		if err := t.reviewRequests(ctx, reading); err != nil {
+			return err
+		}
 		zones := t.zonesOf(reading.Project)
 		touched := []string{reading.Zone}
 		if reading.Zone == fleet.AllZones {

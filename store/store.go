@@ -77,7 +77,7 @@ func (s *Store) open(ctx context.Context) error {
 	if s.opts.Disposable {
 		synchronous = "OFF"
 	}
-	if s.writer, err = connect(path, "_journal_mode=WAL&_foreign_keys=on&_txlock=immediate&_synchronous="+synchronous); err != nil {
+	if s.writer, err = connect(path, "_foreign_keys=on&_txlock=immediate&_synchronous="+synchronous); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
@@ -85,6 +85,9 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	if err := migrate(ctx, s.writer); err != nil {
+		return err
+	}
+	if err := enterWAL(ctx, s.writer, s.Now()); err != nil {
 		return err
 	}
 	if s.reader, err = connect(path, "_query_only=on"); err != nil {

@@ -61,16 +61,16 @@ func (f *fixture) find() *fleet.Entry {
 func TestGuarantee2AListNeverOverwritesARowWrittenSinceItBegan(t *testing.T) {
 	f := open(t)
 	began := f.Mark()
-	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `2`), f.Mark()))
-	f.list(began, seen(f.now, fleet.Provisioning, `1`))
+	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `{"n":2}`), f.Mark()))
+	f.list(began, seen(f.now, fleet.Provisioning, `{"n":1}`))
 	if doubtful := f.list(began); len(doubtful) > 0 || f.find().State != fleet.Active {
 		t.Fatalf("doubts about %v, state %s", doubtful, f.find().State)
 	}
 	must(t, f.SaveAbsent(t.Context(), name, f.Mark()))
-	if doubtful := f.list(f.Mark(), seen(f.now, fleet.Active, `2`)); len(doubtful) != 1 || !f.find().Deleted() {
+	if doubtful := f.list(f.Mark(), seen(f.now, fleet.Active, `{"n":2}`)); len(doubtful) != 1 || !f.find().Deleted() {
 		t.Fatal("a list alone brought it back")
 	}
-	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `2`), f.Mark()))
+	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `{"n":2}`), f.Mark()))
 	if f.find().Deleted() {
 		t.Fatal("a get did not bring it back")
 	}
@@ -143,18 +143,18 @@ func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
 		must(t, listing.Add(t.Context(), []fleet.Observation{item}))
 		return listing
 	}
-	add(seen(f.now, fleet.Provisioning, `1`))
+	add(seen(f.now, fleet.Provisioning, `{"n":1}`))
 	must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: fleet.AllZones, Began: f.now}))
-	if !add(seen(f.now, fleet.Provisioning, `1`)).Known([]byte(`1`)) {
+	if !add(seen(f.now, fleet.Provisioning, `{"n":1}`)).Known([]byte(`{"n":1}`)) {
 		t.Error("an unchanged document would be decoded again")
 	}
-	listing := add(seen(f.now, fleet.Active, `2`))
+	listing := add(seen(f.now, fleet.Active, `{"n":2}`))
 	if f.find().State != fleet.Provisioning {
 		t.Error("a row was replaced by half a list")
 	}
 	_, err := listing.Finish(t.Context())
 	must(t, err)
-	if f.find().State != fleet.Active || listing.Known([]byte(`1`)) {
+	if f.find().State != fleet.Active || listing.Known([]byte(`{"n":1}`)) {
 		t.Error("the old document still stands")
 	}
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,12 +32,29 @@ type Bulk struct {
 	// Idle and Running can take the verb. Running are those that hold hardware.
 	Idle, Running []*fleet.Entry
 	Skipped       []Skipped
+	// gaps are the ids of the requests whose copy may lack something, by what it may lack.
+	gaps map[string][]string
 
 	Force                bool
 	Typed, Reason, Fault string
 }
 
 func (b *Bulk) Skip(name fleet.Name, why string) { b.Skipped = append(b.Skipped, Skipped{name, why}) }
+
+func (b *Bulk) NoteGap(name fleet.Name, gap string) {
+	if b.gaps == nil {
+		b.gaps = map[string][]string{}
+	}
+	b.gaps[gap] = append(b.gaps[gap], name.ID)
+}
+
+// gapLines names each gap once, however many requests have it.
+func (b Bulk) gapLines() (lines []string) {
+	for _, gap := range slices.Sorted(maps.Keys(b.gaps)) {
+		lines = append(lines, fleet.Listed(b.gaps[gap])+": "+gap)
+	}
+	return lines
+}
 
 type Skipped struct {
 	Name fleet.Name

@@ -23,6 +23,8 @@ type Confirm struct {
 	Nodes                                           []string // those ticked for maintenance
 	Reason                                          string
 	TypedFault, ForceFault, NodesFault, ReasonFault string
+	// Gaps are what a requeue's spec may lack.
+	Gaps []string
 	// Terms are asked for when a requeue's own are no longer valid.
 	Terms *Create
 }
@@ -43,7 +45,10 @@ func (c *Confirm) CheckAnswers() (complete bool) {
 
 // needsTypedID reports a verb that would end or reboot running hardware.
 func (c Confirm) needsTypedID() bool {
-	return c.Entry.HoldsHardware() && c.Verb != fleet.Start && c.Verb != fleet.Requeue
+	if c.Verb == fleet.Requeue {
+		return c.Entry.LacksNodes()
+	}
+	return c.Entry.HoldsHardware() && c.Verb != fleet.Start
 }
 
 func (c Confirm) offersForce() bool {
@@ -83,6 +88,9 @@ func (c Confirm) consequence() string {
 	case fleet.Reset:
 		return fmt.Sprintf("This hard-reboots the whole request: %s. Running programs and memory are lost. Disks are kept, and the startup script runs again.", e.Shape.Size())
 	case fleet.Requeue:
+		if e.LacksNodes() {
+			return forcedRequeueText(e)
+		}
 		return fmt.Sprintf("This deletes the dead request and asks again for the same: %s. Nothing is running.", e.Shape.Size())
 	case fleet.Maintain:
 		return "Each chosen node goes down at once, with all its workers, and its running programs are lost. A large slice can be away for hours."
@@ -94,14 +102,25 @@ func (c Confirm) consequence() string {
 	switch {
 	case e.Name.IsNode():
 		return fmt.Sprintf("This ends the node: %s. Whatever runs on it and its boot disk are lost.", e.Shape.Size())
+	case e.LacksNodes() && len(e.WorkingNodes()) == 0:
+		return "It has no node that can work, but Google still lists it as active, so deleting it takes force. Its boot disks are lost."
 	case e.State == fleet.Active:
 		return fmt.Sprintf("This ends running hardware: %s. Running programs and boot disks are lost, and getting the hardware back means queueing again.", e.Shape.Size())
-	case len(e.Nodes) > 0:
-		return fmt.Sprintf("It still has %s, which may be doing work: %s. Deleting it may end them.", fleet.Count(len(e.Nodes), "node"), fleet.TotalShape(e.Nodes).Size())
+	case e.HoldsHardware():
+		return fmt.Sprintf("It still has %s, which may be doing work: %s. Deleting it may end them.",
+			fleet.Count(len(e.WorkingNodes()), "node"), fleet.TotalShape(e.WorkingNodes()).Size())
 	case e.State.Phase() == fleet.Waiting:
 		return fmt.Sprintf("It loses its place in the queue for %s. Nothing is running.", e.Shape.Size())
 	case e.State.Phase() == fleet.Dead && e.Shape.Known():
 		return fmt.Sprintf("Nothing is running. This frees the quota that it holds: %s (%s).", fleet.Count(e.Shape.Cores, "core"), e.Shape.Size())
 	}
 	return "tpuboard sees no nodes for it. This frees the quota that it holds."
+}
+
+func forcedRequeueText(e *fleet.Entry) string {
+	text := fmt.Sprintf("Google still lists it as active, but %s. This deletes it with force and asks again for the same: %s.", e.ShortfallText(), e.Shape.Size())
+	if working := e.WorkingNodes(); len(working) > 0 {
+		text += fmt.Sprintf(" Whatever runs on the %s that it still has is lost.", fleet.Count(fleet.TotalShape(working).Chips, "chip"))
+	}
+	return text + " It goes to the back of the queue."
 }

@@ -18,6 +18,9 @@ type Detail struct {
 	// Withheld is set when Document and Command have had their metadata values taken out.
 	Withheld bool
 	Command  string // the gcloud command that would make a request again
+	// Kept is the fullest spec seen of a request, and Gaps what even that may lack.
+	Kept     *fleet.Spec
+	Gaps     []string
 	Queueing *Queueing
 	Rule     *fleet.Rule
 	// Superseded is set for an earlier incarnation of a name that has been used again.
@@ -38,14 +41,16 @@ func (d Detail) latestAction() *fleet.Action {
 func (d Detail) meaning() string {
 	e := d.Entry
 	switch ender := e.EndedBy(); {
+	case e.LacksNodes():
+		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Requeue it, or wait for Google to suspend or repair it."
 	case ender == "Google" && (e.Tier == fleet.Spot || e.Tier == fleet.BestEffort):
 		return "Google ended it, most likely by preemption. " + e.State.Meaning()
 	case ender == "Google" && e.Tier == fleet.FlexStart:
 		return "Google ended it, most likely as its run time was up. " + e.State.Meaning()
 	case ender != "":
 		return "It was ended by " + ender + ". " + e.State.Meaning()
-	case e.State == fleet.Failed && len(e.Nodes) > 0:
-		return e.State.Meaning() + " It still has " + fleet.Count(len(e.Nodes), "node") + "."
+	case e.State == fleet.Failed && e.HoldsHardware():
+		return e.State.Meaning() + " It still has " + fleet.Count(len(e.WorkingNodes()), "node") + "."
 	}
 	return e.State.Meaning()
 }
@@ -106,11 +111,11 @@ func workersOf(ctx context.Context, node *fleet.Entry) []workerView {
 }
 
 func (w workerView) tooltip() string {
-	parts := []string{fmt.Sprintf("Worker %d", w.Index), w.InternalIP, w.ExternalIP}
+	parts := append([]string{fmt.Sprintf("Worker %d", w.Index)}, w.Addresses()...)
 	for _, symptom := range w.Symptoms {
 		parts = append(parts, symptom.Label())
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return strings.Join(parts, " · ")
 }
 
 // symptomsOf splits a node's symptoms into those that still raise attention and history, each newest first.

@@ -429,7 +429,7 @@ func detailHeader(d Detail, inPane bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if d.Entry != nil && !d.Superseded {
-			templ_7745c5c3_Err = buttons(d.Entry, d.Rule).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = buttons(d).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

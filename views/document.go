@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tpuboard/internal/fleet"
 )
 
 // specField is one field of a node's JSON. Walking the JSON, and not a struct, shows fields that are new to us too.
@@ -45,19 +47,17 @@ func (d Detail) nodeSpec() nodeSpecView {
 	if !d.Name.IsNode() {
 		var request struct {
 			Tpu struct {
-				NodeSpec []struct {
-					Node            json.RawMessage
-					MultiNodeParams struct{ WorkloadType string }
-				}
+				NodeSpec []struct{ Node json.RawMessage }
 			}
 		}
 		if json.Unmarshal(d.Document, &request) != nil || len(request.Tpu.NodeSpec) == 0 {
 			return view
 		}
-		node, view.Workload = request.Tpu.NodeSpec[0].Node, request.Tpu.NodeSpec[0].MultiNodeParams.WorkloadType
+		node, view.Workload = request.Tpu.NodeSpec[0].Node, fleet.WorkloadType(d.Kept)
 		for _, other := range request.Tpu.NodeSpec {
 			view.Mixed = view.Mixed || valueText(other.Node, ", ") != valueText(node, ", ")
 		}
+		node = withKeptFields(node, d.Kept)
 	}
 	view.Fields = flatten("", node)
 	if !slices.ContainsFunc(view.Fields, func(f specField) bool {
@@ -78,6 +78,21 @@ func (d Detail) nodeSpec() nodeSpecView {
 		view.Metadata = append(view.Metadata, specField{key, holder.Metadata[key]})
 	}
 	return view
+}
+
+// withKeptFields puts back the labels and metadata that Google has stopped returning.
+func withKeptFields(node json.RawMessage, kept *fleet.Spec) json.RawMessage {
+	var fields jsonObject
+	if json.Unmarshal(node, &fields) != nil || fields == nil {
+		return node
+	}
+	for key, pairs := range map[string]map[string]string{"labels": fleet.FirstNode(kept).Labels, "metadata": fleet.FirstNode(kept).Metadata} {
+		if fields[key] == nil && len(pairs) > 0 {
+			fields[key], _ = json.Marshal(pairs) // a map of strings cannot fail
+		}
+	}
+	node, _ = json.Marshal(fields)
+	return node
 }
 
 func specRank(path string) int {

@@ -40,8 +40,11 @@ func (d Detail) lines() []timelineLine {
 	}
 	for _, action := range d.Actions {
 		if len(d.Timeline) == 0 || action.Made == d.Entry.Key || !action.AcceptedAt.Before(d.Timeline[len(d.Timeline)-1].Time) {
-			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status),
-				Text: fmt.Sprintf("%s by %s: %s", action.Label(), action.By(), action.Status)})
+			text := fmt.Sprintf("%s by %s: %s", action.Label(), action.By(), action.Status)
+			if action.LostOriginal() {
+				text += ", after deleting the original"
+			}
+			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status), Text: text})
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })

@@ -32,6 +32,11 @@ func eventTone(event fleet.Event) string {
 		return "alarm"
 	case fleet.HealthChanged:
 		return levelTone(fleet.HealthVerdict(event.To).Level)
+	case fleet.ShortfallChanged:
+		if event.To == "" {
+			return "ok"
+		}
+		return "alarm"
 	case fleet.MaintenanceChanged:
 		return "notice"
 	case fleet.Disappeared, fleet.AddressesChanged:

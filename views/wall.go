@@ -64,7 +64,7 @@ func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	case noticeTile:
 		p.notices++
 	}
-	switch phase := e.State.Phase(); {
+	switch phase := e.Phase(); {
 	case phase == fleet.Running:
 		p.Running += e.Shape.Chips
 	case phase != fleet.Waiting || e.Name.IsNode():
@@ -73,7 +73,7 @@ func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	default:
 		p.Queued.add(e)
 	}
-	if e.State.Phase() != fleet.Waiting || e.Name.IsNode() || kind.isProblem() {
+	if e.Phase() != fleet.Waiting || e.Name.IsNode() || kind.isProblem() {
 		p.members = append(p.members, member{e, kind})
 	}
 }

@@ -39,11 +39,11 @@ func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
 		return alarmTile
 	case level == fleet.Notice:
 		return noticeTile
-	case e.State.Phase() == fleet.Dead:
+	case e.Phase() == fleet.Dead:
 		return deadTile
 	case stale:
 		return staleTile
-	case e.State.Phase() == fleet.Running:
+	case e.Phase() == fleet.Running:
 		return runningTile
 	}
 	return idleTile

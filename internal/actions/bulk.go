@@ -34,10 +34,12 @@ func (r *Runner) SubmitOrRecord(ctx context.Context, intent fleet.Intent) error 
 	return err
 }
 
-// Preview says whether an intent would be accepted now, and on what. It stores nothing.
-func (r *Runner) Preview(ctx context.Context, intent fleet.Intent) (*fleet.Entry, error) {
-	if err := r.prepare(ctx, &fleet.Action{Intent: intent}); err != nil {
-		return nil, err
+// Preview says whether an intent would be accepted now, on what, and with which warnings. It stores nothing.
+func (r *Runner) Preview(ctx context.Context, intent fleet.Intent) (*fleet.Entry, []string, error) {
+	action := &fleet.Action{Intent: intent}
+	if err := r.prepare(ctx, action); err != nil {
+		return nil, nil, err
 	}
-	return r.store.Find(ctx, intent.Target)
+	entry, err := r.store.Find(ctx, intent.Target)
+	return entry, action.Warnings, err
 }

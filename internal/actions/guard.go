@@ -35,7 +35,18 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	if refusal := person.Forbids(action.Verb, entry); refusal != nil {
 		return refusal
 	}
+	if action.Promise == fleet.Unwanted || action.RuleKind == fleet.JanitorRule {
+		return r.guardKeptAlive(ctx, target)
+	}
 	return nil
+}
+
+func (r *Runner) guardKeptAlive(ctx context.Context, target fleet.Name) error {
+	keeper, err := r.store.LatestRule(ctx, fleet.KeepAliveRule, target.String())
+	if keeper != nil && keeper.InForce() {
+		return fleet.Errorf(fleet.WrongState, "It is kept alive, so it is left alone.")
+	}
+	return err
 }
 
 // guardRule holds back what the autopilot no longer wants. A requeue that has begun to delete is finished regardless, or its request would be lost.
@@ -46,24 +57,21 @@ func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 	}
 	rule, errRule := r.store.Rule(ctx, action.Rule)
 	pausedBy, errPause := r.store.PausedBy(ctx)
-	keeper, errKeeper := r.store.LatestRule(ctx, fleet.KeepAliveRule, action.Target.String())
-	switch err := errors.Join(errRule, errPause, errKeeper); {
+	switch err := errors.Join(errRule, errPause); {
 	case err != nil:
 		return err
 	case rule.Forbids(action.Verb) != nil:
 		return rule.Forbids(action.Verb)
 	case pausedBy != "" && action.Verb != fleet.Create: // a race's entrants are what a person has just asked for
 		return fleet.Errorf(fleet.WrongState, "%s paused the autopilot before it was sent, so nothing was done.", pausedBy)
-	case rule.Kind == fleet.JanitorRule && keeper != nil && keeper.InForce():
-		return fleet.Errorf(fleet.WrongState, "It is kept alive, so the janitor leaves it alone.")
 	}
 	return nil
 }
 
 // guardChangedNodes lets an owner requeue the same nodes under whatever service account they had, but not run something new as it.
 func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
-	own, err := r.store.Resubmittable(ctx, request.Resource)
-	if err != nil || fleet.Equivalent(&fleet.Spec{Tpu: own.Tpu}, &fleet.Spec{Tpu: action.Spec.Tpu}) {
+	own, err := r.Copy(ctx, request.Resource)
+	if err != nil || fleet.Equivalent(&fleet.Spec{Tpu: own.Spec.Tpu}, &fleet.Spec{Tpu: action.Spec.Tpu}) {
 		return err
 	}
 	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, action.Spec).Err()

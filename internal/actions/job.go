@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -19,10 +20,17 @@ type job struct {
 	*Runner
 	*fleet.Action
 	tries
+	// aimedAt is the stored row of the incarnation that the person saw. It is loaded for a reply that has no createTime.
+	aimedAt *fleet.Resource
+	// inherited marks an action that was accepted before this process started.
+	inherited bool
 }
 
 // tries counts what has gone wrong since the last progress. A restart begins it anew, which only makes for more patience.
-type tries struct{ refusals, searches, overdue int }
+type tries struct {
+	refusals, searches, overdue int
+	obstacle                    error // the latest
+}
 
 // overdueTries keeps one passing error, after a long downtime, from ending an action whose result Google has.
 const overdueTries = 5
@@ -68,32 +76,61 @@ func (j *job) settling() bool { return j.store.Now().Sub(j.LastSentAt) < settlin
 
 func (j *job) follow(ctx context.Context) error {
 	operation, err := j.google.Operation(ctx, j.Operation)
+	j.pace[j.Target.Project].looks.note(err)
 	switch {
 	case client.IsGone(err):
 		return j.judgeByResource(ctx)
-	case err != nil:
-		return err
-	case !operation.Done:
-		return errNotYet
+	case err != nil, !operation.Done:
+		return j.overtakeOperation(ctx, operation, cmp.Or(err, errNotYet))
 	case operation.Error != nil:
+		j.lane().note(operation.Error)
 		return j.refused(ctx, operation.Error)
+	case j.Step == fleet.StepCreate:
+		return j.confirmCreated(ctx, operation)
 	}
-	return j.confirm(ctx)
-}
-
-// confirm brings the store up to date after an operation's success, so that the result and the row agree.
-func (j *job) confirm(ctx context.Context) error {
-	found, err := j.look(ctx)
-	switch {
-	case j.Step.Deletes():
+	found, err := j.look(ctx) // so that the result and the row agree
+	if j.Step.Deletes() {
 		return j.confirmGone(ctx, found, err)
-	case j.Step != fleet.StepCreate, j.isOurs(found):
-	case found != nil:
-		return j.fail(ctx, j.beaten()) // the operation was someone else's
-	case j.settling():
-		return errNotYet
 	}
 	return j.stepDone(ctx) // a failed look is the poller's to repeat
+}
+
+// overtakeOperation ends a step whose result is plain to see, although its operation is pending or cannot be read.
+// Otherwise it returns notYet.
+func (j *job) overtakeOperation(ctx context.Context, operation client.Operation, notYet error) error {
+	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
+		return notYet
+	}
+	found, err := j.look(ctx)
+	switch {
+	case err != nil:
+		return err
+	case j.Step.Deletes() && !j.isTarget(found):
+		return j.stepDone(ctx)
+	case j.Step.Deletes(), found == nil, found.Facts.State == fleet.Creating:
+		return notYet
+	case found.Facts.State == fleet.Failed && j.settling():
+		return notYet // the operation may be about to say why
+	}
+	if maker, err := j.makerOf(ctx, found, operation); err != nil || maker != us {
+		return cmp.Or(err, notYet)
+	}
+	return j.stepDone(ctx)
+}
+
+func (j *job) confirmCreated(ctx context.Context, operation client.Operation) error {
+	found, err := j.look(ctx)
+	switch {
+	case j.Made != 0:
+		return j.stepDone(ctx)
+	case err != nil && (passing(err) || j.settling()):
+		return err
+	case found == nil && j.settling():
+		return errNotYet
+	case found == nil:
+		return j.stepDone(ctx) // the poller knows it by its label, if it appears after all
+	}
+	return j.settleCreate(ctx, found, operation)
 }
 
 func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr error) error {
@@ -116,26 +153,31 @@ func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr
 func (j *job) look(ctx context.Context) (*fleet.Observation, error) {
 	began := j.store.Mark()
 	found, err := j.google.Get(ctx, j.Target)
+	j.pace[j.Target.Project].looks.note(err)
 	switch {
 	case client.IsGone(err):
 		return nil, j.store.SaveAbsent(ctx, j.Target, began)
 	case err != nil:
 		return nil, err
 	}
+	if found.CreateTime.IsZero() || j.CreateTime.IsZero() {
+		entry, err := j.store.Incarnation(ctx, j.Target, j.CreateTime)
+		if err != nil {
+			return nil, err
+		}
+		if entry != nil {
+			j.aimedAt = entry.Resource
+		}
+	}
 	return &found, j.store.SaveFound(ctx, found, began)
 }
 
-// isTarget reports whether it is the incarnation that the person saw.
+// isTarget reports whether it is the incarnation that the person saw, as far as the reply can tell.
 func (j *job) isTarget(found *fleet.Observation) bool {
-	return found != nil && found.CreateTime.Equal(j.CreateTime)
-}
-
-func (j *job) isOurs(found *fleet.Observation) bool {
-	return j.Made != 0 || found != nil && found.Facts.Labels[fleet.ActionLabel] == j.ID
-}
-
-func (j *job) beaten() *fleet.Error {
-	return fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID)
+	if found == nil {
+		return false
+	}
+	return found.Describes(cmp.Or(j.aimedAt, &fleet.Resource{CreateTime: j.CreateTime}))
 }
 
 // markSent is stored before a call, and fails if the action has been abandoned meanwhile.
@@ -156,19 +198,44 @@ func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 }
 
 func (j *job) stepDone(ctx context.Context) error {
-	if j.Verb == fleet.Requeue && j.Step.Deletes() {
-		return j.advance(ctx, newStep(fleet.StepCreate))
+	if j.Verb != fleet.Requeue || !j.Step.Deletes() {
+		return j.finish(ctx, fleet.StatusSucceeded, nil)
 	}
-	return j.finish(ctx, fleet.StatusSucceeded, nil)
+	next := newStep(fleet.StepCreate)
+	if j.restored() {
+		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // the create may have followed the backup too
+	}
+	return j.advance(ctx, next)
 }
+
+func (j *job) restored() bool { return j.Doubt != nil && j.Doubt.Cause == fleet.Restored }
 
 func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
 	return j.finish(ctx, fleet.StatusFailed, failure)
 }
 
 func (j *job) unknown(ctx context.Context, why string) error {
-	return j.finish(ctx, fleet.StatusUnknown,
-		fleet.Errorf(fleet.Unavailable, "%s It may or may not have happened, and it will not be sent again. Check %s before you repeat it.", why, j.Target.ID))
+	failure := fleet.Errorf(fleet.Unavailable, "%s It may or may not have happened, and it will not be sent again. Check %s before you repeat it.", why, j.Target.ID)
+	return j.finish(ctx, fleet.StatusUnknown, j.withGooglesText(failure))
+}
+
+// withGooglesText quotes what Google last said to the call, or else to the reads around it.
+func (j *job) withGooglesText(failure *fleet.Error) *fleet.Error {
+	if said := cmp.Or(j.Doubt, fleet.AsError(j.obstacle)); said != nil && said.Upstream {
+		failure.Details = append([]string{said.Message}, said.Details...)
+	}
+	return failure
+}
+
+// unclearReply says why it is not known whether the call took effect.
+func (j *job) unclearReply() string {
+	switch {
+	case j.restored():
+		return j.Doubt.Message
+	case j.Doubt != nil:
+		return "The call ended in an error that does not say whether Google acted on it."
+	}
+	return "Google's reply was lost."
 }
 
 func (j *job) finish(ctx context.Context, status fleet.Status, failure *fleet.Error) error {

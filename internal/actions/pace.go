@@ -1,33 +1,50 @@
 package actions
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
+
+	"tpuboard/internal/fleet"
 )
 
-// pace spaces one project's calls.
-type pace struct{ changes, looks lane }
+// pace spaces one project's calls. Google limits each method by itself, so each kind of call has its own lane.
+type pace struct {
+	creates, deletes, others, looks *lane
+	// requeues admits them no faster than their creates can follow, so that few are ever half done.
+	requeues *lane
+}
 
-// newPace allows, with a pause of a second, 70 changes in any minute: under the one limit on record, of 91 creates.
+// newPace allows, with a pause of a second, 85 creates in any minute: under the one limit on record, of 91.
 func newPace(pause time.Duration) pace {
-	return pace{changes: newLane(pause, 10), looks: newLane(pause/5, 20)}
+	return pace{
+		creates: newLane(pause, pause*4/5, 10), requeues: newLane(pause, pause*4/5, 10), deletes: newLane(pause, pause/3, 20),
+		others: newLane(pause, pause, 10), looks: newLane(pause, pause/10, 20),
+	}
 }
 
 type lane struct {
 	calls *rate.Limiter
+	pause time.Duration
 	// bulk lets one bulk action at a time queue for a call, so that a single action never waits behind hundreds.
 	bulk *semaphore.Weighted
+
+	mu       sync.Mutex
+	closed   time.Time // until when
+	refusals int       // since the last call that Google took
 }
 
-func newLane(spacing time.Duration, burst int) lane {
-	return lane{calls: rate.NewLimiter(rate.Every(spacing), burst), bulk: semaphore.NewWeighted(1)}
+func newLane(pause, spacing time.Duration, burst int) *lane {
+	return &lane{calls: rate.NewLimiter(rate.Every(spacing), burst), pause: pause, bulk: semaphore.NewWeighted(1)}
 }
 
-func (l lane) await(ctx context.Context, inBulk bool) error {
-	if l.calls == nil {
+// await returns when a call may be made. It gives up, without using the turn, if wanted then reports an error.
+func (l *lane) await(ctx context.Context, inBulk bool, wanted func() error) error {
+	if l == nil {
 		return nil // the project is no longer watched, so guard will refuse it
 	}
 	if inBulk {
@@ -36,16 +53,119 @@ func (l lane) await(ctx context.Context, inBulk bool) error {
 		}
 		defer l.bulk.Release(1)
 	}
-	return l.calls.Wait(ctx)
+	if err := wanted(); err != nil {
+		return err
+	}
+	for {
+		if err := l.awaitOpen(ctx); err != nil {
+			return err
+		}
+		// The lane may have closed again during this wait.
+		if err := l.calls.Wait(ctx); err != nil || l.closedFor() <= 0 {
+			return err
+		}
+	}
+}
+
+func always() error { return nil }
+
+func (l *lane) awaitOpen(ctx context.Context) error {
+	select {
+	case <-time.After(l.closedFor()):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func (l *lane) closedFor() time.Duration {
+	if l == nil {
+		return 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Until(l.closed)
+}
+
+// note closes the lane for a while when Google says that there are too many calls, for up to a minute: the period of its limits.
+func (l *lane) note(result error) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case result == nil:
+		l.refusals = 0
+	case fleet.IsKind(result, fleet.RateLimit) && time.Now().After(l.closed): // calls that were in flight together count once
+		l.closed = time.Now().Add(l.pause * time.Duration(min(4<<min(l.refusals, 4), 60)))
+		l.refusals++
+	}
+}
+
+// turns lets each bulk action or rule have one call in a lane's queue. Twenty races then advance side by side,
+// and one that is decided early has sent few creates.
+type turns struct {
+	mu      sync.Mutex
+	holders map[string]*turn
+}
+
+type turn struct {
+	*semaphore.Weighted
+	waiting int
+}
+
+func (t *turns) take(ctx context.Context, group string, use func() error) error {
+	t.mu.Lock()
+	own := cmp.Or(t.holders[group], &turn{Weighted: semaphore.NewWeighted(1)})
+	t.holders[group] = own
+	own.waiting++
+	t.mu.Unlock()
+	defer func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		own.waiting--
+		if own.waiting == 0 {
+			delete(t.holders, group)
+		}
+	}()
+	if err := own.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer own.Release(1)
+	return use()
 }
 
 func (j *job) inBulk() bool { return j.Batch != "" || j.Rule != "" }
 
-// awaitChange lets a requeue that has deleted go ahead of its batch, so that it is not left half done for long.
+func (j *job) lane() *lane {
+	switch pace := j.pace[j.Target.Project]; {
+	case j.Step == fleet.StepCreate:
+		return pace.creates
+	case j.Step.Deletes():
+		return pace.deletes
+	default:
+		return pace.others
+	}
+}
+
+// awaitChange waits for the step's turn. Two kinds go ahead of any bulk work: the later steps of an action,
+// so that it is not left half done for long, and the delete of hardware that may be billed.
 func (j *job) awaitChange(ctx context.Context) error {
-	return j.pace[j.Target.Project].changes.await(ctx, j.inBulk() && j.Step == j.Verb.FirstStep())
+	stopsBill := j.Verb == fleet.Delete && (j.Force || j.RuleKind == fleet.RaceRule)
+	if !j.inBulk() || j.Step != j.Verb.FirstStep() {
+		return j.lane().await(ctx, false, always)
+	}
+	// The step is part of the group, so that a race's deletes do not wait behind its creates.
+	return j.turns.take(ctx, j.Batch+j.Rule+string(j.Step), func() error {
+		if pace := j.pace[j.Target.Project]; j.Verb == fleet.Requeue {
+			if err := cmp.Or(pace.requeues.await(ctx, true, always), pace.creates.awaitOpen(ctx)); err != nil {
+				return err
+			}
+		}
+		return j.lane().await(ctx, !stopsBill, func() error { return j.guardRule(ctx, j.Action) })
+	})
 }
 
 func (j *job) awaitLook(ctx context.Context) error {
-	return j.pace[j.Target.Project].looks.await(ctx, j.inBulk())
+	return j.pace[j.Target.Project].looks.await(ctx, j.inBulk(), always)
 }

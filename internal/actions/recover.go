@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -28,10 +29,16 @@ func (j *job) recover(ctx context.Context) error {
 	case j.repeatable():
 		return j.resend(ctx)
 	}
-	if j.searches++; j.searches < searchTries {
+	if j.retrySearch() {
 		return errNotYet
 	}
-	return j.unknown(ctx, "Google's reply was lost, and no operation for it could be found.")
+	return j.unknown(ctx, j.unclearReply()+" No operation for it could be found.")
+}
+
+// retrySearch counts a look that found nothing, and reports whether to look again.
+func (j *job) retrySearch() bool {
+	j.searches++
+	return j.searches < searchTries
 }
 
 // settledByResource ends or holds a create or a delete when the resource itself shows what happened.
@@ -41,14 +48,25 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 		return true, err
 	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && j.Operation == "" && !j.isTarget(found) && !j.settling():
 		return true, j.proveDeleteOurs(ctx)
-	case j.Step == fleet.StepCreate && j.isOurs(found), j.Step.Deletes() && !j.isTarget(found):
+	case j.Step == fleet.StepCreate && j.Made != 0, j.Step.Deletes() && !j.isTarget(found):
 		return true, j.stepDone(ctx)
 	case j.Step == fleet.StepCreate && found != nil:
-		return true, j.fail(ctx, j.beaten())
+		return true, j.settleLostCreate(ctx, found)
 	case j.Step.Deletes() && (found.Facts.State == fleet.Deleting || j.Force && found.Facts.State == fleet.Suspending):
 		return true, errNotYet
 	}
 	return false, nil
+}
+
+// settleLostCreate looks for the operation too, as that may be all that shows the request to be ours.
+func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) error {
+	maker, err := j.makerOf(ctx, found, client.Operation{})
+	if err == nil && maker == unclear && j.Operation == "" {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || passing(err) {
+			return err
+		}
+	}
+	return j.settleCreate(ctx, found, client.Operation{})
 }
 
 // proveDeleteOurs is for a requeue whose reply was lost long enough ago for a person to have done the deleting.
@@ -72,7 +90,7 @@ func (j *job) judgeByResource(ctx context.Context) error {
 
 // resend repeats a call under its first requestId.
 func (j *job) resend(ctx context.Context) error {
-	if err := j.awaitChange(ctx); err != nil {
+	if err := j.awaitChange(ctx); fleet.IsFault(err) {
 		return err
 	}
 	if j.sinceSent() > sendWithin {
@@ -82,13 +100,28 @@ func (j *job) resend(ctx context.Context) error {
 	if done, err := j.settledByResource(ctx); done {
 		return err
 	}
-	err := j.guard(ctx, j.Action)
-	if refusal, refused := fleet.AsRefusal(err); refused {
-		return j.unknown(ctx, "Google's reply was lost. "+refusal.Message)
-	} else if err != nil {
+	err := j.recheck(ctx)
+	switch refusal, refused := fleet.AsRefusal(err); {
+	case refused && !passing(err):
+		return j.unknown(ctx, j.unclearReply()+" "+refusal.Message)
+	case err != nil:
 		return err
 	}
 	return j.call(ctx, j.laterRefusal)
+}
+
+// recheck holds a call that is to be repeated to all that its first sending was held to.
+func (j *job) recheck(ctx context.Context) error {
+	if j.Step == fleet.StepDelete {
+		found, err := j.look(ctx)
+		if err != nil || !j.isTarget(found) {
+			return cmp.Or(err, errNotYet)
+		}
+		if err := cmp.Or(j.checkIdentity(found), j.checkPromise(ctx, found)); err != nil {
+			return err
+		}
+	}
+	return j.guard(ctx, j.Action)
 }
 
 // laterRefusal may be the first call's doing, so that call gets time to show itself.
@@ -99,33 +132,50 @@ func (j *job) laterRefusal(ctx context.Context, refusal *fleet.Error) error {
 	return j.refused(ctx, refusal)
 }
 
-// adoptLostOperation looks for an operation on the target that began when we called, and that no other action of ours owns.
 func (j *job) adoptLostOperation(ctx context.Context) (bool, error) {
+	operation, found, err := j.findOperation(ctx, j.SentAt, j.LastSentAt)
+	if err != nil || !found {
+		return false, err
+	}
+	return true, j.adopt(ctx, operation)
+}
+
+// adoptEarlierCall is for a step that is stored as unsent, by another process, and must never be sent twice.
+// The database may be an older copy of the file, which no mark shows.
+func (j *job) adoptEarlierCall(ctx context.Context) (bool, error) {
+	operation, found, err := j.findOperation(ctx, j.AcceptedAt.Add(clockSkew), j.store.Now())
+	if err != nil || !found {
+		return false, err
+	}
+	j.SentAt, j.LastSentAt = operation.Created, operation.Created
+	return true, j.adopt(ctx, operation)
+}
+
+// findOperation looks for one on the target that a call between two times began, and that no other action of ours owns.
+func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation client.Operation, found bool, err error) {
 	operations, err := j.google.Operations(ctx, j.Target)
 	if err != nil {
-		return false, err
+		return operation, false, err
 	}
 	earlier, err := j.store.ActionsOn(ctx, j.Target, 50)
 	if err != nil {
-		return false, err
+		return operation, false, err
 	}
 	for _, operation := range operations {
 		owned := slices.ContainsFunc(earlier, func(a *fleet.Action) bool { return a.Operation == operation.Name })
-		if !owned && j.couldHaveStarted(operation) {
-			return true, j.adopt(ctx, operation)
+		inTime := !operation.Created.Before(from.Add(-clockSkew)) && !operation.Created.After(to.Add(settlingTime))
+		if !owned && inTime && j.couldHaveStarted(operation) {
+			return operation, true, nil
 		}
 	}
-	return false, nil
+	return operation, false, nil
 }
 
 // couldHaveStarted goes by elimination for all but creates and deletes, as Google documents no verb for a reset.
 func (j *job) couldHaveStarted(operation client.Operation) bool {
-	if operation.Created.Before(j.SentAt.Add(-clockSkew)) || operation.Created.After(j.LastSentAt.Add(settlingTime)) {
-		return false
-	}
 	switch j.Step {
 	case fleet.StepCreate:
-		return operation.Verb == "create" // confirm tells ours from another's by its label
+		return operation.Verb == "create" // makerOf tells ours from another's
 	case fleet.StepDelete:
 		return operation.Verb == "delete"
 	case fleet.StepSweep:

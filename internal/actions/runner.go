@@ -32,11 +32,13 @@ type Runner struct {
 	submitting sync.Mutex
 	submitted  chan struct{}
 	pace       map[string]pace // by project
+	turns      turns
 }
 
 func New(google *client.Client, db *store.Store, opts Options) *Runner {
 	opts.Pause = cmp.Or(opts.Pause, time.Second)
 	r := &Runner{google: google, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[string]pace{}}
+	r.turns.holders = map[string]*turn{}
 	for _, project := range db.Scope().Projects {
 		r.pace[project] = newPace(opts.Pause)
 	}
@@ -52,7 +54,7 @@ func (r *Runner) Run(ctx context.Context) {
 	var drivers sync.WaitGroup
 	defer drivers.Wait()
 	var newestStarted int64
-	for {
+	for inherited := true; ; {
 		var retry <-chan time.Time
 		unfinished, err := r.store.UnfinishedActions(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -62,9 +64,11 @@ func (r *Runner) Run(ctx context.Context) {
 		for _, action := range unfinished {
 			if action.Key > newestStarted {
 				newestStarted = action.Key
-				drivers.Go(func() { r.drive(ctx, action.ID) })
+				j := &job{Runner: r, inherited: inherited}
+				drivers.Go(func() { j.drive(ctx, action.ID) })
 			}
 		}
+		inherited = inherited && err != nil
 		select {
 		case <-r.submitted:
 		case <-retry:
@@ -76,17 +80,16 @@ func (r *Runner) Run(ctx context.Context) {
 
 // Move makes one move of an action, as the first after a restart would. It is for a caller that keeps time itself, in place of Run.
 func (r *Runner) Move(ctx context.Context, action *fleet.Action) (progressed bool) {
-	return (&job{Runner: r, Action: action}).move(ctx) == nil
+	return (&job{Runner: r, Action: action, inherited: true}).move(ctx) == nil
 }
 
 // errNotYet means that there is nothing to do but look again later.
 var errNotYet = errors.New("not yet")
 
 // drive reads the action afresh for every move, so a restart is no different from the next turn of this loop.
-func (r *Runner) drive(ctx context.Context, id string) {
-	j := &job{Runner: r}
+func (j *job) drive(ctx context.Context, id string) {
 	for idle := 0; ctx.Err() == nil; {
-		action, err := r.store.Action(ctx, id)
+		action, err := j.store.Action(ctx, id)
 		if err == nil && (action == nil || action.Status.Finished()) {
 			return
 		}
@@ -99,11 +102,12 @@ func (r *Runner) drive(ctx context.Context, id string) {
 			continue
 		}
 		if !errors.Is(err, errNotYet) && !errors.Is(err, store.ErrFinished) && ctx.Err() == nil {
-			r.opts.Log.Warn("action held up", "id", id, "error", err)
+			j.opts.Log.Warn("action held up", "id", id, "error", err)
+			j.obstacle = err
 		}
 		idle++
 		select {
-		case <-time.After(r.opts.Pause * time.Duration(min(1+idle/2, 10))):
+		case <-time.After(j.opts.Pause * time.Duration(min(1+idle/2, 10))):
 		case <-ctx.Done():
 		}
 	}

@@ -12,23 +12,32 @@ import (
 
 const (
 	settlingTime = store.SettlingTime
-	// refusalTries covers a little over a minute, the period of Google's limits.
+	// refusalTries covers about a quarter of an hour of backing off.
 	refusalTries = 16
 )
 
 // begin sends a step for the first time.
 func (j *job) begin(ctx context.Context) error {
-	if err := j.awaitChange(ctx); err != nil {
+	err := j.awaitChange(ctx)
+	if fleet.IsFault(err) {
 		return err
 	}
+	if err != nil {
+		return j.fail(ctx, fleet.AsError(err))
+	}
+	if j.inherited && !j.repeatable() {
+		if adopted, err := j.adoptEarlierCall(ctx); adopted || passing(err) && j.tooLate() == nil {
+			return err
+		}
+	}
 	if tooLate := j.tooLate(); tooLate != nil {
-		return j.fail(ctx, tooLate)
+		return j.fail(ctx, j.withGooglesText(tooLate))
 	}
 	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
 	found, err := j.look(ctx)
-	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && (j.Verb == fleet.Requeue || j.inBulk() && !j.Force) {
+	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && j.promise() != "" {
 		// That takes time, so the incarnation is read once more after it.
-		if err = j.checkDead(ctx, found); err == nil {
+		if err = j.checkPromise(ctx, found); err == nil {
 			found, err = j.look(ctx)
 		}
 	}
@@ -39,11 +48,11 @@ func (j *job) begin(ctx context.Context) error {
 		return err
 	}
 	// Rights and protection come last, as they may have changed during any of the waits above.
-	err = j.guard(ctx, j.Action)
-	if refusal, refused := fleet.AsRefusal(err); refused {
-		return j.fail(ctx, refusal)
-	} else if err != nil {
+	switch err := j.guard(ctx, j.Action); {
+	case fleet.IsFault(err):
 		return err
+	case err != nil:
+		return j.fail(ctx, fleet.AsError(err))
 	}
 	return j.call(ctx, j.firstRefusal)
 }
@@ -62,7 +71,7 @@ func (j *job) tooLate() *fleet.Error {
 func passing(err error) bool { return client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) }
 
 func (j *job) cannotLook(ctx context.Context, err error) error {
-	if passing(err) {
+	if passing(err) || fleet.IsFault(err) {
 		return err
 	}
 	return j.fail(ctx, fleet.AsError(err))
@@ -76,19 +85,36 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if found == nil {
 		return true, j.missingBeforeSending(ctx)
 	}
-	if !j.isTarget(found) {
-		if j.Step == fleet.StepSweep {
-			return true, j.stepDone(ctx)
-		}
+	switch state := found.Facts.State; {
+	case j.Made != 0, j.Verb == fleet.Requeue && found.Facts.Labels[fleet.ActionLabel] == j.ID:
+		return true, j.finish(ctx, fleet.StatusSucceeded, nil) // it was all done after the backup that this database came from
+	case !j.isTarget(found) && j.Step == fleet.StepSweep:
+		return true, j.stepDone(ctx)
+	case !j.isTarget(found):
 		return true, j.fail(ctx, fleet.Replaced(j.Target))
-	}
-	if j.Step.Deletes() && found.Facts.State == fleet.Deleting {
+	case j.Step.Deletes() && state == fleet.Deleting, j.Verb == fleet.Requeue && state == fleet.Suspending:
 		return true, errNotYet
+	}
+	if err := j.chooseForce(ctx, found); err != nil {
+		return true, err
+	}
+	if err := j.checkIdentity(found); err != nil {
+		return true, j.cannotLook(ctx, err)
 	}
 	if refusal := found.Facts.StateRefusal(j.Target.Collection, j.Verb, j.Force); refusal != nil {
 		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.Word(), refusal.Message))
 	}
 	return false, nil
+}
+
+// chooseForce follows a race's loser, which may have started or ended since its delete was filed.
+func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
+	force := found.Facts.State == fleet.Active || j.Force && !found.Facts.State.Queued()
+	if j.RuleKind != fleet.RaceRule || j.Step != fleet.StepDelete || force == j.Force {
+		return nil
+	}
+	j.Force = force
+	return j.store.SetForce(ctx, j.ID, force)
 }
 
 func (j *job) missingBeforeSending(ctx context.Context) error {
@@ -119,9 +145,12 @@ func (j *job) call(ctx context.Context, onRefusal func(context.Context, *fleet.E
 		return err
 	}
 	operation, err := j.callGoogle(ctx)
+	j.lane().note(err)
 	switch {
 	case client.IsUnclear(err):
-		return err
+		doubted := j.Progress
+		doubted.Doubt = fleet.AsError(err)
+		return cmp.Or(j.advance(ctx, doubted), err)
 	case err != nil:
 		return onRefusal(ctx, fleet.AsError(err))
 	}
@@ -185,11 +214,11 @@ func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 	case j.Step == fleet.StepCreate && refusal.Kind == fleet.Exists:
 		// Google has been seen to answer 409 for the very request that it just made, and to hide a new one from get.
 		found, _ := j.look(ctx)
-		if j.isOurs(found) {
-			return j.stepDone(ctx)
-		}
-		if found == nil && j.sinceSent() < settlingTime {
+		if found == nil && j.Made == 0 && j.sinceSent() < settlingTime {
 			return refusal
+		}
+		if maker, _ := j.makerOf(ctx, cmp.Or(found, &fleet.Observation{}), client.Operation{}); maker == us {
+			return j.stepDone(ctx)
 		}
 	}
 	return j.fail(ctx, refusal)

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -57,8 +58,8 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 		return fleet.Errorf(fleet.Invalid, "%q is not a verb. Use one of %s.", action.Verb, fleet.VerbNames())
 	}
 	switch {
-	case action.Force && action.Verb != fleet.Delete:
-		return fleet.Errorf(fleet.Invalid, "Only a delete takes force.")
+	case action.Force && action.Verb != fleet.Delete && action.Verb != fleet.Requeue:
+		return fleet.Errorf(fleet.Invalid, "Only a delete or a requeue takes force.")
 	case len(action.Nodes) > 0 && action.Verb != fleet.Maintain:
 		return fleet.Errorf(fleet.Invalid, "Only maintain takes nodes. A %s applies to the whole target.", action.Verb)
 	case utf8.RuneCountInString(action.Reason) > fleet.MaxNote:
@@ -86,8 +87,10 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	}
 	switch action.Verb {
 	case fleet.Requeue:
-		if action.Spec, err = r.RequeueSpec(ctx, entry, action.Spec); err == nil {
-			err = r.guardChangedNodes(ctx, entry, action)
+		err = r.prepareRequeue(ctx, entry, action)
+	case fleet.Delete:
+		if !action.Force && !entry.HoldsHardware() {
+			action.Promise = cmp.Or(action.Promise, fleet.NothingRuns)
 		}
 	case fleet.Maintain:
 		action.Nodes, err = nodesToMaintain(entry, action.Nodes)

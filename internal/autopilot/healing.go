@@ -3,6 +3,7 @@ package autopilot
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -10,12 +11,25 @@ import (
 
 // heals reports a failure of Google's that asking again may get past.
 func heals(failure *fleet.Error) bool {
-	return failure != nil && (failure.Kind == fleet.Stockout && failure.Cause != fleet.Expired || failure.Cause == fleet.GoogleInternal)
+	if failure == nil {
+		return false
+	}
+	switch failure.Kind {
+	case fleet.Stockout:
+		return failure.Cause != fleet.Expired
+	case fleet.RateLimit, fleet.WrongState, fleet.Unavailable:
+		return true
+	}
+	return failure.Cause == fleet.GoogleInternal
 }
 
-// worthRetrying also admits what kept an action from reaching Google at all.
-func worthRetrying(failure *fleet.Error) bool {
-	return failure == nil || heals(failure) || failure.Kind == fleet.Unavailable || failure.Kind == fleet.RateLimit || failure.Kind == fleet.WrongState
+// worthRetrying also admits an action that did not fail.
+func worthRetrying(failure *fleet.Error) bool { return failure == nil || heals(failure) }
+
+// worthRecreating is for a requeue that has deleted its request. Google can be slow to release that one's quota
+// and node names, and giving up would leave nothing.
+func worthRecreating(failure *fleet.Error) bool {
+	return worthRetrying(failure) || failure.Kind == fleet.Exists || failure.Kind == fleet.Quota && failure.Cause != fleet.ZeroQuota
 }
 
 // beyondHelp says why a dead request must stay dead. It is empty when a requeue is in order.
@@ -32,6 +46,7 @@ func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error
 			return "Its deadline ran out.", nil
 		case request.Failure == nil:
 			return "It failed, and Google did not say why.", nil
+		case t.refusedAtCreate(dead) && worthRecreating(request.Failure):
 		case !heals(request.Failure):
 			return "It failed in a way that will not heal. " + t.explain(request.Failure), nil
 		}
@@ -51,6 +66,11 @@ func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error
 		return "Its run time is up.", nil
 	}
 	return "", nil
+}
+
+// refusedAtCreate reports a request that is only what Google kept of one of this rule's creates, which it refused.
+func (t *turn) refusedAtCreate(dead *fleet.Entry) bool {
+	return slices.ContainsFunc(t.filed, func(a *fleet.Action) bool { return a.Made == dead.Key && a.LostOriginal() })
 }
 
 // runTimeSlack covers a run time that Google counts from a little before ACTIVE.

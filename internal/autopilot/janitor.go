@@ -65,7 +65,7 @@ func (p *Pilot) Litter(janitor *fleet.Rule, snapshot *fleet.Snapshot) []*fleet.E
 	var litter []*fleet.Entry
 	for _, e := range snapshot.Requests {
 		dead := e.Name.Project == janitor.Project && (e.State == fleet.Failed || e.State == fleet.Suspended) && now.Sub(e.StateSince) > janitor.Janitor.After
-		if dead && len(e.Nodes) == 0 && e.Action == nil && !e.Lineage.Protected && !e.KeptAlive && !snapshot.Sources.Stale(e.Name, now) {
+		if dead && !e.HoldsHardware() && e.Action == nil && !e.Lineage.Protected && !e.KeptAlive && !snapshot.Sources.Stale(e.Name, now) {
 			litter = append(litter, e)
 		}
 	}

@@ -28,6 +28,8 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Researcher, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(lack.Message)
+	case !t.now.Before(terms.Until) && live == nil && requeue != nil && requeue.LostOriginal():
+		return t.stop("It reached its end date before it could be made again. " + fleet.OriginalGone)
 	case !t.now.Before(terms.Until):
 		return t.stop("It reached its end date. Whatever is running stays up.")
 	case requeue != nil && !requeue.Status.Finished(), len(t.filed) > 0 && !t.filed[0].Status.Finished():
@@ -39,7 +41,14 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	case !live.CreateTime.Equal(terms.Watching):
 		return t.stop("Something else deleted it and made it again.")
 	}
-	return t.revive(ctx, live)
+	if t.store.Person(t.Rule.Author).Barred(live) != nil {
+		owner := cmp.Or(live.OwnedBy, "nobody")
+		return t.stop("It now belongs to " + owner + ", so " + t.Rule.Author + " can no longer requeue it. Its owner or an admin can keep it alive again.")
+	}
+	if live.State == fleet.Failed || live.State == fleet.Suspended {
+		return t.revive(ctx, live)
+	}
+	return t.watch(ctx, live)
 }
 
 // followRequeues moves the watch along each requeue made here, by the rule or by a person. It returns the latest requeue of what is then watched.
@@ -76,11 +85,52 @@ func (t *turn) followRequeues(ctx context.Context) (latest *fleet.Action, err er
 	return latest, nil
 }
 
+// watch says what the rule would do for a request that has not ended, and stops it once it could do nothing.
+func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
+	deadline, err := t.fixedDeadline(ctx, live)
+	switch {
+	case err != nil:
+		return err
+	case !deadline.IsZero() && !t.now.Before(deadline) && live.State == fleet.Active:
+		return t.stop(deadlinePassed(deadline))
+	case t.held != "":
+		return t.wait(t.held)
+	case live.LacksNodes():
+		return t.wait("Wait for Google to suspend it. It is still listed as active, although " + live.ShortfallText() + ". A person can requeue it now.")
+	case !deadline.IsZero():
+		return t.waitUntil("Requeue it if Google ends it before its deadline.", deadline)
+	}
+	return t.wait(watching)
+}
+
+func deadlinePassed(deadline time.Time) string {
+	return "Its deadline, " + fleet.UTCText(deadline.Truncate(time.Second)) + ", has passed, so Google would refuse the same spec. Keep it alive again, without the deadline."
+}
+
+// fixedDeadline is the time after which the rule's requeue would be refused. It is zero when there is none.
+func (t *turn) fixedDeadline(ctx context.Context, live *fleet.Entry) (time.Time, error) {
+	if live.Request.StartBy.IsZero() || t.Rule.KeepAlive.DropDeadline {
+		return time.Time{}, nil
+	}
+	// Only the spec tells a time from a duration, and it is too large to read at every turn.
+	if known := t.deadlines[t.Rule.ID]; known.resource == live.Key {
+		return known.time, nil
+	}
+	outlook, err := t.outlook(ctx, live)
+	if fleet.IsFault(err) {
+		return time.Time{}, err
+	}
+	t.deadlines[t.Rule.ID] = knownDeadline{live.Key, outlook.Deadline}
+	return outlook.Deadline, nil
+}
+
+type knownDeadline struct {
+	resource int64
+	time     time.Time
+}
+
 // revive requeues a request that Google has ended.
 func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
-	if live.State != fleet.Failed && live.State != fleet.Suspended {
-		return t.wait(cmp.Or(t.held, watching))
-	}
 	if why, err := t.beyondHelp(ctx, live); err != nil {
 		return err
 	} else if why != "" {
@@ -92,10 +142,24 @@ func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
 	if i := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) }); i >= 0 && !worthRetrying(t.filed[i].Error) {
 		return t.stop("Its requeue failed. " + t.explain(t.filed[i].Error))
 	}
-	if !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)) {
+	deadline, err := t.fixedDeadline(ctx, live)
+	switch {
+	case err != nil:
+		return err
+	case !deadline.IsZero() && !t.now.Before(deadline):
+		return t.stop(deadlinePassed(deadline))
+	case !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)):
 		return nil
 	}
-	return t.filing(t.actions.Submit(ctx, t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())))
+	intent := t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())
+	if t.Rule.KeepAlive.DropDeadline {
+		outlook, err := t.outlook(ctx, live)
+		if err != nil {
+			return t.filing(nil, err)
+		}
+		intent.Spec = outlook.spec
+	}
+	return t.filing(t.actions.Submit(ctx, intent))
 }
 
 // recreate is for a request that is gone. Only one that a requeue took away is brought back.
@@ -111,14 +175,15 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 	case requeue.Status == fleet.StatusSucceeded:
 		return t.stop("It was deleted.")
 	case requeue.Status == fleet.StatusUnknown:
-		return t.stop("Its requeue ended unclearly, and it is not there. Its spec is kept on the activity page.")
-	case !worthRetrying(requeue.Error):
-		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " Its spec is kept on the activity page.")
+		return t.stop("Its requeue ended unclearly, and it is not there. " + fleet.OriginalGone)
+	case !worthRecreating(requeue.Error):
+		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " " + fleet.OriginalGone)
 	}
 	if !t.due(time.Time{}) {
+		t.Rule.Next += " The original is deleted, and the last try failed. " + t.explain(requeue.Error)
 		return nil
 	}
-	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())
+	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, fleet.RetryReason+requeue.Error.Brief())
 	intent.Spec = requeue.Spec
 	return t.filing(t.actions.Recreate(ctx, intent))
 }

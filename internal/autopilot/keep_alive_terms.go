@@ -3,6 +3,8 @@ package autopilot
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,10 +26,11 @@ const (
 
 // The fields that a keep-alive's faults are about.
 const (
-	FieldGrace   fleet.Field = "grace"
-	FieldUntil   fleet.Field = "until"
-	FieldPerHour fleet.Field = "per_hour"
-	FieldPerDay  fleet.Field = "per_day"
+	FieldGrace        fleet.Field = "grace"
+	FieldUntil        fleet.Field = "until"
+	FieldPerHour      fleet.Field = "per_hour"
+	FieldPerDay       fleet.Field = "per_day"
+	FieldDropDeadline fleet.Field = "drop_deadline"
 )
 
 // DefaultTerms are what a keep-alive has unless someone says otherwise.
@@ -42,28 +45,46 @@ func (p *Pilot) DefaultTerms(ctx context.Context, request *fleet.Entry) (fleet.K
 	return terms, err
 }
 
+// Outlook is what someone should know before they have a request kept alive.
+type Outlook struct {
+	// Gaps are what a requeue may lack, and Deadline the fixed time after which Google refuses the spec as it is.
+	Gaps     []string
+	Deadline time.Time
+	spec     *fleet.Spec // without that deadline
+}
+
+func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, error) {
+	own, err := p.actions.RequeueSpec(ctx, request, nil)
+	if _, mendable := errors.AsType[fleet.Problems](err); err != nil && !mendable {
+		return Outlook{}, err
+	}
+	outlook := Outlook{Gaps: own.Gaps, Deadline: fleet.DropFixedDeadline(own.Spec), spec: own.Spec}
+	problems, _ := errors.AsType[fleet.Problems](err)
+	return outlook, slices.DeleteFunc(problems, func(p fleet.Problem) bool { return p.Field == fleet.FieldDeadline && !outlook.Deadline.IsZero() }).Err()
+}
+
 // CanKeep says why a person cannot have a request kept alive, on any terms.
-func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry) error {
+func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry) (Outlook, error) {
 	existing, err := p.store.LatestRule(ctx, fleet.KeepAliveRule, request.Name.String())
 	switch barred := p.store.Person(actor).Barred(request); {
 	case err != nil:
-		return err
+		return Outlook{}, err
 	case barred != nil:
-		return barred
+		return Outlook{}, barred
 	case p.actions.ReadOnly():
-		return fleet.ReadOnlyRefusal()
+		return Outlook{}, fleet.ReadOnlyRefusal()
 	case request.Name.IsNode():
-		return fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
+		return Outlook{}, fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
 	case request.Deleted():
-		return fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
+		return Outlook{}, fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
 	case existing != nil && existing.InForce():
-		return fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
+		return Outlook{}, fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
 	}
-	_, err = p.actions.RequeueSpec(ctx, request, nil)
+	outlook, err := p.outlook(ctx, request)
 	if refusal, refused := fleet.AsRefusal(err); refused {
-		return fleet.Errorf(fleet.WrongState, "It could not be requeued as it is. %s", refusal.Message)
+		return outlook, fleet.Errorf(fleet.WrongState, "It could not be requeued as it is. %s", refusal.Message)
 	}
-	return err
+	return outlook, err
 }
 
 // KeepAlive starts a rule. Faults in its terms come back as fleet.Problems.
@@ -73,9 +94,14 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 	if !terms.Watching.Equal(request.CreateTime) {
 		return nil, fleet.Replaced(request.Name)
 	}
-	if err := cmp.Or(p.CanKeep(ctx, actor, request), checkTerms(terms, p.store.Now())); err != nil {
+	outlook, err := p.CanKeep(ctx, actor, request)
+	if err := cmp.Or(err, checkTerms(terms, p.store.Now())); err != nil {
 		return nil, err
 	}
+	if !outlook.Deadline.IsZero() && !p.store.Now().Before(outlook.Deadline) && !terms.DropDeadline {
+		return nil, fleet.Errorf(fleet.WrongState, "Its deadline, %s, has passed, so it can only be kept alive without it (dropDeadline).", fleet.UTCText(outlook.Deadline))
+	}
+	terms.Warnings = outlook.Gaps
 	change := newKeepAlive(actor, terms, p.store.Now())
 	return change.Rule, p.store.SaveRules(ctx, change)
 }

@@ -20,10 +20,13 @@ type Pilot struct {
 	store   *store.Store
 	actions *actions.Runner
 	// mu makes a rule's turn and a person's change to that rule take place one after the other.
-	mu sync.Mutex
+	mu        sync.Mutex
+	deadlines map[string]knownDeadline // by keep-alive
 }
 
-func New(db *store.Store, runner *actions.Runner) *Pilot { return &Pilot{store: db, actions: runner} }
+func New(db *store.Store, runner *actions.Runner) *Pilot {
+	return &Pilot{store: db, actions: runner, deadlines: map[string]knownDeadline{}}
+}
 
 // Run gives every rule a turn at each tick, until ctx ends.
 func (p *Pilot) Run(ctx context.Context, tick time.Duration, log *slog.Logger) {
@@ -122,6 +125,7 @@ func (t *turn) waitUntil(next string, at time.Time) error {
 }
 
 func (t *turn) finish(why string) error {
+	delete(t.deadlines, t.Rule.ID)
 	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended. "+why
 	return t.wait(why)
 }

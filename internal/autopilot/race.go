@@ -54,7 +54,7 @@ func (t *turn) enter(ctx context.Context, name fleet.Name) (err error) {
 // leader is the entrant that was seen active first, and among equals the one whose zone was named first.
 func (t *turn) leader(entrants []Entrant) (first *fleet.Entry) {
 	for _, e := range entrants {
-		if e.exists() && e.Request.State == fleet.Active && !t.stale(e.Name) && (first == nil || e.Request.StateSince.Before(first.StateSince)) {
+		if e.exists() && e.Request.State == fleet.Active && !e.Request.LacksNodes() && !t.stale(e.Name) && (first == nil || e.Request.StateSince.Before(first.StateSince)) {
 			first = e.Request
 		}
 	}
@@ -75,6 +75,8 @@ func (t *turn) stillIn(e Entrant) bool {
 		return false
 	case t.stale(e.Name):
 		return true
+	case e.Request.Shortfall == fleet.NodesPreempted:
+		return false
 	case e.Request.State.Queued():
 		return t.now.Before(t.Rule.Race.Deadline.Add(overtime))
 	}
@@ -145,12 +147,19 @@ func (t *turn) mustSpare(e Entrant, live *fleet.Entry) bool {
 		live.State == fleet.Active && t.now.Sub(live.StateSince) > movedInAfter
 }
 
+func (t *turn) spare(e Entrant) {
+	t.Rule.Race.Spared = append(slices.Clone(t.Rule.Race.Spared), e.Name.Zone)
+}
+
 // clearLoser returns what it waits for, which is nothing once the loser is gone or spared.
 func (t *turn) clearLoser(ctx context.Context, e Entrant) (string, error) {
 	in := " in " + e.Name.Zone + "."
 	switch live := t.fleet.Find(e.Name); {
 	case t.unsettled(e):
 		return "Make sure that nothing is left" + in, nil
+	case !e.exists() && live != nil && e.Request == nil && e.Create != nil && e.Create.Status == fleet.StatusUnknown:
+		t.spare(e) // it may be ours, or not
+		return "", nil
 	case !e.exists():
 		return "", nil
 	case live == nil || live.Key != e.Request.Key, t.stale(e.Name):
@@ -162,7 +171,7 @@ func (t *turn) clearLoser(ctx context.Context, e Entrant) (string, error) {
 	case t.held != "":
 		return t.held, nil
 	case t.mustSpare(e, live):
-		t.Rule.Race.Spared = append(slices.Clone(t.Rule.Race.Spared), e.Name.Zone)
+		t.spare(e)
 		return "", nil
 	// A delete that met another state than we saw is no reason to let hardware bill on.
 	case len(e.Deletes) > 1 && t.now.Sub(e.Deletes[0].FinishedAt) < backoff(len(e.Deletes)-1):

@@ -56,7 +56,7 @@ func TestAKeepAliveWaitsItsGraceRetriesAStockoutAndStopsAtQuota(t *testing.T) {
 	r.cloud.SetQuota(project, zone, "v6e", "preemptible", 0)
 	must(t, r.cloud.Preempt(run.String()))
 	r.pass(8, time.Minute)
-	r.wantNext(rule, false, "Out of quota")
+	r.wantNext(rule, false, "No quota")
 }
 
 func TestAKeepAliveFollowsARequeueByHand(t *testing.T) {
@@ -137,7 +137,7 @@ func TestARaceLeavesALoserThatItMustNotOrCannotDeleteAndSaysSo(t *testing.T) {
 			r.cloud.SetCapacity(loser.Zone, "v6e", 8)
 			rule := r.race("run", time.Hour, false, zone, loser.Zone)
 			r.pass(2, time.Minute)
-			if err := r.pilot.CanKeep(t.Context(), author, r.entry(loser)); !fleet.IsKind(err, fleet.WrongState) {
+			if _, err := r.pilot.CanKeep(t.Context(), author, r.entry(loser)); !fleet.IsKind(err, fleet.WrongState) {
 				t.Errorf("an entrant could be kept alive: %v", err)
 			}
 			happen(r)

@@ -77,7 +77,7 @@ func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now t
 		part.Cores, part.Entries, line.Unsized = part.Cores+e.Shape.Cores, append(part.Entries, e), !e.Shape.Known()
 	}
 	for _, request := range snapshot.Requests {
-		hold(request, request.State.Phase())
+		hold(request, request.Phase())
 	}
 	for _, node := range snapshot.Nodes {
 		if node.Node.RequestID == "" {

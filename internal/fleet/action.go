@@ -70,7 +70,9 @@ type Intent struct {
 	Target Name
 	// CreateTime picks the incarnation that the person saw. Zero means the one in the store.
 	CreateTime time.Time
-	Force      bool
+	// Force lets a delete, or the requeue of a request that lacks nodes, end running hardware.
+	Force   bool
+	Promise Promise
 	// Spec is what a create makes. A requeue rebuilds its own, unless it is given one.
 	Spec *Spec
 	// Nodes are the short ids of those to maintain. None means all that can be.
@@ -85,6 +87,15 @@ type Intent struct {
 	RuleKind RuleKind
 }
 
+// Promise is what a person was told of an action's target. It is checked again just before each call.
+type Promise string
+
+const (
+	NothingRuns Promise = "nothing-runs"
+	// Unwanted is a reclaim's promise: nothing runs, it has ended, and it is not kept alive.
+	Unwanted Promise = "unwanted"
+)
+
 // Action is an accepted intent, with all that is needed to resume it after a crash.
 type Action struct {
 	Intent
@@ -92,6 +103,8 @@ type Action struct {
 	ID     string
 	Status Status
 	Error  *Error
+	// Warnings are the gaps in a requeue's spec.
+	Warnings []string
 	Progress
 	AcceptedAt time.Time
 	FinishedAt time.Time
@@ -122,7 +135,20 @@ type Progress struct {
 	SentAt     time.Time // stored before the call, so a crash can never hide one
 	LastSentAt time.Time // later than SentAt when the call was repeated
 	Operation  string
+	// Doubt is why it is not known whether the latest call took effect.
+	Doubt *Error
 }
+
+// LostOriginal reports a requeue that deleted its request, and did not succeed in making the next.
+func (a *Action) LostOriginal() bool {
+	return a.Verb == Requeue && a.Step == StepCreate && a.Status.Finished() && a.Status != StatusSucceeded
+}
+
+// RetryReason begins the reason of a keep-alive's further try at such a requeue.
+const RetryReason = "The last try failed: "
+
+// OriginalGone is said wherever such a requeue is shown.
+const OriginalGone = "The original request is deleted. Its spec is kept on the activity page, to edit and try again."
 
 func (a *Action) Label() string {
 	if a.Verb == Delete && a.Force {

@@ -19,8 +19,12 @@ func (e *Entry) Refusal(verb Verb, force bool, api API) *Error {
 		return refusal
 	}
 	switch {
-	case verb == Requeue && len(e.Nodes) > 0:
-		return StillHasNodes(len(e.Nodes))
+	case verb == Requeue && e.State == Active && !e.LacksNodes():
+		return notRequeueable()
+	case verb == Requeue && e.State != Active && e.HoldsHardware():
+		return StillHasNodes(len(e.WorkingNodes()))
+	case verb == Reset && e.Shortfall == NodesPreempted:
+		return Errorf(WrongState, "Its nodes are preempted, and Google cannot restart those. Requeue it.")
 	case verb == Maintain && len(e.Maintainable()) == 0:
 		return Errorf(WrongState, "No maintenance is pending that Google lets you start early.")
 	}
@@ -41,8 +45,10 @@ func (f Facts) StateRefusal(collection Collection, verb Verb, force bool) *Error
 		return Errorf(Invalid, "Google cannot stop or start a queued resource, nor its nodes.")
 	case verb == Reset && f.State != Active:
 		return Errorf(WrongState, "Only an active request can be reset. A reset reboots workers; it does not queue the request again.")
-	case verb == Requeue && f.State != Failed && f.State != Suspended:
-		return Errorf(WrongState, "Only a failed or suspended request can be requeued.")
+	case verb == Requeue && f.State == Active && !force:
+		return Errorf(WrongState, "Google lists it as active. If it has lost its nodes, a person can requeue it with force, on its own page.")
+	case verb == Requeue && f.State != Active && f.State != Failed && f.State != Suspended:
+		return notRequeueable()
 	case verb != Delete:
 	case f.State == Active && !force:
 		return Errorf(WrongState, "It is running. Deleting it takes force, which ends its nodes too.")
@@ -73,13 +79,17 @@ func (f Facts) nodeRefusal(verb Verb) *Error {
 	return nil
 }
 
+func notRequeueable() *Error {
+	return Errorf(WrongState, "Only a failed or suspended request can be requeued, or an active one that has lost its nodes.")
+}
+
 func StillHasNodes(count int) *Error {
 	return Errorf(WrongState, "It still has %s, which may be doing work, so it is left alone.", Count(count, "node"))
 }
 
 // HoldsHardware reports whether ending or rebooting it could lose work. A FAILED multislice can keep live nodes.
 func (e *Entry) HoldsHardware() bool {
-	return e.Name.IsNode() || e.State == Active || len(e.Nodes) > 0
+	return e.Name.IsNode() || e.State == Active || len(e.WorkingNodes()) > 0
 }
 
 // Members are a request's nodes, or the node itself.

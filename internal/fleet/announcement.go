@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -57,6 +58,12 @@ func (e Event) Announcement(of *Entry) *Announcement {
 		return Announce(TopicGranted, of, "is active: "+of.Shape.Label())
 	case changed && to == Failed:
 		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
+	case e.Kind == ShortfallChanged && of.Shortfall == NodesPreempted:
+		return Announce(TopicPreempted, of, "was taken back by Google")
+	case e.Kind == ShortfallChanged && of.Shortfall == NodesMissing:
+		return Announce(TopicUnhealthy, of, "is unhealthy: it is active, but lacks some of its nodes")
+	case changed && of.Shortfall == NodesPreempted:
+		return nil // it was announced when its nodes went
 	// SUSPENDING from PROVISIONING is on its way to FAILED.
 	case changed && e.Detail == "SERVICE" && (from == Active || to == Suspended && from != Suspending), changed && to == Preempted:
 		if of.Tier == FlexStart {
@@ -73,8 +80,13 @@ func (e Event) Announcement(of *Entry) *Announcement {
 	return nil
 }
 
-// Announcement tells of a succeeded reset or delete that was not the owner's. It is nil for any other action.
+// Announcement tells of a succeeded reset or delete that was not the owner's, and of a requeue that lost its request.
+// It is nil for any other action.
 func (a *Action) Announcement(of *Entry) *Announcement {
+	// A rule's later tries have no reason of their own to be told, and its end is announced.
+	if a.LostOriginal() && !strings.HasPrefix(a.Reason, RetryReason) {
+		return Announce(TopicFailed, of, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
+	}
 	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
 	// A loser that ran was announced as granted, so its end is news too.
 	unasked := a.RuleKind == JanitorRule || a.RuleKind == RaceRule && a.Force || of.Owner() != "" && a.Actor != of.OwnedBy

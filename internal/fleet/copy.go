@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	tpu "google.golang.org/api/tpu/v2alpha1"
 )
@@ -20,17 +21,30 @@ func Resubmittable(name Name, readBack *Spec, knownNodeIDs []string) (*Spec, err
 	}
 	Inputs(spec)
 	for _, nodeSpec := range NodeSpecs(spec) {
-		// Google may fill in both forms of the accelerator, and takes only one. The topology says more.
-		if node := nodeSpec.Node; node != nil && node.AcceleratorConfig != nil && node.AcceleratorType != "" {
-			if hasChoiceOfTopology(node) {
-				node.AcceleratorType = ""
-			} else {
-				node.AcceleratorConfig = nil
-			}
+		if nodeSpec.Node != nil {
+			keepOneForm(nodeSpec.Node)
 		}
 	}
 	collapseSlices(name.ID, spec, knownNodeIDs)
 	return spec, nil
+}
+
+// keepOneForm chooses where a reply may hold two forms of a field, and a create takes only one.
+func keepOneForm(node *tpu.Node) {
+	switch {
+	case node.AcceleratorConfig == nil || node.AcceleratorType == "":
+	case hasChoiceOfTopology(node):
+		node.AcceleratorType = ""
+	default:
+		node.AcceleratorConfig = nil
+	}
+	switch {
+	case node.NetworkConfig == nil:
+	case len(node.NetworkConfigs) > 1:
+		node.NetworkConfig = nil
+	default:
+		node.NetworkConfigs = nil // v2 has been seen to refuse a create with the list alone
+	}
 }
 
 // hasChoiceOfTopology reports a slice whose type alone does not fix its shape: v4 and v5p come in several from 64 chips up.
@@ -76,4 +90,21 @@ func sameJSON[T any](a, b T) bool {
 	first, errA := json.Marshal(a)
 	second, errB := json.Marshal(b)
 	return errA == nil && errB == nil && bytes.Equal(first, second)
+}
+
+// DropFixedDeadline removes, in place, a deadline that is a time and not a duration. It returns that time, or zero.
+func DropFixedDeadline(spec *Spec) time.Time {
+	policy := spec.QueueingPolicy
+	if policy == nil || policy.ValidUntilDuration != "" {
+		return time.Time{}
+	}
+	after, until := Window(policy, time.Time{})
+	switch {
+	case until.IsZero():
+	case after.IsZero():
+		spec.QueueingPolicy = nil
+	default:
+		spec.QueueingPolicy = &tpu.QueueingPolicy{ValidAfterTime: GoogleTime(after)}
+	}
+	return until
 }

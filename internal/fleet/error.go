@@ -52,6 +52,7 @@ const (
 	MissingScope     Cause = "scope"
 	Perimeter        Cause = "perimeter"
 	Aborted          Cause = "aborted"
+	Restored         Cause = "restored"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.
 	Refused Cause = "refused"
 )
@@ -106,4 +107,10 @@ func AsRefusal(err error) (*Error, bool) {
 	_, known := errors.AsType[*Error](err)
 	_, invalid := errors.AsType[Problems](err)
 	return AsError(err), known || invalid
+}
+
+// IsFault reports an error that is no refusal, and so may pass.
+func IsFault(err error) bool {
+	_, refused := AsRefusal(err)
+	return err != nil && !refused
 }

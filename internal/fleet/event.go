@@ -16,6 +16,7 @@ const (
 	MaintenanceChanged EventKind = "maintenance"
 	AddressesChanged   EventKind = "addresses"
 	Disappeared        EventKind = "gone"
+	ShortfallChanged   EventKind = "shortfall"
 )
 
 // Event is one observed change. Google keeps no history, so these are the only one.
@@ -55,7 +56,7 @@ func Changes(before *Facts, after Facts) []Event {
 		}
 	}
 	// Old addresses are kept, as a log line may be all that someone has of a node.
-	if len(was.Workers) > 0 && !slices.Equal(was.Workers, is.Workers) {
+	if len(was.Workers) > 0 && !slices.Equal(was.Workers, is.Workers) && addresses(was.Workers) != addresses(is.Workers) {
 		events = append(events, Event{Kind: AddressesChanged, From: addresses(was.Workers), To: addresses(is.Workers)})
 	}
 	if from, to := was.Maintenance.status(), is.Maintenance.status(); from != to {
@@ -65,11 +66,11 @@ func Changes(before *Facts, after Facts) []Event {
 }
 
 func addresses(workers []Worker) string {
-	var all strings.Builder
+	var all []string
 	for _, worker := range workers {
-		all.WriteString(worker.InternalIP + " " + worker.ExternalIP + " ")
+		all = append(all, worker.Addresses()...)
 	}
-	return strings.Join(strings.Fields(all.String()), " ")
+	return strings.Join(all, " ")
 }
 
 func (s Symptom) same(other Symptom) bool {
@@ -116,6 +117,11 @@ func (e Event) Text() string {
 		return headline(Symptom{Type: e.To}.Label(), e.Detail)
 	case MaintenanceChanged:
 		return map[string]string{"PENDING": "Maintenance announced", "ONGOING": "Maintenance began", "": "Maintenance over"}[e.To]
+	case ShortfallChanged:
+		if e.To == "" {
+			return "All nodes are back"
+		}
+		return Shortfall(e.To).Label() + ", though still active"
 	case AddressesChanged:
 		return "Addresses changed"
 	case Disappeared:

@@ -120,7 +120,9 @@ func (f Filter) matchesSearch(e *Entry) bool {
 
 func (t searchTerm) finds(e *Entry) bool {
 	// Without a dot it is no address, or a search for "10" would find every node.
-	if t.dotted && slices.ContainsFunc(e.Node.Workers, func(w Worker) bool { return t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) }) {
+	if t.dotted && slices.ContainsFunc(e.Node.Workers, func(w Worker) bool {
+		return t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) || w.OtherIPs != "" && slices.ContainsFunc(strings.Fields(w.OtherIPs), t.findsAddress)
+	}) {
 		return true
 	}
 	if strings.Contains(e.searchText, t.text) || strings.Contains(e.OwnedBy, t.text) {

@@ -136,12 +136,18 @@ func (e *Entry) Health(now time.Time) Verdict {
 	if e.Name.IsNode() {
 		return e.Verdict(now)
 	}
+	if e.LacksNodes() {
+		return Verdict{Level: Alarm, Text: e.Shortfall.Label(), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
+	}
 	var worst Verdict
 	if e.passing() && now.Sub(e.StateSince) > StuckAfter {
 		worst = Verdict{Level: Notice, Text: "Stuck " + e.State.Word(), Detail: "this normally takes a few minutes"}
 	}
 	silent := false
 	for _, node := range e.Nodes {
+		if e.State.Phase() == Dead && !node.State.CanWork() {
+			continue // the request's own state says that it has ended
+		}
 		verdict := node.Verdict(now)
 		silent = silent || verdict.Level == NoReport
 		if verdict.Level > worst.Level {

@@ -33,7 +33,7 @@ func (e *Entry) facet(f Facet) string {
 	case ByState:
 		return string(e.State)
 	case ByPhase:
-		return string(e.State.Phase())
+		return string(e.Phase())
 	case ByTier:
 		return string(e.EffectiveTier())
 	case ByType:

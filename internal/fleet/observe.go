@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,13 +49,7 @@ func ObserveNode(project string, node *tpu.Node, document []byte) (Observation, 
 		State: State(node.State), Shape: shapeOfNode(node), Tier: tierOfNode(node), Runtime: node.RuntimeVersion, Labels: node.Labels,
 		Node: Node{RequestID: LastSegment(node.QueuedResource), Health: specified(node.Health), HealthDescription: node.HealthDescription},
 	}
-	for _, endpoint := range present(node.NetworkEndpoints) {
-		worker := Worker{InternalIP: endpoint.IpAddress}
-		if endpoint.AccessConfig != nil {
-			worker.ExternalIP = endpoint.AccessConfig.ExternalIp
-		}
-		facts.Node.Workers = append(facts.Node.Workers, worker)
-	}
+	facts.Node.Workers = workersOf(node, facts.Shape)
 	for _, s := range present(node.Symptoms) {
 		facts.Node.Symptoms = append(facts.Node.Symptoms, Symptom{Type: s.SymptomType, Worker: s.WorkerId, Details: s.Details, Time: ReadTime(s.CreateTime)})
 	}
@@ -69,6 +65,23 @@ func ObserveNode(project string, node *tpu.Node, document []byte) (Observation, 
 	return Observation{Name: name, CreateTime: ReadTime(node.CreateTime), Facts: facts, Document: document}, err
 }
 
+// workersOf groups a node's endpoints, of which there is one for each interface of each worker.
+func workersOf(node *tpu.Node, shape Shape) (workers []Worker) {
+	endpoints, interfaces := present(node.NetworkEndpoints), max(len(Networks(node)), 1)
+	if len(endpoints) == shape.Workers || len(endpoints)%interfaces != 0 {
+		interfaces = 1 // Google has listed only the first of each
+	}
+	for own := range slices.Chunk(endpoints, interfaces) {
+		var addresses []string
+		for _, endpoint := range own {
+			addresses = append(addresses, endpoint.IpAddress, cmp.Or(endpoint.AccessConfig, &tpu.AccessConfig{}).ExternalIp)
+		}
+		others := slices.DeleteFunc(addresses[2:], func(address string) bool { return address == "" })
+		workers = append(workers, Worker{InternalIP: addresses[0], ExternalIP: addresses[1], OtherIPs: strings.Join(others, " ")})
+	}
+	return workers
+}
+
 // Window resolves any of the queueing policy's five forms. A bound that is not set is zero.
 func Window(policy *tpu.QueueingPolicy, created time.Time) (after, until time.Time) {
 	if policy == nil {
@@ -78,10 +91,10 @@ func Window(policy *tpu.QueueingPolicy, created time.Time) (after, until time.Ti
 	if policy.ValidInterval != nil {
 		after, until = ReadTime(policy.ValidInterval.StartTime), ReadTime(policy.ValidInterval.EndTime)
 	}
-	if policy.ValidAfterDuration != "" {
+	if policy.ValidAfterDuration != "" && !created.IsZero() {
 		after = created.Add(ReadDuration(policy.ValidAfterDuration))
 	}
-	if policy.ValidUntilDuration != "" {
+	if policy.ValidUntilDuration != "" && !created.IsZero() {
 		until = created.Add(ReadDuration(policy.ValidUntilDuration))
 	}
 	return after, until

@@ -63,7 +63,8 @@ func (p Person) Forbids(verb Verb, e *Entry) *Error {
 	if barred := p.Barred(e); barred != nil {
 		return barred
 	}
-	if e.Lineage.Protected && (verb == Delete || verb == Reset || verb == Stop) {
+	endsWork := verb == Delete || verb == Reset || verb == Stop || verb == Maintain || verb == Requeue && e.State == Active
+	if e.Lineage.Protected && endsWork {
 		return Errorf(Permission, "It is protected. Its owner or an admin must lift that first.")
 	}
 	return nil

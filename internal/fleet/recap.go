@@ -37,7 +37,7 @@ func (s *Snapshot) Recap(since time.Time, endings []Event) Recap {
 	recap := Recap{Since: since}
 	for _, name := range names {
 		switch loss := (Loss{Name: name, Times: times[name], Now: s.Find(name)}); {
-		case loss.Now != nil && loss.Now.State.Phase() == Running:
+		case loss.Now != nil && loss.Now.Phase() == Running:
 			recap.Back = append(recap.Back, loss)
 		case loss.Now != nil || taken[name]: // what was seen to be deleted on purpose is not missed
 			recap.Down = append(recap.Down, loss)

@@ -35,6 +35,9 @@ type Record struct {
 	// Witnessed is false when the state began while we were not watching, so it has lasted "at least" this long.
 	Witnessed bool
 	DeletedAt time.Time
+	// ShortSince is when an ACTIVE request was first seen without all of its nodes, and Shortfall what has come of that.
+	ShortSince time.Time
+	Shortfall  Shortfall
 }
 
 // Lineage is the run of incarnations under one name.
@@ -73,6 +76,12 @@ type Node struct {
 type Worker struct {
 	InternalIP string `json:"ip,omitempty"`
 	ExternalIP string `json:"externalIp,omitempty"`
+	// OtherIPs are those of its further interfaces, separated by spaces.
+	OtherIPs string `json:"otherIps,omitempty"`
+}
+
+func (w Worker) Addresses() []string {
+	return strings.Fields(w.InternalIP + " " + w.ExternalIP + " " + w.OtherIPs)
 }
 
 type Symptom struct {

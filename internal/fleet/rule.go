@@ -55,6 +55,10 @@ type KeepAlive struct {
 	Until    time.Time     `json:"until"`
 	PerHour  int           `json:"perHour"`
 	PerDay   int           `json:"perDay"`
+	// DropDeadline leaves a deadline that is a fixed time out of each requeue.
+	DropDeadline bool `json:"dropDeadline,omitempty"`
+	// Warnings are the gaps in the spec, as they were when the rule was made.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 type Race struct {

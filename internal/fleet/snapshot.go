@@ -163,7 +163,7 @@ func (e *Entry) EffectiveTier() Tier {
 
 // EndsAt is when Google will end it, for hardware with a run time. Otherwise it is zero.
 func (e *Entry) EndsAt() time.Time {
-	if e.State.Phase() != Running {
+	if e.Phase() != Running {
 		return time.Time{}
 	}
 	for _, node := range e.Nodes {

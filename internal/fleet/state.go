@@ -66,7 +66,7 @@ var states = map[State]stateInfo{
 	Unhiding:            {"Unhiding", Idle, 6, "Google is bringing the node back from hiding."},
 	Suspending:          {"Suspending", Dead, 7, "Its nodes are being removed."},
 	Failed:              {"Failed", Dead, 8, "It will not run, and it holds quota until it is deleted."},
-	Suspended:           {"Suspended", Dead, 9, "Its nodes are gone and it will never run again. It holds quota until it is deleted."},
+	Suspended:           {"Suspended", Dead, 9, "It will never run again. It holds quota until it is deleted."},
 	Preempted:           {"Preempted", Dead, 9, "Google took the hardware back. The node cannot be restarted."},
 	Terminated:          {"Terminated", Dead, 9, "The node was ended for maintenance, or its time ran out. Google sometimes repairs such a node."},
 	NotMended:           {"Unknown", Dead, 9, "Google tried to repair the node and failed."},

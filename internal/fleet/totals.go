@@ -60,7 +60,7 @@ func (s *Snapshot) gatherPlaces() (places []Place) {
 		}
 		t := &places[i].totals
 		t.Nodes += countTrue(e.Name.IsNode())
-		switch phase := e.State.Phase(); {
+		switch phase := e.Phase(); {
 		case e.Parent != nil:
 		case phase == Running:
 			t.Running.count(e)

@@ -1,0 +1,84 @@
+package actions
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"tpuboard/client"
+	"tpuboard/internal/fleet"
+)
+
+// maker is who made the request that a create finds under its name.
+type maker int
+
+const (
+	unclear maker = iota
+	us
+	someoneElse
+)
+
+// makerOf goes by our label. Google can stop returning that once a request has started, and then its nodes
+// still carry it. If they are gone too, the request is ours when it is exactly as old as our operation.
+func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation client.Operation) (maker, error) {
+	labels := found.Facts.Labels
+	switch {
+	case j.Made != 0, labels[fleet.ActionLabel] == j.ID:
+		return us, nil
+	case len(labels) > 0, found.Facts.SpecOrigin() == fleet.SpecEarly:
+		return someoneElse, nil
+	case found.CreateTime.IsZero():
+	case found.CreateTime.Before(j.SentAt.Add(-settlingTime)), found.CreateTime.After(j.LastSentAt.Add(settlingTime)):
+		return someoneElse, nil
+	}
+	began := j.store.Mark()
+	nodes, err := j.listNodes(ctx)
+	switch {
+	case err != nil:
+		return unclear, err
+	case len(nodes) > 0:
+		labels = nodes[0].Facts.Labels
+	case found.CreateTime.IsZero() && j.retrySearch():
+		return unclear, errNotYet
+	case operation.Created.IsZero() || found.CreateTime.Sub(operation.Created).Abs() > clockSkew:
+		return unclear, nil
+	default:
+		labels = map[string]string{fleet.ActionLabel: j.ID}
+		maps.Copy(labels, fleet.FirstNode(j.Spec).Labels)
+	}
+	if labels[fleet.ActionLabel] != j.ID {
+		return someoneElse, nil
+	}
+	labelled := *found
+	labelled.Facts.Labels = labels
+	return us, j.store.SaveFound(ctx, labelled, began)
+}
+
+// settleCreate ends a create by who made the request that now has its name.
+func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operation client.Operation) error {
+	switch maker, err := j.makerOf(ctx, found, operation); {
+	case err != nil:
+		return err
+	case maker == us:
+		return j.stepDone(ctx)
+	case maker == someoneElse:
+		return j.fail(ctx, j.beaten())
+	}
+	return j.unknown(ctx, "A request of that name exists, but Google no longer shows who made it.")
+}
+
+func (j *job) beaten() *fleet.Error {
+	return fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID)
+}
+
+// listNodes asks Google for the target's nodes.
+func (j *job) listNodes(ctx context.Context) ([]fleet.Observation, error) {
+	nodes, err := j.google.List(ctx, j.Target.Project, j.Target.Zone, fleet.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	if len(nodes.Unreachable) > 0 {
+		return nil, fleet.Errorf(fleet.Unavailable, "Google cannot reach %s.", j.Target.Zone)
+	}
+	return slices.DeleteFunc(nodes.Items, func(node fleet.Observation) bool { return node.Facts.Node.RequestID != j.Target.ID }), nil
+}

@@ -1,0 +1,59 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tpuboard/internal/fleet"
+)
+
+// promise is what must still hold of a delete's target. An unforced delete in bulk always promises that nothing runs.
+func (j *job) promise() fleet.Promise {
+	if j.Verb == fleet.Requeue || j.inBulk() && !j.Force && j.RuleKind != fleet.RaceRule {
+		return cmp.Or(j.Promise, fleet.NothingRuns)
+	}
+	return j.Promise
+}
+
+// checkPromise runs just before a delete. A requeue's spec must still be valid too, since the delete cannot be taken back.
+func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error {
+	if j.Verb == fleet.Requeue {
+		if problems := fleet.Validate(j.Target, j.Spec, j.API(), j.store.Now()); len(problems) > 0 {
+			return problems
+		}
+	}
+	ended, forced := found.Facts.State.Phase() == fleet.Dead, j.Verb == fleet.Requeue && j.Force
+	switch {
+	case j.promise() == fleet.Unwanted && !ended:
+		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.Word())
+	case j.promise() == "", !ended && !forced:
+		return nil // without force, Google refuses to delete what is active
+	}
+	nodes, err := j.listNodes(ctx)
+	if err != nil {
+		return err
+	}
+	working := len(slices.DeleteFunc(nodes, func(node fleet.Observation) bool { return !node.Facts.State.CanWork() }))
+	switch {
+	case forced && working >= found.Facts.Shape.Slices:
+		return fleet.Errorf(fleet.WrongState, "%s has all of its nodes again, so it is left alone.", j.Target.ID)
+	case !forced && working > 0:
+		return fleet.StillHasNodes(working)
+	}
+	return nil
+}
+
+// checkIdentity holds back a call that could lose work while the reply has no createTime to show whom it would hit.
+func (j *job) checkIdentity(found *fleet.Observation) error {
+	harmless := found.Facts.State.Phase() == fleet.Dead && !j.Force && !j.Target.IsNode()
+	label := found.Facts.Labels[fleet.ActionLabel]
+	labelled := label != "" && j.aimedAt != nil && label == j.aimedAt.Labels[fleet.ActionLabel]
+	switch {
+	case !found.CreateTime.IsZero(), j.CreateTime.IsZero(), harmless, labelled:
+		return nil
+	case j.retrySearch():
+		return errNotYet
+	}
+	return fleet.Errorf(fleet.Changed, "Google does not say when %s was created, so it may not be the one that you saw. Nothing was done. Try again later.", j.Target.ID)
+}

@@ -1,0 +1,160 @@
+package fleet
+
+import (
+	"bytes"
+	"encoding/json"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
+)
+
+// Copy is a spec that would ask for a request again. It holds metadata values, which are secret.
+type Copy struct {
+	Spec *Spec
+	// Gaps say, in a sentence each, what the original may have had that Spec lacks.
+	Gaps []string
+	// Sent marks the very spec that tpuboard sent.
+	Sent bool
+}
+
+// SpecOrigin says how far a stored spec can be trusted to be whole.
+type SpecOrigin string
+
+const (
+	SpecSent SpecOrigin = "sent" // tpuboard made the request
+	// SpecEarly was read before the request started, when Google still returns its labels and metadata.
+	SpecEarly SpecOrigin = "early"
+	SpecLate  SpecOrigin = "late"
+)
+
+// SpecOrigin is that of a reply with these facts.
+func (f Facts) SpecOrigin() SpecOrigin {
+	failure := f.Request.Failure
+	neverRan := failure != nil && (failure.Kind == Stockout || failure.Kind == Quota)
+	if f.State.Phase() == Waiting || neverRan {
+		return SpecEarly
+	}
+	return SpecLate
+}
+
+// FullerSpec completes an earlier reply with a later one. It returns nil when the later one lacks nothing.
+func FullerSpec(earlier, later []byte) ([]byte, error) {
+	var inputs [2]json.RawMessage
+	for i, document := range [][]byte{earlier, later} {
+		spec, err := ReadSpec(document)
+		if err != nil {
+			return nil, err
+		}
+		Inputs(spec)
+		if inputs[i], err = json.Marshal(spec); err != nil {
+			return nil, err
+		}
+	}
+	fuller, err := ReadSpec(fillIn(inputs[0], inputs[1]))
+	if err != nil {
+		return nil, err
+	}
+	document, err := json.Marshal(fuller)
+	if bytes.Equal(document, inputs[1]) {
+		return nil, err
+	}
+	return document, err
+}
+
+// fillIn adds to base the keys that only more has.
+func fillIn(base, more json.RawMessage) json.RawMessage {
+	var baseList, moreList []json.RawMessage
+	var baseKeys, moreKeys map[string]json.RawMessage
+	switch {
+	case json.Unmarshal(base, &baseList) == nil && json.Unmarshal(more, &moreList) == nil && len(baseList) == len(moreList):
+		for i := range baseList {
+			baseList[i] = fillIn(baseList[i], moreList[i])
+		}
+		base, _ = json.Marshal(baseList) // its parts have just been read as JSON
+	case json.Unmarshal(base, &baseKeys) == nil && json.Unmarshal(more, &moreKeys) == nil && baseKeys != nil:
+		for key, value := range moreKeys {
+			switch own, has := baseKeys[key]; {
+			case !has:
+				baseKeys[key] = value
+			case key != "queueingPolicy" && key != "runDuration": // each takes one form, and a duration can read back as a time
+				baseKeys[key] = fillIn(own, value)
+			}
+		}
+		base, _ = json.Marshal(baseKeys)
+	}
+	return base
+}
+
+// SpecSources are all that is stored about one request's spec.
+type SpecSources struct {
+	Origin SpecOrigin
+	Spec   []byte
+	// NodeIDs are the nodes that it was seen to have, and Node is Google's JSON for one of them.
+	NodeIDs []string
+	Node    []byte
+}
+
+// NewCopy rebuilds a request's spec, and says what may be missing from it.
+func NewCopy(name Name, from SpecSources) (Copy, error) {
+	spec, err := ReadSpec(from.Spec)
+	if err != nil {
+		return Copy{}, err
+	}
+	var gaps []string
+	switch {
+	case from.Origin == SpecSent:
+		spec, err = Addressed(spec, name, "") // for the node id that went with it
+	case from.Origin == SpecLate && from.Node != nil:
+		err = takeFromNode(spec, from.Node)
+	case from.Origin == SpecLate:
+		gaps = droppedFields(FirstNode(spec))
+	}
+	if err != nil {
+		return Copy{}, err
+	}
+	if spec, err = Resubmittable(name, spec, from.NodeIDs); err != nil {
+		return Copy{}, err
+	}
+	if from.Origin != SpecSent && ShapeOf(spec).Slices > 1 && WorkloadType(spec) == "" {
+		gaps = append(gaps, "Google may not return a multislice's workload type. If it had one, the copy lacks it.")
+	}
+	return Copy{Spec: spec, Gaps: gaps, Sent: from.Origin == SpecSent}, nil
+}
+
+// takeFromNode puts back the labels and metadata that a node keeps when its request no longer shows them.
+func takeFromNode(spec *Spec, document []byte) error {
+	var node struct{ Labels, Metadata map[string]string }
+	if err := json.Unmarshal(document, &node); err != nil {
+		return err
+	}
+	for _, nodeSpec := range NodeSpecs(spec) {
+		if nodeSpec.Node != nil && len(nodeSpec.Node.Labels) == 0 {
+			nodeSpec.Node.Labels = node.Labels
+		}
+		if nodeSpec.Node != nil && len(nodeSpec.Node.Metadata) == 0 {
+			nodeSpec.Node.Metadata = node.Metadata
+		}
+	}
+	return nil
+}
+
+func droppedFields(node *tpu.Node) []string {
+	var missing []string
+	if len(node.Labels) == 0 {
+		missing = append(missing, "labels")
+	}
+	if len(node.Metadata) == 0 {
+		missing = append(missing, "metadata (such as a startup script)")
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return []string{"tpuboard first saw it after it had started, when Google can leave out its " + Listed(missing) + ". If it had any, the copy lacks them."}
+}
+
+// WorkloadType is empty for a single slice, and where a multislice names none.
+func WorkloadType(spec *Spec) string {
+	if nodeSpecs := NodeSpecs(spec); len(nodeSpecs) > 0 && nodeSpecs[0].MultiNodeParams != nil {
+		return specified(nodeSpecs[0].MultiNodeParams.WorkloadType)
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Shortfall is how a request that Google calls ACTIVE lacks the hardware that it asked for.
+type Shortfall string
+
+const (
+	NodesPreempted Shortfall = "preempted" // every node that it has is preempted or terminated
+	NodesMissing   Shortfall = "missing"   // it has had too few working nodes for ShortfallGrace
+)
+
+// ShortfallGrace lets Google list a new request's nodes, or replace a slice.
+const ShortfallGrace = 5 * time.Minute
+
+func (s Shortfall) Label() string {
+	if s == NodesPreempted {
+		return "Nodes preempted"
+	}
+	return "Nodes missing"
+}
+
+// CanWork reports a node's state in which a job may be running on it. A state that is new to us may be one.
+func (s State) CanWork() bool { return s != Preempted && s != Terminated && s != Deleting }
+
+// NoteNodes brings an ACTIVE request's shortfall up to date with the states of its nodes.
+func (r *Resource) NoteNodes(states []State, now time.Time) {
+	working, preempted := 0, 0
+	for _, state := range states {
+		working += countTrue(state.CanWork())
+		preempted += countTrue(state == Preempted || state == Terminated)
+	}
+	if working >= r.Shape.Slices {
+		r.ShortSince, r.Shortfall = time.Time{}, ""
+		return
+	}
+	r.ShortSince = cmp.Or(r.ShortSince, now)
+	switch {
+	case working == 0 && (preempted > 0 || r.Shortfall == NodesPreempted):
+		r.Shortfall = NodesPreempted
+	case r.Shortfall != "" || now.Sub(r.ShortSince) >= ShortfallGrace:
+		r.Shortfall = NodesMissing
+	}
+}
+
+// LacksNodes reports a request that is ACTIVE in name only.
+func (r *Resource) LacksNodes() bool { return r.State == Active && r.Shortfall != "" }
+
+// Phase is that of its state, except that a request without its nodes is not running.
+func (r *Resource) Phase() Phase {
+	if r.LacksNodes() {
+		return Idle
+	}
+	return r.State.Phase()
+}
+
+// WorkingNodes are those of a request's nodes that may be running a job.
+func (e *Entry) WorkingNodes() []*Entry {
+	return slices.DeleteFunc(slices.Clone(e.Nodes), func(node *Entry) bool { return !node.State.CanWork() })
+}
+
+// ShortfallText reads "1 of 4 nodes can work".
+func (e *Entry) ShortfallText() string {
+	if working := len(e.WorkingNodes()); working > 0 {
+		return fmt.Sprintf("only %d of its %s can work", working, Count(e.Shape.Slices, "node"))
+	}
+	return "it has no node that can work"
+}

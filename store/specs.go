@@ -1,0 +1,68 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"tpuboard/internal/fleet"
+)
+
+type keptSpec struct {
+	origin fleet.SpecOrigin // empty when there is no row
+	json   []byte
+}
+
+func keptSpecOf(ctx context.Context, q querier, key int64) (keptSpec, error) {
+	return queryOne(ctx, q, func(rows *sql.Rows) (kept keptSpec, err error) {
+		err = rows.Scan(&kept.origin, &kept.json)
+		return kept, err
+	}, `SELECT origin, json FROM specs WHERE resource = ?`, key)
+}
+
+func (t *tx) saveSpec(ctx context.Context, key int64, kept keptSpec) error {
+	return t.exec(ctx, `INSERT OR REPLACE INTO specs (resource, origin, json) VALUES (?, ?, coalesce(?, x''))`, key, kept.origin, kept.json)
+}
+
+// fullestSpec reads the kept spec, or else the latest document.
+func fullestSpec(ctx context.Context, q querier, request *fleet.Resource) (keptSpec, error) {
+	kept, err := keptSpecOf(ctx, q, request.Key)
+	kept.origin = cmp.Or(kept.origin, request.SpecOrigin())
+	if err == nil && len(kept.json) == 0 {
+		kept.json, err = document(ctx, q, request.Key)
+	}
+	return kept, err
+}
+
+// keepSpec runs before a request's document is replaced, and keeps whatever the new one lacks.
+func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer []byte) error {
+	kept, err := fullestSpec(ctx, t, old)
+	if err != nil || kept.origin == fleet.SpecSent {
+		return err
+	}
+	if kept.json, err = fleet.FullerSpec(kept.json, newer); err != nil {
+		return err
+	}
+	return t.saveSpec(ctx, old.Key, kept)
+}
+
+// SpecSources gathers what is stored about a request's spec. It holds metadata values, which are secret.
+func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet.SpecSources, error) {
+	kept, err := fullestSpec(ctx, s.reader, request)
+	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json}
+	if err != nil || kept.origin == fleet.SpecSent {
+		return from, err
+	}
+	// The bounds leave out the nodes of the name's other incarnations.
+	nodes, err := queryAll(ctx, s.reader, scanRow, selectRows+`
+		WHERE r.lineage = ?1 AND r.name != ?2 AND r.create_time >= ?3
+		AND NOT EXISTS (SELECT 1 FROM resources WHERE name = ?2 AND create_time > ?3 AND create_time <= r.create_time) ORDER BY r.key`,
+		request.Lineage.Key, request.Name.String(), at(request.CreateTime))
+	for _, node := range nodes {
+		from.NodeIDs = append(from.NodeIDs, node.Name.ID)
+	}
+	if err == nil && len(nodes) > 0 && kept.origin == fleet.SpecLate {
+		from.Node, err = s.Document(ctx, nodes[0].Resource)
+	}
+	return from, err
+}
