@@ -36,7 +36,7 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 		}
 		for _, catalogue := range catalogues {
 			for _, reservation := range catalogue.Reservations {
-				page.Reservations = append(page.Reservations, views.Reservation{Reservation: reservation, Project: project, Zone: catalogue.Zone, ReadAt: catalogue.ReadAt})
+				page.Reservations = append(page.Reservations, views.Reservation{Reservation: reservation, Project: project, Zone: catalogue.Zone, ReadAt: catalogue.ReservationsReadAt})
 			}
 		}
 	}

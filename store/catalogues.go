@@ -25,6 +25,9 @@ func (s *Store) SaveCatalogue(ctx context.Context, project, zone string, catalog
 func (s *Store) Catalogues(ctx context.Context, project string) ([]ZoneCatalogue, error) {
 	return queryAll(ctx, s.reader, func(rows *sql.Rows) (c ZoneCatalogue, err error) {
 		err = rows.Scan(&c.Zone, asJSON(&c.Catalogue), nanos{&c.ReadAt})
+		if c.ReservationsReadAt.IsZero() { // as stored by an earlier release
+			c.ReservationsReadAt = c.ReadAt
+		}
 		return c, err
 	}, `SELECT zone, catalogue, read_at FROM catalogues WHERE project = ? ORDER BY zone`, project)
 }

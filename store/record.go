@@ -73,7 +73,7 @@ func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation
 func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error {
 	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
 	// One that is older than our last read was missed by that read, and so was the start of its state.
-	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.CreateTime)
+	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.Name, r.CreateTime)
 	if r.State.Queued() && !r.CreateTime.IsZero() {
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	}
@@ -142,9 +142,9 @@ func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.
 func (t *tx) watching(name fleet.Name) bool {
-	return t.recent(t.source(name.Project, name.Zone).LastSuccess)
+	return t.recent(name, t.source(name.Project, name.Zone).LastSuccess)
 }
 
-func (t *tx) recent(moment time.Time) bool {
-	return t.now.Sub(moment) <= fleet.FreshIntervals*t.store.opts.Interval
+func (t *tx) recent(name fleet.Name, moment time.Time) bool {
+	return t.now.Sub(moment) <= t.store.sourcesOf(nil).FreshFor(t.source(name.Project, name.Zone))
 }

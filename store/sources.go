@@ -19,6 +19,8 @@ type Reading struct {
 	// FailedZones are those that an otherwise good read could not vouch for.
 	FailedZones map[string]*fleet.Error
 	Simulated   bool
+	// IdleUntil is set when the zone is empty, and will not be read again before then.
+	IdleUntil time.Time
 }
 
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
@@ -39,8 +41,11 @@ func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 				if err := t.noteGaps(ctx, source); err != nil {
 					return err
 				}
-				source.LastSuccess = reading.Began
+				// A slow read is forgotten gradually, or reads of uneven length would make the zone flap.
+				source.LastSuccess, source.ReadTime = reading.Began, max(t.now.Sub(reading.Began), source.ReadTime*7/8)
+				source.ReadTime = min(source.ReadTime, fleet.MaxReadIntervals*s.opts.Interval)
 			}
+			source.IdleUntil = reading.IdleUntil
 			source.Simulated = source.Simulated || reading.Simulated
 			if zones[zone] = source; source.Error == nil && zone != reading.Zone {
 				delete(zones, zone) // the wildcard speaks for it again
@@ -63,6 +68,18 @@ func (s *Store) SplitSources(ctx context.Context, project string, zones []string
 			split[zone] = source
 		}
 		return t.replaceSources(ctx, project, split)
+	})
+}
+
+// EndIdle makes the read of an idle zone due now, so that the zone turns stale if that read hangs.
+func (s *Store) EndIdle(ctx context.Context, project, zone string) error {
+	return s.write(ctx, func(t *tx) error {
+		zones := t.zonesOf(project)
+		if source := zones[zone]; source.IdleUntil.After(t.now) {
+			source.IdleUntil = t.now
+			zones[zone] = source
+		}
+		return t.replaceSources(ctx, project, zones)
 	})
 }
 
@@ -89,7 +106,7 @@ func (t *tx) zonesOf(project string) map[string]fleet.Source {
 
 // noteGaps records the time since a source's last good read, if that was too long to count as watching.
 func (t *tx) noteGaps(ctx context.Context, source fleet.Source) error {
-	if t.recent(source.LastSuccess) {
+	if !t.store.sourcesOf(nil).Overdue(source, t.now) {
 		return nil
 	}
 	unwatched := []string{source.Zone}

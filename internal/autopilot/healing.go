@@ -64,7 +64,7 @@ func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time
 	for _, event := range events {
 		if event.ResourceKey == dead.Key && fleet.State(event.To) == fleet.Active {
 			if seenActive = true; event.Witnessed {
-				began = event.Time.Add(-fleet.FreshIntervals * t.store.Interval())
+				began = event.Time.Add(-t.fleet.Sources.LongestFresh())
 			}
 		}
 	}

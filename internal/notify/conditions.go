@@ -51,7 +51,7 @@ func (n *Notifier) watchProject(ctx context.Context, status fleet.ProjectStatus,
 		return err
 	case down && !status.Stale:
 		a.Topic, a.Text = fleet.TopicReadable, status.Project+" can be read again"
-	case !down && status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval():
+	case !down && status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval()+status.Slack:
 		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+status.Error.AdviseRead(status.Project).Title
 	default:
 		return nil

@@ -1,12 +1,15 @@
 package poller
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"tpuboard/client"
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 const (
@@ -17,14 +20,28 @@ const (
 
 // watchCatalogues reads what each zone offers. A failure here only costs suggestions, so it marks nothing stale.
 func (p *Poller) watchCatalogues(ctx context.Context, project string) {
-	for p.awaitFleet(ctx, project) {
+	for failures := 0; p.awaitFleet(ctx, project); {
 		next := catalogueLifetime
-		if err := p.readCatalogues(ctx, project); err != nil && ctx.Err() == nil {
+		if err := p.readCatalogues(ctx, project); err == nil {
+			failures = 0
+		} else if ctx.Err() == nil {
 			p.log.Warn("cannot read a zone's catalogue", "project", project, "error", err)
-			next = catalogueRetry
+			failures++
+			next = p.retryAfter(err, failures, catalogueRetry)
 		}
 		sleep(ctx, next, nil)
 	}
+}
+
+// mayPass reports a failure that needs nobody to fix it.
+func mayPass(err error) bool { return client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) }
+
+// retryAfter doubles from two intervals up to longest, which is also the wait after a failure that will not pass by itself.
+func (p *Poller) retryAfter(err error, failures int, longest time.Duration) time.Duration {
+	if !mayPass(err) {
+		return longest
+	}
+	return min(p.store.Interval()<<min(failures, 12), longest)
 }
 
 // awaitFleet lets the fleet go first, and spares an unreadable project a second stream of failing calls.
@@ -46,9 +63,9 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 	if err != nil {
 		return err
 	}
-	fresh := map[string]bool{}
+	earlier := map[string]store.ZoneCatalogue{}
 	for _, catalogue := range stored {
-		fresh[catalogue.Zone] = p.store.Now().Sub(catalogue.ReadAt) < catalogueLifetime
+		earlier[catalogue.Zone] = catalogue
 	}
 	zones := p.store.Scope().Zones
 	if len(zones) == 0 {
@@ -59,23 +76,32 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 	var reads errgroup.Group
 	reads.SetLimit(cataloguesAtOnce)
 	for _, zone := range zones {
-		if !fresh[zone] {
-			reads.Go(func() error { return p.readCatalogue(ctx, project, zone) })
+		if old := earlier[zone]; old.Incomplete || p.store.Now().Sub(old.ReadAt) >= catalogueLifetime {
+			reads.Go(func() error { return p.readCatalogue(ctx, project, zone, old.Catalogue) })
 		}
 	}
 	return reads.Wait()
 }
 
-func (p *Poller) readCatalogue(ctx context.Context, project, zone string) error {
+// readCatalogue replaces only what Google has answered for.
+func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fleet.Catalogue) error {
 	catalogue, err := p.google.Catalogue(ctx, project, zone)
 	if err != nil && fleet.AsError(err).Cause != fleet.ZoneBarred {
 		return err
 	}
-	if len(catalogue.Types) > 0 {
-		// They need another permission, so the rest is kept without them.
-		if catalogue.Reservations, err = p.google.Reservations(ctx, project, zone); err != nil && ctx.Err() == nil {
-			p.log.Warn("cannot list reservations", "project", project, "zone", zone, "error", err)
-		}
+	// A zone that lists no types is not asked for reservations, unless it had some.
+	if err != nil || len(catalogue.Types) == 0 && len(old.Reservations) == 0 {
+		return p.store.SaveCatalogue(ctx, project, zone, catalogue)
 	}
-	return p.store.SaveCatalogue(ctx, project, zone, catalogue)
+	catalogue.ReservationsReadAt = p.store.Now()
+	catalogue.Reservations, err = p.google.Reservations(ctx, project, zone)
+	if err != nil {
+		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, mayPass(err)
+	}
+	if err != nil && !catalogue.Incomplete {
+		// They need another permission, and asking again soon would not bring it.
+		p.log.Warn("cannot list reservations", "project", project, "zone", zone, "error", err)
+		err = nil
+	}
+	return cmp.Or(p.store.SaveCatalogue(ctx, project, zone, catalogue), err)
 }

@@ -50,7 +50,7 @@ func (p *Poller) read(ctx context.Context, at place) store.Reading {
 		}
 	}
 	doubtful = slices.DeleteFunc(doubtful, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
-	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful))
+	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful, p.patience(p.store.Now().Sub(reading.Began))))
 	return reading
 }
 
@@ -91,13 +91,18 @@ func (p *Poller) zonesNamed(at place, locations []string) []string {
 }
 
 const (
-	getsPerZone   = 8
-	minSettleTime = 2 * time.Second
+	getsPerZone = 8
+	minPatience = 2 * time.Second
 )
 
+// patience is how long to wait for a call that holds up others, when lists take the given time.
+func (p *Poller) patience(readTime time.Duration) time.Duration {
+	return max(p.store.Interval(), minPatience) + min(readTime, fleet.MaxReadIntervals*p.store.Interval())
+}
+
 // settle asks for each name on its own, and returns the zones in which it could not.
-// It takes about one interval at most, so that a hanging zone cannot turn the others stale; what is left waits for the next read.
-func (p *Poller) settle(ctx context.Context, names []fleet.Name) map[string]*fleet.Error {
+// It stops at the limit, so that a hanging zone cannot turn the others stale; what is left waits for the next read.
+func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Duration) map[string]*fleet.Error {
 	byZone := map[string][]fleet.Name{}
 	for _, name := range names {
 		byZone[name.Zone] = append(byZone[name.Zone], name)
@@ -107,7 +112,7 @@ func (p *Poller) settle(ctx context.Context, names []fleet.Name) map[string]*fle
 	var zones sync.WaitGroup
 	for zone, names := range byZone {
 		zones.Go(func() {
-			limited, cancel := context.WithTimeout(ctx, max(p.store.Interval(), minSettleTime))
+			limited, cancel := context.WithTimeout(ctx, limit)
 			defer cancel()
 			var gets errgroup.Group
 			gets.SetLimit(getsPerZone)

@@ -45,6 +45,12 @@ func (r *rhythm) rest(ctx context.Context, failure *fleet.Error) bool {
 	return alive
 }
 
+// idle waits for a long time, unless a refresh is asked for.
+func (r *rhythm) idle(ctx context.Context, d time.Duration) {
+	sleep(ctx, d, r.wake)
+	r.began, r.failures = time.Now(), 0
+}
+
 const maxBackoffIntervals = 6
 
 // backoff doubles from one interval to at most six, less up to a quarter so that failed loops drift apart.

@@ -1,0 +1,111 @@
+package poller
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+const (
+	// idleIntervals is the longest that an empty zone goes unread, in poll intervals.
+	idleIntervals = 30
+	// idleAfter is how long a zone must have been empty and unused, since what was deleted is often created again.
+	idleAfter = 10 * time.Minute
+	// minAwake zones are read at every poll even if they are empty, which tells an outage from one bad zone.
+	minAwake = 2
+)
+
+// watchZones runs a loop for each zone until wait returns.
+func (p *Poller) watchZones(ctx context.Context, project string, zones []string, wait func()) {
+	if err := p.store.SplitSources(ctx, project, zones); err != nil && ctx.Err() == nil {
+		p.log.Error("cannot write to the database", "error", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var loops sync.WaitGroup
+	for _, zone := range zones {
+		loops.Go(func() { p.watchZone(ctx, place{project, zone}) })
+	}
+	wait()
+	stop()
+	loops.Wait()
+}
+
+func (p *Poller) watchZone(ctx context.Context, at place) {
+	for beat := p.rhythmOf(at); ctx.Err() == nil; {
+		reading, pause := p.read(ctx, at), p.idlePause()
+		switch {
+		case p.dropIfBarred(ctx, reading):
+			beat.idle(ctx, pause)
+		case p.reportZone(ctx, reading, beat.failures, pause):
+			beat.idle(ctx, pause)
+			if err := p.store.EndIdle(ctx, at.project, at.zone); err != nil && ctx.Err() == nil {
+				p.log.Error("cannot write to the database", "error", err)
+			}
+		default:
+			beat.rest(ctx, reading.Error)
+		}
+	}
+}
+
+// idlePause varies by a quarter, so that the empty zones drift apart.
+func (p *Poller) idlePause() time.Duration {
+	longest := idleIntervals * p.store.Interval()
+	return longest - rand.N(longest/4+1)
+}
+
+// reportZone stores how a read ended, and reports whether the zone is to go unread for the pause.
+func (p *Poller) reportZone(ctx context.Context, reading store.Reading, earlierFailures int, pause time.Duration) (idle bool) {
+	p.idling.Lock()
+	defer p.idling.Unlock()
+	at := place{reading.Project, reading.Zone}
+	if p.unused(at) && reading.Error == nil && len(reading.FailedZones) == 0 && p.othersAwake(at) >= minAwake {
+		reading.IdleUntil = p.store.Now().Add(pause)
+	}
+	p.report(ctx, reading, earlierFailures)
+	return !reading.IdleUntil.IsZero()
+}
+
+// unused reports a zone that nobody named in the settings, and that has been empty and left alone for a while.
+func (p *Poller) unused(at place) bool {
+	if len(p.store.Scope().Zones) > 0 {
+		return false
+	}
+	if p.store.OccupiedZones(at.project)[at.zone] {
+		p.markUsed(at)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.store.Now().Sub(p.lastUsed[at]) > idleAfter
+}
+
+func (p *Poller) markUsed(at place) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lastUsed[at] = p.store.Now()
+}
+
+// othersAwake counts the project's other zones that are read at every poll, and answer.
+func (p *Poller) othersAwake(at place) (awake int) {
+	sources := p.store.Sources()
+	for _, source := range sources.ByProject[at.project] {
+		if source.Zone != at.zone && !source.Idle() && !sources.IsStale(source, p.store.Now()) {
+			awake++
+		}
+	}
+	return awake
+}
+
+// dropIfBarred keeps quiet about a zone that nobody named, that holds nothing, and that the project may not use.
+func (p *Poller) dropIfBarred(ctx context.Context, reading store.Reading) bool {
+	if reading.Error == nil || reading.Error.Cause != fleet.ZoneBarred ||
+		len(p.store.Scope().Zones) > 0 || p.store.OccupiedZones(reading.Project)[reading.Zone] {
+		return false
+	}
+	others := slices.ContainsFunc(p.store.Sources().ByProject[reading.Project], func(s fleet.Source) bool { return s.Zone != reading.Zone })
+	return others && p.store.ForgetSource(ctx, reading.Project, reading.Zone) == nil
+}
