@@ -19,6 +19,7 @@ type Sim struct {
 	Requests *int          `help:"Spread this many requests over them." placeholder:"N"`
 	Latency  time.Duration `help:"Add this much to every call, such as 200ms." placeholder:"D"`
 	Seed     uint64        `help:"The same seed gives the same fleet." default:"1"`
+	Harsh    bool          `help:"Give the awkward answer to everything that Google does not document."`
 }
 
 const (
@@ -38,7 +39,11 @@ func (s *Sim) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	cloud := sim.New(sim.Options{Seed: s.Seed, Latency: s.Latency})
+	options := sim.Options{Seed: s.Seed, Latency: s.Latency}
+	if s.Harsh {
+		options.Quirks = sim.Harsh()
+	}
+	cloud := sim.New(options)
 	if s.Projects == 0 && s.Requests == nil {
 		cloud.PopulateDemo()
 		cloud.Liven()

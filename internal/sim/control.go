@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"time"
 )
 
-// command holds the fields of every control route. Its Seed gives it name, type and the rest of put.
+// command holds the fields of the control routes that have no type of their own. Its Seed gives it name, type and the rest of put.
 type command struct {
 	Seed
 	Age, RunFor, ValidFor, By, In      span
@@ -34,14 +35,7 @@ func (d *span) UnmarshalText(text []byte) error {
 
 // control lets a test in another process do what one in this process does through the Go API.
 func (s *Sim) control(action string, body []byte) reply {
-	var c command
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&c)
-	if err == nil {
-		err = s.obey(action, &c)
-	}
-	if err != nil {
+	if err := s.dispatch(action, body); err != nil {
 		return (&Status{Code: codeInvalid, Message: action + ": " + err.Error()}).reply()
 	}
 	return reply{http.StatusOK, encode(struct {
@@ -50,12 +44,56 @@ func (s *Sim) control(action string, body []byte) reply {
 	}{timestamp{s.Now()}, s.CallCount("")})}
 }
 
+func (s *Sim) dispatch(action string, body []byte) error {
+	switch action {
+	case "quota":
+		return s.controlQuota(body)
+	case "reservation":
+		return s.controlReservation(body)
+	case "quirks":
+		return s.controlQuirks(body)
+	case "timing":
+		return s.controlTiming(body)
+	case "fault":
+		return s.controlFault(body)
+	case "clear-faults":
+		return s.controlClearFaults(body)
+	case "fail":
+		return s.controlFail(body)
+	}
+	var c command
+	if err := decodeCommand(body, &c); err != nil {
+		return err
+	}
+	return s.obey(action, &c)
+}
+
+// decodeCommand leaves alone the fields that the body does not name.
+func decodeCommand[T any](body []byte, into *T) error {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return errors.New("the body must be a JSON object")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return err
+	}
+	if decoder.More() {
+		return errors.New("the body must be one JSON object")
+	}
+	return nil
+}
+
+func knownFamily(name string) bool {
+	return slices.ContainsFunc(families(), func(f family) bool { return f.name == name })
+}
+
 func (s *Sim) obey(action string, c *command) error {
 	switch action {
 	case "advance":
 		s.Advance(time.Duration(c.By))
 	case "capacity":
-		if c.Zone == "" || !slices.ContainsFunc(families(), func(f family) bool { return f.name == c.Family }) {
+		if c.Zone == "" || !knownFamily(c.Family) {
 			return errors.New("a zone and a family (v2, v3, v4, v5e, v5p or v6e) are required")
 		}
 		s.SetCapacity(c.Zone, c.Family, c.Chips)
@@ -71,6 +109,10 @@ func (s *Sim) obey(action string, c *command) error {
 		return s.Remove(c.Name)
 	case "preempt":
 		return s.Preempt(c.Name)
+	case "preempt-nodes":
+		return s.PreemptNodes(c.Name)
+	case "lose-node":
+		return s.LoseNode(cmp.Or(c.Node, c.Name))
 	case "symptom":
 		return s.AddSymptom(c.Node, c.Worker, c.Type, c.Details)
 	case "health":

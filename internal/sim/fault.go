@@ -3,11 +3,12 @@ package sim
 import (
 	"context"
 	"slices"
+	"time"
 )
 
 // Fault makes some calls misbehave. Its first fields choose the calls, and the rest say what goes wrong.
 //
-// Holds and omissions add up. Of the other faults that match a call, only the earliest injected applies,
+// Holds, delays and omissions add up. Of the other faults that match a call, only the earliest injected applies,
 // so several with Times set play one after another.
 type Fault struct {
 	Method        string // discovery's short name, such as "queuedResources.list"; "" is any
@@ -22,6 +23,7 @@ type Fault struct {
 	Truncate    bool            // send half of the reply; the work is done
 	RepeatToken bool            // a list hands back the token that it was given
 	Hold        <-chan struct{} // wait until it is closed; if the caller leaves first, the call ends there
+	Delay       time.Duration   // wait this long in real time, as Hold does
 	Omit        string          // a name left out of list replies
 }
 
@@ -32,9 +34,10 @@ type injected struct {
 
 // mischief is the sum of the faults that one call meets.
 type mischief struct {
-	Fault                 // the one that spoils the reply, if any
-	holdBefore, holdAfter []<-chan struct{}
-	omit                  []string
+	Fault                   // the one that spoils the reply, if any
+	holdBefore, holdAfter   []<-chan struct{}
+	delayBefore, delayAfter time.Duration
+	omit                    []string
 }
 
 // Inject adds a fault and returns the function that removes it.
@@ -53,6 +56,13 @@ func (s *Sim) Inject(f Fault) (remove func()) {
 	}
 }
 
+// ClearFaults removes every fault. Calls that have already arrived keep theirs.
+func (s *Sim) ClearFaults() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = nil
+}
+
 func (s *Sim) mischiefFor(c *call) mischief {
 	var m mischief
 	for _, f := range s.faults {
@@ -65,6 +75,11 @@ func (s *Sim) mischiefFor(c *call) mischief {
 		}
 		if f.Omit != "" {
 			m.omit = append(m.omit, f.Omit)
+		}
+		if f.After {
+			m.delayAfter += f.Delay
+		} else {
+			m.delayBefore += f.Delay
 		}
 		switch {
 		case f.Hold != nil && f.After:

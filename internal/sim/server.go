@@ -36,12 +36,12 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	c.body = body
 	s.receive(c, r.Header.Get("Authorization"))
-	if !s.delay(r.Context()) || !released(r.Context(), c.mischief.holdBefore) {
+	if !sleep(r.Context(), s.latency+c.mischief.delayBefore) || !released(r.Context(), c.mischief.holdBefore) {
 		return
 	}
 	answer := s.answer(c)
 	switch {
-	case !released(r.Context(), c.mischief.holdAfter):
+	case !sleep(r.Context(), c.mischief.delayAfter) || !released(r.Context(), c.mischief.holdAfter):
 	case c.mischief.Drop:
 		hangUp(w)
 	default:
@@ -120,12 +120,13 @@ func (s *Sim) locate(c *call) *Status {
 	return nil
 }
 
-func (s *Sim) delay(ctx context.Context) bool {
-	if s.latency <= 0 {
+// sleep waits in real time, and reports whether the caller is still there.
+func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
 		return true
 	}
 	select {
-	case <-time.After(s.latency):
+	case <-time.After(d):
 		return true
 	case <-ctx.Done():
 		return false

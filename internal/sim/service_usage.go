@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const methodQuotaMetrics = "consumerQuotaMetrics.list"
+
 type quotaBucket struct {
 	EffectiveLimit string            `json:"effectiveLimit,omitempty"`
 	Dimensions     map[string]string `json:"dimensions,omitempty"`
@@ -30,7 +32,7 @@ func (s *Sim) matchServiceUsage(r *http.Request) *call {
 	if !inAPI || !ofTPU || r.Method != http.MethodGet {
 		return nil
 	}
-	list := &route{method: "consumerQuotaMetrics.list", params: "pageSize pageToken view", read: listQuotaMetrics}
+	list := &route{method: methodQuotaMetrics, params: "pageSize pageToken view", read: listQuotaMetrics}
 	return &call{route: list, projectID: project, query: r.URL.Query()}
 }
 

@@ -47,12 +47,12 @@ type Sim struct {
 	seed     uint64
 	latency  time.Duration
 	pageSize int
-	timing   Timing
 	routes   []route
 	shapes   *shapes
 
 	mu sync.Mutex
 	clock
+	timing    Timing
 	quirks    Quirks
 	replies   map[string]int // by kind, for OmitCreateTime
 	ids       *rand.Rand     // only for ids, so that API traffic does not change the demo's luck

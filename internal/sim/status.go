@@ -17,6 +17,7 @@ const (
 	codeInternal        = 13
 	codeUnavailable     = 14
 	codeUnauthenticated = 16
+	lastCode            = codeUnauthenticated
 
 	rpcType = "type.googleapis.com/google.rpc."
 )
