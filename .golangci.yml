@@ -38,6 +38,11 @@ linters:
           files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "!$test"]
           allow: [tpuboard/client, tpuboard/store, tpuboard/internal/fleet]
           deny: [*ours]
+        client-only:
+          list-mode: lax
+          files: ["**/internal/apireport/*.go", "!$test"]
+          allow: [tpuboard/client, tpuboard/internal/fleet]
+          deny: [*ours]
         autopilot:
           list-mode: lax
           files: ["**/internal/autopilot/*.go", "!$test"]

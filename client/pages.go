@@ -25,6 +25,7 @@ type page struct {
 	Unreachable      []string                    `json:"unreachable"`
 	NextPageToken    string                      `json:"nextPageToken"`
 	simulated        bool
+	body             []byte
 }
 
 type listCall[Call, Result any] interface {
@@ -56,7 +57,7 @@ func (c *Client) eachPage(ctx context.Context, inStable, inAlpha pager, visit fu
 		if err != nil {
 			return err
 		}
-		current.simulated = reply.simulated
+		current.simulated, current.body = reply.simulated, reply.body
 		if err := visit(current); err != nil {
 			return err
 		}

@@ -8,12 +8,16 @@ import (
 	"sync"
 
 	"tpuboard/client"
+	"tpuboard/internal/apireport"
 	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 )
 
-type Check struct{ config.Google }
+type Check struct {
+	config.Google
+	Report bool `help:"Print instead which of Google's undocumented behaviours each project shows, with no names or values. It only reads."`
+}
 
 // finding is what a read of one project, or of one zone of it, came to.
 type finding struct {
@@ -31,6 +35,9 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 	google, err := connect(ctx, c.Google)
 	if err != nil {
 		return err
+	}
+	if c.Report {
+		return apireport.Write(ctx, out, google, c.Scope())
 	}
 	failures := 0
 	for _, project := range c.Project {
