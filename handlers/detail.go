@@ -90,7 +90,8 @@ func (s *Server) addCopy(c echo.Context, d *views.Detail) error {
 	if err != nil {
 		return err
 	}
-	d.Kept, d.Gaps = own.Spec, own.Gaps
+	node := fleet.FirstNode(own.Spec)
+	d.Kept, d.Gaps = views.KeptFields{Labels: node.Labels, Metadata: node.Metadata, Workload: fleet.WorkloadType(own.Spec)}, own.Gaps
 	d.Command, _ = gcloud.Command(d.Name, own.Spec, d.Withheld)
 	for _, gap := range own.Gaps {
 		d.Command = "# " + gap + "\n" + d.Command
@@ -99,7 +100,9 @@ func (s *Server) addCopy(c echo.Context, d *views.Detail) error {
 		d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
 	}
 	if d.Withheld {
-		fleet.MaskSpec(d.Kept)
+		for key := range d.Kept.Metadata {
+			d.Kept.Metadata[key] = fleet.Withheld
+		}
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ type Detail struct {
 	// Withheld is set when Document and Command have had their metadata values taken out.
 	Withheld bool
 	Command  string // the gcloud command that would make a request again
-	// Kept is the fullest spec seen of a request, and Gaps what even that may lack.
-	Kept     *fleet.Spec
+	// Kept comes from the fullest spec seen of a request, and Gaps are what even that may lack.
+	Kept     KeptFields
 	Gaps     []string
 	Queueing *Queueing
 	Rule     *fleet.Rule

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"tpuboard/internal/fleet"
 )
 
 // specField is one field of a node's JSON. Walking the JSON, and not a struct, shows fields that are new to us too.
@@ -47,13 +45,16 @@ func (d Detail) nodeSpec() nodeSpecView {
 	if !d.Name.IsNode() {
 		var request struct {
 			Tpu struct {
-				NodeSpec []struct{ Node json.RawMessage }
+				NodeSpec []struct {
+					Node            json.RawMessage
+					MultiNodeParams struct{ WorkloadType string }
+				}
 			}
 		}
 		if json.Unmarshal(d.Document, &request) != nil || len(request.Tpu.NodeSpec) == 0 {
 			return view
 		}
-		node, view.Workload = request.Tpu.NodeSpec[0].Node, fleet.WorkloadType(d.Kept)
+		node, view.Workload = request.Tpu.NodeSpec[0].Node, cmp.Or(request.Tpu.NodeSpec[0].MultiNodeParams.WorkloadType, d.Kept.Workload)
 		for _, other := range request.Tpu.NodeSpec {
 			view.Mixed = view.Mixed || valueText(other.Node, ", ") != valueText(node, ", ")
 		}
@@ -80,13 +81,19 @@ func (d Detail) nodeSpec() nodeSpecView {
 	return view
 }
 
+// KeptFields are those of a request that Google can stop returning.
+type KeptFields struct {
+	Labels, Metadata map[string]string
+	Workload         string
+}
+
 // withKeptFields puts back the labels and metadata that Google has stopped returning.
-func withKeptFields(node json.RawMessage, kept *fleet.Spec) json.RawMessage {
+func withKeptFields(node json.RawMessage, kept KeptFields) json.RawMessage {
 	var fields jsonObject
 	if json.Unmarshal(node, &fields) != nil || fields == nil {
 		return node
 	}
-	for key, pairs := range map[string]map[string]string{"labels": fleet.FirstNode(kept).Labels, "metadata": fleet.FirstNode(kept).Metadata} {
+	for key, pairs := range map[string]map[string]string{"labels": kept.Labels, "metadata": kept.Metadata} {
 		if fields[key] == nil && len(pairs) > 0 {
 			fields[key], _ = json.Marshal(pairs) // a map of strings cannot fail
 		}

@@ -28,7 +28,7 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 	case len(labels) > 0, found.Facts.SpecOrigin() == fleet.SpecEarly:
 		return someoneElse, nil
 	case found.CreateTime.IsZero():
-	case found.CreateTime.Before(j.SentAt.Add(-settlingTime)), found.CreateTime.After(j.LastSentAt.Add(settlingTime)):
+	case found.CreateTime.Before(j.AcceptedAt.Add(-settlingTime)), !j.LastSentAt.IsZero() && found.CreateTime.After(j.LastSentAt.Add(settlingTime)):
 		return someoneElse, nil
 	}
 	began := j.store.Mark()

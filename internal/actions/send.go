@@ -86,12 +86,8 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 		return true, j.missingBeforeSending(ctx)
 	}
 	switch state := found.Facts.State; {
-	case j.Made != 0, j.Verb == fleet.Requeue && found.Facts.Labels[fleet.ActionLabel] == j.ID:
-		return true, j.finish(ctx, fleet.StatusSucceeded, nil) // it was all done after the backup that this database came from
-	case !j.isTarget(found) && j.Step == fleet.StepSweep:
-		return true, j.stepDone(ctx)
 	case !j.isTarget(found):
-		return true, j.fail(ctx, fleet.Replaced(j.Target))
+		return true, j.replacedBeforeSending(ctx, found)
 	case j.Step.Deletes() && state == fleet.Deleting, j.Verb == fleet.Requeue && state == fleet.Suspending:
 		return true, errNotYet
 	}
@@ -105,6 +101,21 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.Word(), refusal.Message))
 	}
 	return false, nil
+}
+
+func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observation) error {
+	if j.Verb == fleet.Requeue && j.inherited {
+		switch maker, err := j.makerOf(ctx, found, client.Operation{}); {
+		case err != nil:
+			return j.cannotLook(ctx, err)
+		case maker == us:
+			return j.finish(ctx, fleet.StatusSucceeded, nil) // it was all done after the backup that this database came from
+		}
+	}
+	if j.Step == fleet.StepSweep {
+		return j.stepDone(ctx)
+	}
+	return j.fail(ctx, fleet.Replaced(j.Target))
 }
 
 // chooseForce follows a race's loser, which may have started or ended since its delete was filed.

@@ -48,6 +48,7 @@ type change struct {
 	name          string
 	create, force bool
 	before        string // the state that it met
+	body          string
 	at            time.Time
 }
 
@@ -86,6 +87,7 @@ func (r *rig) spy(w http.ResponseWriter, request *http.Request) {
 		c.before = r.cloud.State(c.name)
 		defer func() {
 			if calls := r.cloud.Calls(method); calls[len(calls)-1].Applied {
+				c.body = string(calls[len(calls)-1].Body)
 				r.changes = append(r.changes, c)
 			}
 		}()

@@ -14,6 +14,8 @@ import (
 // Histories run side by side in a world. Each has zones of its own, and they share only restarts, pauses and the clock.
 const worlds, historiesInAWorld, rounds = 40, 50, 30
 
+const script = "echo resume"
+
 // history is one rule, and what the outside world did to it.
 type history struct {
 	rule  *fleet.Rule
@@ -32,6 +34,8 @@ func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
 			r := newRig(t, seed, sim.Quirks{
 				IgnoreRequestID: seed%2 == 0, RefuseInOperation: seed%3 == 0, ForgetOperations: seed%5 == 0, KeepRefusedCreate: seed%4 == 1,
 				DeleteNeedsSecond: seed%7 < 2, ForceSuspendsFirst: seed%4 == 2, HiddenAfterCreate: time.Duration(seed%3) * 20 * time.Second,
+				DropLabels: seed%3 != 1, DeadlineAsTime: seed%2 == 1, BothNetworkFields: seed%2 == 1, CreateNeverDone: seed%5 == 1, OmitCreateTime: []int{0, 0, 7}[seed/2%3],
+				NodesLinger: time.Duration(seed%2) * time.Hour, NodesGoFirst: time.Duration(seed%4/2) * 3 * time.Minute,
 			})
 			histories := r.beginHistories()
 			for range rounds {
@@ -64,7 +68,7 @@ func (r *rig) beginHistories() (histories []*history) {
 	for i := range historiesInAWorld {
 		h := &history{names: []fleet.Name{named(fmt.Sprintf("us-east%d-a", i), "run")}, foreign: map[fleet.Name]int{}, killed: -1}
 		if histories = append(histories, h); i%2 == 0 {
-			r.put(h.names[0], sim.Seed{Tier: "spot", Slices: 1 + r.luck.IntN(2)})
+			r.put(h.names[0], sim.Seed{Tier: "spot", Slices: 1 + r.luck.IntN(2), Metadata: map[string]string{"startup-script": script}})
 			continue
 		}
 		for _, letter := range "bc"[:1+r.luck.IntN(2)] {
@@ -125,6 +129,8 @@ func (r *rig) disturbCall(action *fleet.Action) func() {
 		{Method: change, Drop: true}, {Method: change, After: true, Drop: true}, {Method: change, After: true, Error: sim.Unavailable()},
 		{Method: change, Error: sim.RateLimited()}, {Method: change, InOperation: true, Error: sim.Internal()},
 		{Method: "queuedResources.create", InOperation: true, Error: sim.Stockout(action.Target.Zone)}, {Error: sim.Unavailable()},
+		{Method: change, Error: sim.Aborted()}, {Method: change, InOperation: true, Error: sim.UpdateWhilePreempted()},
+		{Method: "queuedResources.create", Error: sim.ComputeQuota("FIREWALLS")},
 	}
 	return r.cloud.Inject(faults[r.luck.IntN(len(faults))])
 }
@@ -154,6 +160,8 @@ func (r *rig) disturb(h *history) {
 		}
 	case roll < 73 && h.rule.Kind == fleet.RaceRule:
 		_ = r.pilot.Stop(r.t.Context(), h.rule.ID, author) // refused once it is won
+	case roll == 73:
+		_ = r.cloud.PreemptNodes(full)
 	}
 }
 
@@ -176,6 +184,8 @@ func (r *rig) judgeKeepAlive(h *history) {
 			r.t.Errorf("%s was deleted after something else had made it", name)
 		case c.create && h.killed >= 0 && i >= h.killed && !foreign:
 			r.t.Errorf("%s was brought back after a person deleted it", name)
+		case c.create && !strings.Contains(c.body, script):
+			r.t.Errorf("%s was made again without its startup script", name)
 		case c.create:
 			creates = append(creates, c.at)
 		}

@@ -1,12 +1,9 @@
 package fleet
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
-
-	tpu "google.golang.org/api/tpu/v2alpha1"
 )
 
 // Withheld stands in for a metadata value that someone may not see.
@@ -49,13 +46,4 @@ func WithholdSpec(spec *Spec) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(keys))
-}
-
-// MaskSpec replaces, in place, each metadata value with Withheld.
-func MaskSpec(spec *Spec) {
-	for _, nodeSpec := range NodeSpecs(spec) {
-		for key := range cmp.Or(nodeSpec.Node, &tpu.Node{}).Metadata {
-			nodeSpec.Node.Metadata[key] = Withheld
-		}
-	}
 }

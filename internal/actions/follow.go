@@ -1,0 +1,89 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"tpuboard/client"
+	"tpuboard/internal/fleet"
+)
+
+func (j *job) follow(ctx context.Context) error {
+	operation, err := j.google.Operation(ctx, j.Operation)
+	j.pace[j.Target.Project].looks.note(err)
+	switch {
+	case client.IsGone(err):
+		return j.judgeByResource(ctx)
+	case err != nil, !operation.Done:
+		return j.overtakeOperation(ctx, operation, cmp.Or(err, errNotYet))
+	case operation.Error != nil:
+		j.lane().note(operation.Error)
+		return j.refused(ctx, operation.Error)
+	case j.Step == fleet.StepCreate:
+		return j.confirmCreated(ctx, operation)
+	}
+	found, err := j.look(ctx) // so that the result and the row agree
+	if j.Step.Deletes() {
+		return j.confirmGone(ctx, found, err)
+	}
+	return j.stepDone(ctx) // a failed look is the poller's to repeat
+}
+
+// unlistedFor is how long a create may have a pending operation and no request before its result counts as unknown.
+const unlistedFor = 10 * time.Minute
+
+// overtakeOperation ends a step whose result is plain to see, although its operation is pending or cannot be read.
+// Otherwise it returns notYet.
+func (j *job) overtakeOperation(ctx context.Context, operation client.Operation, notYet error) error {
+	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
+		return notYet
+	}
+	found, err := j.look(ctx)
+	switch {
+	case err != nil:
+		return err
+	case j.Step.Deletes() && j.isTarget(found):
+		return notYet
+	case j.Step.Deletes():
+		return j.stepDone(ctx)
+	case found == nil && j.sinceSent() > unlistedFor:
+		return j.unknown(ctx, "Google accepted the create, but has not finished it and does not list the request.")
+	case found == nil, found.Facts.State == fleet.Creating:
+		return notYet
+	case found.Facts.State == fleet.Failed && j.settling():
+		return notYet // the operation may be about to say why
+	}
+	return j.settleCreate(ctx, found, operation)
+}
+
+func (j *job) confirmCreated(ctx context.Context, operation client.Operation) error {
+	found, err := j.look(ctx)
+	switch {
+	case j.Made != 0:
+		return j.stepDone(ctx)
+	case err != nil && (passing(err) || j.settling()):
+		return err
+	case found == nil && j.settling():
+		return errNotYet
+	case found == nil:
+		return j.stepDone(ctx) // the poller knows it by its label, if it appears after all
+	}
+	return j.settleCreate(ctx, found, operation)
+}
+
+func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr error) error {
+	switch {
+	case lookErr != nil:
+		return lookErr
+	case !j.isTarget(found):
+		return j.stepDone(ctx)
+	case found.Facts.State != fleet.Suspended && found.Facts.State != fleet.Failed:
+		return errNotYet
+	case j.Step == fleet.StepDelete:
+		return j.advance(ctx, newStep(fleet.StepSweep))
+	case j.settling():
+		return errNotYet
+	}
+	return j.fail(ctx, fleet.Errorf(fleet.Other, "Google reported the delete as done twice, yet still lists %s. Try again later.", j.Target.ID))
+}
