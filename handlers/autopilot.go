@@ -40,12 +40,8 @@ func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
 		return nil, err
 	}
 	if who.Unlimited {
-		for _, hook := range s.Store.Policy().Webhooks {
-			last, err := s.Store.LastTried(ctx, hook.Name)
-			if err != nil {
-				return nil, err
-			}
-			page.Webhooks = append(page.Webhooks, views.Webhook{Name: hook.Name, Topics: hook.Topics, Last: last})
+		if page.Webhooks, err = s.webhooks(ctx); err != nil {
+			return nil, err
 		}
 	}
 	page.PausedBy, err = s.Store.PausedBy(ctx)
@@ -155,14 +151,6 @@ func (s *Server) overAllProjects(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (s *Server) pause(c echo.Context) error {
 	if err := s.Store.Pause(c.Request().Context(), callerOf(c).Name, c.FormValue("resume") == ""); err != nil {
-		return err
-	}
-	return closeDialog(c, autopilotPath)
-}
-
-func (s *Server) testWebhooks(c echo.Context) error {
-	who := callerOf(c).Name
-	if err := s.Store.Announce(c.Request().Context(), "", &fleet.Announcement{Topic: fleet.TopicTest, Owner: who, Text: "A test from tpuboard, sent by " + who}); err != nil {
 		return err
 	}
 	return closeDialog(c, autopilotPath)

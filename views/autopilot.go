@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"tpuboard/internal/autopilot"
@@ -25,12 +24,6 @@ type Rule struct {
 	Kept     *fleet.Entry    // nil while it does not exist
 	Entrants []autopilot.Entrant
 	Litter   []*fleet.Entry
-}
-
-type Webhook struct {
-	Name   string
-	Topics []fleet.Topic
-	Last   *fleet.Message
 }
 
 func (a Autopilot) of(kind fleet.RuleKind) []Rule {
@@ -63,13 +56,6 @@ func (r Rule) litterText() string {
 		verb = "About to delete "
 	}
 	return verb + fleet.Count(len(r.Litter), "request") + ": " + fleet.TotalShape(r.Litter).Size()
-}
-
-func (w Webhook) topics() string {
-	if len(w.Topics) == 0 {
-		return "every event"
-	}
-	return strings.Trim(strings.ReplaceAll(fmt.Sprint(w.Topics), " ", ", "), "[]")
 }
 
 func ruleTone(status fleet.RuleStatus) string {
