@@ -48,7 +48,7 @@ func commonGroups() []group {
 			{field: fleet.FieldRunTime, label: "Run time", placeholder: "Up to 7d", hint: "A duration, or the time at which it ends. Google then deletes the nodes."},
 			{field: fleet.FieldMinDuration, label: "Minimum duration", placeholder: "Optional, such as 6h"},
 			{field: fleet.FieldReservation, label: "Reservation", control: suggested, placeholder: "Any in this project and zone",
-				hint: "For one shared from another project: projects/P/locations/Z/reservations/NAME."},
+				hint: "For one shared from another project: projects/P/locations/Z/reservations/NAME, with - as NAME for any."},
 			{field: fleet.FieldBound, label: "Reservation-bound", control: tickBox, hint: "Google's RESERVATION_BOUND provisioning model."},
 		}},
 		{title: "On the node", inputs: []input{

@@ -69,8 +69,8 @@ func shapeText(shape fleet.Shape) string {
 	return text + " · " + shape.Size()
 }
 
-func reservationText(name string) string {
-	if name == "" || strings.HasSuffix(name, "/-") {
+func reservationText(project, name string) string {
+	if name == "" || fleet.ParseReservation(name).AnyOf(project) {
 		return "Any in this project and zone"
 	}
 	return name

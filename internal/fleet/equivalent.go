@@ -2,7 +2,7 @@ package fleet
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
 	tpu "google.golang.org/api/tpu/v2alpha1"
 )
@@ -15,7 +15,15 @@ func Equivalent(a, b *Spec) bool {
 }
 
 // Canonical returns a copy without outputs, defaults or empty parts, and with one spelling for each tier and time.
-func Canonical(original *Spec) (*Spec, error) {
+// It knows the request's own project only from the spec's name and parents.
+func Canonical(original *Spec) (*Spec, error) { return canonical(original, projectsOf(original)) }
+
+// CanonicalIn is Canonical for a spec that is meant for the given project.
+func CanonicalIn(project string, original *Spec) (*Spec, error) {
+	return canonical(original, []string{project})
+}
+
+func canonical(original *Spec, ownProjects []string) (*Spec, error) {
 	spec, err := CloneSpec(original)
 	if err != nil {
 		return nil, err
@@ -26,10 +34,7 @@ func Canonical(original *Spec) (*Spec, error) {
 	} else if isStandardModel(spec.ProvisioningModel) {
 		spec.ProvisioningModel = ""
 	}
-	if strings.HasSuffix(spec.ReservationName, "/reservations/-") {
-		spec.ReservationName, spec.Guaranteed = "", cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
-		spec.Guaranteed.Reserved = true
-	}
+	canonicalReservation(spec, ownProjects)
 	if spec.Guaranteed != nil {
 		respellDuration(&spec.Guaranteed.MinDuration)
 	}
@@ -46,6 +51,18 @@ func Canonical(original *Spec) (*Spec, error) {
 		}
 	}
 	return spec, nil
+}
+
+// canonicalReservation spells "any of our own" as guaranteed.reserved, and "any of another host's" as its name alone.
+func canonicalReservation(spec *Spec, ownProjects []string) {
+	switch reservation := ParseReservation(spec.ReservationName); {
+	case slices.ContainsFunc(ownProjects, reservation.AnyOf):
+		spec.ReservationName, spec.Guaranteed = "", cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
+		spec.Guaranteed.Reserved = true
+	case reservation.Any() && spec.Guaranteed != nil:
+		spec.Guaranteed.Reserved = false
+		dropEmpty(&spec.Guaranteed)
+	}
 }
 
 func canonicalPolicy(policy *tpu.QueueingPolicy) {

@@ -61,8 +61,11 @@ func (r Race) SpecFor(entrant Name, began time.Time) (*Spec, error) {
 	if spec.QueueingPolicy = (&tpu.QueueingPolicy{ValidUntilTime: GoogleTime(r.Deadline)}); !after.IsZero() {
 		spec.QueueingPolicy = &tpu.QueueingPolicy{ValidInterval: &tpu.Interval{StartTime: GoogleTime(after), EndTime: GoogleTime(r.Deadline)}}
 	}
-	if spec.ReservationName != "" {
-		spec.ReservationName = entrant.Location() + "/reservations/-"
+	spec.ReservationName = reservationIn(entrant.Zone, spec.ReservationName)
+	for _, nodeSpec := range NodeSpecs(spec) {
+		if node := nodeSpec.Node; node != nil && node.SchedulingConfig != nil {
+			node.SchedulingConfig.ReservationName = reservationIn(entrant.Zone, node.SchedulingConfig.ReservationName)
+		}
 	}
 	return spec, nil
 }

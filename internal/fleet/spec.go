@@ -97,6 +97,7 @@ func NodeIDs(requestID string, spec *Spec) []string {
 
 // Inputs strips, in place, what only Google may set and what tied the spec to one place or one action.
 func Inputs(spec *Spec) {
+	spec.ReservationName = reservationByID(spec)
 	spec.Name, spec.CreateTime, spec.State = "", "", nil
 	for _, nodeSpec := range NodeSpecs(spec) {
 		nodeSpec.Parent = ""

@@ -33,7 +33,7 @@ func (d Draft) Spec(clock Clock) (*fleet.Spec, fleet.Problems) {
 func (b *builder) finish(nodes *tpu.Tpu) (*fleet.Spec, fleet.Problems) {
 	spec := &fleet.Spec{Tpu: nodes, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
 	b.setTier(spec)
-	if tidy, err := fleet.Canonical(spec); err == nil {
+	if tidy, err := fleet.CanonicalIn(b.Target().Project, spec); err == nil {
 		spec = tidy
 	}
 	return spec, b.problems

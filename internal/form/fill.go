@@ -16,7 +16,7 @@ import (
 func Fill(target fleet.Name, original *fleet.Spec, api fleet.API) (Draft, fleet.Problems) {
 	d := Draft{fleet.FieldProject: target.Project, fleet.FieldZone: target.Zone, fleet.FieldID: target.ID, fleet.FieldSlices: "1"}
 	var problems fleet.Problems
-	spec, err := fleet.Canonical(original)
+	spec, err := fleet.CanonicalIn(target.Project, original)
 	if err != nil {
 		problems.Addf("", "%v", err)
 		return d, problems

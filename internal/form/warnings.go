@@ -36,7 +36,11 @@ func misplaced(target fleet.Name, spec *fleet.Spec) (warnings fleet.Problems) {
 	check := func(field fleet.Field, path string) {
 		place := placeInPath.FindStringSubmatch(path)
 		if place != nil && fleet.ValidZone(target.Zone) && !strings.HasPrefix(target.Zone+"-", place[1]+"-") {
-			warnings.Addf(field, "%s is in %s, and this request is for %s.", fleet.LastSegment(path), place[1], target.Zone)
+			what := fleet.LastSegment(path)
+			if reservation := fleet.ParseReservation(path); reservation.Any() {
+				what = "The reservation of " + reservation.Host
+			}
+			warnings.Addf(field, "%s is in %s, and this request is for %s.", what, place[1], target.Zone)
 		}
 	}
 	node := fleet.FirstNode(spec)

@@ -22,8 +22,7 @@ type printer struct {
 // Command prints a create command, on the stable track where that can express the spec. What gcloud cannot
 // express is named in omitted, and in a leading comment that Read reports. So are the keys of withheld metadata, in the comment alone.
 func Command(target fleet.Name, spec *fleet.Spec, withholdMetadata bool) (command string, omitted []string) {
-	reservation := spec.ReservationName // the canonical form forgets who hosts it
-	if canonical, err := fleet.Canonical(spec); err == nil {
+	if canonical, err := fleet.CanonicalIn(target.Project, spec); err == nil {
 		spec = canonical
 	}
 	var p printer
@@ -33,8 +32,8 @@ func Command(target fleet.Name, spec *fleet.Spec, withholdMetadata bool) (comman
 	node := fleet.FirstNode(spec)
 	p.node(node)
 	p.window(spec)
-	p.reservation(target, reservation)
-	p.tier(spec, reservation) // after all else that can call for the alpha track
+	p.reservation(target, spec.ReservationName)
+	p.tier(spec) // after all else that can call for the alpha track
 	var withheld []string
 	if withholdMetadata {
 		withheld = slices.Sorted(maps.Keys(node.Metadata))

@@ -24,26 +24,25 @@ func (p *printer) window(spec *fleet.Spec) {
 }
 
 func (p *printer) reservation(target fleet.Name, name string) {
-	kind, rest, _ := strings.Cut(name, "s/")
-	host, hosted := strings.CutSuffix(rest, "/locations/"+target.Zone+anyReservation)
-	switch {
-	case name == target.Location()+anyReservation: // --reserved says this
-	case hosted && slices.Contains(reservationHosts(), kind):
+	reservation := fleet.ParseReservation(name)
+	kind, host, _ := strings.Cut(reservation.Host, "s/")
+	if name == reservation.Host+"/locations/"+target.Zone+"/reservations/-" && slices.Contains(reservationHosts(), kind) {
 		p.value("reservation-host-"+kind, host)
-	default:
+	} else {
 		p.alphaValue("reservation", name)
 	}
 }
 
-func (p *printer) tier(spec *fleet.Spec, reservation string) {
+func (p *printer) tier(spec *fleet.Spec) {
 	guaranteed := cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
-	spot, bestEffort, reserved := spec.Spot != nil, spec.BestEffort != nil, guaranteed.Reserved
+	spot, bestEffort := spec.Spot != nil, spec.BestEffort != nil
+	reserved := guaranteed.Reserved || fleet.ParseReservation(spec.ReservationName).Any()
 	if fleet.FirstNode(spec).SchedulingConfig != nil {
 		// No flag sets a node's own tier. The request's is the nearest, and keeps the command from buying on demand.
 		p.omit(true, "the scheduling settings of the node")
 		tier := fleet.TierOf(spec, fleet.V2Alpha1)
 		spot, bestEffort = tier == fleet.Spot, tier == fleet.BestEffort
-		reserved = reserved || tier == fleet.Reserved && reservation == ""
+		reserved = reserved || tier == fleet.Reserved && spec.ReservationName == ""
 	}
 	p.alpha = p.alpha || bestEffort
 	p.alphaValue("provisioning-model", fleet.Keyword(spec.ProvisioningModel))
@@ -53,6 +52,6 @@ func (p *printer) tier(spec *fleet.Spec, reservation string) {
 	}
 	p.toggle("best-effort", bestEffort)
 	p.toggle("reserved", reserved)
-	p.toggle("guaranteed", spec.Guaranteed != nil && !guaranteed.Reserved)
+	p.toggle("guaranteed", spec.Guaranteed != nil && !reserved)
 	p.value("min-duration", guaranteed.MinDuration) // gcloud sends this one as it is typed
 }

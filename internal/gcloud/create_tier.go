@@ -10,9 +10,6 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// anyReservation ends a reservation name that leaves the choice to Google.
-const anyReservation = "/reservations/-"
-
 func reservationHosts() []string { return []string{"project", "folder", "organization"} }
 
 // readTier leaves out the STANDARD that gcloud's alpha track adds by itself, which Google refuses beside spot.
