@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,14 +25,29 @@ func ShellLine(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// SSHCommand opens a shell on one worker of a node.
+// SSHCommand opens a shell on one worker of a node. Without an external address it works only from inside the node's network.
 func (r *Resource) SSHCommand(worker int) string {
-	words := []string{"gcloud", "compute", "tpus", "tpu-vm", "ssh", r.Name.ID, "--project=" + r.Name.Project, "--zone=" + r.Name.Zone}
-	if len(r.Node.Workers) > 1 {
-		words = append(words, "--worker="+strconv.Itoa(worker))
-	}
-	if worker < len(r.Node.Workers) && r.Node.Workers[worker].ExternalIP == "" {
+	words := append([]string{"gcloud"}, r.sshWords(worker)...)
+	if r.InternalOnly(worker) {
 		words = append(words, "--internal-ip")
 	}
 	return ShellLine(words...)
+}
+
+// TunnelCommand opens that shell through Identity-Aware Proxy, which only gcloud's alpha track can do for a TPU.
+func (r *Resource) TunnelCommand(worker int) string {
+	return ShellLine(slices.Concat([]string{"gcloud", "alpha"}, r.sshWords(worker), []string{"--tunnel-through-iap"})...)
+}
+
+// InternalOnly reports a worker that is known to have no external address.
+func (r *Resource) InternalOnly(worker int) bool {
+	return worker < len(r.Node.Workers) && r.Node.Workers[worker].ExternalIP == ""
+}
+
+func (r *Resource) sshWords(worker int) []string {
+	words := []string{"compute", "tpus", "tpu-vm", "ssh", r.Name.ID, "--project=" + r.Name.Project, "--zone=" + r.Name.Zone}
+	if len(r.Node.Workers) > 1 {
+		words = append(words, "--worker="+strconv.Itoa(worker))
+	}
+	return words
 }

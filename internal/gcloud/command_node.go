@@ -109,8 +109,9 @@ func (p *printer) bootDisk(disk *tpu.BootDiskConfig) {
 	key := cmp.Or(disk.CustomerEncryptionKey, &tpu.CustomerEncryptionKey{}).KmsKeyName
 	settings := map[string]string{"kms-key": key}
 	if disk.EnableConfidentialCompute && key != "" {
-		p.alpha, settings["confidential-compute"] = true, "true"
+		settings["confidential-compute"] = "true"
 	}
+	p.alpha = p.alpha || key != "" // only that track takes every key of --boot-disk
 	p.settings("boot-disk", settings)
 	p.omit(disk.EnableConfidentialCompute && key == "", "a confidential boot disk with no key")
 	p.omit(disk.DiskSizeGb != 0, "the boot disk size")

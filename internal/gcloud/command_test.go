@@ -44,6 +44,7 @@ func TestCommandTrack(t *testing.T) {
 		{`"guaranteed": {"minDuration": "3600s"},`, "", "--min-duration=3600s", false},
 		{`"reservationName": "projects/host/locations/us-east5-a/reservations/-",`, "", "--reservation-host-project=host", false},
 		{`"reservationName": "projects/lab/locations/us-east5-a/reservations/r",`, "", "--reservation=projects/lab/", true},
+		{"", `"bootDiskConfig": {"customerEncryptionKey": {"kmsKeyName": "k"}},`, "--boot-disk=kms-key=k", true},
 		{`"bestEffort": {},`, "", "--best-effort", true},
 		{`"provisioningModel": "FLEX_START",`, "", "--provisioning-model=flex-start", true},
 		{`"spot": {},`, `"autocheckpointEnabled": true,`, "--provisioning-model=spot", true},
