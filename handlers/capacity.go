@@ -28,7 +28,7 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := views.Ledger{Ledger: ledger, Projects: askedProjects(c), Open: c.QueryParam("open"), OpenPart: fleet.Phase(c.QueryParam("part"))}
+	page := views.Ledger{Ledger: ledger, Projects: askedProjects(c), Open: c.QueryParam("open"), OpenPart: c.QueryParam("part")}
 	for _, project := range page.Projects {
 		catalogues, err := s.Store.Catalogues(c.Request().Context(), project)
 		if err != nil {
@@ -60,7 +60,7 @@ func (s *Server) reclaim(c echo.Context) error {
 		if !asks(c, "zone", line.Zone) || !asks(c, "family", line.Family) || !asks(c, "pool", string(line.Pool)) {
 			continue
 		}
-		for _, dead := range line.Dead.Entries {
+		for _, dead := range deadIn(c, line) {
 			switch {
 			case line.Stale:
 				bulk.Skip(dead.Name, "Its zone is stale, so what it is doing now is not known.")
@@ -78,6 +78,14 @@ func (s *Server) reclaim(c echo.Context) error {
 	return s.renderBulk(c, http.StatusOK, bulk, picks)
 }
 
+// deadIn adds the reserved requests that are charged to a line only when one pool is asked for, as each has a line of its own too.
+func deadIn(c echo.Context, line capacity.Line) []*fleet.Entry {
+	if c.QueryParam("reserved") != "" && !asks(c, "pool", string(fleet.ReservedPool)) {
+		return line.Reclaimable().Entries
+	}
+	return line.Dead.Entries
+}
+
 // asks reports whether the query lets a value through: it names that value, or none.
 func asks(c echo.Context, key, value string) bool {
 	asked := fleet.Keyword(c.QueryParam(key))
@@ -89,16 +97,17 @@ func askedProjects(c echo.Context) []string {
 }
 
 type capacityJSON struct {
-	Project string     `json:"project"`
-	Zone    string     `json:"zone"`
-	Family  string     `json:"family"`
-	Pool    fleet.Pool `json:"pool"`
-	Running *int       `json:"running"`
-	Waiting *int       `json:"waiting"`
-	Dead    *int       `json:"dead"`
-	Other   *int       `json:"other"`
-	Limit   *int       `json:"limit"`
-	Stale   bool       `json:"stale"`
+	Project  string     `json:"project"`
+	Zone     string     `json:"zone"`
+	Family   string     `json:"family"`
+	Pool     fleet.Pool `json:"pool"`
+	Running  *int       `json:"running"`
+	Waiting  *int       `json:"waiting"`
+	Dead     *int       `json:"dead"`
+	Other    *int       `json:"other"`
+	Reserved *int       `json:"reserved"`
+	Limit    *int       `json:"limit"`
+	Stale    bool       `json:"stale"`
 }
 
 func (s *Server) apiCapacity(c echo.Context) error {
@@ -111,6 +120,7 @@ func (s *Server) apiCapacity(c echo.Context) error {
 		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
 		if !line.Unsized {
 			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Cores, &line.Waiting.Cores, &line.Dead.Cores, &line.Other.Cores
+			item.Reserved = &line.Reserved.Cores
 		}
 		if line.Limit.Known {
 			item.Limit = &line.Limit.Value
@@ -135,7 +145,8 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	for _, offer := range page.Zones {
 		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
-			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Line: ledger.Line(capacity.AccountOf(at, shape, tier))}
+			account := capacity.AccountOf(at, shape, tier).Charged(fleet.IsCalendar(page.Spec))
+			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Line: ledger.Line(account)}
 			choice.USD, choice.Priced = prices.PerChipHour(offer.Zone, shape, tier)
 			page.Choices = append(page.Choices, choice)
 		}
@@ -173,6 +184,7 @@ func (s *Server) standingInQueue(c echo.Context, e *fleet.Entry) (*views.Queuein
 	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
 	return &views.Queueing{
 		Waited: max(s.Store.Now().Sub(capacity.WaitBegan(e.Resource)), 0),
-		Curve:  experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait, Line: ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier)),
+		Curve:  experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Line:   ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
 	}, err
 }

@@ -282,7 +282,7 @@ components:
         stale: {type: boolean}
     Account:
       type: object
-      required: [project, zone, family, pool, running, waiting, dead, other, limit, stale]
+      required: [project, zone, family, pool, running, waiting, dead, other, reserved, limit, stale]
       properties:
         project: {type: string}
         zone: {type: string}
@@ -292,6 +292,12 @@ components:
         waiting: {type: integer, nullable: true, description: Null when unknown.}
         dead: {type: integer, nullable: true, description: Null when unknown.}
         other: {type: integer, nullable: true, description: Null when unknown.}
+        reserved:
+          type: integer
+          nullable: true
+          description: >-
+            In the on-demand pool, the cores of reserved requests in any state that count against its limit, which calendar reservations do not.
+            The line of the reserved pool has the same cores by state, so leave this out of a total over pools. 0 in other pools, and null when unknown.
         limit: {type: integer, nullable: true, description: Null when unknown.}
         stale: {type: boolean}
     Intent:

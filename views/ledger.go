@@ -18,7 +18,7 @@ type Ledger struct {
 	Reservations []Reservation
 	// Open and OpenPart pick the part of an account whose resources are listed.
 	Open     string
-	OpenPart fleet.Phase
+	OpenPart string
 }
 
 type Reservation struct {
@@ -48,7 +48,7 @@ func (l Ledger) dead() (requests, cores int) {
 
 // segment is a part of an account, placed on its bar in percent.
 type segment struct {
-	Phase    fleet.Phase
+	Name     string
 	Tone     string
 	Part     *capacity.Part
 	X, Width string
@@ -59,8 +59,14 @@ func percent(value float64) string { return fmt.Sprintf("%.2f%%", value) }
 // segments share out the limit or, where there is none or it is exceeded, what is in use.
 func segments(line capacity.Line) (all []segment) {
 	whole, offset := float64(max(line.Limit.Value, line.Used(), 1)), 0.0
-	for _, s := range []segment{{Phase: fleet.Running, Tone: "ok"}, {Phase: fleet.Waiting, Tone: "wait"}, {Phase: fleet.Dead, Tone: "held"}, {Phase: fleet.Idle, Tone: "idle"}} {
-		if s.Part = line.Part(s.Phase); len(s.Part.Entries) > 0 {
+	for _, s := range []segment{
+		{Name: string(fleet.Running), Tone: "ok", Part: &line.Running},
+		{Name: string(fleet.Waiting), Tone: "wait", Part: &line.Waiting},
+		{Name: string(fleet.Dead), Tone: "held", Part: &line.Dead},
+		{Name: string(fleet.Idle), Tone: "idle", Part: &line.Other},
+		{Name: "reserved", Tone: "reserved", Part: &line.Reserved},
+	} {
+		if len(s.Part.Entries) > 0 {
 			width := 100 * float64(s.Part.Cores) / whole
 			s.X, s.Width, offset = percent(offset), percent(width), offset+width
 			all = append(all, s)
@@ -70,8 +76,8 @@ func segments(line capacity.Line) (all []segment) {
 }
 
 func (s segment) label(line capacity.Line) string {
-	word := string(s.Phase)
-	if s.Phase == fleet.Idle {
+	word := s.Name
+	if s.Name == string(fleet.Idle) {
 		word = "in other states"
 	}
 	if line.Unsized {
@@ -81,14 +87,14 @@ func (s segment) label(line capacity.Line) string {
 }
 
 func (l Ledger) isOpen(line capacity.Line, s segment) bool {
-	return l.Open == line.String() && l.OpenPart == s.Phase
+	return l.Open == line.String() && l.OpenPart == s.Name
 }
 
 func (l Ledger) toggleURL(ctx context.Context, line capacity.Line, s segment) string {
 	if l.isOpen(line, s) {
 		return Amend(frame(ctx).URL, "open", "", "part", "")
 	}
-	return Amend(frame(ctx).URL, "open", line.String(), "part", string(s.Phase))
+	return Amend(frame(ctx).URL, "open", line.String(), "part", s.Name)
 }
 
 func freeText(line capacity.Line) string {
@@ -119,8 +125,17 @@ func byOwner(part *capacity.Part) []holding {
 	return slices.SortedFunc(maps.Values(owners), func(a, b holding) int { return cmp.Or(b.Cores-a.Cores, cmp.Compare(a.Owner, b.Owner)) })
 }
 
-func reclaimURL(a capacity.Account) string {
+// reclaimPartURL covers the dead part of one line.
+func reclaimPartURL(a capacity.Account) string {
 	return link("/reclaim", "project", a.Project, "zone", a.Zone, "family", a.Family, "pool", string(a.Pool))
+}
+
+// reclaimURL covers all that would free a quota, which for on demand includes dead reserved requests.
+func reclaimURL(a capacity.Account) string {
+	if a.Pool == fleet.OnDemandPool {
+		return reclaimPartURL(a) + "&reserved=on"
+	}
+	return reclaimPartURL(a)
 }
 
 // quotaAdvice is for the Service Usage API, whose fixes differ from the TPU API's.

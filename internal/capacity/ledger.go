@@ -19,6 +19,14 @@ func AccountOf(name fleet.Name, shape fleet.Shape, tier fleet.Tier) Account {
 	return Account{name.Project, name.Zone, shape.QuotaFamily(), tier.Pool()}
 }
 
+// Charged is the account whose limit applies: a reserved request draws on on-demand quota, unless its reservation is a calendar one.
+func (a Account) Charged(calendar bool) Account {
+	if a.Pool == fleet.ReservedPool && !calendar {
+		a.Pool = fleet.OnDemandPool
+	}
+	return a
+}
+
 func (a Account) String() string {
 	return a.Project + "/" + a.Zone + "/" + a.Family + "/" + string(a.Pool)
 }
@@ -29,16 +37,34 @@ type Part struct {
 	Entries []*fleet.Entry
 }
 
+func (p *Part) add(e *fleet.Entry) { p.Cores, p.Entries = p.Cores+e.Shape.Cores, append(p.Entries, e) }
+
 // Line is an account's standing. A request holds quota in every state, so Other has those whose state is new to us.
 type Line struct {
 	Account
 	Running, Waiting, Dead, Other Part
-	Limit                         Ceiling
-	Unsized                       bool // its accelerator is new to us, so its cores are unknown
-	Stale                         bool
+	// Reserved is what the reserved pool's line charges to this one, in any state. A total over several pools must leave it out.
+	Reserved Part
+	Limit    Ceiling
+	Unsized  bool // its accelerator is new to us, so its cores are unknown
+	Stale    bool
 }
 
-func (l Line) Used() int { return l.Running.Cores + l.Waiting.Cores + l.Dead.Cores + l.Other.Cores }
+// Used is what counts against the line's limit.
+func (l Line) Used() int {
+	return l.Running.Cores + l.Waiting.Cores + l.Dead.Cores + l.Other.Cores + l.Reserved.Cores
+}
+
+// Reclaimable is every dead request that counts against the line's limit, reserved ones included.
+func (l Line) Reclaimable() Part {
+	dead := Part{Cores: l.Dead.Cores, Entries: slices.Clone(l.Dead.Entries)}
+	for _, e := range l.Reserved.Entries {
+		if !e.Name.IsNode() && e.State.Phase() == fleet.Dead {
+			dead.add(e)
+		}
+	}
+	return dead
+}
 
 // Free means something only when the limit is known.
 func (l Line) Free() int { return max(l.Limit.Value-l.Used(), 0) }
@@ -72,9 +98,14 @@ func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now t
 		return lines[account]
 	}
 	hold := func(e *fleet.Entry, phase fleet.Phase) {
-		line := lineOf(AccountOf(e.Name, e.Shape, e.Tier))
-		part := line.Part(phase)
-		part.Cores, part.Entries, line.Unsized = part.Cores+e.Shape.Cores, append(part.Entries, e), !e.Shape.Known()
+		account := AccountOf(e.Name, e.Shape, e.Tier)
+		line := lineOf(account)
+		line.Part(phase).add(e)
+		line.Unsized = !e.Shape.Known()
+		if charged := account.Charged(e.Calendar); charged != account {
+			lineOf(charged).Reserved.add(e)
+			lineOf(charged).Unsized = line.Unsized
+		}
 	}
 	for _, request := range snapshot.Requests {
 		hold(request, request.State.Phase())

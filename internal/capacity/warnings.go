@@ -19,8 +19,13 @@ const manyWorkers = 16
 
 func (l Ledger) Warnings(target fleet.Name, spec *fleet.Spec, allowances []fleet.Allowance) []Warning {
 	shape, tier := fleet.ShapeOf(spec), fleet.TierOf(spec, fleet.V2Alpha1)
-	account := AccountOf(target, shape, tier)
-	warnings := slices.Concat(l.zoneWarning(account, shape), l.regionWarning(account, shape), l.countWarning(target))
+	own := AccountOf(target, shape, tier)
+	account := own.Charged(fleet.IsCalendar(spec))
+	warnings := slices.Concat(l.zoneWarning(account, shape), l.regionWarning(account, shape))
+	if account != own && len(warnings) > 0 {
+		warnings[0].Message += " A reserved request can draw on on-demand quota."
+	}
+	warnings = append(warnings, l.countWarning(target)...)
 	addresses := 0
 	for _, network := range fleet.Networks(fleet.FirstNode(spec)) {
 		if network.EnableExternalIps {
@@ -43,8 +48,9 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 		return nil
 	}
 	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", fleet.Count(shape.Cores, "core"), fleet.Number(line.Free()), fleet.Plural(line.Free(), "is", "are"))}
-	if dead := len(line.Dead.Entries); dead > 0 {
-		warning.Message += fmt.Sprintf("; %s %s %s", fleet.Count(dead, "dead request"), fleet.Plural(dead, "holds", "hold"), fleet.Number(line.Dead.Cores))
+	reclaimable := line.Reclaimable()
+	if dead := len(reclaimable.Entries); dead > 0 {
+		warning.Message += fmt.Sprintf("; %s %s %s", fleet.Count(dead, "dead request"), fleet.Plural(dead, "holds", "hold"), fleet.Number(reclaimable.Cores))
 		warning.Reclaim = &account
 	}
 	if warning.Message += "."; shape.Cores > line.Limit.Value {

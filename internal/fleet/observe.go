@@ -20,9 +20,9 @@ func ObserveRequest(project string, spec *Spec, document []byte, api API) (Obser
 	name, err := ParseName(spec.Name)
 	name.Project = project
 	created, node := ReadTime(spec.CreateTime), FirstNode(spec)
-	facts := Facts{Shape: ShapeOf(spec), Tier: TierOf(spec, api), Runtime: node.RuntimeVersion, Labels: node.Labels}
+	facts := Facts{Shape: ShapeOf(spec), Tier: TierOf(spec, api), Runtime: node.RuntimeVersion, Labels: node.Labels, Calendar: IsCalendar(spec)}
 	request := &facts.Request
-	request.NodeIDs, request.Reservation = NodeIDs(name.ID, spec), spec.ReservationName
+	request.NodeIDs, request.Reservation = NodeIDs(name.ID, spec), reservationByID(spec)
 	request.StartAfter, request.StartBy = Window(spec.QueueingPolicy, created)
 	if state := spec.State; state != nil {
 		facts.State, request.Initiator = State(state.State), specified(state.StateInitiator)
@@ -44,7 +44,7 @@ func ObserveNode(project string, node *tpu.Node, document []byte) (Observation, 
 	name, err := ParseName(node.Name)
 	name.Project = project
 	facts := Facts{
-		State: State(node.State), Shape: shapeOfNode(node), Tier: tierOfNode(node), Runtime: node.RuntimeVersion, Labels: node.Labels,
+		State: State(node.State), Shape: shapeOfNode(node), Tier: tierOfNode(node), Runtime: node.RuntimeVersion, Labels: node.Labels, Calendar: isCalendarNode(node),
 		Node: Node{RequestID: LastSegment(node.QueuedResource), Health: specified(node.Health), HealthDescription: node.HealthDescription},
 	}
 	for _, endpoint := range present(node.NetworkEndpoints) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	tpu "google.golang.org/api/tpu/v2alpha1"
 )
 
 // Pool is one of the quotas that Google keeps for each family.
@@ -27,6 +29,15 @@ func (t Tier) Pool() Pool {
 		return ReservedPool
 	}
 	return UnknownPool
+}
+
+// IsCalendar reports a spec for a calendar reservation, the only kind that is known to need no quota.
+func IsCalendar(spec *Spec) bool {
+	return spec.ProvisioningModel == "RESERVATION_BOUND" || isCalendarNode(FirstNode(spec))
+}
+
+func isCalendarNode(node *tpu.Node) bool {
+	return node.SchedulingConfig != nil && node.SchedulingConfig.ProvisioningModel == "RESERVATION_BOUND"
 }
 
 func QuotaFamilies() []string {

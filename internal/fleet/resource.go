@@ -25,6 +25,8 @@ type Facts struct {
 	Labels  map[string]string `json:"labels,omitempty"`
 	Request Request           `json:"request,omitzero"`
 	Node    Node              `json:"node,omitzero"`
+
+	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
 }
 
 // Record is what tpuboard knows beyond Google's reply.
