@@ -159,3 +159,35 @@ func TestWebhooksComeFromTheConfigFile(t *testing.T) {
 	eventually(t, "the test arrives", func() bool { return len(box.all()) == 1 })
 	contains(t, box.all()[0].Text, "A test from tpuboard", "<@U77>")
 }
+
+func TestUndeliveredMessagesStayInViewAfterASuccess(t *testing.T) {
+	var status atomic.Int32
+	status.Store(http.StatusGone)
+	slack := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.WriteHeader(int(status.Load()))
+		fmt.Fprint(w, "<i>channel_is_archived</i> at ", r.URL.Path)
+	}))
+	t.Cleanup(slack.Close)
+	w := newWorld(t, sim.Seed{Name: request("lost"), Tier: "spot"}, sim.Seed{Name: request("late"), Tier: "spot"})
+	w.policy = &fleet.Policy{Webhooks: []fleet.Webhook{{Name: "chat", URL: slack.URL + "/hush-path", Slack: true}}}
+	w.start().synced()
+	shows := func(waiting, givenUp int, word string) func() bool {
+		return func() bool {
+			return strings.Contains(w.textAt("/autopilot", fmt.Sprintf(`#webhooks [data-waiting="%d"][data-given-up="%d"]`, waiting, givenUp)), word)
+		}
+	}
+	must(t, w.cloud.Preempt(request("lost")))
+	w.until("it is given up", shows(0, 1, "<i>channel_is_archived</i>"))
+	status.Store(http.StatusServiceUnavailable)
+	must(t, w.cloud.Preempt(request("late")))
+	w.until("the next waits", shows(1, 1, "503"))
+	status.Store(http.StatusOK)
+	w.post("/autopilot/test", nil)
+	eventually(t, "the test passes it", func() bool { return strings.Contains(w.textAt("/autopilot", "#webhooks"), "Delivered") })
+	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was", "410")
+
+	w.policy = &fleet.Policy{}
+	w.restart()
+	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was")
+	lacks(t, w.logs.String()+w.do(http.MethodGet, "/autopilot", "").body, "hush-path")
+}

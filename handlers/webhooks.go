@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -9,14 +10,27 @@ import (
 	"tpuboard/views"
 )
 
+const messagesShown = 20
+
+// webhooks lists those of the config, and then any that it has lost while their messages were undelivered.
 func (s *Server) webhooks(ctx context.Context) ([]views.Webhook, error) {
 	var shown []views.Webhook
 	for _, hook := range s.Store.Policy().Webhooks {
-		last, err := s.Store.LastTried(ctx, hook.Name)
-		if err != nil {
+		shown = append(shown, views.Webhook{Name: hook.Name, Topics: hook.Topics})
+	}
+	names, err := s.Store.UndeliveredTo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(shown, func(hook views.Webhook) bool { return hook.Name == name }) {
+			shown = append(shown, views.Webhook{Name: name, Removed: true})
+		}
+	}
+	for i := range shown {
+		if shown[i].Outbox, err = s.Store.Outbox(ctx, shown[i].Name, messagesShown); err != nil {
 			return nil, err
 		}
-		shown = append(shown, views.Webhook{Name: hook.Name, Topics: hook.Topics, Last: last})
 	}
 	return shown, nil
 }

@@ -48,35 +48,11 @@ func (s *Store) Ungathered(ctx context.Context) ([]fleet.Announcement, error) {
 func (s *Store) Gather(ctx context.Context, upTo int64, messages []fleet.Message) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, m := range messages {
-			if err := t.exec(ctx, `INSERT INTO outbox (id, webhook, body, made_at) VALUES (?, ?, ?, ?)`, m.ID, m.Webhook, m.Body, at(t.now)); err != nil {
+			err := t.exec(ctx, `INSERT INTO outbox (id, webhook, body, about, test, made_at) VALUES (?, ?, ?, ?, ?, ?)`, m.ID, m.Webhook, m.Body, m.About, m.Test, at(t.now))
+			if err != nil {
 				return err
 			}
 		}
 		return t.exec(ctx, `UPDATE announcements SET gathered = true WHERE NOT gathered AND key <= ?`, upTo)
-	})
-}
-
-const selectMessages = `SELECT key, id, webhook, body, made_at, attempts, next_at, error, finished_at FROM outbox `
-
-func scanMessage(rows *sql.Rows) (*fleet.Message, error) {
-	m := &fleet.Message{}
-	return m, rows.Scan(&m.Key, &m.ID, &m.Webhook, &m.Body, nanos{&m.Made}, &m.Attempts, nanos{&m.NextAt}, &m.Error, nanos{&m.Finished})
-}
-
-// NextMessage is a webhook's oldest unfinished one, or nil.
-func (s *Store) NextMessage(ctx context.Context, webhook string) (*fleet.Message, error) {
-	return queryOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND finished_at = 0 ORDER BY key`, webhook)
-}
-
-// LastTried is the message of a webhook's latest attempt, or nil.
-func (s *Store) LastTried(ctx context.Context, webhook string) (*fleet.Message, error) {
-	return queryOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND attempts > 0 ORDER BY key DESC`, webhook)
-}
-
-// SaveAttempt records how sending went. A finished message needs its body no more.
-func (s *Store) SaveAttempt(ctx context.Context, m *fleet.Message) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.exec(ctx, `UPDATE outbox SET attempts = ?1, next_at = ?2, error = ?3, finished_at = ?4, body = iif(?4 = 0, body, x'') WHERE key = ?5`,
-			m.Attempts, at(m.NextAt), m.Error, at(m.Finished), m.Key)
 	})
 }

@@ -104,10 +104,26 @@ func (w Webhook) Wants(a Announcement) bool {
 
 // Message is a body in the outbox. It has been delivered when it has finished with no error.
 type Message struct {
-	Key                    int64
-	ID, Webhook            string
-	Body                   []byte
-	Made, NextAt, Finished time.Time
-	Attempts               int
-	Error                  string
+	Key                           int64
+	ID, Webhook                   string
+	Body                          []byte
+	About                         string // what it tells of, in a line
+	Test                          bool
+	Made, Tried, NextAt, Finished time.Time
+	HoldUntil                     time.Time // the webhook asked to be sent nothing before this
+	Attempts                      int
+	Error                         string
+}
+
+// Messages are the first few of a larger number.
+type Messages struct {
+	Shown []*Message
+	Total int
+}
+
+// Outbox is how one webhook's messages have fared.
+type Outbox struct {
+	Last    *Message // of the latest attempt; nil before the first
+	Waiting Messages // oldest first
+	GivenUp Messages // newest first
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -20,11 +19,7 @@ import (
 const (
 	firstRetry, longestRetry = 2 * time.Second, 10 * time.Minute
 	giveUpAfter              = fleet.Day
-	// rejectionTries is low, as one body that a webhook will not take would hold up all behind it.
-	rejectionTries = 3
 )
-
-var errRejected = errors.New("it rejected the message")
 
 // couriers lets each webhook have one delivery under way, so that a slow one delays no other.
 type couriers struct {
@@ -41,28 +36,47 @@ func (c *couriers) start(webhook string, deliver func()) {
 	}
 }
 
-// deliver tries a webhook's oldest message, so that they arrive in order. It is marked only afterwards, so a crash repeats it and never loses it.
+// deliver tries a webhook's next message. It is marked only afterwards, so a crash repeats it and never loses it.
 func (n *Notifier) deliver(ctx context.Context, hook fleet.Webhook) {
-	message, err := n.Store.NextMessage(ctx, hook.Name)
-	if err == nil && message != nil && !message.NextAt.After(n.Store.Now()) {
+	due, err := n.Store.DueMessages(ctx, hook.Name, n.Store.Now())
+	if err == nil && len(due) > 0 {
+		message := due[0]
 		failure := post(ctx, hook, message, n.Store.Now())
 		if ctx.Err() != nil {
 			return
 		}
-		now := n.Store.Now()
-		message.NextAt = now.Add(min(firstRetry<<min(message.Attempts, 16), longestRetry))
-		if message.Attempts, message.Error = message.Attempts+1, ""; failure != nil {
-			message.Error = failure.Error()
+		recordAttempt(message, failure, n.Store.Now())
+		if failure != nil {
 			n.Log.Warn("cannot deliver a notification", "webhook", hook.Name, "attempt", message.Attempts, "error", failure)
-		}
-		if failure == nil || errors.Is(failure, errRejected) && message.Attempts >= rejectionTries || now.Sub(message.Made) > giveUpAfter {
-			message.Finished = now
 		}
 		err = n.Store.SaveAttempt(ctx, message)
 	}
 	if err != nil && ctx.Err() == nil {
 		n.Log.Error("cannot use the outbox", "error", err)
 	}
+}
+
+// recordAttempt decides whether a message is finished, and if not, when it is tried again.
+func recordAttempt(message *fleet.Message, failure error, now time.Time) {
+	wait := min(firstRetry<<min(message.Attempts, 16), longestRetry)
+	message.Attempts, message.Tried = message.Attempts+1, now
+	if failure == nil {
+		message.Error, message.Finished = "", now
+		return
+	}
+	message.Error = failure.Error()
+	if refused, ok := errors.AsType[*refusal](failure); ok {
+		if refused.hold > 0 {
+			wait, message.HoldUntil = max(wait, refused.hold), now.Add(refused.hold)
+		}
+		if refused.tries > 0 && message.Attempts >= refused.tries {
+			message.Finished = now
+		}
+	}
+	if now.Sub(message.Made) > giveUpAfter {
+		message.Finished = now
+	}
+	message.NextAt = now.Add(wait)
 }
 
 // A redirect would turn the POST into a GET, which could then pass for a delivery.
@@ -87,11 +101,8 @@ func post(ctx context.Context, hook fleet.Webhook, message *fleet.Message, now t
 		return withoutURL(err)
 	}
 	defer response.Body.Close()
-	if slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, response.StatusCode) {
-		return fmt.Errorf("%w, with %d", errRejected, response.StatusCode)
-	}
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return readRefusal(hook, response, now)
 	}
 	return nil
 }

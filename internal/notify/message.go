@@ -48,6 +48,20 @@ func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement)
 	return json.Marshal(message)
 }
 
+const eventsInSummary, longestInSummary = 3, 160
+
+// about sums up a message for whoever later finds it undelivered.
+func about(all []fleet.Announcement) string {
+	var told []string
+	for _, a := range all[:min(len(all), eventsInSummary)] {
+		told = append(told, shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
+	}
+	if more := len(all) - len(told); more > 0 {
+		told = append(told, "and "+fleet.Number(more)+" more")
+	}
+	return strings.Join(told, "; ")
+}
+
 // linesPerTopic keeps a storm readable. What is past it is counted, and its owners are still mentioned.
 const linesPerTopic = 5
 

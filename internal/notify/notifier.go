@@ -50,20 +50,25 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 		return err
 	}
 	now, last, lull := n.Store.Now(), waiting[len(waiting)-1], n.Store.Interval()*3/2
-	if last.Topic != fleet.TopicTest && now.Sub(last.Time) < lull && now.Sub(waiting[0].Time) < max(time.Minute, 2*lull) {
+	if !slices.ContainsFunc(waiting, isTest) && now.Sub(last.Time) < lull && now.Sub(waiting[0].Time) < max(time.Minute, 2*lull) {
 		return nil
 	}
 	var messages []fleet.Message
 	for _, hook := range hooks {
-		wanted := slices.DeleteFunc(slices.Clone(waiting), func(a fleet.Announcement) bool { return !hook.Wants(a) })
-		if len(wanted) == 0 {
-			continue
+		// A test travels alone, as it goes ahead of what is waiting and the rest must not.
+		for _, test := range []bool{false, true} {
+			wanted := slices.DeleteFunc(slices.Clone(waiting), func(a fleet.Announcement) bool { return isTest(a) != test || !hook.Wants(a) })
+			if len(wanted) == 0 {
+				continue
+			}
+			message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name, About: about(wanted), Test: test}
+			if message.Body, err = n.body(hook, message.ID, wanted); err != nil {
+				return err
+			}
+			messages = append(messages, message)
 		}
-		message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name}
-		if message.Body, err = n.body(hook, message.ID, wanted); err != nil {
-			return err
-		}
-		messages = append(messages, message)
 	}
 	return n.Store.Gather(ctx, last.Key, messages)
 }
+
+func isTest(a fleet.Announcement) bool { return a.Topic == fleet.TopicTest }
