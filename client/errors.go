@@ -55,6 +55,8 @@ func classifyReply(httpStatus int, body []byte) *fleet.Error {
 	case failure.Kind != fleet.Other:
 	case httpStatus >= cancelled:
 		failure.Kind, failure.Cause = fleet.Unavailable, ""
+	case status.Status == "ABORTED":
+		failure.Kind, failure.Cause = fleet.WrongState, fleet.Aborted
 	default:
 		failure.Cause = fleet.Refused
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/url"
@@ -208,6 +209,7 @@ func shown(t *testing.T, collection fleet.Collection, document []byte) string {
 	} else {
 		spec, err := fleet.ReadSpec(document)
 		must(t, err)
+		spec.CreateTime = cmp.Or(spec.CreateTime, "2031-05-01T00:00:00Z") // durations count from it
 		seen, _ = fleet.ObserveRequest(project, spec, document, fleet.V2Alpha1)
 	}
 	now := time.Date(2031, 5, 2, 17, 30, 0, 0, time.UTC)

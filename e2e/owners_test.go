@@ -26,8 +26,9 @@ func TestWhoOwnsWhat(t *testing.T) {
 	equal(t, owner.post(pageOf("by-label")+"/edit", assign).status, http.StatusForbidden)
 	contains(t, m.post(pageOf("by-label")+"/edit", url.Values{"owner": {"typo@lab.exmaple"}}).body, "has no role")
 	m.post(pageOf("by-label")+"/edit", assign)
+	first := m.find("by-label").CreateTime
 	m.put(sim.Seed{Name: request("by-label")})
-	m.polls(2)
+	eventually(t, "its successor is seen", func() bool { return m.find("by-label").CreateTime > first })
 	m.wantStatus(researcher.submit(forceDelete("by-label")), "succeeded", "")
 
 	// Someone else's create starts a new lineage.

@@ -33,6 +33,7 @@ func TestASharedReservationKeepsItsHostAndOurOwnFollowsTheForm(t *testing.T) {
 			w := newWorld(t)
 			w.api = api
 			w.cloud.AddReservation(project, zone, "pool", "v6e", 64)
+			w.cloud.AddReservation("host", zone, "pool", "v6e", 64)
 			w.start().synced()
 			for _, c := range []struct{ id, sent, inForm, flag string }{
 				{"shared", shared, shared, "--reservation-host-project=host"},

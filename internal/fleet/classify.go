@@ -132,8 +132,6 @@ func classifyByCode(code int64) (Kind, Cause) {
 		return Stockout, ""
 	case CodeFailedPrecondition:
 		return WrongState, ""
-	case CodeAborted:
-		return WrongState, Aborted
 	case CodeInternal:
 		return Other, GoogleInternal
 	case CodeUnavailable:

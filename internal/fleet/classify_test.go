@@ -34,7 +34,7 @@ func TestOneCodeIsSortedIntoSeveralKinds(t *testing.T) {
 		{8, "You have reached IN_USE_ADDRESSES limit.", "", Quota, AddressQuota},
 		{8, "Quota limit 'X' has been exceeded. Limit: 0 in region us-east5.", "", Quota, ZeroQuota},
 		{8, "Quota 'X' exhausted. Limit 0 in zone z", "", Quota, ZeroQuota},
-		{10, "anything", "", WrongState, Aborted},
+		{10, "Failed to perform tenant project creation", "", Other, ""},
 		{13, "an internal error has occurred", "", Other, GoogleInternal},
 	} {
 		got := Classify(&tpu.Status{Code: c.code, Message: c.message, Details: []googleapi.RawMessage{[]byte(`{"reason":"` + c.reason + `"}`)}})
