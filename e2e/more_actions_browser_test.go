@@ -14,7 +14,7 @@ import (
 func paneOf(id string) string { return "/?open=lab/" + zone + "/" + id }
 
 func TestBrowserRequeuesInOneClickOrAsksForANewDeadline(t *testing.T) {
-	w := running(t, sim.Seed{Name: request("dead"), State: "FAILED", Tier: "spot"})
+	w := running(t, sim.Seed{Name: request("dead"), State: "SUSPENDED", Tier: "spot", Labels: map[string]string{"a": "b"}, Metadata: map[string]string{"c": "d"}})
 	w.cloud.SetCapacity(zone, "v5p", 0)
 	late := object{"verb": "create", "target": request("late"), "spec": spec("v5p-8")}
 	late["spec"].(object)["queueingPolicy"] = object{"validUntilTime": fleet.GoogleTime(w.cloud.Now().Add(time.Minute))}

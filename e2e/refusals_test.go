@@ -63,9 +63,9 @@ func TestGuarantee5ARestoredDatabaseSendsNothingTwice(t *testing.T) {
 		forget       bool
 		result, kind string
 	}{
-		"reset":                   {backup, verb("reset", request("run")), "queuedResources.reset", false, "succeeded", ""},
+		"reset":                   {backup, verb("reset", request("run")), "queuedResources.reset", false, "unknown", "unavailable"},
 		"reset, with no trace":    {backup, verb("reset", request("run")), "queuedResources.reset", true, "unknown", "unavailable"},
-		"reset, by a copied file": {plainCopy, verb("reset", request("run")), "queuedResources.reset", false, "succeeded", ""},
+		"reset, by a copied file": {plainCopy, verb("reset", request("run")), "queuedResources.reset", false, "unknown", "unavailable"},
 		"create":                  {backup, create("new"), createCall, true, "succeeded", ""},
 		"requeue":                 {backup, verb("requeue", request("dead")), createCall, true, "succeeded", ""},
 	} {

@@ -33,7 +33,14 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	if old != nil && old.written > int64(began) {
 		return nil
 	}
-	if old != nil && item.Describes(old.Resource) {
+	var buried *liveRow
+	if !item.CreateTime.IsZero() && !t.strangers[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
+		var err error
+		if buried, err = queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); err != nil {
+			return err
+		}
+	}
+	if old != nil && buried == nil && item.Describes(old.Resource) {
 		if same, err := t.unchanged(ctx, old, item, sum); err != nil || same {
 			return err
 		}
@@ -48,13 +55,6 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 		if err := t.bury(ctx, old, gone); err != nil {
 			return err
 		}
-	}
-	if old == nil && t.strangers[item.Name] {
-		return t.add(ctx, item, sum)
-	}
-	buried, err := queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime))
-	if err != nil {
-		return err
 	}
 	if buried != nil {
 		return t.update(ctx, buried, item, sum)
@@ -173,9 +173,10 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 
 func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
 	t.rows[row.Name] = nil
-	// Google never gave its createTime. It was there by now, and the name's next incarnation may come without one too.
+	// Google never gave its createTime, and the name's next incarnation may come without one too.
+	// It gets a time by which it existed, made unique by its key in nanoseconds.
 	if row.CreateTime.IsZero() {
-		if err := t.date(ctx, row, row.StateSince); err != nil {
+		if err := t.date(ctx, row, row.StateSince.Add(time.Duration(row.Key))); err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer []byte) er
 // SpecSources gathers what is stored about a request's spec. It holds metadata values, which are secret.
 func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet.SpecSources, error) {
 	kept, err := fullestSpec(ctx, s.reader, request)
-	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json}
+	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json, Reservation: request.Request.Reservation}
 	if err != nil || kept.origin == fleet.SpecSent {
 		return from, err
 	}
@@ -60,9 +60,13 @@ func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet
 		request.Lineage.Key, request.Name.String(), at(request.CreateTime))
 	for _, node := range nodes {
 		from.NodeIDs = append(from.NodeIDs, node.Name.ID)
-	}
-	if err == nil && len(nodes) > 0 && kept.origin == fleet.SpecLate {
-		from.Node, err = s.Document(ctx, nodes[0].Resource)
+		if kept.origin == fleet.SpecLate {
+			document, err := s.Document(ctx, node.Resource)
+			if err != nil {
+				return from, err
+			}
+			from.Nodes = append(from.Nodes, document)
+		}
 	}
 	return from, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 const (
@@ -84,22 +85,32 @@ func (j *job) look(ctx context.Context) (*fleet.Observation, error) {
 		return nil, j.store.SaveAbsent(ctx, j.Target, began)
 	case err != nil:
 		return nil, err
-	}
-	if found.CreateTime.IsZero() || j.CreateTime.IsZero() {
-		entry, err := j.store.Incarnation(ctx, j.Target, j.CreateTime)
-		if err != nil {
-			return nil, err
-		}
-		if entry != nil {
-			j.aimedAt = entry.Resource
-		}
+	case j.Verb != fleet.Create && (found.CreateTime.IsZero() || j.CreateTime.IsZero()):
+		return &found, j.saveUndated(ctx, found, began)
 	}
 	return &found, j.store.SaveFound(ctx, found, began)
 }
 
+// saveUndated stores a reply when it, or the target's row, has no createTime. That can give the row one, and the action with it.
+func (j *job) saveUndated(ctx context.Context, found fleet.Observation, began store.Mark) error {
+	if err := j.store.SaveFound(ctx, found, began); err != nil {
+		return err
+	}
+	stored, err := j.store.Action(ctx, j.ID)
+	if err != nil {
+		return err
+	}
+	j.CreateTime = stored.CreateTime
+	entry, err := j.store.Incarnation(ctx, j.Target, j.CreateTime)
+	if entry != nil {
+		j.aimedAt = entry.Resource
+	}
+	return err
+}
+
 // isTarget reports whether it is the incarnation that the person saw, as far as the reply can tell.
 func (j *job) isTarget(found *fleet.Observation) bool {
-	if found == nil {
+	if found == nil || j.aimedAt != nil && j.aimedAt.Deleted() && found.CreateTime.IsZero() {
 		return false
 	}
 	return found.Describes(cmp.Or(j.aimedAt, &fleet.Resource{CreateTime: j.CreateTime}))
@@ -108,8 +119,9 @@ func (j *job) isTarget(found *fleet.Observation) bool {
 // markSent is stored before a call, and fails if the action has been abandoned meanwhile.
 func (j *job) markSent(ctx context.Context) error {
 	sent := j.Progress
-	if sent.LastSentAt = j.store.Now(); sent.SentAt.IsZero() {
-		sent.SentAt = sent.LastSentAt
+	sent.LastSentAt = j.store.Now()
+	if sent.SentAt.IsZero() {
+		sent.SentAt, sent.Doubt = sent.LastSentAt, nil
 	}
 	return j.advance(ctx, sent)
 }

@@ -33,6 +33,11 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 	}
 	began := j.store.Mark()
 	nodes, err := j.listNodes(ctx)
+	nodes = slices.DeleteFunc(nodes, func(node fleet.Observation) bool {
+		return !node.CreateTime.IsZero() && node.CreateTime.Before(found.CreateTime)
+	})
+	// An operation that was searched for counts only if it began with our latest call.
+	ownOperation := !j.restored() && !operation.Created.Before(j.LastSentAt.Add(-fleet.ClockSkew))
 	switch {
 	case err != nil:
 		return unclear, err
@@ -40,7 +45,7 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 		labels = nodes[0].Facts.Labels
 	case found.CreateTime.IsZero() && j.retrySearch():
 		return unclear, errNotYet
-	case operation.Created.IsZero() || found.CreateTime.Sub(operation.Created).Abs() > clockSkew:
+	case !ownOperation || found.CreateTime.Sub(operation.Created).Abs() > fleet.ClockSkew:
 		return unclear, nil
 	default:
 		labels = map[string]string{fleet.ActionLabel: j.ID}
@@ -65,6 +70,17 @@ func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operat
 		return j.fail(ctx, j.beaten())
 	}
 	return j.unknown(ctx, "A request of that name exists, but Google no longer shows who made it.")
+}
+
+// settleTaken ends a create that Google refused because the name is taken.
+func (j *job) settleTaken(ctx context.Context, found *fleet.Observation, refusal *fleet.Error) error {
+	switch maker, err := j.makerOf(ctx, found, client.Operation{}); {
+	case err != nil:
+		return j.cannotLook(ctx, err)
+	case maker == us:
+		return j.stepDone(ctx)
+	}
+	return j.fail(ctx, refusal)
 }
 
 func (j *job) beaten() *fleet.Error {

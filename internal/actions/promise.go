@@ -38,7 +38,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	switch {
 	case forced && working >= found.Facts.Shape.Slices:
 		return fleet.Errorf(fleet.WrongState, "%s has all of its nodes again, so it is left alone.", j.Target.ID)
-	case !forced && working > 0:
+	case working > 0 && (!forced || j.Promise == fleet.NothingRuns):
 		return fleet.StillHasNodes(working)
 	}
 	return nil
@@ -50,7 +50,7 @@ func (j *job) checkIdentity(found *fleet.Observation) error {
 	label := found.Facts.Labels[fleet.ActionLabel]
 	labelled := label != "" && j.aimedAt != nil && label == j.aimedAt.Labels[fleet.ActionLabel]
 	switch {
-	case !found.CreateTime.IsZero(), j.CreateTime.IsZero(), harmless, labelled:
+	case !found.CreateTime.IsZero(), harmless, labelled:
 		return nil
 	case j.retrySearch():
 		return errNotYet

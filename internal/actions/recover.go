@@ -11,14 +11,15 @@ import (
 )
 
 const (
-	// clockSkew is how far Google's clock may be behind ours for an operation still to count as the one that we sent.
-	clockSkew = 5 * time.Second
 	// searchTries gives a lost call's operation about ten seconds to show up.
 	searchTries = 5
 )
 
 // recover finds out what became of a call whose reply never came, or was lost in a crash.
 func (j *job) recover(ctx context.Context) error {
+	if j.restored() && !j.repeatable() {
+		return j.unknown(ctx, j.unclearReply()) // an operation of any time since could be ours, or someone else's
+	}
 	if done, err := j.settledByResource(ctx); done {
 		return err
 	}
@@ -74,7 +75,7 @@ func (j *job) proveDeleteOurs(ctx context.Context) error {
 	if adopted, err := j.adoptLostOperation(ctx); adopted || passing(err) {
 		return err
 	}
-	return j.unknown(ctx, "Google's reply to the delete was lost, and someone else may have deleted it, so it was not made again.")
+	return j.unknown(ctx, j.unclearReply()+" It is gone, but someone else may have deleted it, so it was not made again.")
 }
 
 // judgeByResource is for an operation that Google has forgotten.
@@ -140,15 +141,11 @@ func (j *job) adoptLostOperation(ctx context.Context) (bool, error) {
 	return true, j.adopt(ctx, operation)
 }
 
-// adoptEarlierCall is for a step that is stored as unsent, by another process, and must never be sent twice.
+// mayHaveBeenSent is for a step that is stored as unsent, by another process, and must never be sent twice.
 // The database may be an older copy of the file, which no mark shows.
-func (j *job) adoptEarlierCall(ctx context.Context) (bool, error) {
-	operation, found, err := j.findOperation(ctx, j.AcceptedAt.Add(clockSkew), j.store.Now())
-	if err != nil || !found {
-		return false, err
-	}
-	j.SentAt, j.LastSentAt = operation.Created, operation.Created
-	return true, j.adopt(ctx, operation)
+func (j *job) mayHaveBeenSent(ctx context.Context) (bool, error) {
+	_, found, err := j.findOperation(ctx, j.AcceptedAt.Add(fleet.ClockSkew), j.store.Now())
+	return found, err
 }
 
 // findOperation looks for one on the target that a call between two times began, and that no other action of ours owns.
@@ -163,7 +160,7 @@ func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation 
 	}
 	for _, operation := range operations {
 		owned := slices.ContainsFunc(earlier, func(a *fleet.Action) bool { return a.Operation == operation.Name })
-		inTime := !operation.Created.Before(from.Add(-clockSkew)) && !operation.Created.After(to.Add(settlingTime))
+		inTime := !operation.Created.Before(from.Add(-fleet.ClockSkew)) && !operation.Created.After(to.Add(settlingTime))
 		if !owned && inTime && j.couldHaveStarted(operation) {
 			return operation, true, nil
 		}

@@ -64,6 +64,9 @@ func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, actio
 	}
 	action.Spec, action.Warnings = own.Spec, own.Gaps
 	action.Force = action.Force && request.LacksNodes()
+	if len(request.WorkingNodes()) == 0 {
+		action.Promise = fleet.NothingRuns
+	}
 	return r.guardChangedNodes(ctx, request, action)
 }
 

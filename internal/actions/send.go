@@ -26,7 +26,10 @@ func (j *job) begin(ctx context.Context) error {
 		return j.fail(ctx, fleet.AsError(err))
 	}
 	if j.inherited && !j.repeatable() {
-		if adopted, err := j.adoptEarlierCall(ctx); adopted || passing(err) && j.tooLate() == nil {
+		switch sent, err := j.mayHaveBeenSent(ctx); {
+		case sent:
+			return j.unknown(ctx, "Google shows a change to it since this was asked for, which may be this one, sent before a restore.")
+		case passing(err) && j.tooLate() == nil:
 			return err
 		}
 	}
@@ -137,6 +140,9 @@ func (j *job) missingBeforeSending(ctx context.Context) error {
 		return errNotYet
 	case j.Verb == fleet.Delete, j.Step == fleet.StepSweep:
 		return j.stepDone(ctx) // but a requeue does not bring back what someone else chose to delete
+	case j.Verb == fleet.Requeue && j.restored():
+		j.SentAt, j.LastSentAt = j.AcceptedAt, j.AcceptedAt
+		return j.proveDeleteOurs(ctx)
 	}
 	return j.fail(ctx, fleet.Errorf(fleet.NotFound, "%s no longer exists, so nothing was done.", j.Target.ID))
 }
@@ -228,8 +234,11 @@ func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 		if found == nil && j.Made == 0 && j.sinceSent() < settlingTime {
 			return refusal
 		}
-		if maker, _ := j.makerOf(ctx, cmp.Or(found, &fleet.Observation{}), client.Operation{}); maker == us {
+		if j.Made != 0 {
 			return j.stepDone(ctx)
+		}
+		if found != nil {
+			return j.settleTaken(ctx, found, refusal)
 		}
 	}
 	return j.fail(ctx, refusal)

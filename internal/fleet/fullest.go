@@ -3,6 +3,7 @@ package fleet
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	tpu "google.golang.org/api/tpu/v2alpha1"
 )
@@ -28,9 +29,7 @@ const (
 
 // SpecOrigin is that of a reply with these facts.
 func (f Facts) SpecOrigin() SpecOrigin {
-	failure := f.Request.Failure
-	neverRan := failure != nil && (failure.Kind == Stockout || failure.Kind == Quota)
-	if f.State.Phase() == Waiting || neverRan {
+	if f.State.Phase() == Waiting {
 		return SpecEarly
 	}
 	return SpecLate
@@ -88,9 +87,11 @@ func fillIn(base, more json.RawMessage) json.RawMessage {
 type SpecSources struct {
 	Origin SpecOrigin
 	Spec   []byte
-	// NodeIDs are the nodes that it was seen to have, and Node is Google's JSON for one of them.
+	// NodeIDs are the nodes that it was seen to have. Nodes has Google's JSON for each, where the spec may need it.
 	NodeIDs []string
-	Node    []byte
+	Nodes   [][]byte
+	// Reservation is as the latest reply has it.
+	Reservation string
 }
 
 // NewCopy rebuilds a request's spec, and says what may be missing from it.
@@ -102,11 +103,12 @@ func NewCopy(name Name, from SpecSources) (Copy, error) {
 	var gaps []string
 	switch {
 	case from.Origin == SpecSent:
+		if spec.ReservationName != "" && LastSegment(spec.ReservationName) == LastSegment(from.Reservation) {
+			spec.ReservationName = from.Reservation // only a reply shows a project's number to be the request's own
+		}
 		spec, err = Addressed(spec, name, "") // for the node id that went with it
-	case from.Origin == SpecLate && from.Node != nil:
-		err = takeFromNode(spec, from.Node)
 	case from.Origin == SpecLate:
-		gaps = droppedFields(FirstNode(spec))
+		gaps, err = takeFromNodes(spec, from)
 	}
 	if err != nil {
 		return Copy{}, err
@@ -120,21 +122,35 @@ func NewCopy(name Name, from SpecSources) (Copy, error) {
 	return Copy{Spec: spec, Gaps: gaps, Sent: from.Origin == SpecSent}, nil
 }
 
-// takeFromNode puts back the labels and metadata that a node keeps when its request no longer shows them.
-func takeFromNode(spec *Spec, document []byte) error {
-	var node struct{ Labels, Metadata map[string]string }
-	if err := json.Unmarshal(document, &node); err != nil {
-		return err
-	}
+// takeFromNodes puts back the labels and metadata that a node keeps when its request no longer shows them.
+// It returns the gaps that remain.
+func takeFromNodes(spec *Spec, from SpecSources) (gaps []string, err error) {
 	for _, nodeSpec := range NodeSpecs(spec) {
-		if nodeSpec.Node != nil && len(nodeSpec.Node.Labels) == 0 {
-			nodeSpec.Node.Labels = node.Labels
+		own := slices.Index(from.NodeIDs, nodeSpec.NodeId)
+		var node tpu.Node
+		if len(from.Nodes) > 0 {
+			if err := json.Unmarshal(from.Nodes[max(own, 0)], &node); err != nil {
+				return nil, err
+			}
 		}
-		if nodeSpec.Node != nil && len(nodeSpec.Node.Metadata) == 0 {
-			nodeSpec.Node.Metadata = node.Metadata
+		// The slices of a multislice are alike, so any of them will do.
+		alike := len(from.Nodes) > 0 && (node.MultisliceNode || nodeSpec.NodeId == "")
+		switch {
+		case nodeSpec.Node == nil:
+		case own < 0 && !alike:
+			gaps = append(gaps, droppedFields(nodeSpec.Node)...)
+		default:
+			nodeSpec.Node.Labels, nodeSpec.Node.Metadata = orElse(nodeSpec.Node.Labels, node.Labels), orElse(nodeSpec.Node.Metadata, node.Metadata)
 		}
 	}
-	return nil
+	return slices.Compact(gaps), nil
+}
+
+func orElse(pairs, otherwise map[string]string) map[string]string {
+	if len(pairs) == 0 {
+		return otherwise
+	}
+	return pairs
 }
 
 func droppedFields(node *tpu.Node) []string {
@@ -148,7 +164,7 @@ func droppedFields(node *tpu.Node) []string {
 	if len(missing) == 0 {
 		return nil
 	}
-	return []string{"tpuboard first saw it after it had started, when Google can leave out its " + Listed(missing) + ". If it had any, the copy lacks them."}
+	return []string{"tpuboard first saw it too late to be sure of its " + Listed(missing) + ", which Google can leave out once a request has started. If it had any, the copy lacks them."}
 }
 
 // WorkloadType is empty for a single slice, and where a multislice names none.

@@ -1,5 +1,10 @@
 package fleet
 
+import "time"
+
+// ClockSkew is how far Google's clock is taken to be from ours, at most.
+const ClockSkew = 5 * time.Second
+
 // Completed fills in what a reply about the same incarnation has left out: its createTime, and a request's labels.
 func (o Observation) Completed(known *Resource) Observation {
 	if o.CreateTime.IsZero() {
@@ -17,9 +22,13 @@ func (o Observation) Describes(known *Resource) bool {
 	if !o.CreateTime.IsZero() && !known.CreateTime.IsZero() {
 		return o.CreateTime.Equal(known.CreateTime)
 	}
-	is, was := o.Facts.Labels[ActionLabel], known.Labels[ActionLabel]
-	otherMaker := is != "" && was != "" && is != was
+	if is, was := o.Facts.Labels[ActionLabel], known.Labels[ActionLabel]; is != "" && was != "" {
+		return is == was
+	}
+	if o.CreateTime.After(known.StateSince.Add(ClockSkew)) {
+		return false // it was made after the known one had been seen
+	}
 	// A request never returns to the queue, and never runs again once it has ended.
 	requeued := o.Facts.State.Queued() && !known.State.Queued() || known.State.Phase() == Dead && o.Facts.State.Phase() != Dead
-	return !otherMaker && (o.Name.IsNode() || !requeued)
+	return o.Name.IsNode() || !requeued
 }

@@ -12,6 +12,9 @@ CREATE TABLE specs (
 INSERT OR REPLACE INTO specs (resource, origin, json)
 SELECT made, 'sent', CAST(spec AS BLOB) FROM actions WHERE spec != '' AND made IN (SELECT key FROM resources);
 
+-- A createTime of 0 is kept for the one live incarnation that Google has sent without it.
+UPDATE OR IGNORE resources SET create_time = state_since + key WHERE create_time = 0 AND deleted_at != 0;
+
 -- For an ACTIVE request without all of its nodes: since when, and what has come of it.
 ALTER TABLE resources ADD COLUMN short_since INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE resources ADD COLUMN shortfall TEXT NOT NULL DEFAULT '';
