@@ -26,37 +26,63 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/fleet/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
-        vocabulary-only:
+        fleet:
           list-mode: lax
-          files: ["**/client/*.go", "**/store/*.go", "**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "**/internal/signin/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet]
+          files: ["**/internal/fleet/*.go", "!$test"]
+          allow: [tpuboard/internal/text]
+          deny: [*ours]
+        on-the-vocabulary:
+          list-mode: lax
+          files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
+          deny: [*ours]
+        query:
+          list-mode: lax
+          files: ["**/internal/query/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
+          deny: [*ours]
+        tpu:
+          list-mode: lax
+          files: ["**/client/tpu/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/client$]
+          deny: [*ours]
+        input:
+          list-mode: lax
+          files: ["**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/tpuspec, tpuboard/internal/shell]
+          deny: [*ours]
+        apireport:
+          list-mode: lax
+          files: ["**/internal/apireport/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/internal/poller, tpuboard/client]
+          deny: [*ours]
+        store:
+          list-mode: lax
+          files: ["**/store/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff]
           deny: [*ours]
         workers:
           list-mode: lax
-          files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "!$test"]
-          allow: [tpuboard/client, tpuboard/store, tpuboard/internal/fleet]
-          deny: [*ours]
-        client-only:
-          list-mode: lax
-          files: ["**/internal/apireport/*.go", "!$test"]
-          allow: [tpuboard/client, tpuboard/internal/fleet]
+          files: ["**/internal/poller/*.go", "**/internal/actions/*.go", "**/internal/capacity/*.go", "**/internal/notify/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff, tpuboard/store]
           deny: [*ours]
         autopilot:
           list-mode: lax
           files: ["**/internal/autopilot/*.go", "!$test"]
-          allow: [tpuboard/internal/actions, tpuboard/store, tpuboard/internal/fleet]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff, tpuboard/store, tpuboard/internal/actions]
           deny: [*ours]
-        store-only:
+        no-google:
           list-mode: lax
-          files: ["**/internal/capacity/*.go", "**/internal/notify/*.go", "!$test"]
-          allow: [tpuboard/store, tpuboard/internal/fleet]
-          deny: [*ours]
+          files: ["**/internal/fleet/*.go", "**/internal/access/*.go", "**/internal/query/*.go", "**/internal/poller/*.go", "**/internal/actions/*.go", "**/internal/autopilot/*.go", "**/internal/capacity/*.go", "**/internal/notify/*.go", "**/store/*.go", "!$test"]
+          deny:
+            - {pkg: google.golang.org, desc: "the core knows none of Google's APIs"}
+            - {pkg: golang.org/x/oauth2, desc: "the core knows none of Google's APIs"}
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

@@ -23,7 +23,8 @@ soak: fuzz
 
 fuzz:
 	go test ./internal/gcloud -run='^$$' -fuzz=FuzzRead -fuzztime=30s
-	for target in Name Filter Duration Time; do go test ./internal/fleet -run='^$$' -fuzz=Fuzz$$target -fuzztime=15s || exit 1; done
+	for target in fleet:Name query:Filter text:Duration text:Time; do \
+		go test ./internal/$${target%:*} -run='^$$' -fuzz=Fuzz$${target#*:} -fuzztime=15s || exit 1; done
 
 bench:
 	go test ./e2e -tags=bench -v -count=1 -timeout=30m -run='^TestBenchmark$$'

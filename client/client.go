@@ -1,4 +1,4 @@
-// Package client calls the Cloud TPU API, in either version, and gives every failure a kind.
+// Package client is what all of Google's APIs share: transport, credentials, paging and the error envelope.
 package client
 
 import (
@@ -13,30 +13,24 @@ import (
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
-	usage "google.golang.org/api/serviceusage/v1beta1"
-	stable "google.golang.org/api/tpu/v2"
-	alpha "google.golang.org/api/tpu/v2alpha1"
-
-	"tpuboard/internal/fleet"
 )
 
 type Options struct {
-	API           fleet.API
 	Endpoint      string // empty: Google's
 	NoCredentials bool
 	CallTimeout   time.Duration // for one call or one page; default 30s
 }
 
-type Client struct {
-	api     fleet.API
+// Caller makes the calls of one API, and gives every failure a kind.
+type Caller struct {
+	service Service
+	own     Classifier
 	timeout time.Duration
-	stable  *stable.ProjectsLocationsService
-	alpha   *alpha.ProjectsLocationsService
-	usage   *usage.APIService
+	options []option.ClientOption
 }
 
-// New looks for no credentials yet, so that a server can start without them and say what is missing.
-func New(ctx context.Context, opts Options) (*Client, error) {
+// NewCaller looks for no credentials yet, so that a server can start without them and say what is missing.
+func NewCaller(opts Options, service Service, own Classifier) *Caller {
 	var transport http.RoundTripper = &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
@@ -52,29 +46,42 @@ func New(ctx context.Context, opts Options) (*Client, error) {
 	if opts.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimSuffix(opts.Endpoint, "/")+"/"))
 	}
-	stableService, err := stable.NewService(ctx, options...)
-	if err != nil {
-		return nil, err
-	}
-	alphaService, err := alpha.NewService(ctx, options...)
-	if err != nil {
-		return nil, err
-	}
-	usageService, err := usage.NewService(ctx, options...)
-	if err != nil {
-		return nil, err
-	}
-	return &Client{
-		api: cmp.Or(opts.API, fleet.V2Alpha1), timeout: cmp.Or(opts.CallTimeout, 30*time.Second),
-		stable: stableService.Projects.Locations, alpha: alphaService.Projects.Locations, usage: usageService,
-	}, nil
+	return &Caller{service: service, own: own, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options}
 }
 
-func (c *Client) API() fleet.API { return c.api }
+// ServiceOptions make one of Google's generated services send its calls through this caller.
+func (c *Caller) ServiceOptions() []option.ClientOption { return c.options }
 
-type reply struct {
-	body      []byte
-	simulated bool
+// Reply is the body of a successful call, as Google sent it.
+type Reply struct {
+	Body      []byte
+	Simulated bool
+}
+
+// Call sends one request. Its reply comes back from Send.
+type Call func(context.Context) error
+
+// generatedCall is any call that the generated clients build.
+type generatedCall[Self, Result any] interface {
+	Context(context.Context) Self
+	Do(...googleapi.CallOption) (Result, error)
+}
+
+func Via[Generated generatedCall[Generated, Result], Result any](call Generated) Call {
+	return func(ctx context.Context) error {
+		_, err := call.Context(ctx).Do()
+		return err
+	}
+}
+
+func (c *Caller) Send(ctx context.Context, call Call) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	var kept Reply
+	if err := call(context.WithValue(ctx, replyKey{}, &kept)); err != nil {
+		return Reply{}, c.classify(err)
+	}
+	return kept, nil
 }
 
 type replyKey struct{}
@@ -85,7 +92,7 @@ type keepReply struct{ next http.RoundTripper }
 
 func (k keepReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := k.next.RoundTrip(request)
-	kept, wanted := request.Context().Value(replyKey{}).(*reply)
+	kept, wanted := request.Context().Value(replyKey{}).(*Reply)
 	if err != nil || !wanted || response.StatusCode != http.StatusOK {
 		return response, err
 	}
@@ -94,46 +101,16 @@ func (k keepReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	if _, err := body.ReadFrom(response.Body); err != nil {
 		return nil, err
 	}
-	kept.body, kept.simulated = body.Bytes(), response.Header.Get("X-Simulated") != ""
+	kept.Body, kept.Simulated = body.Bytes(), response.Header.Get("X-Simulated") != ""
 	emptied := *response
 	emptied.Body = io.NopCloser(strings.NewReader("{}"))
 	return &emptied, nil
 }
 
-// generatedCall is any call that the generated clients build.
-type generatedCall[Call, Result any] interface {
-	Context(context.Context) Call
-	Do(...googleapi.CallOption) (Result, error)
-}
-
-type sender func(context.Context) error
-
-func via[Call generatedCall[Call, Result], Result any](call Call) sender {
-	return func(ctx context.Context) error {
-		_, err := call.Context(ctx).Do()
-		return err
-	}
-}
-
-// send makes whichever of the two calls belongs to the configured version.
-func (c *Client) send(ctx context.Context, inStable, inAlpha sender) (reply, error) {
-	call := inAlpha
-	if c.api == fleet.V2 {
-		call = inStable
-	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	var kept reply
-	if err := call(context.WithValue(ctx, replyKey{}, &kept)); err != nil {
-		return reply{}, classify(err)
-	}
-	return kept, nil
-}
-
-func decode[T any](body []byte) (T, error) {
+func Decode[T any](body []byte) (T, error) {
 	var value T
 	if err := json.Unmarshal(body, &value); err != nil {
-		return value, unreadable(err)
+		return value, Unreadable(err)
 	}
 	return value, nil
 }

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
-	alpha "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
 )
@@ -32,7 +31,7 @@ type credentials struct {
 func (c *credentials) RoundTrip(request *http.Request) (*http.Response, error) {
 	tokens, quotaProject, err := c.find()
 	if err != nil {
-		return nil, &fleet.Error{Kind: fleet.Unauthenticated, Cause: fleet.NoCredentials, Message: err.Error(), Upstream: true}
+		return nil, &fleet.Error{Kind: fleet.Unauthenticated, Subkind: NoCredentials, Message: err.Error(), Upstream: true}
 	}
 	token, err := tokens.Token()
 	if err != nil {
@@ -59,7 +58,7 @@ func (c *credentials) find() (oauth2.TokenSource, string, error) {
 	}
 	// The token source outlives the call that first needs it.
 	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: 20 * time.Second})
-	found, err := google.FindDefaultCredentials(ctx, alpha.CloudPlatformScope)
+	found, err := google.FindDefaultCredentials(ctx, "https://www.googleapis.com/auth/cloud-platform")
 	if err != nil {
 		return nil, "", err
 	}

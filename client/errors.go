@@ -8,36 +8,25 @@ import (
 	"net/http"
 
 	"google.golang.org/api/googleapi"
-	alpha "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
 )
 
-// IsGone reports Google's own word that a resource does not exist. A wrong project or a proxy's 404 is not that.
-func IsGone(err error) bool {
-	return fleet.IsKind(err, fleet.NotFound) && fleet.AsError(err).Cause == ""
-}
-
-// IsUnclear reports a failure after which the call may or may not have taken effect.
-func IsUnclear(err error) bool {
-	return fleet.IsKind(err, fleet.Unavailable) || fleet.IsKind(err, fleet.Other) && fleet.AsError(err).Cause != fleet.Refused
-}
-
-func classify(err error) *fleet.Error {
+func (c *Caller) classify(err error) *fleet.Error {
 	if known, ok := errors.AsType[*fleet.Error](err); ok {
 		return known
 	}
 	if refusal, ok := errors.AsType[*googleapi.Error](err); ok {
-		return classifyReply(refusal.Code, []byte(refusal.Body))
+		return c.classifyReply(refusal.Code, []byte(refusal.Body))
 	}
 	failure := &fleet.Error{Kind: fleet.Unavailable, Message: err.Error(), Upstream: true}
 	if errors.Is(err, context.DeadlineExceeded) {
-		failure.Cause = fleet.TimedOut
+		failure.Subkind = fleet.TimedOut
 	}
 	return failure
 }
 
-func classifyReply(httpStatus int, body []byte) *fleet.Error {
+func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 	var envelope struct {
 		Error struct {
 			Message string                 `json:"message"`
@@ -46,25 +35,25 @@ func classifyReply(httpStatus int, body []byte) *fleet.Error {
 		} `json:"error"`
 	}
 	if json.Unmarshal(body, &envelope) != nil || envelope.Error.Message == "" {
-		return foreignReply(httpStatus)
+		return c.foreignReply(httpStatus)
 	}
 	status := envelope.Error
-	failure := fleet.Classify(&alpha.Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details})
+	failure := Classify(Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details}, c.own)
 	const cancelled = 499 // the call may have been cut off halfway
 	switch {
 	case failure.Kind != fleet.Other:
 	case httpStatus >= cancelled:
-		failure.Kind, failure.Cause = fleet.Unavailable, ""
+		failure.Kind, failure.Subkind = fleet.Unavailable, ""
 	case status.Status == "ABORTED":
-		failure.Kind, failure.Cause = fleet.WrongState, fleet.Aborted
+		failure.Kind, failure.Subkind = fleet.WrongState, Aborted
 	default:
-		failure.Cause = fleet.Refused
+		failure.Subkind = fleet.Refused
 	}
 	return failure
 }
 
 // foreignReply is an error page from something between us and the API. Its body is not ours to show.
-func foreignReply(httpStatus int) *fleet.Error {
+func (c *Caller) foreignReply(httpStatus int) *fleet.Error {
 	kind := fleet.Other
 	switch {
 	case httpStatus == http.StatusTooManyRequests:
@@ -73,23 +62,23 @@ func foreignReply(httpStatus int) *fleet.Error {
 		kind = fleet.Unavailable
 	}
 	return &fleet.Error{Kind: kind, Upstream: true,
-		Message: fmt.Sprintf("HTTP %d %s, in a reply that is not from the Cloud TPU API", httpStatus, http.StatusText(httpStatus))}
+		Message: fmt.Sprintf("HTTP %d %s, in a reply that is not from the %s", httpStatus, http.StatusText(httpStatus), c.service.Title)}
 }
 
 func rpcCode(httpStatus int, name string) int64 {
 	switch name {
 	case "FAILED_PRECONDITION":
-		return fleet.CodeFailedPrecondition
+		return CodeFailedPrecondition
 	case "ABORTED":
-		return fleet.CodeAborted
+		return CodeAborted
 	}
 	return map[int]int64{
-		400: fleet.CodeInvalidArgument, 401: fleet.CodeUnauthenticated, 403: fleet.CodePermissionDenied, 404: fleet.CodeNotFound,
-		409: fleet.CodeAlreadyExists, 429: fleet.CodeResourceExhausted, 500: fleet.CodeInternal, 501: fleet.CodeUnimplemented,
-		503: fleet.CodeUnavailable, 504: fleet.CodeDeadlineExceeded,
+		400: CodeInvalidArgument, 401: CodeUnauthenticated, 403: CodePermissionDenied, 404: CodeNotFound,
+		409: CodeAlreadyExists, 429: CodeResourceExhausted, 500: CodeInternal, 501: CodeUnimplemented,
+		503: CodeUnavailable, 504: CodeDeadlineExceeded,
 	}[httpStatus]
 }
 
-func unreadable(err error) *fleet.Error {
+func Unreadable(err error) *fleet.Error {
 	return &fleet.Error{Kind: fleet.Unavailable, Message: "Google's reply could not be read: " + err.Error(), Upstream: true}
 }

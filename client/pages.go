@@ -2,70 +2,43 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-
-	usage "google.golang.org/api/serviceusage/v1beta1"
-	alpha "google.golang.org/api/tpu/v2alpha1"
 )
 
 // pageSize asks for as much as Google will give. It clamps what is too large.
 const pageSize = 1000
 
-// page holds any of the API's list replies, each of which fills one of the slices.
-type page struct {
-	QueuedResources  []json.RawMessage           `json:"queuedResources"`
-	Nodes            []json.RawMessage           `json:"nodes"`
-	Operations       []alpha.Operation           `json:"operations"`
-	Locations        []alpha.Location            `json:"locations"`
-	AcceleratorTypes []alpha.AcceleratorType     `json:"acceleratorTypes"`
-	RuntimeVersions  []alpha.RuntimeVersion      `json:"runtimeVersions"`
-	Reservations     []alpha.Reservation         `json:"reservations"`
-	Metrics          []usage.ConsumerQuotaMetric `json:"metrics"`
-	Unreachable      []string                    `json:"unreachable"`
-	NextPageToken    string                      `json:"nextPageToken"`
-	simulated        bool
-	body             []byte
+type listCall[Self, Result any] interface {
+	generatedCall[Self, Result]
+	PageSize(int64) Self
+	PageToken(string) Self
 }
 
-type listCall[Call, Result any] interface {
-	generatedCall[Call, Result]
-	PageSize(int64) Call
-	PageToken(string) Call
-}
+// Pager builds the call for one page of a list.
+type Pager func(token string) Call
 
-type pager func(token string) sender
-
-func paged[Call listCall[Call, Result], Result any](call Call) pager {
-	return func(token string) sender {
+func Paged[Generated listCall[Generated, Result], Result any](call Generated) Pager {
+	return func(token string) Call {
 		if token != "" {
 			call.PageToken(token)
 		}
-		return via(call.PageSize(pageSize))
+		return Via(call.PageSize(pageSize))
 	}
 }
 
-// eachPage follows a list to its end. An empty page may still carry a token.
-func (c *Client) eachPage(ctx context.Context, inStable, inAlpha pager, visit func(page) error) error {
+// EachPage follows a list to its end. visit returns the next page's token, which even an empty page may carry.
+func (c *Caller) EachPage(ctx context.Context, list Pager, visit func(Reply) (next string, err error)) error {
 	seen := map[string]bool{}
 	for token := ""; ; {
-		reply, err := c.send(ctx, inStable(token), inAlpha(token))
+		reply, err := c.Send(ctx, list(token))
 		if err != nil {
 			return err
 		}
-		current, err := decode[page](reply.body)
-		if err != nil {
+		if token, err = visit(reply); err != nil || token == "" {
 			return err
-		}
-		current.simulated, current.body = reply.simulated, reply.body
-		if err := visit(current); err != nil {
-			return err
-		}
-		if token = current.NextPageToken; token == "" {
-			return nil
 		}
 		if seen[token] {
-			return unreadable(errors.New("it repeats a page token"))
+			return Unreadable(errors.New("it repeats a page token"))
 		}
 		seen[token] = true
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 // change is one kind of action, with the call that it must apply exactly once.
@@ -240,7 +240,7 @@ func TestDeleteWorksUnderEachOfGooglesHabits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, sim.Seed{Name: request("run")})
-			w.api = fleet.V2
+			w.api = tpuspec.V2
 			w.cloud.SetQuirks(quirks)
 			w.start().synced()
 			w.wantStatus(w.submit(forceDelete("run")), "succeeded", "")
@@ -287,6 +287,6 @@ func TestAWrongJSONTypeIsNamedByItsField(t *testing.T) {
 
 func TestTheFormOffersNoTierThatV2Lacks(t *testing.T) {
 	w := newWorld(t)
-	w.api = fleet.V2
+	w.api = tpuspec.V2
 	equal(t, w.start().synced().page("/new").Find("[name=tier]:disabled").Length(), 2)
 }

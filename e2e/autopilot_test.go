@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 )
@@ -26,7 +27,7 @@ func race(id string, zones ...string) object {
 
 func TestBrowserSetsAKeepAliveAndSeesTheHardwareReturn(t *testing.T) {
 	w, box := newWorld(t, sim.Seed{Name: request("run"), Tier: "spot"}), newInbox(t)
-	w.policy = &fleet.Policy{Webhooks: []fleet.Webhook{{Name: "lab", URL: box.url}}}
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "lab", URL: box.url}}}
 	b := w.start().synced().browse(paneOf("run"))
 	b.click("#do-keep")
 	b.fill("dialog[open] #grace", "soon", "#per_day", "3")
@@ -134,6 +135,6 @@ func TestTheFormWarnsOfARaceZoneThatLacksTheType(t *testing.T) {
 	w := running(t)
 	form := url.Values{"project": {project}, "zone": {zone}, "id": {"run"}, "type": {"v6e-8"}, "tier": {"spot"}, "race_zones": {"us-east5-z"}}
 	w.until("it warns", func() bool {
-		return strings.Contains(text(w.post("/new/preview", form).html(t).Find(".advice")), "does not list v6e-8 in us-east5-z")
+		return strings.Contains(textOf(w.post("/new/preview", form).html(t).Find(".advice")), "does not list v6e-8 in us-east5-z")
 	})
 }

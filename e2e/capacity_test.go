@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 )
@@ -20,7 +21,7 @@ func TestTheLedgerCountsCoresByPoolWithLimitsFromGoogleOrTheConfig(t *testing.T)
 		sim.Seed{Name: request("dead"), Type: "v5p-32", State: "SUSPENDED"}, sim.Seed{Name: request("cheap"), Tier: "spot"},
 		sim.Seed{Name: requestIn(project, otherZone, "far"), State: "PROVISIONING"})
 	w.cloud.SetQuota(project, zone, "v5p", "on-demand", 128)
-	w.policy = &fleet.Policy{Limits: []fleet.Limit{{Family: "v6e", Pool: fleet.PreemptiblePool, Place: zone, Value: 64}}}
+	w.policy = &access.Policy{Limits: []fleet.Limit{{Family: "v6e", Pool: fleet.PreemptiblePool, Place: zone, Value: 64}}}
 	w.start().synced()
 	eventually(t, "Google's limits are read", func() bool { return get[list[account]](w.site, "/capacity").Items[1].Limit != nil })
 	equal(t, get[list[account]](w.site, "/capacity").Items, []account{
@@ -33,7 +34,7 @@ func TestTheLedgerCountsCoresByPoolWithLimitsFromGoogleOrTheConfig(t *testing.T)
 
 func TestTheFormWarnsOfLimitsAddressesAndGrants(t *testing.T) {
 	w := newWorld(t, sim.Seed{Name: request("run")})
-	w.policy = &fleet.Policy{
+	w.policy = &access.Policy{
 		Limits: []fleet.Limit{{Family: "v6e", Pool: fleet.OnDemandPool, Regional: true, Value: 64}, {Family: fleet.RequestCount, Value: 1}},
 		Allowances: []fleet.Allowance{
 			{Project: project, Types: []string{"v6e"}, Tiers: []fleet.Tier{fleet.Spot}},
@@ -43,7 +44,7 @@ func TestTheFormWarnsOfLimitsAddressesAndGrants(t *testing.T) {
 	w.start().synced()
 	warnings := func(tier string) string {
 		form := url.Values{"project": {project}, "zone": {zone}, "id": {"new"}, "type": {"v6e-64"}, "tier": {tier}, "external_ips": {"on"}}
-		return text(w.post("/new/preview", form).html(t).Find(".advice"))
+		return textOf(w.post("/new/preview", form).html(t).Find(".advice"))
 	}
 	contains(t, warnings("on-demand"), "the region us-east5 has 56 free", "allows 1 request", "16 external IP addresses", "ended on 2020-01-31")
 	contains(t, warnings("guaranteed"), "No grant of lab covers")
@@ -59,7 +60,7 @@ func TestGuarantee7ReclaimLeavesWhatIsStaleOrStillHasANode(t *testing.T) {
 	preview := w.page("/reclaim")
 	equal(t, preview.Find("[name=idle], [name=running]").Length(), 1)
 	contains(t, preview.Find("[name=idle]").AttrOr("value", ""), "/dead")
-	contains(t, text(preview.Selection), "It still has 2 nodes", "Its zone is stale")
+	contains(t, textOf(preview.Selection), "It still has 2 nodes", "Its zone is stale")
 }
 
 func TestBrowserGoesFromAQuotaWarningThroughReclaimToACreate(t *testing.T) {

@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/access"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 func forgetful() sim.Quirks {
@@ -49,7 +50,7 @@ func TestGuarantee10WhatWasSentIsWhatIsCopied(t *testing.T) {
 	for range 2 {
 		w.preempt("run")
 		equal(t, w.wantStatus(w.submit(verb("requeue", request("run"))), "succeeded", "").Warnings, []string{})
-		equal(t, fleet.Equivalent(w.sent(), first), true)
+		equal(t, tpuspec.Equivalent(w.sent(), first), true)
 		w.until("it runs again", w.sees("run", "ACTIVE"))
 	}
 }
@@ -61,7 +62,7 @@ func TestGuarantee10WhatOthersMadeIsKeptFromAnEarlierReplyOrFromItsNode(t *testi
 	labels, metadata := map[string]string{"team": "vision"}, map[string]string{"startup-script": "echo secret"}
 	w.put(sim.Seed{Name: request("seen-waiting"), State: "WAITING_FOR_RESOURCES", Tier: "spot", Labels: labels, Metadata: metadata, Interfaces: 2},
 		sim.Seed{Name: request("seen-running"), Tier: "spot", Labels: labels, Metadata: metadata})
-	w.policy = &fleet.Policy{Owners: []fleet.OwnerRule{{Person: "lead@example.org", LabelKey: "team", LabelValue: "vision"}}}
+	w.policy = &access.Policy{Owners: []access.OwnerRule{{Person: "lead@example.org", LabelKey: "team", LabelValue: "vision"}}}
 	w.start().synced()
 	w.cloud.SetCapacity(zone, "v6e", 64)
 	for _, id := range []string{"seen-waiting", "seen-running"} {
@@ -70,7 +71,7 @@ func TestGuarantee10WhatOthersMadeIsKeptFromAnEarlierReplyOrFromItsNode(t *testi
 		w.until("its node has gone", func() bool { return len(w.find(id).Nodes) == 0 })
 		equal(t, w.find(id).Owner, "lead@example.org")
 		equal(t, w.wantStatus(w.submit(verb("requeue", request(id))), "succeeded", "").Warnings, []string{})
-		sent := fleet.FirstNode(w.sent())
+		sent := tpuspec.FirstNode(w.sent())
 		equal(t, []string{sent.Labels["team"], sent.Metadata["startup-script"]}, []string{"vision", "echo secret"})
 	}
 }
@@ -88,7 +89,7 @@ func TestGuarantee10ACopyThatMayLackSomethingSaysSoBeforeItIsUsed(t *testing.T) 
 		"keep-alive": w.textAt(pageOf("late")+"/keep-alive", ".gaps"),
 		"clone":      w.textAt("/new?clone=lab/"+zone+"/late", ".notes"),
 		"command":    w.textAt(pageOf("late"), "#as-gcloud"),
-		"bulk":       text(w.post("/bulk", url.Values{"verb": {"requeue"}, "pick": {pick}}).html(t).Find(".gaps")),
+		"bulk":       textOf(w.post("/bulk", url.Values{"verb": {"requeue"}, "pick": {pick}}).html(t).Find(".gaps")),
 	} {
 		t.Log(where)
 		contains(t, said, "startup script", "workload type")
@@ -101,9 +102,9 @@ func TestGuarantee9KeptMetadataIsWithheldLikeAnyOther(t *testing.T) {
 	w := newWorld(t)
 	w.cloud.SetQuirks(forgetful())
 	w.put(sim.Seed{Name: request("run"), Metadata: map[string]string{"token": "hunter2"}})
-	w.policy = &fleet.Policy{Grants: []fleet.Grant{{Role: fleet.Researcher, Who: []string{"other@example.org"}}}}
+	w.policy = &access.Policy{Grants: []access.Grant{{Role: access.Researcher, Who: []string{"other@example.org"}}}}
 	w.start().synced()
-	secret, err := w.db.AddToken(t.Context(), &fleet.Token{Owner: "other@example.org", Label: "test"})
+	secret, err := w.db.AddToken(t.Context(), &access.Token{Owner: "other@example.org", Label: "test"})
 	must(t, err)
 	other := site{t: t, url: w.url, token: secret}
 	for _, path := range []string{pageOf("run"), "/new?clone=lab/" + zone + "/run"} {

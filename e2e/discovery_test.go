@@ -16,11 +16,13 @@ import (
 	"time"
 
 	"github.com/PuerkitoBio/goquery"
-	tpu "google.golang.org/api/tpu/v2alpha1"
+	alpha "google.golang.org/api/tpu/v2alpha1"
 
+	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/views"
 )
 
@@ -42,7 +44,7 @@ type discovery struct {
 	Resources map[string]discovery
 }
 
-func readDiscovery(t *testing.T, api fleet.API) (d discovery) {
+func readDiscovery(t *testing.T, api tpuspec.API) (d discovery) {
 	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "google.golang.org/api").Output()
 	must(t, err)
 	text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "tpu", string(api), "tpu-api.json"))
@@ -173,18 +175,18 @@ func survivesTheForm(t *testing.T, example any) bool {
 	}
 	return slices.ContainsFunc(requestSettings, func(setting string) bool {
 		setting = speltAs(string(text), setting)
-		plain, _ := fleet.ReadSpec([]byte(setting))
-		spec, err := fleet.ReadSpec(patched(t, setting, example))
+		plain, _ := tpuspec.Read([]byte(setting))
+		spec, err := tpuspec.Read(patched(t, setting, example))
 		must(t, err)
-		draft, _ := form.Fill(aRequest, spec, fleet.V2Alpha1)
+		draft, _ := form.Fill(aRequest, spec, tpuspec.V2Alpha1)
 		rebuilt, problems := draft.Spec(form.Clock{})
-		return len(problems) == 0 && fleet.Equivalent(rebuilt, spec) && !fleet.Equivalent(plain, spec)
+		return len(problems) == 0 && tpuspec.Equivalent(rebuilt, spec) && !tpuspec.Equivalent(plain, spec)
 	})
 }
 
 func TestEveryInputFieldIsInTheFormOrExcused(t *testing.T) {
 	t.Parallel()
-	for _, api := range []fleet.API{fleet.V2, fleet.V2Alpha1} {
+	for _, api := range []tpuspec.API{tpuspec.V2, tpuspec.V2Alpha1} {
 		d, tried := readDiscovery(t, api), 0
 		for _, l := range d.leaves(schema{Ref: "QueuedResource"}) {
 			for _, example := range l.examples {
@@ -203,24 +205,24 @@ func TestEveryInputFieldIsInTheFormOrExcused(t *testing.T) {
 func shown(t *testing.T, collection fleet.Collection, document []byte) string {
 	seen, name := fleet.Observation{}, aRequest.Sibling(collection, "run")
 	if collection == fleet.Nodes {
-		var wire tpu.Node
+		var wire alpha.Node
 		must(t, json.Unmarshal(document, &wire))
-		seen, _ = fleet.ObserveNode(project, &wire, document)
+		seen, _ = tpu.ObserveNode(project, &wire, document)
 	} else {
-		spec, err := fleet.ReadSpec(document)
+		spec, err := tpuspec.Read(document)
 		must(t, err)
 		spec.CreateTime = cmp.Or(spec.CreateTime, "2031-05-01T00:00:00Z") // durations count from it
-		seen, _ = fleet.ObserveRequest(project, spec, document, fleet.V2Alpha1)
+		seen, _ = tpu.ObserveRequest(project, spec, document, tpuspec.V2Alpha1)
 	}
 	now := time.Date(2031, 5, 2, 17, 30, 0, 0, time.UTC)
 	entry := &fleet.Entry{Resource: &fleet.Resource{Name: name, CreateTime: seen.CreateTime, Facts: seen.Facts}}
 	var html bytes.Buffer
-	ctx := views.WithFrame(t.Context(), &views.Frame{Now: now, URL: &url.URL{Path: "/"}})
+	ctx := views.WithFrame(t.Context(), &views.Frame{Now: now, URL: &url.URL{Path: "/"}, Guides: fleet.Guides{fleet.TPUSource: tpu.Guide{}}})
 	must(t, views.DetailPage(views.Detail{Name: name, Entry: entry, Document: document}).Render(ctx, &html))
 	page, err := goquery.NewDocumentFromReader(&html)
 	must(t, err)
 	page.Find("#raw").Remove()
-	return text(page.Find("main"))
+	return textOf(page.Find("main"))
 }
 
 func TestEveryFieldIsOnTheDetailPageOrExcused(t *testing.T) {
@@ -229,7 +231,7 @@ func TestEveryFieldIsOnTheDetailPageOrExcused(t *testing.T) {
 		fleet.Requests: requestSettings,
 		fleet.Nodes:    {`{"acceleratorType":"v6e-8"}`, `{"upcomingMaintenance":{"maintenanceStatus":"PENDING","type":"SCHEDULED"}}`},
 	}
-	for _, api := range []fleet.API{fleet.V2, fleet.V2Alpha1} {
+	for _, api := range []tpuspec.API{tpuspec.V2, tpuspec.V2Alpha1} {
 		d := readDiscovery(t, api)
 		for collection, root := range map[fleet.Collection]string{fleet.Requests: "QueuedResource", fleet.Nodes: "Node"} {
 			for _, l := range d.leaves(schema{Ref: root}) {
@@ -256,7 +258,7 @@ func TestEveryQueuedResourceMethodIsCalledOrExcused(t *testing.T) {
 	w.announceMaintenance("run")
 	w.wantStatus(w.submit(verb("maintain", request("run"))), "succeeded", "")
 	w.wantStatus(w.submit(forceDelete("run")), "succeeded", "")
-	for _, api := range []fleet.API{fleet.V2, fleet.V2Alpha1} {
+	for _, api := range []tpuspec.API{tpuspec.V2, tpuspec.V2Alpha1} {
 		methods := readDiscovery(t, api).Resources["projects"].Resources["locations"].Resources["queuedResources"].Methods
 		if len(methods) < 5 {
 			t.Fatalf("%s: only %d methods were found", api, len(methods))

@@ -14,10 +14,14 @@ import (
 	"time"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
+	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -28,13 +32,13 @@ type recorder struct {
 }
 
 func (w *world) record(every time.Duration) recorder {
-	google, err := client.New(w.t.Context(), client.Options{Endpoint: w.endpoint, NoCredentials: true})
+	google, err := tpu.New(w.t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: w.endpoint, NoCredentials: true})
 	must(w.t, err)
 	w.poll = every
 	db, err := store.Open(w.t.Context(), store.Options{Path: w.dbPath, Scope: w.scope, Interval: every, Now: w.cloud.Now, Disposable: true})
 	must(w.t, err)
 	w.db, w.stop = db, func() { _ = db.Close() }
-	r := recorder{w, poller.New(google, db, slog.New(slog.DiscardHandler))}
+	r := recorder{w, poller.New(fleet.TPUSource, google, db, slog.New(slog.DiscardHandler))}
 	r.read()
 	return r
 }
@@ -83,7 +87,7 @@ func TestWaitsRecoverAKnownDistributionWithAThirdCensored(t *testing.T) {
 		r.watch(r.poll)
 	}
 
-	history, err := capacity.LoadHistory(context.Background(), r.db, r.cloud.Now().Add(-fleet.Day))
+	history, err := capacity.LoadHistory(context.Background(), r.db, r.cloud.Now().Add(-text.Day))
 	must(t, err)
 	for i, life := range history.Lives {
 		pooled := *life.Resource
@@ -119,8 +123,8 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 	r.watch(time.Hour)
 	r.stop()
 
-	r.policy = &fleet.Policy{Prices: []fleet.Price{{Family: "v6e", Tier: fleet.Spot, USD: 1}}}
-	export := r.start().synced().do(http.MethodGet, "/capacity/use.csv?since="+fleet.GoogleTime(began), "")
+	r.policy = &access.Policy{Prices: []fleet.Price{{Family: "v6e", Tier: fleet.Spot, USD: 1}}}
+	export := r.start().synced().do(http.MethodGet, "/capacity/use.csv?since="+text.GoogleTime(began), "")
 	rows, err := csv.NewReader(strings.NewReader(export.body)).ReadAll()
 	must(t, err)
 	var got []string
@@ -148,7 +152,7 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 
 func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("Old_Run")}, sim.Seed{Name: request("stays")})
-	address := text(w.page("/nodes/lab/" + zone + "/Old_Run").Find("div.mono").First())
+	address := textOf(w.page("/nodes/lab/" + zone + "/Old_Run").Find("div.mono").First())
 	must(t, w.cloud.Remove(request("Old_Run")))
 	eventually(t, "it is gone", func() bool { return len(w.nodes("")) == 1 && len(w.requests("")) == 1 })
 

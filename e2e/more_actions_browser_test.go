@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 func paneOf(id string) string { return "/?open=lab/" + zone + "/" + id }
@@ -17,7 +18,7 @@ func TestBrowserRequeuesInOneClickOrAsksForANewDeadline(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("dead"), State: "SUSPENDED", Tier: "spot", Labels: map[string]string{"a": "b"}, Metadata: map[string]string{"c": "d"}})
 	w.cloud.SetCapacity(zone, "v5p", 0)
 	late := object{"verb": "create", "target": request("late"), "spec": spec("v5p-8")}
-	late["spec"].(object)["queueingPolicy"] = object{"validUntilTime": fleet.GoogleTime(w.cloud.Now().Add(time.Minute))}
+	late["spec"].(object)["queueingPolicy"] = object{"validUntilTime": text.GoogleTime(w.cloud.Now().Add(time.Minute))}
 	w.wantStatus(w.submit(late), "succeeded", "")
 	w.cloud.Advance(2 * time.Minute)
 
@@ -58,7 +59,7 @@ func TestBrowserClonesToAnotherProjectAndSavesATemplate(t *testing.T) {
 	b.click("#submit")
 	b.shows(row("run-copy1"), "Active")
 	clone := w.find("run-copy1")
-	equal(t, []string{clone.Project, clone.Zone, clone.Tier, fleet.FirstNode(w.sent()).Labels["team"]}, []string{"other", otherZone, "spot", "rl"})
+	equal(t, []string{clone.Project, clone.Zone, clone.Tier, tpuspec.FirstNode(w.sent()).Labels["team"]}, []string{"other", otherZone, "spot", "rl"})
 
 	w.restart()
 	contains(t, w.post("/templates", url.Values{"template_name": {" rl  <PAIR> "}}).body, "already has a template")
@@ -196,9 +197,9 @@ func TestTheFormWarnsBeforeItIsSent(t *testing.T) {
 		return w.post("/new/preview", draft).html(t).Find("#list-reservation [value=ours]").Length() == 1
 	})
 	notes := w.post("/new/preview", draft).html(t)
-	contains(t, text(notes.Find("#note-id")), "already exists")
-	contains(t, text(notes.Find("#note-deadline")), "2020-01-01 09:00 UTC, has passed")
-	contains(t, text(notes.Find("#note-data_disks")), "far is in europe-west4-a")
+	contains(t, textOf(notes.Find("#note-id")), "already exists")
+	contains(t, textOf(notes.Find("#note-deadline")), "2020-01-01 09:00 UTC, has passed")
+	contains(t, textOf(notes.Find("#note-data_disks")), "far is in europe-west4-a")
 }
 
 func TestBrowserKeepsASelectionAcrossSearchesAndThePane(t *testing.T) {

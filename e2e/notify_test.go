@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 )
@@ -98,7 +99,7 @@ func TestAStormIsOneMessageAndAFirstReadIsNone(t *testing.T) {
 func TestAMessageIsSignedAndOutlivesARefusalAndARestart(t *testing.T) {
 	w, box := newWorld(t), newInbox(t)
 	box.broken.Store(true)
-	w.policy = &fleet.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url, Secret: "s3"}}}
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url, Secret: "s3"}}}
 	w.start().synced().post("/autopilot/test", nil)
 	eventually(t, "the refusal shows", func() bool { return strings.Contains(w.textAt("/autopilot", "#webhooks"), "503") })
 	w.stop()
@@ -169,7 +170,7 @@ func TestUndeliveredMessagesStayInViewAfterASuccess(t *testing.T) {
 	}))
 	t.Cleanup(slack.Close)
 	w := newWorld(t, sim.Seed{Name: request("lost"), Tier: "spot"}, sim.Seed{Name: request("late"), Tier: "spot"})
-	w.policy = &fleet.Policy{Webhooks: []fleet.Webhook{{Name: "chat", URL: slack.URL + "/hush-path", Slack: true}}}
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "chat", URL: slack.URL + "/hush-path", Slack: true}}}
 	w.start().synced()
 	shows := func(waiting, givenUp int, word string) func() bool {
 		return func() bool {
@@ -186,7 +187,7 @@ func TestUndeliveredMessagesStayInViewAfterASuccess(t *testing.T) {
 	eventually(t, "the test passes it", func() bool { return strings.Contains(w.textAt("/autopilot", "#webhooks"), "Delivered") })
 	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was", "410")
 
-	w.policy = &fleet.Policy{}
+	w.policy = &access.Policy{}
 	w.restart()
 	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was")
 	lacks(t, w.logs.String()+w.do(http.MethodGet, "/autopilot", "").body, "hush-path")

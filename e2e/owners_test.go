@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 )
@@ -76,7 +77,7 @@ func TestGuarantee7ProtectionAndRightsAreCheckedAgainJustBeforeTheCall(t *testin
 	owner.post(pageOf("owned")+"/edit", url.Values{"protected": {"on"}})
 	owner.post(pageOf("owned")+"/edit", url.Values{"note": {"from a dialog that was opened before"}})
 	policy := teamPolicy()
-	policy.Grants[1].Role = fleet.Viewer
+	policy.Grants[1].Role = access.Viewer
 	m.db.SetPolicy(policy)
 	release()
 	m.wantStatus(byAdmin, "failed", "permission")
@@ -134,7 +135,7 @@ func TestTheAuditTrailTellsWhoDidWhatAndWhy(t *testing.T) {
 	equal(t, exported("who=OWNER&since=1h"), []string{anOwner + "|Force delete|owned|'=done with it|succeeded"})
 	equal(t, exported("q=scripted"), []string{"Outside the dashboard|Deleted|scripted||observed"})
 	contains(t, strings.Join(exported("show=changes"), "\n"), "This dashboard|Deleted|owned", "Google|Suspended by Google|spot")
-	equal(t, len(exported("until=2001-01-01"))+len(exported("project=next-door")), 0)
+	equal(t, len(exported("until=2001-01-01"))+len(exported("project=next-auth")), 0)
 }
 
 func TestActivityPagesWithoutSkippingEventsOfOneMoment(t *testing.T) {

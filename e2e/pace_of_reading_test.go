@@ -38,7 +38,7 @@ func (w *world) idleZones() (zones []string) {
 	w.t.Helper()
 	eventually(w.t, "the empty zones are idle", func() bool {
 		zones = nil
-		sources := w.db.Sources().ByProject[project]
+		sources := w.db.Feeds().ByProject[project]
 		for _, source := range sources {
 			if source.Idle() {
 				zones = append(zones, source.Zone)
@@ -91,7 +91,7 @@ func TestAWildcardThatFailedAloneIsSoonUsedAgain(t *testing.T) {
 	w.idleZones()
 	mend()
 	before := w.listsOf(zone)
-	eventually(t, "the wildcard is back", func() bool { return len(w.db.Sources().ByProject[project]) == 1 })
+	eventually(t, "the wildcard is back", func() bool { return len(w.db.Feeds().ByProject[project]) == 1 })
 	if polls := w.listsOf(zone) - before; polls > 12 {
 		t.Errorf("it took %d polls", polls)
 	}
@@ -106,7 +106,7 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		for range 8 {
 			w.cloud.Advance(interval)
 			w.awaitLists(zone, 2)
-			equal(t, w.db.Sources().Stale(fleet.Name{Project: project, Zone: empty}, w.cloud.Now()), false)
+			equal(t, w.db.Feeds().Stale(fleet.Name{Project: project, Zone: empty}, w.cloud.Now()), false)
 		}
 		// A busy machine polls less often than it should, so the intervals that have passed count too.
 		reads, polls = w.listsOf(empty)-reads, max(w.listsOf(zone)-polls, int(time.Since(wallClock)/interval))
@@ -130,9 +130,11 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		// The first zones to answer stay awake, so this one answers last.
 		answer := w.hold(sim.Fault{Zone: zone, Method: "nodes.list"})
 		w.start()
-		eventually(t, "another zone is idle", func() bool { return slices.ContainsFunc(w.db.Sources().ByProject[project], fleet.Source.Idle) })
+		eventually(t, "another zone is idle", func() bool { return slices.ContainsFunc(w.db.Feeds().ByProject[project], fleet.Feed.Idle) })
 		answer()
-		eventually(t, "the zone is idle", func() bool { return w.db.Sources().Of(project, zone).Idle() })
+		eventually(t, "the zone is idle", func() bool {
+			return w.db.Feeds().Of(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}).Idle()
+		})
 		before := w.listsOf(zone)
 		release := w.hold(sim.Fault{Zone: zone, Method: "nodes.list"})
 		w.wantStatus(w.submit(create("new")), "succeeded", "")
@@ -141,7 +143,9 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		w.cloud.Advance(3*time.Hour + time.Second)
 		equal(t, w.find("new").Stale, true)
 		release()
-		eventually(t, "it is read at every poll", func() bool { return !w.db.Sources().Of(project, zone).Idle() })
+		eventually(t, "it is read at every poll", func() bool {
+			return !w.db.Feeds().Of(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}).Idle()
+		})
 	})
 	t.Run("they hide no outage, and one bad zone is none", func(t *testing.T) {
 		w := withoutWildcard(t, 500*time.Millisecond, sim.Seed{Name: request("run")})
@@ -200,7 +204,7 @@ func TestAFailedListErasesNothingFromACatalogue(t *testing.T) {
 			w.scope.Zones = []string{zone}
 			w.cloud.AddReservation(project, zone, "first", "v6e", 64)
 			stored := func() fleet.Catalogue {
-				catalogues, err := w.db.Catalogues(t.Context(), project)
+				catalogues, err := w.db.Catalogues(t.Context(), fleet.TPUSource, project)
 				if must(t, err); len(catalogues) == 0 {
 					return fleet.Catalogue{}
 				}

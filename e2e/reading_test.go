@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 func numbered(n int) (seeds []sim.Seed) {
@@ -19,7 +19,7 @@ func numbered(n int) (seeds []sim.Seed) {
 }
 
 func TestEveryPageIsReadUnderEitherVersionAndAnyQuirk(t *testing.T) {
-	for _, api := range []fleet.API{fleet.V2Alpha1, fleet.V2} {
+	for _, api := range []tpuspec.API{tpuspec.V2Alpha1, tpuspec.V2} {
 		for name, quirks := range map[string]sim.Quirks{
 			"plain": {}, "short pages": {ShortPages: true, MultisliceEcho: "params", FillSpecs: true},
 			"no wildcard": {RefuseWildcard: true, MultisliceEcho: "bare", NodeLinkUsesID: true},
@@ -37,7 +37,7 @@ func TestEveryPageIsReadUnderEitherVersionAndAnyQuirk(t *testing.T) {
 				equal(t, []int{multi.Slices, *multi.Chips, *multi.Workers, *flex.Chips, *flex.Workers}, []int{2, 128, 32, 4, 1})
 				equal(t, multi.Nodes, []string{"part-0", "part-1"})
 				equal(t, multi.Tier, "spot")
-				equal(t, flex.Tier, map[fleet.API]string{fleet.V2Alpha1: "flex-start", fleet.V2: "unknown"}[api])
+				equal(t, flex.Tier, map[tpuspec.API]string{tpuspec.V2Alpha1: "flex-start", tpuspec.V2: "unknown"}[api])
 				equal(t, w.nodes("q=lone")[0].QueuedResource, "")
 			})
 		}
@@ -144,8 +144,8 @@ func TestGuarantee3StaleNeverLooksHealthy(t *testing.T) {
 	for _, path := range []string{"/", "/nodes", "/queued-resources/lab/" + zone + "/run", "/nodes/lab/" + zone + "/run"} {
 		page := w.page(path)
 		page.Find("#raw, #filters").Remove()
-		contains(t, text(page.Find("main")), "Stale")
-		lacks(t, text(page.Find("#page")), "Healthy", "· healthy", "Live")
+		contains(t, textOf(page.Find("main")), "Stale")
+		lacks(t, textOf(page.Find("#page")), "Healthy", "· healthy", "Live")
 		equal(t, page.Find(".workers .ok, .pill.ok:not(.stale)").Length(), 0)
 	}
 	release()

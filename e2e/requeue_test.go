@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 func TestRequeueKeepsTheSpecTheNodeNamesAndTheOwner(t *testing.T) {
-	for _, api := range []fleet.API{fleet.V2Alpha1, fleet.V2} {
+	for _, api := range []tpuspec.API{tpuspec.V2Alpha1, tpuspec.V2} {
 		for _, echo := range []string{"ids", "params", "bare"} {
 			t.Run(string(api)+" "+echo, func(t *testing.T) {
 				w := newWorld(t)
@@ -28,8 +28,8 @@ func TestRequeueKeepsTheSpecTheNodeNamesAndTheOwner(t *testing.T) {
 				w.until("it is dead", func() bool { return w.find("run").State == "SUSPENDED" && len(w.nodes("")) == 0 })
 
 				requeue := w.wantStatus(w.submit(verb("requeue", request("run"))), "succeeded", "")
-				equal(t, fleet.Equivalent(w.sent(), first), true)
-				equal(t, fleet.FirstNode(w.sent()).Labels["tpuboard-action"], requeue.ID)
+				equal(t, tpuspec.Equivalent(w.sent(), first), true)
+				equal(t, tpuspec.FirstNode(w.sent()).Labels["tpuboard-action"], requeue.ID)
 				w.until("it runs again", func() bool { return len(w.find("run").Nodes) == 2 })
 				equal(t, w.find("run").Nodes, []string{"part-0", "part-1"})
 				equal(t, w.find("run").Owner, "admin")
@@ -74,7 +74,7 @@ func TestARequeueDoesNotBringBackWhatSomeoneElseDeleted(t *testing.T) {
 
 func TestV2NamesWhatItCannotDo(t *testing.T) {
 	w := newWorld(t, sim.Seed{Name: request("dead"), State: "SUSPENDED", Tier: "flex-start"}, sim.Seed{Name: request("run")}, sim.Seed{Name: node("lone")})
-	w.api = fleet.V2
+	w.api = tpuspec.V2
 	w.cloud.AddReservation(project, zone, "ours", "v6e", 64)
 	w.start().synced()
 	w.announceMaintenance("run")

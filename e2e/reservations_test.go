@@ -10,10 +10,12 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/gcloud"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 func anyReservationOf(host, zone string) string {
@@ -28,7 +30,7 @@ func createWith(id, field string, value string) object {
 
 func TestASharedReservationKeepsItsHostAndOurOwnFollowsTheForm(t *testing.T) {
 	shared := anyReservationOf("host", zone)
-	for _, api := range []fleet.API{fleet.V2Alpha1, fleet.V2} {
+	for _, api := range []tpuspec.API{tpuspec.V2Alpha1, tpuspec.V2} {
 		t.Run(string(api), func(t *testing.T) {
 			w := newWorld(t)
 			w.api = api
@@ -75,7 +77,7 @@ func TestAPastedSharedReservationSurvivesTheFormAndARace(t *testing.T) {
 		described("projects/host/zones/" + zone + "/reservations/-"): "projects/host/zones/" + zone + "/reservations/-",
 	} {
 		read := gcloud.Read(pasted, gcloud.Options{Project: project, Now: now}).Requests[0]
-		draft, lost := form.Fill(read.Target, read.Spec, fleet.V2Alpha1)
+		draft, lost := form.Fill(read.Target, read.Spec, tpuspec.V2Alpha1)
 		built, problems := draft.Spec(form.Clock{Now: now})
 		if len(read.Problems)+len(lost)+len(problems) > 0 {
 			t.Fatal(pasted, read.Problems, lost, problems)
@@ -84,12 +86,13 @@ func TestAPastedSharedReservationSurvivesTheFormAndARace(t *testing.T) {
 		equal(t, built.Guaranteed != nil && built.Guaranteed.Reserved, want == "")
 
 		printed, _ := gcloud.Command(read.Target, built, false)
-		equal(t, fleet.Equivalent(gcloud.Read(printed, gcloud.Options{Now: now}).Requests[0].Spec, built), true)
+		equal(t, tpuspec.Equivalent(gcloud.Read(printed, gcloud.Options{Now: now}).Requests[0].Spec, built), true)
 		own := gcloud.Read(command+"--reserved --node-id=run", gcloud.Options{Project: project, Now: now}).Requests[0].Spec
 		own.Tpu = built.Tpu
-		equal(t, fleet.Equivalent(own, built), want == "")
+		equal(t, tpuspec.Equivalent(own, built), want == "")
 
-		entrant, err := fleet.NewRace("run", []string{zone, otherZone}, built, time.Time{}, now).SpecFor(fleet.Name{Project: project, Zone: otherZone}, now)
+		raw, _ := tpuspec.Specs{}.ForRace(tpuspec.NewRace("run", []string{zone, otherZone}, built, time.Time{}, now), fleet.Name{Project: project, Zone: otherZone}, now)
+		entrant, err := tpuspec.Read(raw)
 		must(t, err)
 		equal(t, entrant.ReservationName, strings.Replace(want, zone, otherZone, 1))
 	}
@@ -100,7 +103,7 @@ func TestReservedRequestsDrawOnOnDemandQuotaUnlessTheyAreCalendarOnes(t *testing
 	w.cloud.AddReservation(project, zone, "pool", "v6e", 256)
 	w.put(sim.Seed{Name: request("plain")}, sim.Seed{Name: request("held"), Type: "v6e-16", Tier: "reserved"},
 		sim.Seed{Name: request("dead"), Type: "v6e-32", Tier: "reserved", State: "FAILED"}, sim.Seed{Name: request("cheap"), Tier: "spot", State: "FAILED"})
-	w.policy = &fleet.Policy{Limits: []fleet.Limit{
+	w.policy = &access.Policy{Limits: []fleet.Limit{
 		{Family: "v6e", Pool: fleet.OnDemandPool, Value: 64}, {Family: "v6e", Pool: fleet.OnDemandPool, Regional: true, Value: 68},
 	}}
 	w.start().synced()
@@ -120,9 +123,9 @@ func TestReservedRequestsDrawOnOnDemandQuotaUnlessTheyAreCalendarOnes(t *testing
 		return w.post("/new/preview", typed).html(t).Selection
 	}
 	for _, tier := range []string{"on-demand", "reserved"} {
-		contains(t, text(advice(tier, "").Find(".advice")), "8 are free; 1 dead request holds 32", "has 12 free")
+		contains(t, textOf(advice(tier, "").Find(".advice")), "8 are free; 1 dead request holds 32", "has 12 free")
 	}
-	lacks(t, text(advice("reserved", "on").Find(".advice")), "Needs")
+	lacks(t, textOf(advice("reserved", "on").Find(".advice")), "Needs")
 
 	picked := func(path string) int { return w.page(path).Find("[name=idle]").Length() }
 	equal(t, picked(advice("on-demand", "").Find(".reclaim-link").AttrOr("href", "")), 1)
@@ -144,13 +147,13 @@ func TestRealGcloudSendsWhatAPrintedStableCommandStandsFor(t *testing.T) {
 		"slices": `{"guaranteed": {"minDuration": "3600s"}, "queueingPolicy": {"validAfterDuration": "60s"},
 			"tpu": {"nodeSpec": [{"multiNodeParams": {"nodeCount": 2, "nodeIdPrefix": "p"}, "node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`,
 	} {
-		want, err := fleet.ParseSpec([]byte(document))
+		want, err := tpuspec.Parse([]byte(document))
 		must(t, err)
 		printed, _ := gcloud.Command(fleet.Name{Zone: zone, ID: id}, want, false)
 		args, stable := strings.CutPrefix(strings.ReplaceAll(printed, "\\\n", ""), "gcloud compute tpus queued-resources ")
 		equal(t, stable, true)
 		w.gcloud(strings.ReplaceAll(args, "'", "") + " --async")
-		if !fleet.Equivalent(w.sent(), want) {
+		if !tpuspec.Equivalent(w.sent(), want) {
 			t.Errorf("%s\nsent %s", printed, w.cloud.Calls("queuedResources.create")[w.cloud.CallCount("queuedResources.create")-1].Body)
 		}
 	}

@@ -105,7 +105,7 @@ func TestIAPCountsOnlyByItsSignedHeader(t *testing.T) {
 	}))
 	w := newWorld(t)
 	t.Cleanup(keys.Close)
-	w.policy, w.door.IAP = teamPolicy(), signin.NewIAP(t.Context(), audience, keys.URL)
+	w.policy, w.auth.IAP = teamPolicy(), signin.NewIAP(t.Context(), audience, keys.URL)
 	w.start()
 	statusWith := func(key *ecdsa.PrivateKey, change object) int {
 		signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: jose.JSONWebKey{Key: key, KeyID: "k"}}, nil)
@@ -127,7 +127,7 @@ func TestIAPCountsOnlyByItsSignedHeader(t *testing.T) {
 
 func TestBehindATLSProxyCookiesAreSecureAndThePublicOriginIsTrusted(t *testing.T) {
 	w := newWorld(t)
-	w.door.PublicURL = "https://tpu.example"
+	w.auth.PublicURL = "https://tpu.example"
 	answer := site{t: t, url: w.start().url}.post("/login", url.Values{"token": {w.token}}, "Origin", "https://tpu.example")
 	contains(t, answer.header.Get("Set-Cookie"), "Secure", "HttpOnly")
 	contains(t, site{t: t, url: w.url, cookie: cookieOf(answer)}.secretFrom("/account/displays"), "https://tpu.example/login/display#")

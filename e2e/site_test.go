@@ -46,8 +46,8 @@ type source struct {
 type action struct {
 	ID, Verb, Target, Actor, Status, Operation string
 	Error                                      apiError
-	Warnings []string
-	Force bool
+	Warnings                                   []string
+	Force                                      bool
 }
 
 type list[T any] struct {
@@ -111,14 +111,14 @@ func (s site) page(path string) *goquery.Document {
 	return r.html(s.t)
 }
 
-// text is what a selection reads as, with white space folded.
-func text(selection *goquery.Selection) string {
+// textOf is what a selection reads as, with white space folded.
+func textOf(selection *goquery.Selection) string {
 	return strings.Join(strings.Fields(selection.Text()), " ")
 }
 
 func (s site) textAt(path, selector string) string {
 	s.t.Helper()
-	return text(s.page(path).Find(selector))
+	return textOf(s.page(path).Find(selector))
 }
 
 func decode[T any](t *testing.T, r reply, status int) (value T) {

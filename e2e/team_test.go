@@ -8,7 +8,7 @@ import (
 
 	"github.com/oauth2-proxy/mockoidc"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/access"
 	"tpuboard/internal/signin"
 	"tpuboard/internal/sim"
 )
@@ -20,17 +20,17 @@ const (
 	aViewer     = "viewer@guests.example"
 	aStranger   = "stranger@elsewhere.example"
 	// aNeighbour is an admin of another project only.
-	aNeighbour = "neighbour@next-door.example"
-	nextDoor   = "next-door"
+	aNeighbour = "neighbour@next-auth.example"
+	nextDoor   = "next-auth"
 )
 
-func teamPolicy() *fleet.Policy {
-	return &fleet.Policy{
-		Grants: []fleet.Grant{
-			{Role: fleet.Admin, Who: []string{anAdmin}}, {Role: fleet.Researcher, Who: []string{"@lab.example"}},
-			{Role: fleet.Viewer, Who: []string{aViewer}}, {Role: fleet.Admin, Who: []string{aNeighbour}, Projects: []string{nextDoor}},
+func teamPolicy() *access.Policy {
+	return &access.Policy{
+		Grants: []access.Grant{
+			{Role: access.Admin, Who: []string{anAdmin}}, {Role: access.Researcher, Who: []string{"@lab.example"}},
+			{Role: access.Viewer, Who: []string{aViewer}}, {Role: access.Admin, Who: []string{aNeighbour}, Projects: []string{nextDoor}},
 		},
-		Owners: []fleet.OwnerRule{{Person: anOwner, Pattern: "owned*"}, {Person: anOwner, LabelKey: "user", LabelValue: "own"}},
+		Owners: []access.OwnerRule{{Person: anOwner, Pattern: "owned*"}, {Person: anOwner, LabelKey: "user", LabelValue: "own"}},
 	}
 }
 
@@ -52,7 +52,7 @@ func newTeam(t *testing.T, seeds ...sim.Seed) team {
 	w, provider := newWorld(t, seeds...), startProvider(t)
 	w.cloud.AddProject(nextDoor)
 	w.scope.Projects, w.policy = []string{project, nextDoor}, teamPolicy()
-	w.door.OIDC = &signin.OIDC{Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret}
+	w.auth.OIDC = &signin.OIDC{Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret}
 	return team{w.start().synced(), provider}
 }
 
@@ -113,7 +113,7 @@ func (m team) browseAs(email, path string) *tab {
 // secretFrom makes an API token or a display link.
 func (s site) secretFrom(route string) string {
 	s.t.Helper()
-	return text(s.post(route, url.Values{"label": {"for a test"}}).html(s.t).Find(".secret pre"))
+	return textOf(s.post(route, url.Values{"label": {"for a test"}}).html(s.t).Find(".secret pre"))
 }
 
 func (s site) screen(link string) site {

@@ -12,6 +12,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
 )
 
 func tiled(tiles *goquery.Selection) (resources int) {
@@ -31,11 +32,11 @@ func TestTheWallPutsTroubleFirstAndSizesTilesByChips(t *testing.T) {
 	w.polls(2)
 
 	page := w.page("/wall")
-	equal(t, page.Find(".panel h2").Map(func(_ int, s *goquery.Selection) string { return text(s) }), []string{zone, otherZone})
-	contains(t, text(page.Find(".tile").First()), "sick", "Out of memory")
-	contains(t, text(page.Find("#wall-totals")), "104 chips running", "8 chips dead", "1 node unhealthy")
-	contains(t, text(page.Find("#wall-status")), "Simulated")
-	contains(t, text(page.Find(".news")), "sick Out of memory")
+	equal(t, page.Find(".panel h2").Map(func(_ int, s *goquery.Selection) string { return textOf(s) }), []string{zone, otherZone})
+	contains(t, textOf(page.Find(".tile").First()), "sick", "Out of memory")
+	contains(t, textOf(page.Find("#wall-totals")), "104 chips running", "8 chips dead", "1 node unhealthy")
+	contains(t, textOf(page.Find("#wall-status")), "Simulated")
+	contains(t, textOf(page.Find(".news")), "sick Out of memory")
 	area := func(id string) float64 {
 		box := page.Find(".tile:contains(" + id + ")").Parent()
 		width, _ := strconv.ParseFloat(strings.TrimSuffix(box.AttrOr("width", ""), "%"), 64)
@@ -43,7 +44,7 @@ func TestTheWallPutsTroubleFirstAndSizesTilesByChips(t *testing.T) {
 		return width * height
 	}
 	equal(t, fmt.Sprintf("%.1f", area("big")/area("half")), "2.0")
-	contains(t, text(page.Find(".tile:contains(big)")), "64 chips · vision")
+	contains(t, textOf(page.Find(".tile:contains(big)")), "64 chips · vision")
 
 	filtered := w.textAt("/wall?owner=vision", "main")
 	contains(t, filtered, "64 chips running", "Filtered")
@@ -57,7 +58,7 @@ func TestTheWallPutsTroubleFirstAndSizesTilesByChips(t *testing.T) {
 func TestBrowserWallOfThousandsFitsTheScreenAndDropsNoProblem(t *testing.T) {
 	const all, everySick = 2000, 23
 	w := newWorld(t)
-	w.poll = fleet.Day // one read is enough
+	w.poll = text.Day // one read is enough
 	sick := 0
 	for i := range all {
 		place, id := fmt.Sprintf("us-east%d-a", i%25), fmt.Sprint("run-", i)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 )
 
 func listed(page *goquery.Document) []string {
@@ -91,19 +91,19 @@ func TestABodyPastTheLimitIsRefused(t *testing.T) {
 }
 
 // sent is the spec of the latest create, as Google received it.
-func (w *world) sent() *fleet.Spec {
+func (w *world) sent() *tpuspec.Spec {
 	w.t.Helper()
 	calls := w.cloud.Calls("queuedResources.create")
-	spec, err := fleet.ParseSpec(calls[len(calls)-1].Body)
+	spec, err := tpuspec.Parse(calls[len(calls)-1].Body)
 	must(w.t, err)
 	return spec
 }
 
 func (w *world) wantSent(want string) {
 	w.t.Helper()
-	spec, err := fleet.ParseSpec([]byte(want))
+	spec, err := tpuspec.Parse([]byte(want))
 	must(w.t, err)
-	if !fleet.Equivalent(w.sent(), spec) {
+	if !tpuspec.Equivalent(w.sent(), spec) {
 		got, _ := json.Marshal(w.sent())
 		w.t.Fatalf("sent %s\nwant %s", got, want)
 	}
@@ -131,7 +131,7 @@ func TestTheCreateFormWithoutJavaScript(t *testing.T) {
 	w.wantSent(`{"spot":{},"queueingPolicy":{"validUntilDuration":"129600s"},"tpu":{"nodeSpec":[{"multiNodeParams":{"nodeCount":2,"nodeIdPrefix":"my-run"},"node":{
 		"acceleratorType":"v6e-16","runtimeVersion":"v2-alpha-tpuv6e","labels":{"team":"x","run":"7"},
 		"metadata":{"startup-script":"\necho </textarea>\n"},"networkConfig":{"enableExternalIps":true}}}]}}`)
-	equal(t, fleet.FirstNode(w.sent()).Labels["tpuboard-action"], w.actions()[0].ID)
+	equal(t, tpuspec.FirstNode(w.sent()).Labels["tpuboard-action"], w.actions()[0].ID)
 }
 
 func TestTheFormOffersTheZonesOwnCatalogue(t *testing.T) {

@@ -12,11 +12,14 @@ import (
 	"time"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/handlers"
+	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/app"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -45,12 +48,12 @@ type world struct {
 
 	// Settings, which take effect at start.
 	scope       fleet.Scope
-	api         fleet.API
+	api         tpuspec.API
 	readOnly    bool
 	poll        time.Duration
 	callTimeout time.Duration
-	door        handlers.Door
-	policy      *fleet.Policy
+	auth        handlers.AuthConfig
+	policy      *access.Policy
 
 	endpoint, dbPath, address string
 	db                        *store.Store
@@ -95,18 +98,18 @@ func (w *world) put(seeds ...sim.Seed) {
 func (w *world) start() *world {
 	w.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	google, err := client.New(ctx, client.Options{API: w.api, Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout})
+	google, err := tpu.New(ctx, w.api, client.Options{Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout})
 	must(w.t, err)
 	w.db, err = store.Open(ctx, store.Options{Path: w.dbPath, Scope: w.scope, Interval: w.poll, Now: w.cloud.Now, Disposable: true})
 	must(w.t, err)
 	listener, err := net.Listen("tcp", cmp.Or(w.address, "127.0.0.1:0"))
 	must(w.t, err)
 	w.url = "http://" + listener.Addr().String()
-	w.door.AdminToken = w.token
-	w.db.SetPolicy(cmp.Or(w.policy, &fleet.Policy{}))
+	w.auth.AdminToken = w.token
+	w.db.SetPolicy(cmp.Or(w.policy, &access.Policy{}))
 	dashboard := app.Dashboard{
 		Google: google, Actions: actions.Options{ReadOnly: w.readOnly, Pause: 5 * time.Millisecond},
-		Web: handlers.Options{Store: w.db, Log: slog.New(slog.NewTextHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug})), Door: w.door},
+		Web: handlers.Options{Store: w.db, Log: slog.New(slog.NewTextHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug})), AuthConfig: w.auth},
 	}
 	ended, db := make(chan error), w.db
 	go func() { ended <- dashboard.Run(ctx, listener) }()

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -19,7 +20,7 @@ const activityPageSize = 100
 
 func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, err error) {
 	filter = store.ActivityFilter{
-		Reader: callerOf(c).Person, Projects: askedProjects(c), Show: fleet.Keyword(c.QueryParam("show")), Limit: activityPageSize,
+		Reader: callerOf(c).Person, Projects: askedProjects(c), Show: text.Keyword(c.QueryParam("show")), Limit: activityPageSize,
 		Who: strings.TrimSpace(c.QueryParam("who")), Text: strings.TrimSpace(c.QueryParam("q")),
 	}
 	if !slices.Contains([]string{"", "actions", "changes", "access", "refused"}, filter.Show) {
@@ -36,17 +37,17 @@ func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, er
 }
 
 // pastMoment reads how long ago, a date, or a time. Without a zone it is UTC, so that a link means the same to everyone.
-func (s *Server) pastMoment(text string) (time.Time, error) {
-	switch text = strings.TrimSpace(text); {
-	case text == "":
+func (s *Server) pastMoment(typed string) (time.Time, error) {
+	switch typed = strings.TrimSpace(typed); {
+	case typed == "":
 		return time.Time{}, nil
-	case !strings.ContainsAny(text, "-/:"):
-		ago, err := fleet.ParseDuration(text)
+	case !strings.ContainsAny(typed, "-/:"):
+		ago, err := text.ParseDuration(typed)
 		return s.Store.Now().Add(-ago), err
-	case !strings.Contains(text, ":"):
-		text += " 00:00"
+	case !strings.Contains(typed, ":"):
+		typed += " 00:00"
 	}
-	moment, err := fleet.ParseTime(text, time.UTC)
+	moment, err := text.ParseTime(typed, time.UTC)
 	if err == nil && (moment.Year() < 1971 || moment.Year() > 2200) {
 		err = fleet.Errorf(fleet.Invalid, "The year %d is out of range.", moment.Year())
 	}
@@ -92,8 +93,8 @@ func activityCells(line fleet.Activity) []string {
 	case line.Action != nil:
 		a := line.Action
 		cells, failure = []string{csvTime(a.AcceptedAt), "true", a.Actor, a.Label(), a.Target.String(), a.Reason, string(a.Status)}, a.Error
-	case line.Deed != nil:
-		d := line.Deed
+	case line.AuditEntry != nil:
+		d := line.AuditEntry
 		cells, failure = []string{csvTime(d.Time), "true", d.Actor, d.What, d.Subject, d.Reason, map[bool]string{true: "done", false: "refused"}[d.Refusal == nil]}, d.Refusal
 	default:
 		e := line.Event

@@ -12,6 +12,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -60,7 +62,7 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&value); err != nil {
-		return value, fleet.Errorf(fleet.Invalid, "The body is not the JSON object that this route takes: %s.", fleet.JSONFault(err))
+		return value, fleet.Errorf(fleet.Invalid, "The body is not the JSON object that this route takes: %s.", text.JSONFault(err))
 	}
 	if decoder.More() {
 		return value, fleet.Errorf(fleet.Invalid, "The body holds more than one JSON object.")
@@ -69,20 +71,22 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 }
 
 func (body intentJSON) intent() (intent fleet.Intent, err error) {
-	intent.Verb, intent.Force, intent.Nodes = fleet.Verb(fleet.Keyword(body.Verb)), body.Force, body.Nodes
+	intent.Verb, intent.Force, intent.Nodes = fleet.Verb(text.Keyword(body.Verb)), body.Force, body.Nodes
 	intent.Reason, _ = shortText(body.Reason) // Submit holds it to its length
 	if intent.Target, err = fleet.ParseName(body.Target); err != nil {
 		return intent, err
 	}
 	if body.CreateTime != "" {
-		if intent.CreateTime, err = fleet.ParseTime(body.CreateTime, nil); err != nil {
+		if intent.CreateTime, err = text.ParseTime(body.CreateTime, nil); err != nil {
 			return intent, err
 		}
 	}
 	if len(body.Spec) > 0 && string(body.Spec) != "null" {
-		intent.Spec, err = fleet.ParseSpec(body.Spec)
+		spec, err := tpuspec.Parse(body.Spec)
+		intent.Spec = tpuspec.Raw(spec)
+		return intent, err
 	}
-	return intent, err
+	return intent, nil
 }
 
 func (s *Server) apiSubmit(c echo.Context) error {

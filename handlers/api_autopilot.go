@@ -9,9 +9,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 type ruleJSON struct {
@@ -50,7 +53,7 @@ func ruleAsJSON(r *fleet.Rule) ruleJSON {
 func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 	terms := r.KeepAlive
 	return keepAliveJSON{
-		ruleAsJSON(r), terms.Target, fleet.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay, terms.DropDeadline, append([]string{}, terms.Warnings...),
+		ruleAsJSON(r), terms.Target, text.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay, terms.DropDeadline, append([]string{}, terms.Warnings...),
 	}
 }
 
@@ -64,7 +67,7 @@ func raceAsJSON(r *fleet.Rule) raceJSON {
 
 // ruleRoutes adds the routes that every kind of rule has.
 func ruleRoutes[JSON any](s *Server, path string, kind fleet.RuleKind, asJSON func(*fleet.Rule) JSON, start func(echo.Context) (*fleet.Rule, error)) {
-	viewer, researcher := s.require(fleet.Viewer), s.require(fleet.Researcher)
+	viewer, researcher := s.require(access.Viewer), s.require(access.Researcher)
 	show := func(c echo.Context) error {
 		rule, err := s.findRule(c, kind)
 		if err != nil {
@@ -136,7 +139,7 @@ func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {
 	if len(body.Spec) == 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "A race needs a spec.")
 	}
-	spec, err := fleet.ParseSpec(body.Spec)
+	spec, err := tpuspec.Parse(body.Spec)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +149,7 @@ func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {
 			return nil, err
 		}
 	}
-	race := fleet.NewRace(strings.TrimSpace(body.QueuedResourceID), body.Zones, spec, deadline, s.Store.Now())
+	race := tpuspec.NewRace(strings.TrimSpace(body.QueuedResourceID), body.Zones, spec, deadline, s.Store.Now())
 	race.KeepWinner = body.KeepAlive
 	return s.startRace(c, strings.ToLower(strings.TrimSpace(body.Project)), race, strings.TrimSpace(c.Request().Header.Get("Idempotency-Key")))
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
 )
 
 type resourceJSON struct {
@@ -18,7 +20,7 @@ type resourceJSON struct {
 	Project         string            `json:"project"`
 	Zone            string            `json:"zone"`
 	ID              string            `json:"id"`
-	State           fleet.State       `json:"state"`
+	State           string            `json:"state"`
 	Tier            fleet.Tier        `json:"tier"`
 	AcceleratorType string            `json:"acceleratorType"`
 	Chips           *int              `json:"chips"`
@@ -63,52 +65,51 @@ func orNull[T comparable](value T) *T {
 	return &value
 }
 
-func (s *Server) resourceAsJSON(e *fleet.Entry, sources fleet.Sources) resourceJSON {
+func (s *Server) resourceAsJSON(e *fleet.Entry, feeds fleet.Feeds) resourceJSON {
 	labels := map[string]string{}
 	maps.Copy(labels, e.Labels)
 	return resourceJSON{
-		Name: e.Name, Project: e.Name.Project, Zone: e.Name.Zone, ID: e.Name.ID, State: e.State, Tier: e.EffectiveTier(),
+		Name: e.Name, Project: e.Name.Project, Zone: e.Name.Zone, ID: e.Name.ID, State: e.State.Word, Tier: e.EffectiveTier(),
 		AcceleratorType: e.Shape.Type, Chips: orNull(e.Shape.Chips), Workers: orNull(e.Shape.Workers), Owner: e.Owner(), Labels: labels,
 		Note: e.Lineage.Note, Protected: e.Lineage.Protected,
-		CreateTime: e.CreateTime, DeleteTime: orNull(e.DeletedAt), Stale: !e.Deleted() && sources.Stale(e.Name, s.Store.Now()),
+		CreateTime: e.CreateTime, DeleteTime: orNull(e.DeletedAt), Stale: !e.Deleted() && feeds.Stale(e.Name, s.Store.Now()),
 	}
 }
 
 // matching applies the query's filter to the live fleet, and to history too if it asks for that.
-func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet.Entry, fleet.Sources, error) {
+func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet.Entry, fleet.Feeds, error) {
 	ctx := c.Request().Context()
-	filter, err := fleet.ParseFilter(c.QueryParams(), callerOf(c).Name)
+	filter, err := query.ParseFilter(c.QueryParams(), callerOf(c).Name)
 	if err != nil {
-		return nil, fleet.Sources{}, err
+		return nil, fleet.Feeds{}, err
 	}
 	withDeleted, err := strconv.ParseBool(cmp.Or(strings.TrimSpace(c.QueryParam("deleted")), "false"))
 	if err != nil {
-		return nil, fleet.Sources{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
+		return nil, fleet.Feeds{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
 	}
 	snapshot, err := s.snapshot(c)
 	if err != nil {
-		return nil, fleet.Sources{}, err
+		return nil, fleet.Feeds{}, err
 	}
 	entries := snapshot.Table(collection, filter, "", s.Store.Now())
 	if withDeleted {
 		deleted, err := s.Store.Deleted(ctx, collection)
 		if err != nil {
-			return nil, fleet.Sources{}, err
+			return nil, fleet.Feeds{}, err
 		}
-		entries = append(entries, slices.DeleteFunc(deleted, func(e *fleet.Entry) bool {
-			return !callerOf(c).Sees(e.Name.Project) || !filter.Matches(e, snapshot.Sources, s.Store.Now())
-		})...)
+		deleted = slices.DeleteFunc(deleted, func(e *fleet.Entry) bool { return !callerOf(c).Sees(e.Name.Project) })
+		entries = append(entries, filter.Select(deleted, snapshot.Feeds, s.Store.Now())...)
 	}
-	return entries, snapshot.Sources, nil
+	return entries, snapshot.Feeds, nil
 }
 
 func (s *Server) apiRequests(c echo.Context) error {
-	entries, sources, err := s.matching(c, fleet.Requests)
+	entries, feeds, err := s.matching(c, fleet.Requests)
 	if err != nil {
 		return err
 	}
 	return sendPage(c, entries, entryKey, func(e *fleet.Entry) requestJSON {
-		item := requestJSON{resourceJSON: s.resourceAsJSON(e, sources), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
+		item := requestJSON{resourceJSON: s.resourceAsJSON(e, feeds), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
 		if e.LacksNodes() {
 			item.Shortfall = e.Shortfall
 		}
@@ -120,14 +121,14 @@ func (s *Server) apiRequests(c echo.Context) error {
 }
 
 func (s *Server) apiNodes(c echo.Context) error {
-	entries, sources, err := s.matching(c, fleet.Nodes)
+	entries, feeds, err := s.matching(c, fleet.Nodes)
 	if err != nil {
 		return err
 	}
 	return sendPage(c, entries, entryKey, func(e *fleet.Entry) nodeJSON {
-		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, sources), Health: e.Node.Health, QueuedResource: e.Node.RequestID, Symptoms: []symptomJSON{}}
+		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, feeds), Health: e.Node.Health, QueuedResource: e.PartOf.ID, Symptoms: []symptomJSON{}}
 		for _, symptom := range e.Node.Symptoms {
-			item.Symptoms = append(item.Symptoms, symptomJSON{symptom.Type, symptom.Worker, symptom.Details, fleet.GoogleTime(symptom.Time)})
+			item.Symptoms = append(item.Symptoms, symptomJSON{symptom.Type, symptom.Worker, symptom.Details, text.GoogleTime(symptom.Time)})
 		}
 		return item
 	})
@@ -143,7 +144,7 @@ type sourceJSON struct {
 
 func (s *Server) apiSources(c echo.Context) error {
 	byProject := func(status fleet.ProjectStatus) string { return "projects/" + status.Project }
-	return sendPage(c, s.sources(c).Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
+	return sendPage(c, s.feeds(c).Only(fleet.TPUSource).Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
 		item := sourceJSON{status.Project, orNull(status.LastSuccess), []string{}, errorAsJSON(status.Error), status.Stale}
 		for _, source := range status.StaleZones {
 			item.Unreachable = append(item.Unreachable, source.Zone)

@@ -3,6 +3,7 @@ package handlers
 import (
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -26,7 +27,7 @@ func (s *Server) routes() {
 	e.POST("/login/display", s.signInDisplay)
 	e.POST("/logout", s.signOut)
 
-	viewer, researcher, admin := s.require(fleet.Viewer), s.require(fleet.Researcher), s.require(fleet.Admin)
+	viewer, researcher, admin := s.require(access.Viewer), s.require(access.Researcher), s.require(access.Admin)
 	for path, build := range s.livePages() {
 		e.GET(path, s.page(build), viewer)
 	}

@@ -17,6 +17,8 @@ import (
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -26,7 +28,10 @@ type Options struct {
 	Actions *actions.Runner
 	Pilot   *autopilot.Pilot
 	Log     *slog.Logger
-	Door
+	Guides  fleet.Guides
+	// API is the version of the Cloud TPU API in use, which limits what the create form offers.
+	API tpuspec.API
+	AuthConfig
 	// Demo lets everyone in, and marks every page as simulated.
 	Demo bool
 }
@@ -54,7 +59,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err
 	}
-	s.SessionLifetime = cmp.Or(s.SessionLifetime, 30*fleet.Day)
+	s.SessionLifetime = cmp.Or(s.SessionLifetime, 30*text.Day)
 	protection := http.NewCrossOriginProtection()
 	if s.PublicURL != "" {
 		// A proxy may rewrite Host, and then only this tells our own pages from another site's.

@@ -15,14 +15,15 @@ var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
 	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
-		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt
+		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt, plan, plan_at, shape, tier
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
 	err := rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
 		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
-		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt))
+		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt),
+		asJSON(&a.Plan), &a.At, asJSON(&a.Shape), &a.Tier)
 	if a.LostOriginal() && a.Error != nil {
 		a.Error.Aftermath = fleet.OriginalGone
 	}
@@ -56,17 +57,18 @@ func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 	t.visible, a.AcceptedAt = true, t.now
 	a.Key, err = t.insert(ctx, `
 		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at,
-			rule, rule_kind, promise, warnings)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			rule, rule_kind, promise, warnings, plan, plan_at, shape, tier)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
-		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind, a.Promise, asJSON(&a.Warnings))
+		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind, a.Promise, asJSON(&a.Warnings),
+		asJSON(&a.Plan), a.At, asJSON(&a.Shape), a.Tier)
 	return err
 }
 
 // AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
 func (s *Store) AdvanceAction(ctx context.Context, id string, progress fleet.Progress) error {
-	return s.changeUnfinished(ctx, id, `status = 'running', step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ?, doubt = ?`,
-		progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation, asJSON(&progress.Doubt))
+	return s.changeUnfinished(ctx, id, `status = 'running', plan = ?, plan_at = ?, step = ?, request_id = ?, sent_at = ?, last_sent_at = ?, operation = ?, doubt = ?`,
+		asJSON(&progress.Plan), progress.At, progress.Step, progress.RequestID, at(progress.SentAt), at(progress.LastSentAt), progress.Operation, asJSON(&progress.Doubt))
 }
 
 // SetForce records a choice that was left until the call.
@@ -74,8 +76,13 @@ func (s *Store) SetForce(ctx context.Context, id string, force bool) error {
 	return s.changeUnfinished(ctx, id, `force = ?`, force)
 }
 
-func (s *Store) FinishAction(ctx context.Context, id string, status fleet.Status, failure *fleet.Error) error {
-	return s.changeUnfinished(ctx, id, `status = ?, error = ?, finished_at = ?`, status, asJSON(&failure), at(s.Now()))
+// SetPlan stores what an action from an earlier release lacks: its plan, and the shape and tier of its spec.
+func (s *Store) SetPlan(ctx context.Context, a *fleet.Action) error {
+	return s.changeUnfinished(ctx, a.ID, `plan = ?, plan_at = ?, shape = ?, tier = ?`, asJSON(&a.Plan), a.At, asJSON(&a.Shape), a.Tier)
+}
+
+func (s *Store) FinishAction(ctx context.Context, id string, plan fleet.Plan, status fleet.Status, failure *fleet.Error) error {
+	return s.changeUnfinished(ctx, id, `plan = ?, status = ?, error = ?, finished_at = ?`, asJSON(&plan), status, asJSON(&failure), at(s.Now()))
 }
 
 // AbandonAction ends an action where it stands. Whether it was sent is decided in the same statement, so the status cannot lie.
@@ -93,7 +100,8 @@ func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...an
 		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
 			return err
 		}
-		if t.ended, err = queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id); t.ended == nil || err != nil {
+		t.ended, err = queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
+		if t.ended == nil || err != nil {
 			return err
 		}
 		return t.announceAction(ctx, t.ended)
@@ -133,9 +141,9 @@ func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, 
 	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
 }
 
-// Mishaps are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
+// FailedActions are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
 // A rule's count only when they have left a request deleted.
-func (s *Store) Mishaps(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
+func (s *Store) FailedActions(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
 		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`
 		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')

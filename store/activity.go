@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
 // ActivityFilter picks lines of the audit trail, among those that Reader may see.
 type ActivityFilter struct {
-	Reader       fleet.Person
+	Reader       access.Person
 	Projects     []string // some or all of the reader's
 	Show         string   // "", "actions", "changes", "access" or "refused"
 	Who, Text    string   // parts of an actor's name, and of a resource's
@@ -46,14 +47,14 @@ func ParseActivityCursor(text string) (c ActivityCursor, err error) {
 const (
 	ofActions = iota
 	ofEvents
-	ofDeeds
+	ofAuditEntries
 )
 
 // activityQuery merges three tables, each read backwards along its index of time.
 var activityQuery = strings.Join([]string{
 	activityPart(ofActions, "actions", "accepted_at", "key", "target", "actor", `:show IN ('', 'actions') OR :show = 'refused' AND step = ''`),
 	activityPart(ofEvents, "events e JOIN resources r ON r.key = e.resource", "e.time", "e.key", "r.name", "''", `:show IN ('', 'changes')`) + ` AND NOT e.quiet`,
-	activityPart(ofDeeds, "deeds", "time", "key", "subject", "actor", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`),
+	activityPart(ofAuditEntries, "deeds", "time", "key", "subject", "actor", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`),
 }, " UNION ALL ") + ` ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT :limit`
 
 func activityPart(table int, from, time, key, subject, actor, shown string) string {
@@ -67,7 +68,8 @@ func activityPart(table int, from, time, key, subject, actor, shown string) stri
 // Activity returns lines newest first, and the cursor of the next page if there is one.
 func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.Activity, next ActivityCursor, err error) {
 	if f.After == next {
-		if f.After.time = math.MaxInt64; !f.Until.IsZero() {
+		f.After.time = math.MaxInt64
+		if !f.Until.IsZero() {
 			f.After.time = f.Until.UnixNano()
 		}
 	}
@@ -104,8 +106,8 @@ func (s *Store) activityAt(ctx context.Context, place ActivityCursor) (line flee
 	switch place.table {
 	case ofActions:
 		line.Action, err = queryOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, place.key)
-	case ofDeeds:
-		line.Deed, err = queryOne(ctx, s.reader, scanDeed, selectDeeds+`WHERE key = ?`, place.key)
+	case ofAuditEntries:
+		line.AuditEntry, err = queryOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, place.key)
 	default:
 		line.Event = &fleet.Event{}
 		*line.Event, err = queryOne(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, place.key)

@@ -11,22 +11,39 @@ import (
 
 // addEvent dates an event now, unless Google has given its time.
 func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event) error {
-	if event.Witnessed = !event.Time.IsZero() && event.Kind != fleet.Disappeared; !event.Witnessed {
+	event.Witnessed = !event.Time.IsZero() && event.Kind != fleet.Disappeared
+	if !event.Witnessed {
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
-	lastRead := t.source(r.Name.Project, r.Name.Zone).LastSuccess
-	quiet := lastRead.IsZero() || event.Kind == fleet.AddressesChanged || r.Node.RequestID != "" && event.Routine()
+	event.LastRead = t.feed(r.Name.Place()).LastSuccess
+	quiet := event.LastRead.IsZero() || event.Kind == fleet.AddressesChanged || !r.Standalone() && event.Routine()
 	if !quiet {
 		if err := t.announce(ctx, "", event.Announcement(t.store.entryOf(r))); err != nil {
 			return err
 		}
 	}
-	return t.exec(ctx, `INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Key, at(event.Time), at(lastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed, quiet)
+	if err := t.endRun(ctx, r, event); err != nil {
+		return err
+	}
+	return t.exec(ctx, `
+		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, from_stage, stage, cause, level, label, quiet)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Key, at(event.Time), at(event.LastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
+		event.FromStage, event.Stage, event.Cause, event.Report.Level, event.Report.Text, quiet)
+}
+
+const eventColumns = `e.resource, e.time, e.last_read, e.kind, e.before, e.after, e.detail, e.witnessed, e.from_stage, e.stage, e.cause, e.level, e.label`
+
+// eventFields are where Scan puts eventColumns.
+func eventFields(e *fleet.Event) []any {
+	return []any{
+		&e.ResourceKey, nanos{&e.Time}, nanos{&e.LastRead}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed,
+		&e.FromStage, &e.Stage, &e.Cause, &e.Report.Level, &e.Report.Text,
+	}
 }
 
 const selectEvents = `
-	SELECT e.key, e.resource, r.name, e.time, e.kind, e.before, e.after, e.detail, e.witnessed,
+	SELECT ` + eventColumns + `, e.key, r.name,
 		EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key),
 		EXISTS (SELECT 1 FROM actions WHERE target = (SELECT name FROM lineages WHERE key = r.lineage) AND verb != 'create' AND sent_at != 0
 			AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
@@ -35,7 +52,7 @@ const selectEvents = `
 
 func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
 	var madeHere, actedOnHere bool
-	err = rows.Scan(&e.Key, &e.ResourceKey, fullName{&e.Name}, nanos{&e.Time}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed, &madeHere, &actedOnHere)
+	err = rows.Scan(append(eventFields(&e), &e.Key, fullName{&e.Name}, &madeHere, &actedOnHere)...)
 	e.Attribute(madeHere, actedOnHere)
 	return e, err
 }
@@ -55,6 +72,6 @@ func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
 func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]fleet.Event, error) {
 	return queryAll(ctx, s.reader, scanEvent, selectEvents+`
 		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone', 'shortfall')
-		AND (e.kind = 'shortfall' AND e.before = '' OR e.before = 'ACTIVE' AND r.shortfall = '' OR e.before = 'READY' AND e.after NOT IN ('RESTARTING', 'REPAIRING', 'REIMAGING') AND r.facts ->> '$.node.requestId' IS NULL)
+		AND (e.kind = 'shortfall' AND e.before = '' OR e.from_stage = 'up' AND e.stage NOT IN `+runningStages+` AND r.shortfall = '' AND `+standalone+`)
 		ORDER BY e.time`, at(since), s.prefixesOf(projects))
 }

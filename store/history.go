@@ -9,12 +9,12 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// ownsHardware picks requests, and nodes made without one, so that no chip is counted twice.
-const ownsHardware = `(r.name GLOB '*/queuedResources/*' OR r.facts ->> '$.node.requestId' IS NULL)`
+// standalone picks what is a member of nothing else, so that no chip is counted twice.
+const standalone = `r.facts ->> '$.partOf' IS NULL`
 
 // Lives returns the requests and lone nodes that have existed at any point since a time.
 func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error) {
-	const recent = `WHERE (r.deleted_at = 0 OR r.deleted_at > ?) AND ` + ownsHardware
+	const recent = `WHERE (r.deleted_at = 0 OR r.deleted_at > ?) AND ` + standalone
 	// One transaction, so that the rows and their events agree.
 	view, err := s.reader.BeginTx(ctx, nil)
 	if err != nil {
@@ -26,9 +26,9 @@ func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error
 		return nil, err
 	}
 	events, err := queryAll(ctx, view, func(rows *sql.Rows) (e fleet.Event, err error) {
-		err = rows.Scan(&e.ResourceKey, nanos{&e.Time}, nanos{&e.LastRead}, &e.Kind, &e.From, &e.To, &e.Detail, &e.Witnessed)
+		err = rows.Scan(eventFields(&e)...)
 		return e, err
-	}, `SELECT e.resource, e.time, e.last_read, e.kind, e.before, e.after, e.detail, e.witnessed FROM resources r JOIN events e ON e.resource = r.key `+
+	}, `SELECT `+eventColumns+` FROM resources r JOIN events e ON e.resource = r.key `+
 		recent+` AND e.kind IN ('appeared', 'state', 'gone') ORDER BY e.key`, at(since))
 	changes := map[int64][]fleet.Event{}
 	for _, event := range events {
@@ -43,12 +43,12 @@ func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error
 	return lives, err
 }
 
-// Gaps returns those that have ended since a time. One that is still open shows in Sources.
+// Gaps returns those that have ended since a time. One that is still open shows in Feeds.
 func (s *Store) Gaps(ctx context.Context, since time.Time) ([]fleet.Gap, error) {
 	return queryAll(ctx, s.reader, func(rows *sql.Rows) (g fleet.Gap, err error) {
-		err = rows.Scan(&g.Project, &g.Zone, nanos{&g.Began}, nanos{&g.Ended})
+		err = rows.Scan(&g.Source, &g.Project, &g.Zone, nanos{&g.Began}, nanos{&g.Ended})
 		return g, err
-	}, `SELECT project, zone, began, ended FROM gaps WHERE ended > ? ORDER BY began`, at(since))
+	}, `SELECT source, project, zone, began, ended FROM gaps WHERE ended > ? ORDER BY began`, at(since))
 }
 
 // LatestEvent changes whenever history does.
@@ -86,7 +86,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			}
 		}
 		for _, project := range s.opts.Scope.Projects {
-			if err := t.exec(ctx, `INSERT INTO gaps (project, zone, began, ended) VALUES (?, ?, 0, ?)`, project, fleet.AllZones, at(before)); err != nil {
+			err := t.exec(ctx, `INSERT INTO gaps (source, project, zone, began, ended) SELECT DISTINCT source, project, ?, 0, ? FROM feeds WHERE project = ?`,
+				fleet.AllZones, at(before), project)
+			if err != nil {
 				return err
 			}
 		}

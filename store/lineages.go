@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"tpuboard/internal/fleet"
 )
@@ -23,14 +22,10 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 	if creator == nil {
 		return nil
 	}
-	sent, err := json.Marshal(creator.Spec)
-	if err != nil {
-		return err
-	}
 	if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
 		return err
 	}
-	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, sent})
+	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, creator.Spec})
 }
 
 // findCreator is for a request that was stored before its label was known.
@@ -64,7 +59,8 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 		return lineage, nil
 	}
 	previous := lineage.Key
-	if lineage = (fleet.Lineage{}); createdHere {
+	lineage = fleet.Lineage{}
+	if createdHere {
 		lineage.Owner = creator.Actor
 	}
 	if lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner) VALUES (?, ?)`, root.String(), lineage.Owner); err != nil || previous == 0 {
@@ -91,14 +87,14 @@ func scanLineage(rows *sql.Rows) (lineage fleet.Lineage, err error) {
 }
 
 // EditLineage lets edit change the owner, the note or the protection as they stand now, and records the deeds that it returns.
-func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lineage) []fleet.Deed) error {
+func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lineage) []fleet.AuditEntry) error {
 	return s.write(ctx, func(t *tx) error {
 		lineage, err := queryOne(ctx, t, scanLineage, `SELECT key, owner, note, protected FROM lineages WHERE key = ?`, key)
 		if err != nil {
 			return err
 		}
 		for _, deed := range edit(&lineage) {
-			if err := t.addDeed(ctx, deed); err != nil {
+			if err := t.addAuditEntry(ctx, deed); err != nil {
 				return err
 			}
 		}

@@ -2,17 +2,16 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"tpuboard/internal/fleet"
 )
 
 // Listing takes in a list of one collection, in one zone or in fleet.AllZones, a page at a time.
 type Listing struct {
-	store         *Store
-	project, zone string
-	collection    fleet.Collection
-	began         Mark
+	store      *Store
+	place      fleet.Place
+	collection fleet.Collection
+	began      Mark
 	// first is set for a project that has never been read, whose rows are all stale until it has.
 	first    bool
 	listed   map[fleet.Name]bool
@@ -21,18 +20,17 @@ type Listing struct {
 }
 
 // BeginListing must come before Google is asked.
-func (s *Store) BeginListing(project, zone string, collection fleet.Collection) *Listing {
-	first := !slices.ContainsFunc(s.Sources().ByProject[project], func(source fleet.Source) bool { return !source.LastSuccess.IsZero() })
+func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Listing {
 	return &Listing{
-		store: s, project: project, zone: zone, collection: collection, began: s.Mark(),
-		first: first, listed: map[fleet.Name]bool{},
+		store: s, place: place, collection: collection, began: s.Mark(),
+		first: !s.everRead(place), listed: map[fleet.Name]bool{},
 	}
 }
 
 // Known takes in a document that is exactly as stored. Nearly all of a poll is, and hashing is far cheaper than decoding.
 func (l *Listing) Known(document []byte) bool {
 	row := l.store.mirror.confirmedRow(digestOf(document))
-	if row == nil || row.Name.Project != l.project {
+	if row == nil || row.Name.Project != l.place.Project {
 		return false
 	}
 	l.listed[row.Name] = true
@@ -67,7 +65,7 @@ func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for name, row := range m.rows {
-		inList := name.Project == l.project && name.Collection == l.collection && (l.zone == fleet.AllZones || name.Zone == l.zone)
+		inList := name.Collection == l.collection && l.place.Holds(name)
 		if inList && !l.listed[name] && row.written <= int64(l.began) {
 			l.doubtful = append(l.doubtful, name)
 		}
@@ -80,7 +78,7 @@ func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
 		return nil
 	}
 	return l.store.write(ctx, func(t *tx) error {
-		if err := t.noteStrangers(ctx, items); err != nil {
+		if err := t.findUnseenNames(ctx, items); err != nil {
 			return err
 		}
 		for _, item := range items {
@@ -98,8 +96,8 @@ func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
 	})
 }
 
-// noteStrangers finds, with one query, the names of which nothing is stored. That spares each of them two.
-func (t *tx) noteStrangers(ctx context.Context, items []fleet.Observation) error {
+// findUnseenNames finds, with one query, the names of which nothing is stored. That spares each of them two.
+func (t *tx) findUnseenNames(ctx context.Context, items []fleet.Observation) error {
 	var names []fleet.Name
 	for _, item := range items {
 		if t.live(item.Name) == nil {
@@ -109,11 +107,11 @@ func (t *tx) noteStrangers(ctx context.Context, items []fleet.Observation) error
 	if len(names) == 0 {
 		return nil
 	}
-	strangers, err := queryAll(ctx, t, scanValue[int], `
+	unseenNames, err := queryAll(ctx, t, scanValue[int], `
 		SELECT n.key FROM json_each(?) n WHERE NOT EXISTS (SELECT 1 FROM resources WHERE name = n.value)`, asJSON(&names))
-	t.strangers = make(map[fleet.Name]bool, len(strangers))
-	for _, i := range strangers {
-		t.strangers[names[i]] = true
+	t.unseenNames = make(map[fleet.Name]bool, len(unseenNames))
+	for _, i := range unseenNames {
+		t.unseenNames[names[i]] = true
 	}
 	return err
 }
@@ -123,7 +121,7 @@ func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error)
 	if row := t.live(item.Name); row != nil {
 		return !item.CreateTime.IsZero() && row.CreateTime.After(item.CreateTime), nil
 	}
-	if t.strangers[item.Name] {
+	if t.unseenNames[item.Name] {
 		return false, nil
 	}
 	return queryOne(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))

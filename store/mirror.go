@@ -5,7 +5,9 @@ import (
 	"maps"
 	"sync"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // mirror holds what is live, so that neither a page nor an unchanged poll needs SQL.
@@ -13,8 +15,8 @@ import (
 type mirror struct {
 	mu       sync.Mutex
 	rows     map[fleet.Name]*liveRow
-	sources  map[string][]fleet.Source // replaced whole, never edited, as readers share it
-	snapshot *fleet.Snapshot           // nil after a change, until someone asks
+	feeds    map[string][]fleet.Feed // replaced whole, never edited, as readers share it
+	snapshot *query.Snapshot         // nil after a change, until someone asks
 	// confirmed are the rows whose documents this process has decoded itself.
 	confirmed map[digest]*liveRow
 	// sorted is as of the last snapshot, and changed is what has been written since.
@@ -41,7 +43,7 @@ func (s *Store) loadMirror(ctx context.Context) error {
 			s.mirror.rows[row.Name], s.mirror.changed[row.Name] = row, row.Resource
 		}
 	}
-	if s.mirror.sources, err = s.loadSources(ctx); err != nil {
+	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
 		return err
 	}
 	written, err := queryOne(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(written), 0) FROM resources`)
@@ -89,9 +91,9 @@ func (m *mirror) apply(t *tx) {
 	if len(m.changed) > 2*len(m.rows) { // nobody is asking for snapshots
 		m.resort()
 	}
-	if len(t.sources) > 0 {
-		m.sources = maps.Clone(m.sources)
-		maps.Copy(m.sources, t.sources)
+	if len(t.feeds) > 0 {
+		m.feeds = maps.Clone(m.feeds)
+		maps.Copy(m.feeds, t.feeds)
 	}
 	if t.visible {
 		m.snapshot = nil
@@ -99,11 +101,11 @@ func (m *mirror) apply(t *tx) {
 }
 
 func (m *mirror) resort() {
-	m.sorted, m.changed = fleet.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
+	m.sorted, m.changed = query.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
 }
 
 // Snapshot returns the live fleet as of the last commit.
-func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
+func (s *Store) Snapshot(ctx context.Context) (*query.Snapshot, error) {
 	m := &s.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -121,30 +123,30 @@ func (s *Store) Snapshot(ctx context.Context) (*fleet.Snapshot, error) {
 			return nil, err
 		}
 		m.resort()
-		m.snapshot = fleet.NewSnapshot(m.sorted, unfinished, acknowledged, rules, s.Policy())
+		m.snapshot = query.NewSnapshot(m.sorted, unfinished, acknowledged, rules, s.Policy())
 	}
 	snapshot := *m.snapshot
-	snapshot.Sources = s.sourcesOf(m.sources)
+	snapshot.Feeds = s.feedsOf(m.feeds)
 	return &snapshot, nil
 }
 
-func (s *Store) Sources() fleet.Sources {
+func (s *Store) Feeds() fleet.Feeds {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
-	return s.sourcesOf(s.mirror.sources)
+	return s.feedsOf(s.mirror.feeds)
 }
 
-func (s *Store) sourcesOf(byProject map[string][]fleet.Source) fleet.Sources {
-	return fleet.Sources{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, ByProject: byProject}
+func (s *Store) feedsOf(byProject map[string][]fleet.Feed) fleet.Feeds {
+	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, ByProject: byProject}
 }
 
-// OccupiedZones are those in which the project has something live.
-func (s *Store) OccupiedZones(project string) map[string]bool {
+// OccupiedZones are those of the place's project in which its source has something live.
+func (s *Store) OccupiedZones(place fleet.Place) map[string]bool {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
 	zones := map[string]bool{}
 	for name := range s.mirror.rows {
-		if name.Project == project {
+		if place.In(fleet.AllZones).Holds(name) {
 			zones[name.Zone] = true
 		}
 	}
@@ -152,10 +154,10 @@ func (s *Store) OccupiedZones(project string) map[string]bool {
 }
 
 // Policy is kept here because owners, and so snapshots, depend on it.
-func (s *Store) Policy() *fleet.Policy { return s.policy.Load() }
+func (s *Store) Policy() *access.Policy { return s.policy.Load() }
 
 // SetPolicy wakes every stream, so that each checks its viewer's rights again.
-func (s *Store) SetPolicy(policy *fleet.Policy) {
+func (s *Store) SetPolicy(policy *access.Policy) {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
 	s.policy.Store(policy)
@@ -164,6 +166,6 @@ func (s *Store) SetPolicy(policy *fleet.Policy) {
 }
 
 // Person looks up what someone may do now.
-func (s *Store) Person(name string) fleet.Person {
+func (s *Store) Person(name string) access.Person {
 	return s.Policy().Person(name, s.opts.Scope.Projects)
 }

@@ -37,7 +37,7 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 				return err
 			}
 		}
-		return t.bury(ctx, row, t.now)
+		return t.markDeleted(ctx, row, t.now)
 	})
 }
 

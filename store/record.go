@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type digest [16]byte
@@ -33,14 +34,14 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	if old != nil && old.written > int64(began) {
 		return nil
 	}
-	var buried *liveRow
-	if !item.CreateTime.IsZero() && !t.strangers[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
+	var deleted *liveRow
+	if !item.CreateTime.IsZero() && !t.unseenNames[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
 		var err error
-		if buried, err = queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); err != nil {
+		if deleted, err = queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); err != nil {
 			return err
 		}
 	}
-	if old != nil && buried == nil && item.Describes(old.Resource) {
+	if old != nil && deleted == nil && item.Describes(old.Resource) {
 		if same, err := t.unchanged(ctx, old, item, sum); err != nil || same {
 			return err
 		}
@@ -52,12 +53,12 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 		if item.CreateTime.After(old.StateSince) && item.CreateTime.Before(gone) {
 			gone = item.CreateTime
 		}
-		if err := t.bury(ctx, old, gone); err != nil {
+		if err := t.markDeleted(ctx, old, gone); err != nil {
 			return err
 		}
 	}
-	if buried != nil {
-		return t.update(ctx, buried, item, sum)
+	if deleted != nil {
+		return t.update(ctx, deleted, item, sum)
 	}
 	return t.add(ctx, item, sum)
 }
@@ -79,7 +80,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
 	// One that is older than our last read was missed by that read, and so was the start of its state.
 	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.Name, r.CreateTime)
-	if r.State.Queued() && !r.CreateTime.IsZero() {
+	if r.State.InQueue() && !r.CreateTime.IsZero() {
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	}
 	creator, err := t.creatorOf(ctx, r)
@@ -111,9 +112,9 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 		before, r.DeletedAt = nil, time.Time{}
 	}
 	switch {
-	case r.State.Queued() && !r.CreateTime.IsZero():
+	case r.State.InQueue() && !r.CreateTime.IsZero():
 		r.StateSince, r.Witnessed = r.CreateTime, true
-	case r.State != old.State:
+	case r.State.Word != old.State.Word:
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
 	}
 	if old.CreateTime.IsZero() && !r.CreateTime.IsZero() {
@@ -121,8 +122,8 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 			return err
 		}
 	}
-	if !r.Name.IsNode() {
-		if err := t.keepSpec(ctx, old.Resource, item.Document); err != nil {
+	if item.Fuller != nil {
+		if err := t.keepSpec(ctx, old.Resource, item); err != nil {
 			return err
 		}
 	}
@@ -153,7 +154,7 @@ func (t *tx) date(ctx context.Context, row *liveRow, created time.Time) error {
 		t.exec(ctx, `UPDATE resources SET create_time = ? WHERE key = ?`, at(created), row.Key),
 		t.exec(ctx, `UPDATE actions SET create_time = ? WHERE target = ? AND create_time = 0 AND verb != 'create'`, at(created), name),
 		t.exec(ctx, `UPDATE rules SET rule = json_set(rule, '$.keepAlive.watching', ?) WHERE subject = ? AND rule ->> '$.keepAlive.watching' = ?`,
-			fleet.GoogleTime(created), name, fleet.GoogleTime(time.Time{})))
+			text.GoogleTime(created), name, text.GoogleTime(time.Time{})))
 }
 
 func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation) error {
@@ -161,7 +162,7 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 		return err
 	}
 	for _, event := range fleet.Changes(before, r.Facts) {
-		if event.Kind == fleet.Appeared && r.State.Queued() {
+		if event.Kind == fleet.Appeared && r.State.InQueue() {
 			event.Time = r.CreateTime
 		}
 		if err := t.addEvent(ctx, r, event); err != nil {
@@ -171,7 +172,7 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 	return nil
 }
 
-func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
+func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) error {
 	t.rows[row.Name] = nil
 	// Google never gave its createTime, and the name's next incarnation may come without one too.
 	// It gets a time by which it existed, made unique by its key in nanoseconds.
@@ -183,14 +184,14 @@ func (t *tx) bury(ctx context.Context, row *liveRow, gone time.Time) error {
 	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(gone), t.number, row.Key); err != nil {
 		return err
 	}
-	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: string(row.State), Time: gone})
+	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone})
 }
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.
 func (t *tx) watching(name fleet.Name) bool {
-	return t.recent(name, t.source(name.Project, name.Zone).LastSuccess)
+	return t.recent(name, t.feed(name.Place()).LastSuccess)
 }
 
 func (t *tx) recent(name fleet.Name, moment time.Time) bool {
-	return t.now.Sub(moment) <= t.store.sourcesOf(nil).FreshFor(t.source(name.Project, name.Zone))
+	return t.now.Sub(moment) <= t.store.feedsOf(nil).FreshFor(t.feed(name.Place()))
 }

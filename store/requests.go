@@ -15,10 +15,10 @@ func (t *tx) reviewRequests(ctx context.Context, reading Reading) error {
 	nodes := map[fleet.Name][]*liveRow{}
 	for name, row := range t.store.mirror.rows {
 		switch {
-		case name.Project != reading.Project, reading.Zone != fleet.AllZones && name.Zone != reading.Zone, reading.FailedZones[name.Zone] != nil:
-		case row.Node.RequestID != "":
+		case !reading.Holds(name), reading.FailedZones[name.Zone] != nil:
+		case !row.Standalone():
 			nodes[row.Root()] = append(nodes[row.Root()], row)
-		case !name.IsNode() && (row.State == fleet.Active || len(row.Labels) == 0):
+		case !name.HasWorkers() && (row.State.Stage == fleet.Up || len(row.Labels) == 0):
 			requests = append(requests, row)
 		}
 	}
@@ -43,7 +43,7 @@ func (t *tx) reviewRequest(ctx context.Context, old *liveRow, nodes []*liveRow) 
 			r.Labels = node.Labels
 		}
 	}
-	if r.State == fleet.Active {
+	if r.State.Stage == fleet.Up {
 		r.NoteNodes(states, t.now)
 	}
 	if len(r.Labels) == len(old.Labels) && r.Shortfall == old.Shortfall && r.ShortSince.Equal(old.ShortSince) {

@@ -24,7 +24,7 @@ func enterWAL(ctx context.Context, db *sql.DB, now time.Time) error {
 // doubtUnsentCalls treats what a backup holds as unsent like a call whose reply was lost, as the server went on after
 // the copy was made. An unsent delete stays unsent, since its target shows whether it has happened.
 func doubtUnsentCalls(ctx context.Context, db *sql.DB, now time.Time) error {
-	doubt := &fleet.Error{Kind: fleet.Unavailable, Cause: fleet.Restored,
+	doubt := &fleet.Error{Kind: fleet.Unavailable, Subkind: fleet.Restored,
 		Message: "The database was restored from a backup, and this may have been sent after that backup was made."}
 	_, err := db.ExecContext(ctx, `
 		UPDATE actions SET status = 'running', sent_at = iif(sent_at = 0, accepted_at, sent_at), last_sent_at = ?

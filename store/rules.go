@@ -25,7 +25,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 				ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, finished_at = excluded.finished_at`,
 				rule.ID, rule.Kind, rule.Subject(), asJSON(rule), at(rule.Finished))
 			if err == nil && change.What != "" {
-				err = t.addDeed(ctx, fleet.Deed{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
+				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
 			}
 			if err == nil {
 				err = t.announce(ctx, "", change.Announcement)
@@ -40,7 +40,11 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 
 func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
 	rule := &fleet.Rule{}
-	return rule, rows.Scan(asJSON(rule))
+	err := rows.Scan(asJSON(rule))
+	if string(rule.Race.Spec) == "null" { // as an earlier release wrote none
+		rule.Race.Spec = nil
+	}
+	return rule, err
 }
 
 // Rule returns nil for an id that is not stored.
@@ -88,6 +92,6 @@ func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
 		if err := t.exec(ctx, `INSERT OR REPLACE INTO settings (key, value) VALUES ('paused-by', ?)`, by); err != nil {
 			return err
 		}
-		return t.addDeed(ctx, fleet.Deed{Actor: actor, What: what})
+		return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: actor, What: what})
 	})
 }

@@ -35,12 +35,12 @@ func fullestSpec(ctx context.Context, q querier, request *fleet.Resource) (keptS
 }
 
 // keepSpec runs before a request's document is replaced, and keeps whatever the new one lacks.
-func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer []byte) error {
+func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer fleet.Observation) error {
 	kept, err := fullestSpec(ctx, t, old)
 	if err != nil || kept.origin == fleet.SpecSent {
 		return err
 	}
-	if kept.json, err = fleet.FullerSpec(kept.json, newer); err != nil {
+	if kept.json, err = newer.Fuller(kept.json, newer.Document); err != nil {
 		return err
 	}
 	return t.saveSpec(ctx, old.Key, kept)
@@ -59,13 +59,13 @@ func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet
 		AND NOT EXISTS (SELECT 1 FROM resources WHERE name = ?2 AND create_time > ?3 AND create_time <= r.create_time) ORDER BY r.key`,
 		request.Lineage.Key, request.Name.String(), at(request.CreateTime))
 	for _, node := range nodes {
-		from.NodeIDs = append(from.NodeIDs, node.Name.ID)
+		from.MemberIDs = append(from.MemberIDs, node.Name.ID)
 		if kept.origin == fleet.SpecLate {
 			document, err := s.Document(ctx, node.Resource)
 			if err != nil {
 				return from, err
 			}
-			from.Nodes = append(from.Nodes, document)
+			from.Members = append(from.Members, document)
 		}
 	}
 	return from, err

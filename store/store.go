@@ -19,6 +19,7 @@ import (
 	_ "github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -40,18 +41,18 @@ type Store struct {
 	lock           *flock.Flock
 	writer, reader *sql.DB
 
-	writing sync.Mutex
-	written atomic.Int64 // the number of the latest transaction
-	policy  atomic.Pointer[fleet.Policy]
-	mirror  mirror
-	changes signal
-	vitals  vitals
+	writing  sync.Mutex
+	written  atomic.Int64 // the number of the latest transaction
+	policy   atomic.Pointer[access.Policy]
+	mirror   mirror
+	changes  signal
+	counters counters
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{opts: opts}
-	s.policy.Store(&fleet.Policy{})
-	s.vitals.Vitals = Vitals{ReadErrors: map[ReadError]int{}, Results: map[Result]int{}}
+	s.policy.Store(&access.Policy{})
+	s.counters.Counters = Counters{ReadErrors: map[ReadError]int{}, Results: map[Result]int{}}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", opts.Path, err), s.Close())
 	}

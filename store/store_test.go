@@ -11,9 +11,16 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 var name = fleet.Name{Project: "lab", Zone: "us-east5-a", Collection: fleet.Requests, ID: "run"}
+
+var (
+	everywhere   = name.Place().In(fleet.AllZones)
+	active       = fleet.State{Word: "ACTIVE", Stage: fleet.Up}
+	provisioning = fleet.State{Word: "PROVISIONING", Stage: fleet.Provisioning}
+)
 
 type fixture struct {
 	*Store
@@ -44,7 +51,7 @@ func seen(created time.Time, state fleet.State, document string) fleet.Observati
 }
 
 func (f *fixture) list(began Mark, items ...fleet.Observation) []fleet.Name {
-	listing := f.BeginListing("lab", fleet.AllZones, fleet.Requests)
+	listing := f.BeginListing(everywhere, fleet.Requests)
 	listing.began = began
 	must(f.t, listing.Add(f.t.Context(), items))
 	doubtful, err := listing.Finish(f.t.Context())
@@ -61,16 +68,16 @@ func (f *fixture) find() *fleet.Entry {
 func TestGuarantee2AListNeverOverwritesARowWrittenSinceItBegan(t *testing.T) {
 	f := open(t)
 	began := f.Mark()
-	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `{"n":2}`), f.Mark()))
-	f.list(began, seen(f.now, fleet.Provisioning, `{"n":1}`))
-	if doubtful := f.list(began); len(doubtful) > 0 || f.find().State != fleet.Active {
+	must(t, f.SaveFound(t.Context(), seen(f.now, active, `{"n":2}`), f.Mark()))
+	f.list(began, seen(f.now, provisioning, `{"n":1}`))
+	if doubtful := f.list(began); len(doubtful) > 0 || f.find().State != active {
 		t.Fatalf("doubts about %v, state %s", doubtful, f.find().State)
 	}
 	must(t, f.SaveAbsent(t.Context(), name, f.Mark()))
-	if doubtful := f.list(f.Mark(), seen(f.now, fleet.Active, `{"n":2}`)); len(doubtful) != 1 || !f.find().Deleted() {
+	if doubtful := f.list(f.Mark(), seen(f.now, active, `{"n":2}`)); len(doubtful) != 1 || !f.find().Deleted() {
 		t.Fatal("a list alone brought it back")
 	}
-	must(t, f.SaveFound(t.Context(), seen(f.now, fleet.Active, `{"n":2}`), f.Mark()))
+	must(t, f.SaveFound(t.Context(), seen(f.now, active, `{"n":2}`), f.Mark()))
 	if f.find().Deleted() {
 		t.Fatal("a get did not bring it back")
 	}
@@ -78,9 +85,9 @@ func TestGuarantee2AListNeverOverwritesARowWrittenSinceItBegan(t *testing.T) {
 
 func TestKeysInAnotherOrderAreNoChange(t *testing.T) {
 	f := open(t)
-	f.list(f.Mark(), seen(f.now, fleet.Active, `{"a":1,"b":2}`))
+	f.list(f.Mark(), seen(f.now, active, `{"a":1,"b":2}`))
 	before := f.find().Resource
-	f.list(f.Mark(), seen(f.now, fleet.Active, `{"b": 2, "a": 1}`))
+	f.list(f.Mark(), seen(f.now, active, `{"b": 2, "a": 1}`))
 	if f.find().Resource != before {
 		t.Error("the row was rewritten")
 	}
@@ -91,10 +98,10 @@ func TestALineageEndsWhenItsNameLiesUnusedForAWeek(t *testing.T) {
 	recreateAfter := func(gap time.Duration) int64 {
 		must(t, f.SaveAbsent(t.Context(), name, f.Mark()))
 		f.now = f.now.Add(gap)
-		f.list(f.Mark(), seen(f.now, fleet.Active, `{}`))
+		f.list(f.Mark(), seen(f.now, active, `{}`))
 		return f.find().Lineage.Key
 	}
-	if first, second, third := recreateAfter(0), recreateAfter(6*fleet.Day), recreateAfter(8*fleet.Day); first != second || second == third {
+	if first, second, third := recreateAfter(0), recreateAfter(6*text.Day), recreateAfter(8*text.Day); first != second || second == third {
 		t.Errorf("lineages %d, %d, %d", first, second, third)
 	}
 }
@@ -119,11 +126,11 @@ func TestGoingBackToTheWildcardIsNoGap(t *testing.T) {
 	f := open(t)
 	read := func(zone string) {
 		f.now = f.now.Add(time.Second)
-		must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: zone, Began: f.now}))
+		must(t, f.SaveReading(t.Context(), Reading{Place: everywhere.In(zone), Began: f.now}))
 	}
-	f.list(f.Mark(), seen(f.now, fleet.Active, `{}`))
+	f.list(f.Mark(), seen(f.now, active, `{}`))
 	read(fleet.AllZones)
-	must(t, f.SplitSources(t.Context(), "lab", []string{name.Zone}))
+	must(t, f.SplitFeeds(t.Context(), everywhere, []string{name.Zone}))
 	for range 10 {
 		read(name.Zone)
 	}
@@ -139,30 +146,30 @@ func TestGoingBackToTheWildcardIsNoGap(t *testing.T) {
 func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
 	f := open(t)
 	add := func(item fleet.Observation) *Listing {
-		listing := f.BeginListing("lab", fleet.AllZones, fleet.Requests)
+		listing := f.BeginListing(everywhere, fleet.Requests)
 		must(t, listing.Add(t.Context(), []fleet.Observation{item}))
 		return listing
 	}
-	add(seen(f.now, fleet.Provisioning, `{"n":1}`))
-	must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: fleet.AllZones, Began: f.now}))
-	if !add(seen(f.now, fleet.Provisioning, `{"n":1}`)).Known([]byte(`{"n":1}`)) {
+	add(seen(f.now, provisioning, `{"n":1}`))
+	must(t, f.SaveReading(t.Context(), Reading{Place: everywhere.In(fleet.AllZones), Began: f.now}))
+	if !add(seen(f.now, provisioning, `{"n":1}`)).Known([]byte(`{"n":1}`)) {
 		t.Error("an unchanged document would be decoded again")
 	}
-	listing := add(seen(f.now, fleet.Active, `{"n":2}`))
-	if f.find().State != fleet.Provisioning {
+	listing := add(seen(f.now, active, `{"n":2}`))
+	if f.find().State != provisioning {
 		t.Error("a row was replaced by half a list")
 	}
 	_, err := listing.Finish(t.Context())
 	must(t, err)
-	if f.find().State != fleet.Active || listing.Known([]byte(`{"n":1}`)) {
+	if f.find().State != active || listing.Known([]byte(`{"n":1}`)) {
 		t.Error("the old document still stands")
 	}
 }
 
 func TestAFailedReadingDoesNotClearAWriteFault(t *testing.T) {
 	f := open(t)
-	failure := fleet.AsError(f.vitals.noteWrite(sqlite3.Error{Code: sqlite3.ErrFull}))
-	must(t, f.SaveReading(t.Context(), Reading{Project: "lab", Zone: fleet.AllZones, Error: failure}))
+	failure := fleet.AsError(f.counters.noteWrite(sqlite3.Error{Code: sqlite3.ErrFull}))
+	must(t, f.SaveReading(t.Context(), Reading{Place: everywhere.In(fleet.AllZones), Error: failure}))
 	if f.WriteFault() == nil {
 		t.Error("the fault is forgotten")
 	}

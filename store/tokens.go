@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -15,13 +16,13 @@ const TokenPrefix = "tpuboard_"
 
 const selectTokens = `SELECT key, display, owner, label, projects, created_at, last_used_at FROM tokens `
 
-func scanToken(rows *sql.Rows) (*fleet.Token, error) {
-	t := &fleet.Token{}
+func scanToken(rows *sql.Rows) (*access.Token, error) {
+	t := &access.Token{}
 	return t, rows.Scan(&t.Key, &t.Display, &t.Owner, &t.Label, asJSON(&t.Projects), nanos{&t.Created}, nanos{&t.LastUsed})
 }
 
 // AddToken returns the secret, which cannot be had again.
-func (s *Store) AddToken(ctx context.Context, token *fleet.Token) (string, error) {
+func (s *Store) AddToken(ctx context.Context, token *access.Token) (string, error) {
 	secret := TokenPrefix + rand.Text()
 	return secret, s.write(ctx, func(t *tx) (err error) {
 		token.Key, err = t.insert(ctx, `INSERT INTO tokens (secret_hash, display, owner, label, projects, created_at) VALUES (?, ?, ?, ?, ?, ?)`,
@@ -29,12 +30,12 @@ func (s *Store) AddToken(ctx context.Context, token *fleet.Token) (string, error
 		if err != nil {
 			return err
 		}
-		return t.addDeed(ctx, fleet.Deed{Actor: token.Owner, What: fmt.Sprintf("Made the %s %q", token.Noun(), token.Label)})
+		return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: token.Owner, What: fmt.Sprintf("Made the %s %q", token.Noun(), token.Label)})
 	})
 }
 
 // UseToken returns nil for a secret that is unknown or revoked.
-func (s *Store) UseToken(ctx context.Context, secret string) (*fleet.Token, error) {
+func (s *Store) UseToken(ctx context.Context, secret string) (*access.Token, error) {
 	token, err := queryOne(ctx, s.reader, scanToken, selectTokens+`WHERE secret_hash = ?`, Hash(secret))
 	if token != nil && s.Now().Sub(token.LastUsed) > time.Hour {
 		// Only a courtesy, so a full disk must not lock anyone out over it.
@@ -45,15 +46,15 @@ func (s *Store) UseToken(ctx context.Context, secret string) (*fleet.Token, erro
 	return token, err
 }
 
-func (s *Store) Tokens(ctx context.Context) ([]*fleet.Token, error) {
+func (s *Store) Tokens(ctx context.Context) ([]*access.Token, error) {
 	return queryAll(ctx, s.reader, scanToken, selectTokens+`ORDER BY key DESC`)
 }
 
-func (s *Store) RevokeToken(ctx context.Context, token *fleet.Token, actor string) error {
+func (s *Store) RevokeToken(ctx context.Context, token *access.Token, actor string) error {
 	return s.write(ctx, func(t *tx) error {
 		if err := t.exec(ctx, `DELETE FROM tokens WHERE key = ?`, token.Key); err != nil {
 			return err
 		}
-		return t.addDeed(ctx, fleet.Deed{Actor: actor, What: fmt.Sprintf("Revoked the %s %q of %s", token.Noun(), token.Label, token.Owner)})
+		return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: actor, What: fmt.Sprintf("Revoked the %s %q of %s", token.Noun(), token.Label, token.Owner)})
 	})
 }

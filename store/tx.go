@@ -16,10 +16,10 @@ type tx struct {
 	number int64
 	now    time.Time
 
-	rows    map[fleet.Name]*liveRow // nil for a deletion
-	sources map[string][]fleet.Source
-	// strangers are names of which nothing was stored when this began.
-	strangers map[fleet.Name]bool
+	rows  map[fleet.Name]*liveRow // nil for a deletion
+	feeds map[string][]fleet.Feed
+	// unseenNames are names of which nothing was stored when this began.
+	unseenNames map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote tells a transaction that shows the disk to work from one that had nothing to do.
@@ -34,21 +34,21 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	// Left to the context, a commit could be reported as cancelled after it happened.
 	begun, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
-		return s.vitals.noteWrite(err)
+		return s.counters.noteWrite(err)
 	}
-	t := &tx{Tx: begun, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, sources: map[string][]fleet.Source{}}
+	t := &tx{Tx: begun, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, feeds: map[string][]fleet.Feed{}}
 	if err := work(t); err != nil {
 		_ = begun.Rollback() // SQLite may have done so already, and err says why
-		return s.vitals.noteWrite(err)
+		return s.counters.noteWrite(err)
 	}
 	if err := begun.Commit(); err != nil {
-		return s.vitals.noteWrite(err)
+		return s.counters.noteWrite(err)
 	}
 	if t.wrote {
-		_ = s.vitals.noteWrite(nil)
+		_ = s.counters.noteWrite(nil)
 	}
 	if t.ended != nil {
-		s.vitals.countResult(t.ended)
+		s.counters.countResult(t.ended)
 	}
 	t.visible = t.visible || len(t.rows) > 0
 	s.mirror.apply(t)

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"time"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 type visit struct{ last, recapSince time.Time }
@@ -24,7 +24,7 @@ func (s *Store) NoteLook(ctx context.Context, person string) error {
 	if err != nil || away < time.Minute {
 		return err
 	}
-	if away >= fleet.AwayAfter {
+	if away >= query.AwayAfter {
 		v.recapSince = v.last
 	}
 	return s.write(ctx, func(t *tx) error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
 )
 
 // shownOfAKind keeps the list short enough to read. What is past it is counted, never dropped.
@@ -16,7 +18,7 @@ type outage struct {
 	project string // whose command fixes it
 	places  []string
 	whole   bool // projects, not zones
-	source  fleet.Source
+	feed    fleet.Feed
 }
 
 type agenda struct {
@@ -27,13 +29,13 @@ type agenda struct {
 
 func (l List) agenda(ctx context.Context) agenda {
 	var a agenda
-	for _, status := range l.Snapshot.Sources.Status(now(ctx)) {
+	for _, status := range l.Snapshot.Feeds.Status(now(ctx)) {
 		if status.Stale && !status.Loading() {
-			a.addOutage(ctx, l, fleet.Source{Project: status.Project, Zone: fleet.AllZones, LastSuccess: status.LastSuccess, Error: status.Error})
+			a.addOutage(ctx, l, status.Feed())
 		}
-		for _, source := range status.StaleZones {
-			if !status.Stale && (source.Error != nil || !source.LastSuccess.IsZero()) {
-				a.addOutage(ctx, l, source)
+		for _, feed := range status.StaleZones {
+			if !status.Stale && (feed.Error != nil || !feed.LastSuccess.IsZero()) {
+				a.addOutage(ctx, l, feed)
 			}
 		}
 	}
@@ -50,55 +52,55 @@ func (l List) agenda(ctx context.Context) agenda {
 }
 
 // addOutage merges places that have the same remedy, so that missing credentials are one line and not one a project.
-func (a *agenda) addOutage(ctx context.Context, l List, source fleet.Source) {
-	if known := l.Snapshot.AcknowledgedOutage(source, now(ctx)); known != nil {
+func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
+	if known := l.Snapshot.AcknowledgedOutage(feed, now(ctx)); known != nil {
 		a.known = append(a.known, known)
 		return
 	}
-	place, whole := source.Zone, source.Zone == fleet.AllZones
+	place, whole := feed.Zone, feed.Zone == fleet.AllZones
 	if whole {
-		place = source.Project
+		place = feed.Project
 	}
 	i := slices.IndexFunc(a.outages, func(o outage) bool {
-		return o.whole == whole && (whole || o.project == source.Project) && staleAdvice(o.source) == staleAdvice(source)
+		return o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
 	})
 	if i < 0 {
-		a.outages = append(a.outages, outage{id: domID("outage", source.Project+place), project: source.Project, whole: whole, source: source})
+		a.outages = append(a.outages, outage{id: domID("outage", feed.Project+place), project: feed.Project, whole: whole, feed: feed})
 		i = len(a.outages) - 1
 	}
 	a.outages[i].places = append(a.outages[i].places, place)
-	if source.LastSuccess.Before(a.outages[i].source.LastSuccess) {
-		a.outages[i].source.LastSuccess = source.LastSuccess
+	if feed.LastSuccess.Before(a.outages[i].feed.LastSuccess) {
+		a.outages[i].feed.LastSuccess = feed.LastSuccess
 	}
 }
 
-func staleAdvice(source fleet.Source) fleet.Advice {
-	if source.Error == nil {
+func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
+	if feed.Error == nil {
 		return fleet.Advice{Title: "The latest read has not finished", Next: "Google is slow to answer, or this server has only just started."}
 	}
-	return source.Error.AdviseRead(source.Project)
+	return frame(ctx).Guides.AdviseRead(feed)
 }
 
 func (o outage) subject(severalProjects bool) string {
 	if !o.whole && severalProjects {
-		return fleet.Listed(o.places) + " in " + o.project
+		return text.Listed(o.places) + " in " + o.project
 	}
-	return fleet.Listed(o.places)
+	return text.Listed(o.places)
 }
 
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.Mishaps)+l.Totals.Dead.Requests == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+l.Totals.Dead.Requests == 0
 }
 
-func deadText(t fleet.Totals) string {
+func deadText(t query.Totals) string {
 	held := "quota"
 	if t.Dead.Cores > 0 {
-		held = fleet.Count(t.Dead.Cores, "core") + " of quota"
+		held = text.Count(t.Dead.Cores, "core") + " of quota"
 	}
 	if t.Dead.Cores > 0 && t.Dead.Unsized > 0 {
 		held = "at least " + held
 	}
-	return fleet.Count(t.Dead.Requests, "dead request") + fleet.Plural(t.Dead.Requests, " holds ", " hold ") + held + " in " + fleet.Listed(t.DeadZones)
+	return text.Count(t.Dead.Requests, "dead request") + text.Plural(t.Dead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
 }

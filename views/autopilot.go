@@ -8,6 +8,7 @@ import (
 
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type Autopilot struct {
@@ -20,10 +21,10 @@ type Autopilot struct {
 // Rule is one that is in force, with what it has done and what it looks after.
 type Rule struct {
 	*fleet.Rule
-	Filed    []*fleet.Action // newest first
-	Kept     *fleet.Entry    // nil while it does not exist
-	Entrants []autopilot.Entrant
-	Litter   []*fleet.Entry
+	Filed      []*fleet.Action // newest first
+	Kept       *fleet.Entry    // nil while it does not exist
+	Entrants   []autopilot.Entrant
+	Candidates []*fleet.Entry
 }
 
 func (a Autopilot) of(kind fleet.RuleKind) []Rule {
@@ -44,18 +45,18 @@ func mayStop(ctx context.Context, r Rule) bool {
 
 func (r Rule) budget(now time.Time) string {
 	return fmt.Sprintf("%d of %d this hour · %d of %d today",
-		fleet.Spent(r.Filed, time.Hour, now), r.KeepAlive.PerHour, fleet.Spent(r.Filed, fleet.Day, now), r.KeepAlive.PerDay)
+		fleet.Spent(r.Filed, time.Hour, now), r.KeepAlive.PerHour, fleet.Spent(r.Filed, text.Day, now), r.KeepAlive.PerDay)
 }
 
-func (r Rule) litterText() string {
-	if len(r.Litter) == 0 {
+func (r Rule) candidatesText() string {
+	if len(r.Candidates) == 0 {
 		return "Nothing to delete now"
 	}
 	verb := "Would delete "
 	if r.Janitor.Armed {
 		verb = "About to delete "
 	}
-	return verb + fleet.Count(len(r.Litter), "request") + ": " + fleet.TotalShape(r.Litter).Size()
+	return verb + text.Count(len(r.Candidates), "request") + ": " + fleet.TotalShape(r.Candidates).Size()
 }
 
 func ruleTone(status fleet.RuleStatus) string {

@@ -4,22 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Pick names an incarnation in a form.
-func Pick(e *fleet.Entry) string { return e.Name.String() + " " + fleet.GoogleTime(e.CreateTime) }
-
-func ParsePick(text string) (fleet.Name, time.Time, error) {
-	path, created, _ := strings.Cut(text, " ")
-	name, err := fleet.ParseName(path)
-	return name, fleet.ReadTime(created), err
-}
-
-func BulkVerbs() []fleet.Verb { return []fleet.Verb{fleet.Requeue, fleet.Reset, fleet.Delete} }
+func Pick(e *fleet.Entry) string { return e.Name.String() + " " + text.GoogleTime(e.CreateTime) }
 
 func BatchURL(batch string) string { return link("/activity", "batch", batch) }
 
@@ -37,6 +28,8 @@ type Bulk struct {
 
 	Force                bool
 	Typed, Reason, Fault string
+	// Phrase is what must be typed to include those that are running.
+	Phrase string
 }
 
 func (b *Bulk) Skip(name fleet.Name, why string) { b.Skipped = append(b.Skipped, Skipped{name, why}) }
@@ -51,7 +44,7 @@ func (b *Bulk) NoteGap(name fleet.Name, gap string) {
 // gapLines names each gap once, however many requests have it.
 func (b Bulk) gapLines() (lines []string) {
 	for _, gap := range slices.Sorted(maps.Keys(b.gaps)) {
-		lines = append(lines, fleet.Listed(b.gaps[gap])+": "+gap)
+		lines = append(lines, text.Listed(b.gaps[gap])+": "+gap)
 	}
 	return lines
 }
@@ -61,36 +54,31 @@ type Skipped struct {
 	Why  string
 }
 
-// BulkPhrase stands in for typing each id. It holds the count, so that it cannot be typed without reading it.
-func BulkPhrase(verb fleet.Verb, running int) string {
-	return fmt.Sprintf("%s %d running", verb, running)
-}
-
 func (b Bulk) title() string {
 	count := len(b.Idle) + len(b.Running)
 	switch {
 	case count == 0:
 		return "Nothing to " + string(b.Verb)
 	case b.Verb == fleet.Delete && len(b.Idle) > 0 && len(b.Running) > 0:
-		return fmt.Sprintf("Delete %s, or with force all %s?", fleet.Count(len(b.Idle), "request"), fleet.Number(count))
+		return fmt.Sprintf("Delete %s, or with force all %s?", text.Count(len(b.Idle), "request"), text.Number(count))
 	}
-	return b.Verb.Label() + " " + fleet.Count(count, "request") + "?"
+	return b.Verb.Label() + " " + text.Count(count, "request") + "?"
 }
 
 func (b Bulk) idleText() string {
 	total := fleet.TotalShape(b.Idle)
 	if b.Verb == fleet.Requeue {
-		return fmt.Sprintf("%s will be deleted and asked for again: %s.", fleet.Count(len(b.Idle), "dead request"), total.Size())
+		return fmt.Sprintf("%s will be deleted and asked for again: %s.", text.Count(len(b.Idle), "dead request"), total.Size())
 	}
 	freed := "their quota"
 	if total.Known() {
-		freed = fmt.Sprintf("%s of quota (%s)", fleet.Count(total.Cores, "core"), total.Size())
+		freed = fmt.Sprintf("%s of quota (%s)", text.Count(total.Cores, "core"), total.Size())
 	}
-	text := fmt.Sprintf("%s with nothing running. Deleting frees %s.", fleet.Count(len(b.Idle), "request"), freed)
+	sentence := fmt.Sprintf("%s with nothing running. Deleting frees %s.", text.Count(len(b.Idle), "request"), freed)
 	if slices.ContainsFunc(b.Idle, func(e *fleet.Entry) bool { return e.State.Phase() == fleet.Waiting }) {
-		text += " Those that are waiting lose their place in the queue."
+		sentence += " Those that are waiting lose their place in the queue."
 	}
-	return text
+	return sentence
 }
 
 func (b Bulk) runningText() string {
@@ -98,7 +86,7 @@ func (b Bulk) runningText() string {
 	if b.Verb == fleet.Reset {
 		loss = "Every worker is rebooted, and running programs and memory are lost."
 	}
-	return fmt.Sprintf("%s with running hardware: %s. %s", fleet.Count(len(b.Running), "request"), fleet.TotalShape(b.Running).Size(), loss)
+	return fmt.Sprintf("%s with running hardware: %s. %s", text.Count(len(b.Running), "request"), fleet.TotalShape(b.Running).Size(), loss)
 }
 
 func countStatus(items []fleet.Activity, status fleet.Status) (count int) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"tpuboard/internal/capacity"
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Range is a stretch of time that the charts can cover, and how it is cut up.
@@ -22,8 +22,8 @@ type Range struct {
 func Ranges() []Range {
 	return []Range{
 		{"day", 30 * time.Minute, 48, 4 * time.Hour, "15:04"},
-		{"week", 2 * time.Hour, 84, fleet.Day, "Jan 2"},
-		{"month", 8 * time.Hour, 90, 6 * fleet.Day, "Jan 2"},
+		{"week", 2 * time.Hour, 84, text.Day, "Jan 2"},
+		{"month", 8 * time.Hour, 90, 6 * text.Day, "Jan 2"},
 	}
 }
 
@@ -76,19 +76,19 @@ func newChart(title, unit string, r Range, buckets []capacity.Bucket, layers []l
 	step := roundStep(tallest / 4)
 	top := step * max(math.Ceil(tallest/step), 1)
 	for value := 0.0; value <= top; value += step {
-		c.YTicks = append(c.YTicks, tick{percent(100 - 100*value/top), fleet.Number(int(value))})
+		c.YTicks = append(c.YTicks, tick{percent(100 - 100*value/top), text.Number(int(value))})
 	}
 	width := 100 / float64(len(buckets))
 	for i, bucket := range buckets {
 		column, floor := chartColumn{X: percent(float64(i) * width), Width: percent(width), Gap: bucket.Gap, Partial: bucket.Partial}, 100.0
-		column.Tooltip = "From " + fleet.UTCText(bucket.Start) + ":"
+		column.Tooltip = "From " + text.UTCText(bucket.Start) + ":"
 		for _, l := range layers {
 			if height := 100 * l.value(bucket) / top; height > 0 {
 				floor -= height
 				column.Bars = append(column.Bars, bar{l.tone, percent(floor), percent(height)})
 			}
 			if !bucket.Gap {
-				column.Tooltip += fmt.Sprintf(" %s %s,", fleet.Number(int(math.Round(l.value(bucket)))), l.word)
+				column.Tooltip += fmt.Sprintf(" %s %s,", text.Number(int(math.Round(l.value(bucket)))), l.word)
 			}
 		}
 		column.Tooltip += map[bool]string{false: " all watched", true: " not all watched"}[bucket.Gap || bucket.Partial]

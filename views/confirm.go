@@ -3,10 +3,10 @@ package views
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/text"
 )
 
 // Confirm is the question before a verb is applied to one incarnation.
@@ -23,36 +23,11 @@ type Confirm struct {
 	Nodes                                           []string // those ticked for maintenance
 	Reason                                          string
 	TypedFault, ForceFault, NodesFault, ReasonFault string
+	NeedsTypedID, OffersForce                       bool
 	// Gaps are what a requeue's spec may lack.
 	Gaps []string
 	// Terms are asked for when a requeue's own are no longer valid.
 	Terms *Create
-}
-
-// CheckAnswers goes by the state now, as hardware may have been granted while the dialog stood open.
-func (c *Confirm) CheckAnswers() (complete bool) {
-	if c.needsTypedID() && strings.TrimSpace(c.Typed) != c.Entry.Name.ID {
-		c.TypedFault = "Type its id exactly, as it holds hardware."
-	}
-	if c.Verb == fleet.Delete && c.Entry.State == fleet.Active && !c.Force {
-		c.ForceFault = "It is running, so Google deletes it only with force."
-	}
-	if c.Verb == fleet.Maintain && len(c.Nodes) == 0 {
-		c.NodesFault = "Choose at least one node."
-	}
-	return c.TypedFault+c.ForceFault+c.NodesFault+c.ReasonFault == "" && c.Terms == nil
-}
-
-// needsTypedID reports a verb that would end or reboot running hardware.
-func (c Confirm) needsTypedID() bool {
-	if c.Verb == fleet.Requeue {
-		return c.Entry.LacksNodes()
-	}
-	return c.Entry.HoldsHardware() && c.Verb != fleet.Start
-}
-
-func (c Confirm) offersForce() bool {
-	return c.Verb == fleet.Delete && c.Entry.HoldsHardware() && !c.Entry.Name.IsNode()
 }
 
 func (c Confirm) title() string {
@@ -100,27 +75,27 @@ func (c Confirm) consequence() string {
 		return fmt.Sprintf("This starts %s, which are billed from then on.", e.Shape.Size())
 	}
 	switch {
-	case e.Name.IsNode():
+	case e.Name.HasWorkers():
 		return fmt.Sprintf("This ends the node: %s. Whatever runs on it and its boot disk are lost.", e.Shape.Size())
 	case e.LacksNodes() && len(e.WorkingNodes()) == 0:
 		return "It has no node that can work, but Google still lists it as active, so deleting it takes force. Its boot disks are lost."
-	case e.State == fleet.Active:
+	case e.State.Stage == fleet.Up:
 		return fmt.Sprintf("This ends running hardware: %s. Running programs and boot disks are lost, and getting the hardware back means queueing again.", e.Shape.Size())
 	case e.HoldsHardware():
 		return fmt.Sprintf("It still has %s, which may be doing work: %s. Deleting it may end them.",
-			fleet.Count(len(e.WorkingNodes()), "node"), fleet.TotalShape(e.WorkingNodes()).Size())
+			text.Count(len(e.WorkingNodes()), "node"), fleet.TotalShape(e.WorkingNodes()).Size())
 	case e.State.Phase() == fleet.Waiting:
 		return fmt.Sprintf("It loses its place in the queue for %s. Nothing is running.", e.Shape.Size())
 	case e.State.Phase() == fleet.Dead && e.Shape.Known():
-		return fmt.Sprintf("Nothing is running. This frees the quota that it holds: %s (%s).", fleet.Count(e.Shape.Cores, "core"), e.Shape.Size())
+		return fmt.Sprintf("Nothing is running. This frees the quota that it holds: %s (%s).", text.Count(e.Shape.Cores, "core"), e.Shape.Size())
 	}
 	return "tpuboard sees no nodes for it. This frees the quota that it holds."
 }
 
 func forcedRequeueText(e *fleet.Entry) string {
-	text := fmt.Sprintf("Google still lists it as active, but %s. This deletes it with force and asks again for the same: %s.", e.ShortfallText(), e.Shape.Size())
+	sentence := fmt.Sprintf("Google still lists it as active, but %s. This deletes it with force and asks again for the same: %s.", e.ShortfallText(), e.Shape.Size())
 	if working := e.WorkingNodes(); len(working) > 0 {
-		text += fmt.Sprintf(" Whatever runs on the %s that it still has is lost.", fleet.Count(fleet.TotalShape(working).Chips, "chip"))
+		sentence += fmt.Sprintf(" Whatever runs on the %s that it still has is lost.", text.Count(fleet.TotalShape(working).Chips, "chip"))
 	}
-	return text + " It goes to the back of the queue."
+	return sentence + " It goes to the back of the queue."
 }

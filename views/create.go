@@ -8,13 +8,15 @@ import (
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Create is the form for a new request, with what can be said of it so far.
 type Create struct {
 	Draft    form.Draft
 	Key      string
-	Spec     *fleet.Spec
+	Spec     *tpuspec.Spec
 	Race     *fleet.Race // nil for a plain create
 	Problems fleet.Problems
 	Refused  bool // it was sent, and these problems stopped it
@@ -76,7 +78,7 @@ func (c Create) suggestions(field fleet.Field) []option {
 	case fleet.FieldReservation:
 		var options []option
 		for _, r := range c.Offer().Reservations {
-			options = append(options, option{r.ID, fmt.Sprintf("%s · %d of %d %s in use · %s", r.Type, r.Used, r.Size, fleet.Keyword(r.Unit), fleet.Keyword(r.State))})
+			options = append(options, option{r.ID, fmt.Sprintf("%s · %d of %d %s in use · %s", r.Type, r.Used, r.Size, text.Keyword(r.Unit), text.Keyword(r.State))})
 		}
 		return options
 	}
@@ -85,15 +87,15 @@ func (c Create) suggestions(field fleet.Field) []option {
 
 // hint is the field's own, unless what has been filled in allows a more exact one.
 func (c Create) hint(in input) string {
-	shape := fleet.ShapeOf(c.Spec)
+	shape := tpuspec.ShapeOf(c.Spec)
 	switch {
 	case in.field == fleet.FieldZone && len(c.Offer().families()) > 0:
 		return "Offers " + strings.Join(c.Offer().families(), ", ") + "."
 	case in.field == fleet.FieldType && shape.Known():
-		return fleet.ShapeOfType(shape.Type).Size() + fleet.Plural(shape.Slices, ".", " in each slice.")
+		return fleet.ShapeOfType(shape.Type).Size() + text.Plural(shape.Slices, ".", " in each slice.")
 	case in.field == fleet.FieldReservation && len(c.Offer().Reservations) > 0:
-		return "This zone has " + fleet.Count(len(c.Offer().Reservations), "reservation") + " to pick from. " + in.hint
-	case in.field == fleet.FieldLabels && fleet.FirstNode(c.Spec).Labels["owner"] != "":
+		return "This zone has " + text.Count(len(c.Offer().Reservations), "reservation") + " to pick from. " + in.hint
+	case in.field == fleet.FieldLabels && tpuspec.FirstNode(c.Spec).Labels["owner"] != "":
 		return "The label is kept, but here you are the owner, as you create it."
 	case in.field == fleet.FieldRuntime && shape.Known():
 		return "Left empty, it is " + shape.DefaultRuntime() + "."

@@ -1,13 +1,14 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Detail is one request or node. Entry is nil for a name that has only been asked for.
@@ -21,6 +22,7 @@ type Detail struct {
 	// Kept comes from the fullest spec seen of a request, and Gaps are what even that may lack.
 	Kept     KeptFields
 	Gaps     []string
+	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
 	// Superseded is set for an earlier incarnation of a name that has been used again.
@@ -38,29 +40,21 @@ func (d Detail) latestAction() *fleet.Action {
 	return d.Actions[i]
 }
 
-func (d Detail) meaning() string {
+func (d Detail) meaning(ctx context.Context) string {
 	e := d.Entry
 	switch ender := e.EndedBy(); {
 	case e.LacksNodes():
 		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Requeue it, or wait for Google to suspend or repair it."
-	case ender == "Google" && (e.Tier == fleet.Spot || e.Tier == fleet.BestEffort):
-		return "Google ended it, most likely by preemption. " + e.State.Meaning()
+	case ender != "" && e.State.Cause == fleet.Preempted:
+		return "Google ended it, most likely by preemption. " + stateMeaning(ctx, e)
 	case ender == "Google" && e.Tier == fleet.FlexStart:
-		return "Google ended it, most likely as its run time was up. " + e.State.Meaning()
+		return "Google ended it, most likely as its run time was up. " + stateMeaning(ctx, e)
 	case ender != "":
-		return "It was ended by " + ender + ". " + e.State.Meaning()
-	case e.State == fleet.Failed && e.HoldsHardware():
-		return e.State.Meaning() + " It still has " + fleet.Count(len(e.WorkingNodes()), "node") + "."
+		return "It was ended by " + ender + ". " + stateMeaning(ctx, e)
+	case e.State.HasFailed() && e.HoldsHardware():
+		return stateMeaning(ctx, e) + " It still has " + text.Count(len(e.WorkingNodes()), "node") + "."
 	}
-	return e.State.Meaning()
-}
-
-// Refusal says why a button is disabled. The dialog asks for force, so the need for it disables nothing.
-func Refusal(ctx context.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
-	if frame(ctx).ReadOnly {
-		return fleet.ReadOnlyRefusal()
-	}
-	return cmp.Or(person(ctx).Forbids(verb, e), e.Refusal(verb, true, frame(ctx).API))
+	return stateMeaning(ctx, e)
 }
 
 func shapeText(shape fleet.Shape) string {
@@ -75,7 +69,7 @@ func shapeText(shape fleet.Shape) string {
 }
 
 func reservationText(project, name string) string {
-	if name == "" || fleet.ParseReservation(name).AnyOf(project) {
+	if name == "" || tpuspec.ParseReservation(name).AnyOf(project) {
 		return "Any in this project and zone"
 	}
 	return name
@@ -91,7 +85,7 @@ type workerView struct {
 
 func workersOf(ctx context.Context, node *fleet.Entry) []workerView {
 	tone := "idle"
-	if node.State == fleet.Ready && fleet.HealthVerdict(node.Node.Health).Level <= fleet.Fine && !isStale(ctx, node) && !node.Deleted() {
+	if node.State.Stage == fleet.Up && node.Node.Report.Level <= fleet.Fine && !isStale(ctx, node) && !node.Deleted() {
 		tone = "ok"
 	}
 	workers := make([]workerView, max(len(node.Node.Workers), node.Shape.Workers))
@@ -113,7 +107,7 @@ func workersOf(ctx context.Context, node *fleet.Entry) []workerView {
 func (w workerView) tooltip() string {
 	parts := append([]string{fmt.Sprintf("Worker %d", w.Index)}, w.Addresses()...)
 	for _, symptom := range w.Symptoms {
-		parts = append(parts, symptom.Label())
+		parts = append(parts, symptom.Label)
 	}
 	return strings.Join(parts, " · ")
 }

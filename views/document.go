@@ -42,7 +42,7 @@ type nodeSpecView struct {
 func (d Detail) nodeSpec() nodeSpecView {
 	var view nodeSpecView
 	node := json.RawMessage(d.Document)
-	if !d.Name.IsNode() {
+	if d.Name.IsRequest() {
 		var request struct {
 			Tpu struct {
 				NodeSpec []struct {

@@ -11,19 +11,22 @@ import (
 
 	"github.com/a-h/templ"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // Frame is what every part of every page may need. It travels in the context.
 type Frame struct {
 	Now        time.Time
 	URL        *url.URL
-	Sources    fleet.Sources
-	Person     fleet.Person // nobody, before sign-in
+	Feeds      fleet.Feeds
+	Person     access.Person // nobody, before sign-in
 	Simulated  bool
 	ReadOnly   bool
-	API        fleet.API
+	API        tpuspec.API
 	WriteFault *fleet.Error
+	Guides     fleet.Guides
 	Rows       *RowCache // for streams alone
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
@@ -37,17 +40,17 @@ func WithFrame(ctx context.Context, frame *Frame) context.Context {
 
 func frame(ctx context.Context) *Frame { return ctx.Value(frameKey{}).(*Frame) }
 
-func person(ctx context.Context) fleet.Person { return frame(ctx).Person }
+func person(ctx context.Context) access.Person { return frame(ctx).Person }
 
 // canCreate reports whether there is any point in offering the form.
 func canCreate(ctx context.Context) bool {
-	return !frame(ctx).ReadOnly && person(ctx).Is(fleet.Researcher)
+	return !frame(ctx).ReadOnly && person(ctx).Is(access.Researcher)
 }
 
 func now(ctx context.Context) time.Time { return frame(ctx).Now }
 
 func isStale(ctx context.Context, e *fleet.Entry) bool {
-	return !e.Deleted() && frame(ctx).Sources.Stale(e.Name, now(ctx))
+	return !e.Deleted() && frame(ctx).Feeds.Stale(e.Name, now(ctx))
 }
 
 // Region is a part of a page that the stream keeps current.

@@ -503,7 +503,7 @@ func header(section string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if f.Person.Name != "" {
-				templ_7745c5c3_Err = syncStatus(summarise(f.Sources.Status(f.Now))).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = syncStatus(summarise(f.Feeds.Status(f.Now))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"tpuboard/client"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type Ledger struct {
@@ -81,9 +83,9 @@ func (s segment) label(line capacity.Line) string {
 		word = "in other states"
 	}
 	if line.Unsized {
-		return fleet.Count(len(s.Part.Entries), "resource") + " " + word
+		return text.Count(len(s.Part.Entries), "resource") + " " + word
 	}
-	return fleet.Number(s.Part.Cores) + " " + word
+	return text.Number(s.Part.Cores) + " " + word
 }
 
 func (l Ledger) isOpen(line capacity.Line, s segment) bool {
@@ -106,9 +108,9 @@ func freeText(line capacity.Line) string {
 	case !line.Limit.Known:
 		return "limit unknown"
 	case line.Used() > line.Limit.Value:
-		return fmt.Sprintf("%s over the limit of %s cores", fleet.Number(line.Used()-line.Limit.Value), fleet.Number(line.Limit.Value))
+		return fmt.Sprintf("%s over the limit of %s cores", text.Number(line.Used()-line.Limit.Value), text.Number(line.Limit.Value))
 	}
-	return fmt.Sprintf("%s of %s cores free", fleet.Number(line.Free()), fleet.Number(line.Limit.Value))
+	return fmt.Sprintf("%s of %s cores free", text.Number(line.Free()), text.Number(line.Limit.Value))
 }
 
 type holding struct {
@@ -143,9 +145,9 @@ func quotaAdvice(project string, failure *fleet.Error) fleet.Advice {
 	advice := fleet.Advice{Next: "Everything else works without them, and the config file can give them, under quotas."}
 	switch {
 	case failure.Kind == fleet.APIDisabled:
-		advice.Command = fleet.ShellLine("gcloud", "services", "enable", "serviceusage.googleapis.com", "--project="+project)
-	case failure.Kind == fleet.Permission && failure.Cause == "":
-		advice.Command = fleet.GrantCommand(project, "MEMBER", "roles/serviceusage.serviceUsageViewer")
+		advice.Command = text.ShellLine("gcloud", "services", "enable", "serviceusage.googleapis.com", "--project="+project)
+	case failure.Kind == fleet.Permission && failure.Subkind == "":
+		advice.Command = client.GrantCommand(project, "MEMBER", "roles/serviceusage.serviceUsageViewer")
 	}
 	return advice
 }

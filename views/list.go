@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,24 +8,26 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
 )
 
 const PageSize = 50
 
 // List is the fleet page or the nodes page.
 type List struct {
-	Collection fleet.Collection
-	Snapshot   *fleet.Snapshot
-	Totals     fleet.Totals
-	Recap      fleet.Recap
-	Mishaps    []*fleet.Action
-	Rows       []*fleet.Entry // this page's
-	Matching   int
-	Page       int // from 1
-	Filtered   bool
-	Mine       bool
-	Order      fleet.Order
-	Open       *Detail
+	Collection    fleet.Collection
+	Snapshot      *query.Snapshot
+	Totals        query.Totals
+	Recap         query.Recap
+	FailedActions []*fleet.Action
+	Rows          []*fleet.Entry // this page's
+	Matching      int
+	Page          int // from 1
+	Filtered      bool
+	Mine          bool
+	Order         query.Order
+	Open          *Detail
 }
 
 func (l List) title() string {
@@ -36,23 +37,23 @@ func (l List) title() string {
 	return "Fleet"
 }
 
-func (l List) showsProject() bool { return len(l.Snapshot.Sources.Projects) > 1 }
+func (l List) showsProject() bool { return len(l.Snapshot.Feeds.Projects) > 1 }
 
 func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
 
 func (l List) position() string {
 	first, all := (l.Page-1)*PageSize, len(l.Snapshot.Of(l.Collection))
-	text := fleet.Count(l.Matching, l.Collection.Noun())
+	sentence := text.Count(l.Matching, l.Collection.Noun())
 	if l.Matching > len(l.Rows) {
-		text = fmt.Sprintf("%s–%s of %s", fleet.Number(first+1), fleet.Number(first+len(l.Rows)), text)
+		sentence = fmt.Sprintf("%s–%s of %s", text.Number(first+1), text.Number(first+len(l.Rows)), sentence)
 	}
 	if l.Filtered {
-		text += ", out of " + fleet.Number(all)
+		sentence += ", out of " + text.Number(all)
 	}
 	if !l.showsProject() {
-		text += " · project " + strings.Join(l.Snapshot.Sources.Projects, "")
+		sentence += " · project " + strings.Join(l.Snapshot.Feeds.Projects, "")
 	}
-	return text
+	return sentence
 }
 
 func (l List) pageURL(ctx context.Context, page int) string {
@@ -109,29 +110,29 @@ type picker struct {
 
 // pickers offer the values that occur in the fleet.
 func (l List) pickers() []picker {
-	values := func(facet fleet.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
+	values := func(facet query.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
 	var pickers []picker
 	if l.showsProject() {
-		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Sources.Projects)})
+		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Feeds.Projects)})
 	}
 	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
-	for _, state := range slices.SortedStableFunc(slices.Values(values(fleet.ByState)), func(a, b string) int { return cmp.Compare(fleet.State(a).Rank(), fleet.State(b).Rank()) }) {
-		states = append(states, option{state, fleet.State(state).Label()})
+	for _, state := range l.Snapshot.States(l.Collection) {
+		states = append(states, option{state.Word, state.Label()})
 	}
 	var tiers []option
-	for _, tier := range values(fleet.ByTier) {
+	for _, tier := range values(query.ByTier) {
 		tiers = append(tiers, option{tier, fleet.Tier(tier).Label()})
 	}
 	var types []option
-	for _, family := range values(fleet.ByFamily) {
+	for _, family := range values(query.ByFamily) {
 		types = append(types, option{family, "All " + family})
 	}
 	return append(pickers,
-		picker{"zone", "Zone", plainOptions(values(fleet.ByZone))},
+		picker{"zone", "Zone", plainOptions(values(query.ByZone))},
 		picker{"state", "State", states},
-		picker{"type", "Type", append(types, plainOptions(values(fleet.ByType))...)},
+		picker{"type", "Type", append(types, plainOptions(values(query.ByType))...)},
 		picker{"tier", "Tier", tiers},
-		picker{"owner", "Owner", plainOptions(values(fleet.ByOwner))},
+		picker{"owner", "Owner", plainOptions(values(query.ByOwner))},
 		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
 	)
 }
@@ -139,7 +140,7 @@ func (l List) pickers() []picker {
 // chosen returns the URL's value and the options, with that value among them even if nothing in the fleet has it.
 func (p picker) chosen(ctx context.Context) (string, []option) {
 	value := strings.Join(frame(ctx).URL.Query()[p.key], ",")
-	if i := slices.IndexFunc(p.options, func(o option) bool { return fleet.Keyword(o.value) == fleet.Keyword(value) }); i >= 0 {
+	if i := slices.IndexFunc(p.options, func(o option) bool { return text.Keyword(o.value) == text.Keyword(value) }); i >= 0 {
 		return p.options[i].value, p.options
 	}
 	if value == "" {
@@ -160,5 +161,5 @@ func chipsText(shape fleet.Shape) string {
 	if !shape.Known() {
 		return "unknown"
 	}
-	return fleet.Number(shape.Chips)
+	return text.Number(shape.Chips)
 }

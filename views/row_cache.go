@@ -53,7 +53,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
 		}
 		if look.stale {
-			look.staleSince = frame(ctx).Sources.Of(e.Name.Project, e.Name.Zone).LastSuccess
+			look.staleSince = frame(ctx).Feeds.Of(e.Name.Place()).LastSuccess
 		}
 		html := cache.get(look, now(ctx))
 		if html == nil {

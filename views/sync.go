@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type syncSummary struct {
@@ -36,11 +37,11 @@ func summarise(statuses []fleet.ProjectStatus) syncSummary {
 	case projects > 0 && !s.Known:
 		s.Trouble = "Cannot read the fleet"
 	case projects > 0 && !everRead:
-		s.Trouble = "Cannot read " + fleet.Count(projects, "project")
+		s.Trouble = "Cannot read " + text.Count(projects, "project")
 	case projects > 0:
-		s.Trouble = fleet.Count(projects, "project") + " stale"
+		s.Trouble = text.Count(projects, "project") + " stale"
 	case zones > 0:
-		s.Trouble = fleet.Count(zones, "zone") + " stale"
+		s.Trouble = text.Count(zones, "zone") + " stale"
 	}
 	return s
 }

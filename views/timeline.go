@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // timelineLine is an event or an action.
@@ -24,7 +25,7 @@ func (d Detail) lines() []timelineLine {
 	previous := map[int64]fleet.Event{}
 	for _, event := range slices.Backward(d.Timeline) {
 		own := event.Name == d.Name
-		if !own && (d.Name.IsNode() || event.Routine()) {
+		if !own && (d.Name.HasWorkers() || event.Routine()) {
 			continue
 		}
 		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text()}
@@ -62,7 +63,7 @@ func afterText(before, event fleet.Event) string {
 	if !before.Witnessed {
 		qualifier = "at least "
 	}
-	return fmt.Sprintf(", after %s%s %s", qualifier, fleet.Span(length), fleet.State(before.To).Word())
+	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), before.State().InSentence())
 }
 
 // stretch is one state of this incarnation, placed on a bar 100 wide.
@@ -94,7 +95,7 @@ func (d Detail) stretches(now time.Time) []stretch {
 	}
 	stretches := make([]stretch, count)
 	for i := range count {
-		state := fleet.State(changes[i].To)
+		state := changes[i].State()
 		stretches[i] = stretch{X: edge(i), Width: max(edge(i+1)-edge(i), 0), Tone: stateTone(state), Label: state.Label()}
 	}
 	return stretches

@@ -2,15 +2,14 @@ package views
 
 import "tpuboard/internal/fleet"
 
-// A tone is a class of the style sheet: one colour, with a shape of its own.
-
+// stateTone is a class of the style sheet, as every tone is: one colour, with a shape of its own.
 func stateTone(state fleet.State) string {
-	switch state {
-	case fleet.Failed, fleet.NotMended:
+	switch {
+	case state.HasFailed():
 		return "bad"
-	case fleet.Provisioning, fleet.Starting, fleet.Restarting, fleet.Reimaging:
+	case state.Stage == fleet.Provisioning, state.Stage == fleet.Starting, state.Stage == fleet.Restarting:
 		return "busy"
-	case fleet.Repairing:
+	case state.Stage == fleet.Repairing:
 		return "notice"
 	}
 	return map[fleet.Phase]string{fleet.Running: "ok", fleet.Waiting: "wait", fleet.Dead: "ended", fleet.Idle: "idle"}[state.Phase()]
@@ -31,7 +30,10 @@ func eventTone(event fleet.Event) string {
 	case fleet.SymptomSeen:
 		return "alarm"
 	case fleet.HealthChanged:
-		return levelTone(fleet.HealthVerdict(event.To).Level)
+		if event.To == "" {
+			return "idle"
+		}
+		return levelTone(event.Report.Level)
 	case fleet.ShortfallChanged:
 		if event.To == "" {
 			return "ok"
@@ -42,5 +44,5 @@ func eventTone(event fleet.Event) string {
 	case fleet.Disappeared, fleet.AddressesChanged:
 		return "ended"
 	}
-	return stateTone(fleet.State(event.To))
+	return stateTone(event.State())
 }

@@ -16,7 +16,7 @@ import (
 // Path is a resource's own page.
 func Path(name fleet.Name) string {
 	section := "/queued-resources/"
-	if name.IsNode() {
+	if name.Collection == fleet.Nodes {
 		section = "/nodes/"
 	}
 	return section + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
@@ -55,15 +55,6 @@ func paneValue(name fleet.Name) string { return name.Project + "/" + name.Zone +
 
 // PaneURL is a resource's list, with its details open.
 func PaneURL(name fleet.Name) string { return link(listPath(name.Collection), "open", paneValue(name)) }
-
-// PaneName reads the open parameter of a list.
-func PaneName(collection fleet.Collection, value string) (fleet.Name, bool) {
-	part := strings.Split(value, "/")
-	if len(part) != 3 {
-		return fleet.Name{}, false
-	}
-	return fleet.Name{Project: part[0], Zone: part[1], Collection: collection, ID: part[2]}, true
-}
 
 // domID is unique across zones and safe in a selector.
 func domID(prefix, unique string) string {

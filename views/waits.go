@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"tpuboard/internal/capacity"
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 func figureText(f capacity.Figure) string {
@@ -14,23 +14,23 @@ func figureText(f capacity.Figure) string {
 	case f.TooFew:
 		return "too few"
 	case f.Beyond:
-		return "over " + fleet.Span(f.Value)
+		return "over " + text.Span(f.Value)
 	}
-	return fleet.Span(f.Value)
+	return text.Span(f.Value)
 }
 
 func sampleText(c capacity.Curve, ended string) string {
 	if c.Subjects == 0 {
 		return "none seen"
 	}
-	return fmt.Sprintf("%s of %s %s", fleet.Number(c.Ended), fleet.Number(c.Subjects), ended)
+	return fmt.Sprintf("%s of %s %s", text.Number(c.Ended), text.Number(c.Subjects), ended)
 }
 
 func dollars(usd float64) string {
 	if usd < 100 {
 		return fmt.Sprintf("$%.2f", usd)
 	}
-	return "$" + fleet.Number(int(math.Round(usd)))
+	return "$" + text.Number(int(math.Round(usd)))
 }
 
 // ZoneChoice is one zone that the create form's request could go to.
@@ -51,7 +51,7 @@ type Queueing struct {
 func (q Queueing) comparison() string {
 	median := q.Curve.Median()
 	if median.TooFew {
-		return fmt.Sprintf("Too few like it to compare with: %s of this type and tier in this zone, in 30 days.", fleet.Count(q.Curve.Subjects, "wait"))
+		return fmt.Sprintf("Too few like it to compare with: %s of this type and tier in this zone, in 30 days.", text.Count(q.Curve.Subjects, "wait"))
 	}
 	return fmt.Sprintf("About %.0f%% of requests like it were granted sooner. Their median wait is %s, and the 90th percentile %s (%s, in 30 days).",
 		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), figureText(median), figureText(q.Curve.P90()), sampleText(q.Curve, "granted"))
@@ -61,7 +61,7 @@ func (q Queueing) comparison() string {
 func (q Queueing) inference() string {
 	switch p90 := q.Curve.P90(); {
 	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
-		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", fleet.Number(q.Line.Used()), fleet.Number(q.Line.Limit.Value))
+		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", text.Number(q.Line.Used()), text.Number(q.Line.Limit.Value))
 	case !p90.TooFew && !p90.Beyond && q.Waited > p90.Value:
 		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
 	}

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
 )
 
 // Wall is the screen in the lab. Its snapshot holds only what the filter lets through.
 type Wall struct {
-	Snapshot *fleet.Snapshot
+	Snapshot *query.Snapshot
 	Filtered bool
 	News     []fleet.Event
 }
@@ -27,8 +29,8 @@ const (
 type panel struct {
 	Title string
 	Tiles []tile
-	// Stale is the least fresh of the stale sources that it shows.
-	Stale                *fleet.Source
+	// Stale is the least fresh of the stale feeds that it shows.
+	Stale                *fleet.Feed
 	Running              int
 	Queued, Provisioning queue
 	members              []member
@@ -46,11 +48,11 @@ func (q *queue) add(e *fleet.Entry) {
 	}
 }
 
-func (p *panel) addPlace(place fleet.Place, sources fleet.Sources, now time.Time) {
-	source := sources.Of(place.Project, place.Zone)
-	stale := sources.IsStale(source, now)
-	if stale && (p.Stale == nil || source.LastSuccess.Before(p.Stale.LastSuccess)) {
-		p.Stale = new(source)
+func (p *panel) addPlace(place query.ZoneGroup, feeds fleet.Feeds, now time.Time) {
+	feed := feeds.Of(place.Place)
+	stale := feeds.IsStale(feed, now)
+	if stale && (p.Stale == nil || feed.LastSuccess.Before(p.Stale.LastSuccess)) {
+		p.Stale = new(feed)
 	}
 	for _, e := range place.Roots {
 		p.add(e, kindOfTile(e, stale, now))
@@ -67,13 +69,13 @@ func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	switch phase := e.Phase(); {
 	case phase == fleet.Running:
 		p.Running += e.Shape.Chips
-	case phase != fleet.Waiting || e.Name.IsNode():
-	case e.State == fleet.Provisioning:
+	case phase != fleet.Waiting || e.Name.HasWorkers():
+	case e.State.Stage == fleet.Provisioning:
 		p.Provisioning.add(e)
 	default:
 		p.Queued.add(e)
 	}
-	if e.Phase() != fleet.Waiting || e.Name.IsNode() || kind.isProblem() {
+	if e.Phase() != fleet.Waiting || e.Name.HasWorkers() || kind.isProblem() {
 		p.members = append(p.members, member{e, kind})
 	}
 }
@@ -95,7 +97,7 @@ func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 		if byTitle[title] == nil {
 			byTitle[title] = &panel{Title: title}
 		}
-		byTitle[title].addPlace(place, w.Snapshot.Sources, now)
+		byTitle[title].addPlace(place, w.Snapshot.Feeds, now)
 	}
 	return slices.SortedFunc(maps.Values(byTitle), func(a, b *panel) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Title, b.Title))
@@ -106,7 +108,7 @@ func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 	panels = w.gather(now(ctx), func(zone string) string { return zone })
 	if len(panels) > maxPanels {
-		crowded, title := map[string]bool{}, fleet.Count(len(panels)-maxPanels+1, "more zone")
+		crowded, title := map[string]bool{}, text.Count(len(panels)-maxPanels+1, "more zone")
 		for _, p := range panels[maxPanels-1:] {
 			crowded[p.Title] = true
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // tileKind is in the order of claim on room.
@@ -115,5 +116,5 @@ func (t tile) names() string {
 	for i, e := range t.Entries {
 		ids[i] = e.Name.ID
 	}
-	return fleet.Listed(ids)
+	return text.Listed(ids)
 }

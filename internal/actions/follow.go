@@ -5,15 +5,14 @@ import (
 	"context"
 	"time"
 
-	"tpuboard/client"
 	"tpuboard/internal/fleet"
 )
 
 func (j *job) follow(ctx context.Context) error {
-	operation, err := j.google.Operation(ctx, j.Operation)
-	j.pace[j.Target.Project].looks.note(err)
+	operation, err := j.driver(j.Target).Operation(ctx, j.Operation)
+	j.pacing().looks.note(err)
 	switch {
-	case client.IsGone(err):
+	case fleet.IsGone(err):
 		return j.judgeByResource(ctx)
 	case err != nil, !operation.Done:
 		return j.overtakeOperation(ctx, operation, cmp.Or(err, errNotYet))
@@ -35,7 +34,7 @@ const unlistedFor = 10 * time.Minute
 
 // overtakeOperation ends a step whose result is plain to see, although its operation is pending or cannot be read.
 // Otherwise it returns notYet.
-func (j *job) overtakeOperation(ctx context.Context, operation client.Operation, notYet error) error {
+func (j *job) overtakeOperation(ctx context.Context, operation fleet.Operation, notYet error) error {
 	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
 		return notYet
 	}
@@ -49,20 +48,20 @@ func (j *job) overtakeOperation(ctx context.Context, operation client.Operation,
 		return j.stepDone(ctx)
 	case found == nil && j.sinceSent() > unlistedFor:
 		return j.unknown(ctx, "Google accepted the create, but has not finished it and does not list the request.")
-	case found == nil, found.Facts.State == fleet.Creating:
+	case found == nil, found.Facts.State.Stage == fleet.Admitting:
 		return notYet
-	case found.Facts.State == fleet.Failed && j.settling():
+	case found.Facts.State.HasFailed() && j.settling():
 		return notYet // the operation may be about to say why
 	}
 	return j.settleCreate(ctx, found, operation)
 }
 
-func (j *job) confirmCreated(ctx context.Context, operation client.Operation) error {
+func (j *job) confirmCreated(ctx context.Context, operation fleet.Operation) error {
 	found, err := j.look(ctx)
 	switch {
 	case j.Made != 0:
 		return j.stepDone(ctx)
-	case err != nil && (passing(err) || j.settling()):
+	case err != nil && (fleet.MayPass(err) || j.settling()):
 		return err
 	case found == nil && j.settling():
 		return errNotYet
@@ -78,10 +77,11 @@ func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr
 		return lookErr
 	case !j.isTarget(found):
 		return j.stepDone(ctx)
-	case found.Facts.State != fleet.Suspended && found.Facts.State != fleet.Failed:
+	case found.Facts.State.Stage != fleet.Ended:
 		return errNotYet
-	case j.Step == fleet.StepDelete:
-		return j.advance(ctx, newStep(fleet.StepSweep))
+	case j.Plan.Index(fleet.StepSweep) == j.At+1:
+		j.Plan[j.At].Done = true
+		return j.advance(ctx, progressAt(j.Plan, j.At+1))
 	case j.settling():
 		return errNotYet
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -20,10 +21,10 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	case !r.store.Scope().Covers(target.Project, target.Zone):
 		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", target.Location())
 	case action.Verb == fleet.Create:
-		if lack := person.Lacks(fleet.Researcher, target.Project); lack != nil {
+		if lack := person.Lacks(access.Researcher, target.Project); lack != nil {
 			return lack
 		}
-		return r.store.Policy().AccountProblems(person, target.Project, action.Spec).Err()
+		return r.guardAccounts(action)
 	}
 	entry, err := r.store.Incarnation(ctx, target, action.CreateTime)
 	if err != nil {
@@ -68,13 +69,18 @@ func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 	return nil
 }
 
+func (r *Runner) guardAccounts(action *fleet.Action) error {
+	summary, _ := r.checkSpec(action)
+	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, summary.Accounts).Err()
+}
+
 // guardChangedNodes lets an owner requeue the same nodes under whatever service account they had, but not run something new as it.
 func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
 	own, err := r.Copy(ctx, request.Resource)
-	if err != nil || fleet.Equivalent(&fleet.Spec{Tpu: own.Spec.Tpu}, &fleet.Spec{Tpu: action.Spec.Tpu}) {
+	if err != nil || r.Specs(request.Name).SameMachines(own.Spec, action.Spec) {
 		return err
 	}
-	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, action.Spec).Err()
+	return r.guardAccounts(action)
 }
 
 // noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch or a rule keeps its own record.
@@ -84,7 +90,7 @@ func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error
 		return err
 	}
 	what := (&fleet.Action{Intent: intent}).Label()
-	if failure := r.store.AddDeed(ctx, fleet.Deed{Actor: intent.Actor, Subject: intent.Target.String(), What: what, Reason: intent.Reason, Refusal: refusal}); failure != nil {
+	if failure := r.store.AddAuditEntry(ctx, fleet.AuditEntry{Actor: intent.Actor, Subject: intent.Target.String(), What: what, Reason: intent.Reason, Refusal: refusal}); failure != nil {
 		r.opts.Log.Error("cannot record a refusal", "error", failure)
 	}
 	return err
@@ -92,7 +98,7 @@ func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error
 
 // Abandon stops following an action, and frees its target. It cannot undo a call that was sent.
 func (r *Runner) Abandon(ctx context.Context, action *fleet.Action, actor string) error {
-	if lack := r.store.Person(actor).Lacks(fleet.Admin, action.Target.Project); lack != nil {
+	if lack := r.store.Person(actor).Lacks(access.Admin, action.Target.Project); lack != nil {
 		return lack
 	}
 	err := r.store.AbandonAction(ctx, action.ID, fleet.Errorf(fleet.Other, "Abandoned by %s. Anything already sent to Google may still take effect.", actor))

@@ -5,8 +5,10 @@ import (
 	"context"
 	"time"
 
-	"tpuboard/client"
+	"github.com/google/uuid"
+
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
@@ -37,6 +39,11 @@ type tries struct {
 const overdueTries = 5
 
 func (j *job) move(ctx context.Context) error {
+	if len(j.Plan) == 0 {
+		if err := j.addPlan(ctx); err != nil {
+			return err
+		}
+	}
 	if j.SentAt.IsZero() {
 		return j.begin(ctx)
 	}
@@ -52,23 +59,21 @@ func (j *job) move(ctx context.Context) error {
 	if err == nil || ctx.Err() != nil || j.sinceSent() <= j.patience() {
 		return err
 	}
-	if j.overdue++; j.overdue < overdueTries {
+	j.overdue++
+	if j.overdue < overdueTries {
 		return err
 	}
-	return j.unknown(ctx, "Google gave no result within "+fleet.ExactDuration(j.patience())+".")
+	return j.unknown(ctx, "Google gave no result within "+text.ExactDuration(j.patience())+".")
 }
 
 func (j *job) patience() time.Duration {
 	if j.Verb == fleet.Maintain {
-		return fleet.Day // a large slice can be away for hours
+		return text.Day // a large slice can be away for hours
 	}
 	return finishWithin
 }
 
-// repeatable reports whether the step's call carries a requestId. One that does not is never sent twice.
-func (j *job) repeatable() bool {
-	return j.Step == fleet.StepCreate || j.Step.Deletes() && (!j.Target.IsNode() || j.API() != fleet.V2)
-}
+func (j *job) repeatable() bool { return j.Plan[j.At].Repeatable }
 
 func (j *job) sinceSent() time.Duration { return j.store.Now().Sub(j.SentAt) }
 
@@ -78,10 +83,10 @@ func (j *job) settling() bool { return j.store.Now().Sub(j.LastSentAt) < settlin
 // look reads the target from Google and stores the answer. It returns nil, with no error, for a 404.
 func (j *job) look(ctx context.Context) (*fleet.Observation, error) {
 	began := j.store.Mark()
-	found, err := j.google.Get(ctx, j.Target)
-	j.pace[j.Target.Project].looks.note(err)
+	found, err := j.driver(j.Target).Get(ctx, j.Target)
+	j.pacing().looks.note(err)
 	switch {
-	case client.IsGone(err):
+	case fleet.IsGone(err):
 		return nil, j.store.SaveAbsent(ctx, j.Target, began)
 	case err != nil:
 		return nil, err
@@ -134,18 +139,43 @@ func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 	return nil
 }
 
+// addPlan is for an action that an earlier release accepted.
+func (j *job) addPlan(ctx context.Context) error {
+	j.Plan = j.driver(j.Target).Plan(j.Verb, j.Target)
+	j.At = max(j.Plan.Index(j.Step), 0)
+	for i := range j.At {
+		j.Plan[i].Done = j.Plan[i].Step != fleet.StepSweep
+	}
+	if j.Spec != nil {
+		summary, _ := j.checkSpec(j.Action)
+		j.Shape, j.Tier = summary.Shape, summary.Tier
+	}
+	return j.store.SetPlan(ctx, j.Action)
+}
+
+// progressAt is a call of a plan that has not been sent.
+func progressAt(plan fleet.Plan, at int) fleet.Progress {
+	return fleet.Progress{Plan: plan, At: at, Step: plan[at].Step, RequestID: uuid.NewString()}
+}
+
+// stepDone goes on to the plan's next call, or ends the action. It passes over a sweep, as there is nothing left to delete.
 func (j *job) stepDone(ctx context.Context) error {
-	if j.Verb != fleet.Requeue || !j.Step.Deletes() {
+	j.Plan[j.At].Done = true
+	at := j.At + 1
+	if at < len(j.Plan) && j.Plan[at].Step == fleet.StepSweep {
+		at++
+	}
+	if at == len(j.Plan) {
 		return j.finish(ctx, fleet.StatusSucceeded, nil)
 	}
-	next := newStep(fleet.StepCreate)
+	next := progressAt(j.Plan, at)
 	if j.restored() {
-		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // the create may have followed the backup too
+		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // that call may have followed the backup too
 	}
 	return j.advance(ctx, next)
 }
 
-func (j *job) restored() bool { return j.Doubt != nil && j.Doubt.Cause == fleet.Restored }
+func (j *job) restored() bool { return j.Doubt != nil && j.Doubt.Subkind == fleet.Restored }
 
 func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
 	return j.finish(ctx, fleet.StatusFailed, failure)
@@ -176,10 +206,10 @@ func (j *job) unclearReply() string {
 }
 
 func (j *job) finish(ctx context.Context, status fleet.Status, failure *fleet.Error) error {
-	if err := j.store.FinishAction(ctx, j.ID, status, failure); err != nil {
+	if err := j.store.FinishAction(ctx, j.ID, j.Plan, status, failure); err != nil {
 		return err
 	}
 	j.opts.Log.Info("action finished", "id", j.ID, "verb", j.Verb, "target", j.Target.String(), "status", status)
-	j.opts.Refresh(j.Target.Project, j.Target.Zone)
+	j.opts.Refresh(j.Target.Place())
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"tpuboard/client"
 	"tpuboard/internal/fleet"
 )
 
@@ -20,7 +19,7 @@ const (
 
 // makerOf goes by our label. Google can stop returning that once a request has started, and then its nodes
 // still carry it. If they are gone too, the request is ours when it is exactly as old as our operation.
-func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation client.Operation) (maker, error) {
+func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation fleet.Operation) (maker, error) {
 	labels := found.Facts.Labels
 	switch {
 	case j.Made != 0, labels[fleet.ActionLabel] == j.ID:
@@ -32,7 +31,7 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 		return someoneElse, nil
 	}
 	began := j.store.Mark()
-	nodes, err := j.listNodes(ctx)
+	nodes, err := j.driver(j.Target).Members(ctx, j.Target)
 	nodes = slices.DeleteFunc(nodes, func(node fleet.Observation) bool {
 		return !node.CreateTime.IsZero() && node.CreateTime.Before(found.CreateTime)
 	})
@@ -48,8 +47,9 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 	case !ownOperation || found.CreateTime.Sub(operation.Created).Abs() > fleet.ClockSkew:
 		return unclear, nil
 	default:
+		sent, _ := j.checkSpec(j.Action)
 		labels = map[string]string{fleet.ActionLabel: j.ID}
-		maps.Copy(labels, fleet.FirstNode(j.Spec).Labels)
+		maps.Copy(labels, sent.Labels)
 	}
 	if labels[fleet.ActionLabel] != j.ID {
 		return someoneElse, nil
@@ -60,7 +60,7 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation c
 }
 
 // settleCreate ends a create by who made the request that now has its name.
-func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operation client.Operation) error {
+func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operation fleet.Operation) error {
 	switch maker, err := j.makerOf(ctx, found, operation); {
 	case err != nil:
 		return err
@@ -74,7 +74,7 @@ func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operat
 
 // settleTaken ends a create that Google refused because the name is taken.
 func (j *job) settleTaken(ctx context.Context, found *fleet.Observation, refusal *fleet.Error) error {
-	switch maker, err := j.makerOf(ctx, found, client.Operation{}); {
+	switch maker, err := j.makerOf(ctx, found, fleet.Operation{}); {
 	case err != nil:
 		return j.cannotLook(ctx, err)
 	case maker == us:
@@ -85,16 +85,4 @@ func (j *job) settleTaken(ctx context.Context, found *fleet.Observation, refusal
 
 func (j *job) beaten() *fleet.Error {
 	return fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID)
-}
-
-// listNodes asks Google for the target's nodes.
-func (j *job) listNodes(ctx context.Context) ([]fleet.Observation, error) {
-	nodes, err := j.google.List(ctx, j.Target.Project, j.Target.Zone, fleet.Nodes)
-	if err != nil {
-		return nil, err
-	}
-	if len(nodes.Unreachable) > 0 {
-		return nil, fleet.Errorf(fleet.Unavailable, "Google cannot reach %s.", j.Target.Zone)
-	}
-	return slices.DeleteFunc(nodes.Items, func(node fleet.Observation) bool { return node.Facts.Node.RequestID != j.Target.ID }), nil
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
 )
 
@@ -97,8 +98,8 @@ func (l *lane) note(result error) {
 	case result == nil:
 		l.refusals = 0
 	case fleet.IsKind(result, fleet.RateLimit) && time.Now().After(l.closed): // calls that were in flight together count once
-		l.closed = time.Now().Add(l.pause * time.Duration(min(4<<min(l.refusals, 4), 60)))
 		l.refusals++
+		l.closed = time.Now().Add(backoff.Wait(l.refusals, 4*l.pause, 60*l.pause))
 	}
 }
 
@@ -135,10 +136,12 @@ func (t *turns) take(ctx context.Context, group string, use func() error) error 
 	return use()
 }
 
+func (j *job) pacing() pace { return j.pace[j.Target.Place().In("")] }
+
 func (j *job) inBulk() bool { return j.Batch != "" || j.Rule != "" }
 
 func (j *job) lane() *lane {
-	switch pace := j.pace[j.Target.Project]; {
+	switch pace := j.pacing(); {
 	case j.Step == fleet.StepCreate:
 		return pace.creates
 	case j.Step.Deletes():
@@ -152,12 +155,12 @@ func (j *job) lane() *lane {
 // so that it is not left half done for long, and the delete of hardware that may be billed.
 func (j *job) awaitChange(ctx context.Context) error {
 	stopsBill := j.Verb == fleet.Delete && (j.Force || j.RuleKind == fleet.RaceRule)
-	if !j.inBulk() || j.Step != j.Verb.FirstStep() {
+	if !j.inBulk() || j.At > 0 {
 		return j.lane().await(ctx, false, always)
 	}
 	// The step is part of the group, so that a race's deletes do not wait behind its creates.
 	return j.turns.take(ctx, j.Batch+j.Rule+string(j.Step), func() error {
-		if pace := j.pace[j.Target.Project]; j.Verb == fleet.Requeue {
+		if pace := j.pacing(); j.Verb == fleet.Requeue {
 			if err := cmp.Or(pace.requeues.await(ctx, true, always), pace.creates.awaitOpen(ctx)); err != nil {
 				return err
 			}
@@ -167,5 +170,5 @@ func (j *job) awaitChange(ctx context.Context) error {
 }
 
 func (j *job) awaitLook(ctx context.Context) error {
-	return j.pace[j.Target.Project].looks.await(ctx, j.inBulk(), always)
+	return j.pacing().looks.await(ctx, j.inBulk(), always)
 }

@@ -12,15 +12,18 @@ import (
 
 // These run on synctest's clock, so their times are exact and take no time.
 
+var lab = fleet.Place{Source: fleet.TPUSource, Project: "lab"}
+
 func pacedRunner() *Runner {
-	return &Runner{pace: map[string]pace{"lab": newPace(time.Second)}, turns: turns{holders: map[string]*turn{}}}
+	return &Runner{pace: map[fleet.Place]pace{lab: newPace(time.Second)}, turns: turns{holders: map[string]*turn{}}}
 }
 
 // admit reports how long a step of a bulk action waits for its turn.
 func admit(t *testing.T, r *Runner, batch string, verb fleet.Verb, force bool) time.Duration {
 	began := time.Now()
-	intent := fleet.Intent{Verb: verb, Target: fleet.Name{Project: "lab"}, Batch: batch, Force: force}
-	j := &job{Runner: r, Action: &fleet.Action{Intent: intent, Progress: newStep(verb.FirstStep())}}
+	intent := fleet.Intent{Verb: verb, Target: fleet.Name{Project: "lab", Collection: fleet.Requests}, Batch: batch, Force: force}
+	step := map[fleet.Verb]fleet.Step{fleet.Create: fleet.StepCreate, fleet.Delete: fleet.StepDelete, fleet.Requeue: fleet.StepDelete}[verb]
+	j := &job{Runner: r, Action: &fleet.Action{Intent: intent, Progress: progressAt(fleet.Plan{{Step: step}}, 0)}}
 	if err := j.awaitChange(t.Context()); err != nil {
 		t.Error(err)
 	}
@@ -76,7 +79,7 @@ func TestRequeuesRunAsFastAsCreatesMay(t *testing.T) {
 func TestARateLimitClosesItsLaneForLongerEachTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, tooMany := pacedRunner(), fleet.Errorf(fleet.RateLimit, "slow down")
-		creates := r.pace["lab"].creates
+		creates := r.pace[lab].creates
 		for _, want := range []time.Duration{4, 8, 16, 32, 60, 60} {
 			creates.note(tooMany)
 			creates.note(tooMany) // a call that was in flight with it

@@ -19,18 +19,18 @@ func (j *job) promise() fleet.Promise {
 // checkPromise runs just before a delete. A requeue's spec must still be valid too, since the delete cannot be taken back.
 func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error {
 	if j.Verb == fleet.Requeue {
-		if problems := fleet.Validate(j.Target, j.Spec, j.API(), j.store.Now()); len(problems) > 0 {
+		if _, problems := j.checkSpec(j.Action); len(problems) > 0 {
 			return problems
 		}
 	}
 	ended, forced := found.Facts.State.Phase() == fleet.Dead, j.Verb == fleet.Requeue && j.Force
 	switch {
 	case j.promise() == fleet.Unwanted && !ended:
-		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.Word())
+		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.InSentence())
 	case j.promise() == "", !ended && !forced:
 		return nil // without force, Google refuses to delete what is active
 	}
-	nodes, err := j.listNodes(ctx)
+	nodes, err := j.driver(j.Target).Members(ctx, j.Target)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 
 // checkIdentity holds back a call that could lose work while the reply has no createTime to show whom it would hit.
 func (j *job) checkIdentity(found *fleet.Observation) error {
-	harmless := found.Facts.State.Phase() == fleet.Dead && !j.Force && !j.Target.IsNode()
+	harmless := found.Facts.State.Phase() == fleet.Dead && !j.Force && !j.Target.HasWorkers()
 	label := found.Facts.Labels[fleet.ActionLabel]
 	labelled := label != "" && j.aimedAt != nil && label == j.aimedAt.Labels[fleet.ActionLabel]
 	switch {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"tpuboard/client"
 	"tpuboard/internal/fleet"
 )
 
@@ -25,7 +24,7 @@ func (j *job) recover(ctx context.Context) error {
 	}
 	// Google does not say how long it remembers a requestId, so its list of operations comes before any repeat.
 	switch adopted, err := j.adoptLostOperation(ctx); {
-	case adopted, passing(err):
+	case adopted, fleet.MayPass(err):
 		return err
 	case j.repeatable():
 		return j.resend(ctx)
@@ -53,7 +52,7 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 		return true, j.stepDone(ctx)
 	case j.Step == fleet.StepCreate && found != nil:
 		return true, j.settleLostCreate(ctx, found)
-	case j.Step.Deletes() && (found.Facts.State == fleet.Deleting || j.Force && found.Facts.State == fleet.Suspending):
+	case j.Step.Deletes() && (found.Facts.State.Stage == fleet.Deleting || j.Force && found.Facts.State.Stage == fleet.Ending):
 		return true, errNotYet
 	}
 	return false, nil
@@ -61,18 +60,18 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 
 // settleLostCreate looks for the operation too, as that may be all that shows the request to be ours.
 func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) error {
-	maker, err := j.makerOf(ctx, found, client.Operation{})
+	maker, err := j.makerOf(ctx, found, fleet.Operation{})
 	if err == nil && maker == unclear && j.Operation == "" {
-		if adopted, err := j.adoptLostOperation(ctx); adopted || passing(err) {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
 			return err
 		}
 	}
-	return j.settleCreate(ctx, found, client.Operation{})
+	return j.settleCreate(ctx, found, fleet.Operation{})
 }
 
 // proveDeleteOurs is for a requeue whose reply was lost long enough ago for a person to have done the deleting.
 func (j *job) proveDeleteOurs(ctx context.Context) error {
-	if adopted, err := j.adoptLostOperation(ctx); adopted || passing(err) {
+	if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
 		return err
 	}
 	return j.unknown(ctx, j.unclearReply()+" It is gone, but someone else may have deleted it, so it was not made again.")
@@ -103,7 +102,7 @@ func (j *job) resend(ctx context.Context) error {
 	}
 	err := j.recheck(ctx)
 	switch refusal, refused := fleet.AsRefusal(err); {
-	case refused && !passing(err):
+	case refused && !fleet.MayPass(err):
 		return j.unknown(ctx, j.unclearReply()+" "+refusal.Message)
 	case err != nil:
 		return err
@@ -149,8 +148,8 @@ func (j *job) mayHaveBeenSent(ctx context.Context) (bool, error) {
 }
 
 // findOperation looks for one on the target that a call between two times began, and that no other action of ours owns.
-func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation client.Operation, found bool, err error) {
-	operations, err := j.google.Operations(ctx, j.Target)
+func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation fleet.Operation, found bool, err error) {
+	operations, err := j.driver(j.Target).Operations(ctx, j.Target)
 	if err != nil {
 		return operation, false, err
 	}
@@ -168,16 +167,14 @@ func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation 
 	return operation, false, nil
 }
 
-// couldHaveStarted goes by elimination for all but creates and deletes, as Google documents no verb for a reset.
-func (j *job) couldHaveStarted(operation client.Operation) bool {
+// couldHaveStarted goes by elimination for all but creates and deletes. makerOf then tells our create from another's.
+func (j *job) couldHaveStarted(operation fleet.Operation) bool {
 	switch j.Step {
-	case fleet.StepCreate:
-		return operation.Verb == "create" // makerOf tells ours from another's
-	case fleet.StepDelete:
-		return operation.Verb == "delete"
+	case fleet.StepCreate, fleet.StepDelete:
+		return operation.Step == j.Step
 	case fleet.StepSweep:
 		return false // it cannot be told from the first delete's, and repeating it is harmless
 	default:
-		return operation.Verb != "create" && operation.Verb != "delete"
+		return operation.Step == ""
 	}
 }

@@ -13,16 +13,12 @@ func (r *Runner) Copy(ctx context.Context, request *fleet.Resource) (fleet.Copy,
 	if err != nil {
 		return fleet.Copy{}, err
 	}
-	own, err := fleet.NewCopy(request.Name, from)
-	if !own.Sent && r.API() == fleet.V2 {
-		own.Gaps = append(own.Gaps, "API v2 does not show a boot disk's size or image, autocheckpoint or a run time. If it had any, the copy lacks them.")
-	}
-	return own, err
+	return r.Specs(request.Name).Copy(request.Name, from)
 }
 
 // RequeueSpec returns what a requeue would create: the given spec, or else the request's own.
 // With fleet.Problems it still returns that, for a person to mend.
-func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given *fleet.Spec) (fleet.Copy, error) {
+func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fleet.RawSpec) (fleet.Copy, error) {
 	own, err := r.Copy(ctx, request.Resource)
 	if err != nil {
 		return own, err
@@ -32,19 +28,24 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given *f
 		return own, err
 	}
 	var problems fleet.Problems
+	specs, now := r.Specs(request.Name), r.store.Now()
 	switch {
 	case race != nil && race.InForce() && race.Race.Winner != request.Name.Zone:
 		return own, fleet.Errorf(fleet.WrongState, "It is an entrant of a zone race, which would lose track of it.")
 	case given != nil:
-		if own.Spec, err = fleet.Resubmittable(request.Name, given, nil); err != nil {
-			return own, err
-		}
+		var cleaned fleet.Copy
+		cleaned, err = specs.Copy(request.Name, fleet.SpecSources{Origin: fleet.SpecGiven, Spec: given})
+		own.Spec = cleaned.Spec
 	case race != nil:
-		own.Spec.QueueingPolicy = nil // the deadline was the race's
+		own.Spec, err = specs.WithoutDeadline(own.Spec, now) // the deadline was the race's
 	case request.Tier == fleet.UnknownTier && !own.Sent:
 		problems.Addf(fleet.FieldTier, "Its tier is not known, so someone must choose one. %s", request.Tier.Meaning())
 	}
-	return own, append(problems, fleet.Validate(request.Name, own.Spec, r.API(), r.store.Now())...).Err()
+	if err != nil {
+		return own, err
+	}
+	_, invalid := specs.Check(request.Name, own.Spec, now)
+	return own, append(problems, invalid...).Err()
 }
 
 // raceOf returns the race that made a request. It is nil for any other request.
@@ -73,6 +74,7 @@ func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, actio
 // Recreate takes up a requeue whose delete worked and whose create did not. The intent carries that requeue's spec.
 func (r *Runner) Recreate(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
 	return r.accept(ctx, intent, fleet.StepCreate, func(ctx context.Context, action *fleet.Action) error {
-		return cmp.Or(r.guard(ctx, action), fleet.Validate(action.Target, action.Spec, r.API(), r.store.Now()).Err())
+		_, problems := r.checkSpec(action)
+		return cmp.Or(r.guard(ctx, action), problems.Err())
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/client"
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -18,36 +18,36 @@ import (
 type Options struct {
 	ReadOnly bool
 	// Refresh asks for an early read of a zone.
-	Refresh func(project, zone string)
+	Refresh func(fleet.Place)
 	// Pause is the first wait between two looks at an action, and the spacing of a long run of calls. Default 1s.
 	Pause time.Duration
 	Log   *slog.Logger
 }
 
 type Runner struct {
-	google *client.Client
-	store  *store.Store
-	opts   Options
+	sources map[fleet.Source]Source
+	store   *store.Store
+	opts    Options
 
 	submitting sync.Mutex
 	submitted  chan struct{}
-	pace       map[string]pace // by project
+	pace       map[fleet.Place]pace // for each source and project
 	turns      turns
 }
 
-func New(google *client.Client, db *store.Store, opts Options) *Runner {
+func New(sources map[fleet.Source]Source, db *store.Store, opts Options) *Runner {
 	opts.Pause = cmp.Or(opts.Pause, time.Second)
-	r := &Runner{google: google, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[string]pace{}}
+	r := &Runner{sources: sources, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[fleet.Place]pace{}}
 	r.turns.holders = map[string]*turn{}
 	for _, project := range db.Scope().Projects {
-		r.pace[project] = newPace(opts.Pause)
+		for source := range sources {
+			r.pace[fleet.Place{Source: source, Project: project}] = newPace(opts.Pause)
+		}
 	}
 	return r
 }
 
 func (r *Runner) ReadOnly() bool { return r.opts.ReadOnly }
-
-func (r *Runner) API() fleet.API { return r.google.API() }
 
 // Run drives every unfinished action, those from before a restart included, until ctx ends.
 func (r *Runner) Run(ctx context.Context) {
@@ -107,7 +107,7 @@ func (j *job) drive(ctx context.Context, id string) {
 		}
 		idle++
 		select {
-		case <-time.After(j.opts.Pause * time.Duration(min(1+idle/2, 10))):
+		case <-time.After(backoff.Wait(1+idle/4, j.opts.Pause, 10*j.opts.Pause)):
 		case <-ctx.Done():
 		}
 	}

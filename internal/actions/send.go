@@ -3,9 +3,7 @@ package actions
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"tpuboard/client"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -29,7 +27,7 @@ func (j *job) begin(ctx context.Context) error {
 		switch sent, err := j.mayHaveBeenSent(ctx); {
 		case sent:
 			return j.unknown(ctx, "Google shows a change to it since this was asked for, which may be this one, sent before a restore.")
-		case passing(err) && j.tooLate() == nil:
+		case fleet.MayPass(err) && j.tooLate() == nil:
 			return err
 		}
 	}
@@ -62,7 +60,7 @@ func (j *job) begin(ctx context.Context) error {
 
 func (j *job) tooLate() *fleet.Error {
 	switch age := j.store.Now().Sub(j.AcceptedAt); {
-	case j.Step == j.Verb.FirstStep() && age > sendWithin:
+	case j.At == 0 && age > sendWithin:
 		return fleet.Errorf(fleet.Unavailable, "It could not be sent to Google within an hour, so nothing was done. Repeat it if you still want it.")
 	case age > finishWithin:
 		return fleet.Errorf(fleet.Unavailable, "It began, but its last step could not be sent to Google within three hours. Repeat it if you still want it.")
@@ -70,11 +68,8 @@ func (j *job) tooLate() *fleet.Error {
 	return nil
 }
 
-// passing reports a failed read that is worth repeating.
-func passing(err error) bool { return client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) }
-
 func (j *job) cannotLook(ctx context.Context, err error) error {
-	if passing(err) || fleet.IsFault(err) {
+	if fleet.MayPass(err) || fleet.IsFault(err) {
 		return err
 	}
 	return j.fail(ctx, fleet.AsError(err))
@@ -88,10 +83,10 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if found == nil {
 		return true, j.missingBeforeSending(ctx)
 	}
-	switch state := found.Facts.State; {
+	switch stage := found.Facts.State.Stage; {
 	case !j.isTarget(found):
 		return true, j.replacedBeforeSending(ctx, found)
-	case j.Step.Deletes() && state == fleet.Deleting, j.Verb == fleet.Requeue && state == fleet.Suspending:
+	case j.Step.Deletes() && stage == fleet.Deleting, j.Verb == fleet.Requeue && stage == fleet.Ending:
 		return true, errNotYet
 	}
 	if err := j.chooseForce(ctx, found); err != nil {
@@ -100,15 +95,15 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if err := j.checkIdentity(found); err != nil {
 		return true, j.cannotLook(ctx, err)
 	}
-	if refusal := found.Facts.StateRefusal(j.Target.Collection, j.Verb, j.Force); refusal != nil {
-		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.Word(), refusal.Message))
+	if refusal := j.driver(j.Target).Refusal(j.Target, found.Facts, j.Verb, j.Force); refusal != nil {
+		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.InSentence(), refusal.Message))
 	}
 	return false, nil
 }
 
 func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observation) error {
 	if j.Verb == fleet.Requeue && j.inherited {
-		switch maker, err := j.makerOf(ctx, found, client.Operation{}); {
+		switch maker, err := j.makerOf(ctx, found, fleet.Operation{}); {
 		case err != nil:
 			return j.cannotLook(ctx, err)
 		case maker == us:
@@ -123,7 +118,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 
 // chooseForce follows a race's loser, which may have started or ended since its delete was filed.
 func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
-	force := found.Facts.State == fleet.Active || j.Force && !found.Facts.State.Queued()
+	force := found.Facts.State.Stage == fleet.Up || j.Force && !found.Facts.State.InQueue()
 	if j.RuleKind != fleet.RaceRule || j.Step != fleet.StepDelete || force == j.Force {
 		return nil
 	}
@@ -152,8 +147,7 @@ func (j *job) mayBeHidden(ctx context.Context) (bool, error) {
 	if ours, err := j.store.JustCreated(ctx, j.Target); ours || err != nil || j.store.Now().Sub(j.CreateTime) >= settlingTime {
 		return ours, err
 	}
-	listing, err := j.google.List(ctx, j.Target.Project, j.Target.Zone, j.Target.Collection)
-	return slices.ContainsFunc(listing.Items, func(item fleet.Observation) bool { return item.Name == j.Target }), err
+	return j.driver(j.Target).Listed(ctx, j.Target)
 }
 
 // call makes the step's call and stores its operation. After an unclear reply it leaves the step to recover.
@@ -161,44 +155,22 @@ func (j *job) call(ctx context.Context, onRefusal func(context.Context, *fleet.E
 	if err := j.markSent(ctx); err != nil {
 		return err
 	}
-	operation, err := j.callGoogle(ctx)
+	operation, err := j.driver(j.Target).Send(ctx, j.Action)
 	j.lane().note(err)
 	switch {
-	case client.IsUnclear(err):
+	case fleet.IsUnclear(err):
 		doubted := j.Progress
 		doubted.Doubt = fleet.AsError(err)
 		return cmp.Or(j.advance(ctx, doubted), err)
 	case err != nil:
 		return onRefusal(ctx, fleet.AsError(err))
 	}
-	j.opts.Refresh(j.Target.Project, j.Target.Zone)
+	j.opts.Refresh(j.Target.Place())
 	return j.adopt(ctx, operation)
 }
 
-func (j *job) callGoogle(ctx context.Context) (client.Operation, error) {
-	switch j.Step {
-	case fleet.StepCreate:
-		spec, err := fleet.Addressed(j.Spec, j.Target, j.ID)
-		if err != nil {
-			return client.Operation{}, err
-		}
-		return j.google.Create(ctx, j.Target, spec, j.RequestID)
-	case fleet.StepDelete, fleet.StepSweep:
-		return j.google.Delete(ctx, j.Target, j.Force && j.Step == fleet.StepDelete, j.RequestID)
-	case fleet.StepReset:
-		return j.google.Reset(ctx, j.Target)
-	case fleet.StepMaintain:
-		return j.google.Maintain(ctx, j.Target, j.Nodes)
-	case fleet.StepStop:
-		return j.google.Stop(ctx, j.Target)
-	case fleet.StepStart:
-		return j.google.Start(ctx, j.Target)
-	}
-	return client.Operation{}, fleet.Errorf(fleet.Invalid, "This version of tpuboard does not know the step %q.", j.Step)
-}
-
 // adopt stores an operation even during shutdown, as losing it would turn a clear result into an unknown one.
-func (j *job) adopt(ctx context.Context, operation client.Operation) error {
+func (j *job) adopt(ctx context.Context, operation fleet.Operation) error {
 	following := j.Progress
 	following.Operation = operation.Name
 	if err := j.advance(context.WithoutCancel(ctx), following); err != nil || operation.Error == nil {
@@ -208,7 +180,8 @@ func (j *job) adopt(ctx context.Context, operation client.Operation) error {
 }
 
 func (j *job) firstRefusal(ctx context.Context, refusal *fleet.Error) error {
-	if j.refusals++; refusal.Kind == fleet.RateLimit && j.repeatable() && j.refusals < refusalTries {
+	j.refusals++
+	if refusal.Kind == fleet.RateLimit && j.repeatable() && j.refusals < refusalTries {
 		return j.tryAgain(ctx, refusal)
 	}
 	return j.refused(ctx, refusal)
@@ -216,15 +189,15 @@ func (j *job) firstRefusal(ctx context.Context, refusal *fleet.Error) error {
 
 // tryAgain makes the step unsent again, since a refusal is proof that nothing happened.
 func (j *job) tryAgain(ctx context.Context, refusal error) error {
-	return cmp.Or(j.advance(ctx, fleet.Progress{Step: j.Step, RequestID: j.RequestID}), refusal)
+	return cmp.Or(j.advance(ctx, fleet.Progress{Plan: j.Plan, At: j.At, Step: j.Step, RequestID: j.RequestID}), refusal)
 }
 
 // refused ends a step that Google has turned down, unless the refusal only says that it has already happened.
 func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 	switch {
-	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && client.IsGone(refusal) && j.SentAt.Equal(j.LastSentAt):
+	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && fleet.IsGone(refusal) && j.SentAt.Equal(j.LastSentAt):
 		return j.fail(ctx, fleet.Errorf(fleet.NotFound, "Something else deleted %s first, so it was not made again.", j.Target.ID))
-	case j.Step.Deletes() && client.IsGone(refusal):
+	case j.Step.Deletes() && fleet.IsGone(refusal):
 		if found, err := j.look(ctx); err == nil && !j.isTarget(found) {
 			return j.stepDone(ctx)
 		}

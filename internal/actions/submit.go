@@ -9,15 +9,18 @@ import (
 
 	"github.com/google/uuid"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Submit checks an intent and stores it. Once it returns an action, that action survives a crash.
 // A spec's faults come back as fleet.Problems.
 func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
-	return r.accept(ctx, intent, intent.Verb.FirstStep(), r.prepare)
+	return r.accept(ctx, intent, "", r.prepare)
 }
 
+// accept starts the plan at the first step of the given kind, or else at its beginning.
 func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.Step, prepare func(context.Context, *fleet.Action) error) (*fleet.Action, error) {
 	// One at a time, so that two sends of one form meet at its idempotency key.
 	r.submitting.Lock()
@@ -29,7 +32,12 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	if err := prepare(ctx, action); err != nil {
 		return nil, r.noteRefusal(ctx, intent, err)
 	}
-	action.Progress = newStep(first)
+	plan := r.driver(action.Target).Plan(action.Verb, action.Target)
+	action.Progress = progressAt(plan, max(plan.Index(first), 0))
+	if action.Spec != nil {
+		summary, _ := r.checkSpec(action)
+		action.Shape, action.Tier = summary.Shape, summary.Tier
+	}
 	if err := r.store.AddAction(ctx, action); err != nil {
 		return nil, err
 	}
@@ -41,10 +49,6 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	return action, nil
 }
 
-func newStep(step fleet.Step) fleet.Progress {
-	return fleet.Progress{Step: step, RequestID: uuid.NewString()}
-}
-
 func (r *Runner) repeated(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
 	earlier, err := r.store.ActionByIdempotencyKey(ctx, intent.Actor, intent.IdempotencyKey)
 	if earlier != nil && (earlier.Verb != intent.Verb || earlier.Target != intent.Target) {
@@ -54,7 +58,7 @@ func (r *Runner) repeated(ctx context.Context, intent fleet.Intent) (*fleet.Acti
 }
 
 func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
-	if action.Verb.FirstStep() == "" {
+	if !action.Verb.Known() {
 		return fleet.Errorf(fleet.Invalid, "%q is not a verb. Use one of %s.", action.Verb, fleet.VerbNames())
 	}
 	switch {
@@ -82,7 +86,7 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	if err := r.guard(ctx, action); err != nil {
 		return err
 	}
-	if refusal := entry.Refusal(action.Verb, action.Force, r.API()); refusal != nil {
+	if refusal := r.Refusal(entry, action.Verb, action.Force); refusal != nil {
 		return refusal
 	}
 	switch action.Verb {
@@ -116,10 +120,9 @@ func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err e
 	if action.Spec == nil {
 		return fleet.Errorf(fleet.Invalid, "A create needs a spec.")
 	}
-	if action.Spec, err = fleet.CloneSpec(action.Spec); err != nil {
+	if action.Spec, err = r.Specs(action.Target).Inputs(action.Spec); err != nil {
 		return err
 	}
-	fleet.Inputs(action.Spec)
 	if r.opts.ReadOnly {
 		return fleet.ReadOnlyRefusal()
 	}
@@ -131,11 +134,11 @@ func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err e
 }
 
 // Check lists what stands in the way of a create.
-func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spec *fleet.Spec) (fleet.Problems, error) {
+func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spec fleet.RawSpec) (fleet.Problems, error) {
 	now, scope := r.store.Now(), r.store.Scope()
-	problems := fleet.Validate(target, spec, r.API(), now)
+	summary, problems := r.Specs(target).Check(target, spec, now)
 	person := r.store.Person(actor)
-	if lack := person.Lacks(fleet.Researcher, target.Project); lack != nil && slices.Contains(scope.Projects, target.Project) {
+	if lack := person.Lacks(access.Researcher, target.Project); lack != nil && slices.Contains(scope.Projects, target.Project) {
 		return fleet.Problems{{Field: fleet.FieldProject, Kind: lack.Kind, Message: lack.Message}}, nil
 	}
 	switch {
@@ -143,14 +146,14 @@ func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spe
 	case !slices.Contains(scope.Projects, target.Project):
 		problems.Addf(fleet.FieldProject, "This server does not watch project %s.", target.Project)
 	case !scope.Covers(target.Project, target.Zone):
-		problems.Addf(fleet.FieldZone, "This server watches only %s.", fleet.Listed(scope.Zones))
+		problems.Addf(fleet.FieldZone, "This server watches only %s.", text.Listed(scope.Zones))
 	}
 	if person.Sees(target.Project) {
-		problems = append(r.store.Policy().AccountProblems(person, target.Project, spec), problems...)
+		problems = append(r.store.Policy().AccountProblems(person, target.Project, summary.Accounts), problems...)
 	}
 	snapshot, err := r.store.Snapshot(ctx)
-	if err != nil || snapshot.Sources.Stale(target, now) {
+	if err != nil || snapshot.Feeds.Stale(target, now) {
 		return problems, err // what is in use now is for Google to say
 	}
-	return append(problems, snapshot.Conflicts(target, spec)...), nil
+	return append(problems, snapshot.Conflicts(target, summary.Members)...), nil
 }

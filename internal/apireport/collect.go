@@ -10,7 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 const (
@@ -21,14 +23,14 @@ const (
 
 // collector reads one project into a sample.
 type collector struct {
-	google  *client.Client
+	google  *tpu.Client
 	project string
 
 	mu sync.Mutex
 	*sample
 }
 
-func collect(ctx context.Context, google *client.Client, project string, zones []string) *sample {
+func collect(ctx context.Context, google *tpu.Client, project string, zones []string) *sample {
 	c := &collector{google: google, project: project, sample: &sample{api: google.API()}}
 	for _, collection := range []fleet.Collection{fleet.Requests, fleet.Nodes} {
 		if len(zones) > 0 {
@@ -38,7 +40,7 @@ func collect(ctx context.Context, google *client.Client, project string, zones [
 		}
 	}
 	c.join()
-	active := c.inState(fleet.Active)
+	active := c.inState("ACTIVE")
 	inParallel(active[:min(len(active), maxGets)], func(r *request) { c.get(ctx, r) })
 	inParallel(c.occupiedZones(), func(zone string) {
 		pages, err := google.RawOperations(ctx, project, zone)
@@ -68,7 +70,7 @@ func (c *collector) listEverywhere(ctx context.Context, collection fleet.Collect
 	switch {
 	case c.listZones(ctx, collection, zones, false) == 0:
 		c.incomplete, c.unlisted = true, append(c.unlisted, fleet.AllZones)
-	case !client.IsUnclear(err) && !fleet.IsKind(err, fleet.RateLimit):
+	case !fleet.IsUnclear(err) && !fleet.IsKind(err, fleet.RateLimit):
 		c.wildcard = append(c.wildcard, false)
 	}
 }
@@ -82,7 +84,7 @@ func (c *collector) listZones(ctx context.Context, collection fleet.Collection, 
 		defer c.mu.Unlock()
 		if err == nil {
 			answered++
-		} else if named || fleet.AsError(err).Cause != fleet.ZoneBarred {
+		} else if named || fleet.AsError(err).Subkind != fleet.ZoneBarred {
 			c.incomplete, c.unlisted = true, append(c.unlisted, zone)
 		}
 	})
@@ -92,13 +94,13 @@ func (c *collector) listZones(ctx context.Context, collection fleet.Collection, 
 func (c *collector) get(ctx context.Context, r *request) {
 	found, err := c.google.Get(ctx, r.name)
 	if err == nil {
-		r.got, err = fleet.ReadSpec(found.Document)
+		r.got, err = tpuspec.Read(found.Document)
 	}
 	c.take(nil, err)
 }
 
 // take records how a call ended, and adds the pages that it brought.
-func (c *collector) take(pages []client.RawPage, failure error) {
+func (c *collector) take(pages []client.Reply, failure error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, raw := range pages {
@@ -109,7 +111,7 @@ func (c *collector) take(pages []client.RawPage, failure error) {
 	c.calls = append(c.calls, fleet.AsError(failure))
 }
 
-func (c *collector) addPage(raw client.RawPage) error {
+func (c *collector) addPage(raw client.Reply) error {
 	var p page
 	err := json.Unmarshal(raw.Body, &p)
 	c.simulated = c.simulated || raw.Simulated

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 func wildcardAccepted(s *sample, t *tally) {
@@ -51,9 +52,9 @@ func largestPage(s *sample, t *tally) {
 		case p.size() < size:
 			t.countWords()
 		case p.NextPageToken != "":
-			t.countWords(fleet.Count(size, "item") + " and a token")
+			t.countWords(text.Count(size, "item") + " and a token")
 		default:
-			t.countWords(fleet.Count(size, "item") + " and no token")
+			t.countWords(text.Count(size, "item") + " and no token")
 		}
 	}
 }

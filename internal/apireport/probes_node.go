@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	alpha "google.golang.org/api/tpu/v2alpha1"
-
-	"tpuboard/internal/fleet"
 )
 
 var projectNumber = regexp.MustCompile(`^projects/\d+/`)
@@ -40,7 +38,7 @@ func countNetworks(n *alpha.Node, t *tally) {
 
 func endpointsPerInterface(s *sample, t *tally) {
 	for _, n := range s.nodes {
-		if interfaces := len(n.NetworkConfigs); interfaces > 1 && n.facts.State == fleet.Ready && n.facts.Shape.Known() {
+		if interfaces := len(n.NetworkConfigs); interfaces > 1 && n.facts.State.Word == "READY" && n.facts.Shape.Known() {
 			t.count(len(n.NetworkEndpoints) == interfaces*n.facts.Shape.Workers)
 		}
 	}
@@ -48,7 +46,7 @@ func endpointsPerInterface(s *sample, t *tally) {
 
 func missingHealth(s *sample, t *tally) {
 	for _, n := range s.nodes {
-		if n.facts.State == fleet.Ready {
+		if n.facts.State.Word == "READY" {
 			t.count(n.facts.Node.Health == "")
 		}
 	}

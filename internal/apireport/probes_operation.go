@@ -1,7 +1,9 @@
 package apireport
 
 import (
+	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 func verbs(s *sample, t *tally) {
@@ -28,7 +30,7 @@ func createStillPending(s *sample, t *tally) {
 		target, err := fleet.ParseName(o.Metadata.Target)
 		target.Project = "" // it may be a number
 		// An id that was used before has the creates of its earlier requests too.
-		newer := !fleet.ReadTime(o.Metadata.CreateTime).Before(fleet.ReadTime(latest[target].Metadata.CreateTime))
+		newer := !text.ReadTime(o.Metadata.CreateTime).Before(text.ReadTime(latest[target].Metadata.CreateTime))
 		if err == nil && o.Metadata.Verb == "create" && newer {
 			latest[target] = o
 		}
@@ -36,7 +38,7 @@ func createStillPending(s *sample, t *tally) {
 	for _, r := range s.requests {
 		target := r.name
 		target.Project = ""
-		if o, found := latest[target]; found && r.facts.State == fleet.Active {
+		if o, found := latest[target]; found && r.facts.State.Word == "ACTIVE" {
 			t.count(o.pending())
 		}
 	}
@@ -49,7 +51,7 @@ func operationFailures(s *sample, t *tally) {
 		case o.Error == nil:
 			t.countWords()
 		default:
-			t.countWords(codeAndClass(o.Error, fleet.Classify(o.Error)))
+			t.countWords(codeAndClass(o.Error, tpu.ClassifyStatus(o.Error)))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	alpha "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func missingLabels(s *sample, t *tally) {
@@ -19,8 +20,8 @@ func missingMetadata(s *sample, t *tally) {
 
 func missingFromSpec(s *sample, t *tally, has func(*alpha.Node) bool) {
 	for _, r := range s.requests {
-		if r.facts.State != fleet.Provisioning && slices.ContainsFunc(r.nodes, func(n *node) bool { return has(&n.Node) }) {
-			t.count(!has(fleet.FirstNode(r.Spec)))
+		if r.facts.State.Word != "PROVISIONING" && slices.ContainsFunc(r.nodes, func(n *node) bool { return has(&n.Node) }) {
+			t.count(!has(tpuspec.FirstNode(r.Spec)))
 		}
 	}
 }
@@ -28,7 +29,7 @@ func missingFromSpec(s *sample, t *tally, has func(*alpha.Node) bool) {
 func getSaysMore(s *sample, t *tally) {
 	for _, r := range s.requests {
 		if r.got != nil {
-			listed, got := fleet.FirstNode(r.Spec), fleet.FirstNode(r.got)
+			listed, got := tpuspec.FirstNode(r.Spec), tpuspec.FirstNode(r.got)
 			t.count(len(got.Labels) > len(listed.Labels) || len(got.Metadata) > len(listed.Metadata))
 		}
 	}
@@ -36,8 +37,8 @@ func getSaysMore(s *sample, t *tally) {
 
 func workloadTypeEchoed(s *sample, t *tally) {
 	for _, r := range s.requests {
-		if r.facts.Shape.Slices > 1 && s.api != fleet.V2 {
-			t.count(slices.ContainsFunc(fleet.NodeSpecs(r.Spec), func(spec *alpha.NodeSpec) bool {
+		if r.facts.Shape.Slices > 1 && s.api != tpuspec.V2 {
+			t.count(slices.ContainsFunc(tpuspec.NodeSpecs(r.Spec), func(spec *alpha.NodeSpec) bool {
 				return spec.MultiNodeParams != nil && spec.MultiNodeParams.WorkloadType != ""
 			}))
 		}
@@ -50,7 +51,7 @@ func multisliceEcho(s *sample, t *tally) {
 			continue
 		}
 		var forms []string
-		for _, spec := range fleet.NodeSpecs(r.Spec) {
+		for _, spec := range tpuspec.NodeSpecs(r.Spec) {
 			forms = append(forms, thoseSet(map[string]bool{"nodeId": spec.NodeId != "", "parameters": spec.MultiNodeParams != nil})...)
 		}
 		t.countWords(forms...)
@@ -81,19 +82,19 @@ func thoseSet(fields map[string]bool) (names []string) {
 
 func requestNetworks(s *sample, t *tally) {
 	for _, r := range s.requests {
-		countNetworks(fleet.FirstNode(r.Spec), t)
+		countNetworks(tpuspec.FirstNode(r.Spec), t)
 	}
 }
 
 func bothAccelerators(s *sample, t *tally) {
 	for _, r := range s.requests {
-		n := fleet.FirstNode(r.Spec)
+		n := tpuspec.FirstNode(r.Spec)
 		t.count(n.AcceleratorType != "" && n.AcceleratorConfig != nil)
 	}
 }
 
 func lingeringNodes(s *sample, t *tally) {
-	for _, r := range s.inState(fleet.Suspended) {
+	for _, r := range s.inState("SUSPENDED") {
 		var states []string
 		for _, n := range r.nodes {
 			states = append(states, printable(n.State, enumWord))
@@ -103,19 +104,19 @@ func lingeringNodes(s *sample, t *tally) {
 }
 
 func preemptedWhileActive(s *sample, t *tally) {
-	for _, r := range s.inState(fleet.Active) {
-		t.count(slices.ContainsFunc(r.nodes, func(n *node) bool { return n.facts.State == fleet.Preempted || n.facts.State == fleet.Terminated }))
+	for _, r := range s.inState("ACTIVE") {
+		t.count(slices.ContainsFunc(r.nodes, func(n *node) bool { return n.facts.State.Word == "PREEMPTED" || n.facts.State.Word == "TERMINATED" }))
 	}
 }
 
 func tooFewNodes(s *sample, t *tally) {
-	for _, r := range s.inState(fleet.Active) {
+	for _, r := range s.inState("ACTIVE") {
 		t.count(len(r.nodes) < r.facts.Shape.Slices)
 	}
 }
 
 func hiddenNodes(s *sample, t *tally) {
-	for _, r := range s.inState(fleet.Provisioning) {
+	for _, r := range s.inState("PROVISIONING") {
 		t.count(len(r.nodes) == 0)
 	}
 }
@@ -123,7 +124,7 @@ func hiddenNodes(s *sample, t *tally) {
 func initiators(s *sample, t *tally) {
 	for _, r := range s.requests {
 		switch {
-		case r.facts.State != fleet.Suspending && r.facts.State != fleet.Suspended:
+		case r.facts.State.Word != "SUSPENDING" && r.facts.State.Word != "SUSPENDED":
 		case r.facts.Request.Initiator == "":
 			t.countWords()
 		default:
@@ -135,7 +136,7 @@ func initiators(s *sample, t *tally) {
 func requestFailures(s *sample, t *tally) {
 	for _, r := range s.requests {
 		switch {
-		case r.facts.State != fleet.Failed:
+		case r.facts.State.Word != "FAILED":
 		case r.facts.Request.Failure == nil:
 			t.countWords()
 		default:

@@ -9,7 +9,7 @@ import (
 	stable "google.golang.org/api/tpu/v2"
 	alpha "google.golang.org/api/tpu/v2alpha1"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // documentedWords has the values of each enum, by schema and field. The generated types hold them only as comments.
@@ -59,7 +59,7 @@ type field struct {
 // countFields counts each request and node, with what describe has to say of its fields.
 func (s *sample) countFields(t *tally, describe func(field) string) {
 	requestSchema, nodeSchema := reflect.TypeFor[alpha.QueuedResource](), reflect.TypeFor[alpha.Node]()
-	if s.api == fleet.V2 {
+	if s.api == tpuspec.V2 {
 		requestSchema, nodeSchema = reflect.TypeFor[stable.QueuedResource](), reflect.TypeFor[stable.Node]()
 	}
 	count := func(document json.RawMessage, schema reflect.Type) {

@@ -8,12 +8,13 @@ import (
 	"io"
 	"strings"
 
-	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Write reads the projects of the scope and prints a section for each. It fails, after printing, if any was not fully read.
-func Write(ctx context.Context, out io.Writer, google *client.Client, scope fleet.Scope) error {
+func Write(ctx context.Context, out io.Writer, google *tpu.Client, scope fleet.Scope) error {
 	fmt.Fprintf(out, "Undocumented behaviour of the Cloud TPU API (%s). This report holds no names or values.\n", google.API())
 	incomplete := 0
 	for i, project := range scope.Projects {
@@ -27,25 +28,25 @@ func Write(ctx context.Context, out io.Writer, google *client.Client, scope flee
 		fmt.Fprintf(out, "\nproject %d: %s", i+1, s.section())
 	}
 	if incomplete > 0 {
-		return fmt.Errorf("%s of %d could not be fully read; check without --report says why", fleet.Count(incomplete, "project"), len(scope.Projects))
+		return fmt.Errorf("%s of %d could not be fully read; check without --report says why", text.Count(incomplete, "project"), len(scope.Projects))
 	}
 	return nil
 }
 
 func (s *sample) section() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s, %s, %s", fleet.Count(len(s.requests), "request"), fleet.Count(len(s.nodes), "node"), fleet.Count(len(s.operations), "operation"))
+	var sentence strings.Builder
+	fmt.Fprintf(&sentence, "%s, %s, %s", text.Count(len(s.requests), "request"), text.Count(len(s.nodes), "node"), text.Count(len(s.operations), "operation"))
 	if s.simulated {
-		text.WriteString(" (simulated, so it says nothing about Google)")
+		sentence.WriteString(" (simulated, so it says nothing about Google)")
 	}
 	if s.incomplete {
-		text.WriteString(" (not fully read)")
+		sentence.WriteString(" (not fully read)")
 	}
-	text.WriteString("\n")
+	sentence.WriteString("\n")
 	for _, p := range probes() {
 		var t tally
 		p.run(s, &t)
-		fmt.Fprintf(&text, "  %-18s  %-12s  %s%s\n", t.verdict(), t.counts(), p.behaviour, t.details())
+		fmt.Fprintf(&sentence, "  %-18s  %-12s  %s%s\n", t.verdict(), t.counts(), p.behaviour, t.details())
 	}
-	return text.String()
+	return sentence.String()
 }

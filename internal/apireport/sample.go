@@ -7,12 +7,14 @@ import (
 
 	alpha "google.golang.org/api/tpu/v2alpha1"
 
+	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // sample is all that was read of one project.
 type sample struct {
-	api        fleet.API
+	api        tpuspec.API
 	pages      []page
 	requests   []*request
 	nodes      []*node
@@ -37,12 +39,12 @@ type page struct {
 func (p page) size() int { return len(p.QueuedResources) + len(p.Nodes) + len(p.Operations) }
 
 type request struct {
-	*fleet.Spec
+	*tpuspec.Spec
 	name     fleet.Name
 	facts    fleet.Facts
 	document json.RawMessage
 	nodes    []*node
-	got      *fleet.Spec // its reply to a get, if it was asked for
+	got      *tpuspec.Spec // its reply to a get, if it was asked for
 }
 
 type node struct {
@@ -61,11 +63,11 @@ type operation struct {
 func (o operation) pending() bool { return o.Done == nil || !*o.Done }
 
 func (s *sample) addRequest(project string, document json.RawMessage) error {
-	spec, err := fleet.ReadSpec(document)
+	spec, err := tpuspec.Read(document)
 	if err != nil {
 		return err
 	}
-	seen, err := fleet.ObserveRequest(project, spec, document, s.api)
+	seen, err := tpu.ObserveRequest(project, spec, document, s.api)
 	if err == nil {
 		s.requests = append(s.requests, &request{Spec: spec, name: seen.Name, facts: seen.Facts, document: document})
 	}
@@ -77,7 +79,7 @@ func (s *sample) addNode(project string, document json.RawMessage) error {
 	if err := json.Unmarshal(document, &n.Node); err != nil {
 		return err
 	}
-	seen, err := fleet.ObserveNode(project, &n.Node, document)
+	seen, err := tpu.ObserveNode(project, &n.Node, document)
 	if err == nil {
 		n.name, n.facts = seen.Name, seen.Facts
 		s.nodes = append(s.nodes, n)
@@ -108,9 +110,9 @@ func (s *sample) join() {
 }
 
 // inState returns the requests in a state, leaving out those whose nodes may be missing from the sample.
-func (s *sample) inState(state fleet.State) []*request {
+func (s *sample) inState(state string) []*request {
 	return slices.DeleteFunc(slices.Clone(s.requests), func(r *request) bool {
-		return r.facts.State != state || slices.ContainsFunc(s.unlisted, func(place string) bool {
+		return r.facts.State.Word != state || slices.ContainsFunc(s.unlisted, func(place string) bool {
 			return place == fleet.AllZones || strings.HasPrefix(r.name.Zone+"-", place+"-")
 		})
 	})

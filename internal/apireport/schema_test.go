@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func TestTheDocumentedWordsAreThoseOfTheDiscoveryDocuments(t *testing.T) {
@@ -17,7 +17,7 @@ func TestTheDocumentedWordsAreThoseOfTheDiscoveryDocuments(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, api := range []fleet.API{fleet.V2, fleet.V2Alpha1} {
+	for _, api := range []tpuspec.API{tpuspec.V2, tpuspec.V2Alpha1} {
 		text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "tpu", string(api), "tpu-api.json"))
 		if err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // tally is what one probe found: how many cases could have shown the behaviour, and how many did.
@@ -54,7 +55,7 @@ func (t *tally) counts() string {
 
 func (t *tally) details() string {
 	var parts []string
-	for _, word := range slices.SortedFunc(maps.Keys(t.words), fleet.CompareNatural) {
+	for _, word := range slices.SortedFunc(maps.Keys(t.words), text.CompareNatural) {
 		parts = append(parts, fmt.Sprintf("%s (%d)", word, t.words[word]))
 	}
 	if len(parts) == 0 {
@@ -78,8 +79,8 @@ func printable(word string, form *regexp.Regexp) string {
 
 // classOf is how tpuboard sorted a failure, without its text.
 func classOf(failure *fleet.Error) string {
-	if failure.Cause == "" {
+	if failure.Subkind == "" {
 		return string(failure.Kind)
 	}
-	return string(failure.Kind) + "/" + string(failure.Cause)
+	return string(failure.Kind) + "/" + string(failure.Subkind)
 }

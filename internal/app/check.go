@@ -7,11 +7,12 @@ import (
 	"strings"
 	"sync"
 
-	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/internal/apireport"
 	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
+	"tpuboard/internal/text"
 )
 
 type Check struct {
@@ -46,14 +47,14 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 		}
 	}
 	if failures > 0 {
-		return fmt.Errorf("%s of %d cannot be fully read", fleet.Count(failures, "project"), len(c.Project))
+		return fmt.Errorf("%s of %d cannot be fully read", text.Count(failures, "project"), len(c.Project))
 	}
 	fmt.Fprintln(out, "Reading works. To create, reset and delete, the account also needs roles/tpu.admin, which this does not test.")
 	return nil
 }
 
 // examine reads as serve would: the given zones, or else the wildcard, or else every zone.
-func examine(ctx context.Context, google *client.Client, project string, zones []string) []finding {
+func examine(ctx context.Context, google *tpu.Client, project string, zones []string) []finding {
 	if len(zones) > 0 {
 		return readZones(ctx, google, project, zones)
 	}
@@ -65,7 +66,7 @@ func examine(ctx context.Context, google *client.Client, project string, zones [
 	var usable []finding
 	readable := false
 	for _, found := range readZones(ctx, google, project, zones) {
-		if found.failure == nil || found.failure.Cause != fleet.ZoneBarred {
+		if found.failure == nil || found.failure.Subkind != fleet.ZoneBarred {
 			usable, readable = append(usable, found), readable || found.failure == nil
 		}
 	}
@@ -75,13 +76,13 @@ func examine(ctx context.Context, google *client.Client, project string, zones [
 	return usable
 }
 
-func readZones(ctx context.Context, google *client.Client, project string, zones []string) []finding {
+func readZones(ctx context.Context, google *tpu.Client, project string, zones []string) []finding {
 	findings := make([]finding, len(zones))
 	var reads sync.WaitGroup
 	for i, zone := range zones {
 		reads.Go(func() {
 			requests, err := google.List(ctx, project, zone, fleet.Requests)
-			var nodes client.Listing
+			var nodes fleet.Listing
 			if err == nil {
 				nodes, err = google.List(ctx, project, zone, fleet.Nodes)
 			}
@@ -104,7 +105,7 @@ func report(out io.Writer, project string, findings []finding) (fine bool) {
 			continue
 		}
 		fine = false
-		advice := found.failure.AdviseRead(project)
+		advice := tpu.Guide{}.Advise(found.failure, project, true)
 		fmt.Fprintf(out, "FAIL  %s: %s\n      %s\n", strings.TrimSuffix(project+" "+found.zone, " "+fleet.AllZones), advice.Title, advice.Next)
 		if advice.Command != "" {
 			fmt.Fprintf(out, "\n        %s\n\n", advice.Command)
@@ -113,7 +114,7 @@ func report(out io.Writer, project string, findings []finding) (fine bool) {
 	}
 	if fine {
 		mark := map[bool]string{true: " (simulated)"}[total.simulated]
-		fmt.Fprintf(out, "ok    %s: %s, %s%s\n", project, fleet.Count(total.requests, "request"), fleet.Count(total.nodes, "node"), mark)
+		fmt.Fprintf(out, "ok    %s: %s, %s%s\n", project, text.Count(total.requests, "request"), text.Count(total.nodes, "node"), mark)
 	}
 	return fine
 }

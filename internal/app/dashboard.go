@@ -10,26 +10,26 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/handlers"
+	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/notify"
-	"tpuboard/internal/poller"
 	"tpuboard/store"
 	"tpuboard/views"
 )
 
 // Dashboard is the whole product on an open store.
 type Dashboard struct {
-	Google  *client.Client
+	Google  *tpu.Client
 	Actions actions.Options
 	Web     handlers.Options // with the store and the log
 	// KeepHistory is for ever when it is zero.
 	KeepHistory time.Duration
 	// ReadPolicy, where it is set, is followed for changes.
-	ReadPolicy func() (*fleet.Policy, error)
+	ReadPolicy func() (*access.Policy, error)
 }
 
 // Run serves until ctx ends. It returns once nothing uses the store any more.
@@ -39,17 +39,22 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	defer workers.Wait()
 	defer stop()
 
-	reader := poller.New(d.Google, d.Web.Store, d.Web.Log)
-	d.Actions.Refresh, d.Actions.Log = reader.Refresh, d.Web.Log
-	d.Web.Actions = actions.New(d.Google, d.Web.Store, d.Actions)
-	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions)
-	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Link: d.link}
+	sources := sourcesOf(d.Google)
+	pollers := sources.pollers(d.Web.Store, d.Web.Log)
+	d.Actions.Log = d.Web.Log
+	d.Actions.Refresh = func(place fleet.Place) { pollers[place.Source].Refresh(place.Project, place.Zone) }
+	d.Web.API, d.Web.Guides = d.Google.API(), sources.guides()
+	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
+	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
+	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}
 	tick := min(d.Web.Store.Interval()/4, time.Second)
 	web, err := handlers.New(ctx, d.Web)
 	if err != nil {
 		return err
 	}
-	workers.Go(func() { reader.Run(ctx) })
+	for _, reader := range pollers {
+		workers.Go(func() { reader.Run(ctx) })
+	}
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
 	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })
 	workers.Go(func() { notifier.Run(ctx, tick) })

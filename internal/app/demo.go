@@ -12,10 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -26,7 +29,7 @@ type Demo struct {
 const (
 	demoPoll = 2 * time.Second
 	// The demo's past is recorded like any other, by reading the simulator as its clock is moved on.
-	demoPast     = 14 * fleet.Day
+	demoPast     = 14 * text.Day
 	demoPastStep = time.Hour
 )
 
@@ -47,7 +50,7 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	}
 	cloud := sim.New(sim.Options{Seed: 1, Start: time.Now().Add(-demoPast)})
 	cloud.PopulateDemo()
-	google, err := client.New(ctx, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
+	google, err := tpu.New(ctx, tpuspec.V2Alpha1, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
 	if err != nil {
 		return err
 	}
@@ -55,7 +58,9 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	parts.Go(func() error { return serveHTTP(ctx, simListener, cloud, log) })
 	parts.Go(func() error {
 		opts := store.Options{Path: filepath.Join(folder, "demo.db"), Scope: fleet.Scope{Projects: cloud.Projects()}, Interval: demoPastStep, Now: cloud.Now, Disposable: true}
-		if err := withStore(ctx, opts, func(db *store.Store) error { return recordPast(ctx, cloud, poller.New(google, db, log)) }); err != nil {
+		if err := withStore(ctx, opts, func(db *store.Store) error {
+			return recordPast(ctx, cloud, poller.New(fleet.TPUSource, google, db, log))
+		}); err != nil {
 			return err
 		}
 		opts.Interval = demoPoll

@@ -6,13 +6,14 @@ import (
 	"reflect"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
 
 // followPolicy reads the config file every second, so that a role taken away ends access without a restart.
 // A file that does not read, as in the middle of a save, changes nothing.
-func followPolicy(ctx context.Context, read func() (*fleet.Policy, error), db *store.Store, log *slog.Logger) {
+func followPolicy(ctx context.Context, read func() (*access.Policy, error), db *store.Store, log *slog.Logger) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for complaint := ""; ; {
@@ -29,7 +30,7 @@ func followPolicy(ctx context.Context, read func() (*fleet.Policy, error), db *s
 			complaint = ""
 			db.SetPolicy(policy)
 			log.Info("the config file was read again")
-			if err := db.AddDeed(ctx, fleet.Deed{Actor: "config file", What: "Changed roles or other rules"}); err != nil {
+			if err := db.AddAuditEntry(ctx, fleet.AuditEntry{Actor: "config file", What: "Changed roles or other rules"}); err != nil {
 				log.Error("cannot write to the database", "error", err)
 			}
 		}

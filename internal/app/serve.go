@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/config"
@@ -44,7 +45,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	}
 	return withStore(ctx, store.Options{Path: s.DB, Scope: s.Scope(), Interval: time.Duration(s.Poll), Now: time.Now}, func(db *store.Store) error {
 		db.SetPolicy(policy)
-		door, err := s.door(ctx, db)
+		auth, err := s.auth(ctx, db)
 		if err != nil {
 			return err
 		}
@@ -55,9 +56,9 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 		if address := cmp.Or(s.PublicURL, baseURL(listener)); s.HasSignIn() {
 			fmt.Fprintf(out, "tpuboard is running:\n\n  %s\n\n", address)
 		} else {
-			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(door.AdminToken))
+			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(auth.AdminToken))
 		}
-		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, Door: door}}
+		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, AuthConfig: auth}}
 		if dashboard.KeepHistory = time.Duration(s.KeepHistory); s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}
@@ -67,21 +68,21 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	})
 }
 
-// door is never open: with no sign-in configured, there is an admin token.
-func (s *Serve) door(ctx context.Context, db *store.Store) (door handlers.Door, err error) {
-	door = handlers.Door{AdminToken: s.AdminToken, PublicURL: s.PublicURL, SessionLifetime: time.Duration(s.SessionLifetime)}
+// auth is never open: with no sign-in configured, there is an admin token.
+func (s *Serve) auth(ctx context.Context, db *store.Store) (auth handlers.AuthConfig, err error) {
+	auth = handlers.AuthConfig{AdminToken: s.AdminToken, PublicURL: s.PublicURL, SessionLifetime: time.Duration(s.SessionLifetime)}
 	if s.OIDCClientID != "" {
-		door.OIDC = &signin.OIDC{Issuer: s.OIDCIssuer, ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret}
+		auth.OIDC = &signin.OIDC{Issuer: s.OIDCIssuer, ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret}
 	}
 	if s.IAPAudience != "" {
-		door.IAP = signin.NewIAP(ctx, s.IAPAudience, s.IAPKeys)
+		auth.IAP = signin.NewIAP(ctx, s.IAPAudience, s.IAPKeys)
 	}
-	if door.AdminToken == "" && !s.HasSignIn() {
-		door.AdminToken, err = db.Secret(ctx, "admin-token")
+	if auth.AdminToken == "" && !s.HasSignIn() {
+		auth.AdminToken, err = db.Secret(ctx, "admin-token")
 	}
-	return door, err
+	return auth, err
 }
 
-func connect(ctx context.Context, settings config.Google) (*client.Client, error) {
-	return client.New(ctx, client.Options{API: settings.API, Endpoint: settings.Endpoint, NoCredentials: settings.NoCredentials})
+func connect(ctx context.Context, settings config.Google) (*tpu.Client, error) {
+	return tpu.New(ctx, settings.API, client.Options{Endpoint: settings.Endpoint, NoCredentials: settings.NoCredentials})
 }

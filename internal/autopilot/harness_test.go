@@ -12,11 +12,14 @@ import (
 	"time"
 
 	"tpuboard/client"
+	"tpuboard/client/tpu"
+	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -31,7 +34,7 @@ type rig struct {
 	t      *testing.T
 	luck   *rand.Rand
 	cloud  *sim.Sim
-	google *client.Client
+	google *tpu.Client
 	path   string
 
 	db     *store.Store
@@ -67,7 +70,7 @@ func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
 	server := httptest.NewServer(http.HandlerFunc(r.spy))
 	t.Cleanup(server.Close)
 	var err error
-	r.google, err = client.New(t.Context(), client.Options{Endpoint: server.URL, NoCredentials: true})
+	r.google, err = tpu.New(t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: server.URL, NoCredentials: true})
 	must(t, err)
 	r.restart()
 	t.Cleanup(func() { _ = r.db.Close() })
@@ -113,11 +116,12 @@ func (r *rig) restart() {
 	var err error
 	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.cloud.Now, Disposable: true})
 	must(r.t, err)
-	r.db.SetPolicy(&fleet.Policy{Grants: []fleet.Grant{{Role: fleet.Admin, Who: []string{author}}}})
+	r.db.SetPolicy(&access.Policy{Grants: []access.Grant{{Role: access.Admin, Who: []string{author}}}})
 	log := slog.New(slog.DiscardHandler)
-	r.reader = poller.New(r.google, r.db, log)
-	r.runner = actions.New(r.google, r.db, actions.Options{Pause: time.Microsecond, Refresh: func(string, string) {}, Log: log})
-	r.pilot = autopilot.New(r.db, r.runner)
+	r.reader = poller.New(fleet.TPUSource, r.google, r.db, log)
+	sources := map[fleet.Source]actions.Source{fleet.TPUSource: {Driver: r.google, Specs: tpuspec.Specs{}}}
+	r.runner = actions.New(sources, r.db, actions.Options{Pause: time.Microsecond, Refresh: func(fleet.Place) {}, Log: log})
+	r.pilot = autopilot.New(r.db, r.runner, fleet.Guides{fleet.TPUSource: tpu.Guide{}})
 }
 
 func (r *rig) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
@@ -176,9 +180,9 @@ func (r *rig) keep(name fleet.Name, amend func(*fleet.KeepAlive)) *fleet.Rule {
 }
 
 func (r *rig) race(id string, deadline time.Duration, keep bool, zones ...string) *fleet.Rule {
-	spec, err := fleet.ParseSpec([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
+	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
 	must(r.t, err)
-	race := fleet.NewRace(id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
+	race := tpuspec.NewRace(id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
 	race.KeepWinner = keep
 	rule, err := r.pilot.StartRace(r.t.Context(), author, project, race, "")
 	must(r.t, err)

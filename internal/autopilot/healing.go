@@ -16,11 +16,11 @@ func heals(failure *fleet.Error) bool {
 	}
 	switch failure.Kind {
 	case fleet.Stockout:
-		return failure.Cause != fleet.Expired
+		return failure.Subkind != fleet.DeadlinePassed
 	case fleet.RateLimit, fleet.WrongState, fleet.Unavailable:
 		return true
 	}
-	return failure.Cause == fleet.GoogleInternal
+	return failure.Subkind == fleet.GoogleInternal
 }
 
 // worthRetrying also admits an action that did not fail.
@@ -29,17 +29,17 @@ func worthRetrying(failure *fleet.Error) bool { return failure == nil || heals(f
 // worthRecreating is for a requeue that has deleted its request. Google can be slow to release that one's quota
 // and node names, and giving up would leave nothing.
 func worthRecreating(failure *fleet.Error) bool {
-	return worthRetrying(failure) || failure.Kind == fleet.Exists || failure.Kind == fleet.Quota && failure.Cause != fleet.ZeroQuota
+	return worthRetrying(failure) || failure.Kind == fleet.Exists || failure.Kind == fleet.Quota && failure.Subkind != fleet.ZeroQuota
 }
 
-// beyondHelp says why a dead request must stay dead. It is empty when a requeue is in order.
-func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error) {
+// whyNotRequeue says why a dead request must stay dead. It is empty when a requeue is in order.
+func (t *turn) whyNotRequeue(ctx context.Context, dead *fleet.Entry) (string, error) {
 	request := dead.Request
 	began, ran, err := t.earliestStart(ctx, dead)
 	if err != nil {
 		return "", err
 	}
-	if dead.State == fleet.Failed {
+	if dead.State.HasFailed() {
 		switch {
 		// Google does not document how an expiry reads, so a wait that fails at or after its deadline counts as one.
 		case !ran && !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy):
@@ -52,11 +52,10 @@ func (t *turn) beyondHelp(ctx context.Context, dead *fleet.Entry) (string, error
 		}
 		return "", nil
 	}
-	switch request.Initiator {
-	case "USER":
+	switch cause := dead.State.Cause; {
+	case cause == fleet.ByPerson:
 		return "A person ended it.", nil
-	case "SERVICE":
-	default:
+	case !cause.IsGoogles():
 		return "Google did not say who ended it, so it may have been a person.", nil
 	}
 	if request.RunFor == 0 && request.RunUntil.IsZero() {
@@ -77,16 +76,10 @@ func (t *turn) refusedAtCreate(dead *fleet.Entry) bool {
 const runTimeSlack = 10 * time.Minute
 
 // earliestStart errs early where the start was not seen, as a wrong requeue would buy a whole new run.
-func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time.Time, seenActive bool, err error) {
-	const enoughEvents = 1000
-	events, err := t.store.Timeline(ctx, dead.Lineage, enoughEvents)
-	began = dead.CreateTime
-	for _, event := range events {
-		if event.ResourceKey == dead.Key && fleet.State(event.To) == fleet.Active {
-			if seenActive = true; event.Witnessed {
-				began = event.Time.Add(-t.fleet.Sources.LongestFresh())
-			}
-		}
+func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time.Time, ran bool, err error) {
+	runs, err := t.store.Runs(ctx, dead.Resource)
+	if len(runs) == 0 || !runs[0].BeganWitnessed {
+		return dead.CreateTime, len(runs) > 0, err
 	}
-	return began, seenActive, err
+	return runs[0].Began.Add(-t.fleet.Feeds.LongestFresh()), true, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
 )
 
 // Histories run side by side in a world. Each has zones of its own, and they share only restarts, pauses and the clock.
@@ -191,7 +192,7 @@ func (r *rig) judgeKeepAlive(h *history) {
 		}
 	}
 	for i, at := range creates {
-		if i >= terms.PerHour && at.Sub(creates[i-terms.PerHour]) < time.Hour || i >= terms.PerDay && at.Sub(creates[i-terms.PerDay]) < fleet.Day {
+		if i >= terms.PerHour && at.Sub(creates[i-terms.PerHour]) < time.Hour || i >= terms.PerDay && at.Sub(creates[i-terms.PerDay]) < text.Day {
 			r.t.Errorf("%s went past %d an hour or %d a day: %v", name, terms.PerHour, terms.PerDay, creates)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
@@ -70,14 +71,16 @@ func TestGuarantee2WhatReturnsWithoutACreateTimeIsKnownAgainOnceItHasOne(t *test
 
 func TestGuarantee9ARestoredCreateDoesNotClaimSomeoneElsesRequest(t *testing.T) {
 	r := newRig(t, 1, sim.Quirks{DropLabels: true})
-	spec, err := fleet.ParseSpec([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"parent": "` + run.Location() + `", "nodeId": "run",
+	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"parent": "` + run.Location() + `", "nodeId": "run",
 		"node": {"acceleratorType": "v6e-8", "runtimeVersion": "r"}}]}}`))
 	must(t, err)
 	r.read()
-	r.submit(fleet.Intent{Verb: fleet.Create, Target: run, Spec: spec})
+	r.submit(fleet.Intent{Verb: fleet.Create, Target: run, Spec: tpuspec.Raw(spec)})
 	restore := r.backUp()
 	r.cloud.Advance(20 * time.Minute)
-	_, err = r.google.Create(t.Context(), run, spec, uuid.NewString())
+	_, err = r.google.Send(t.Context(), &fleet.Action{
+		Intent: fleet.Intent{Target: run, Spec: tpuspec.Raw(spec)}, ID: "not-ours", Progress: fleet.Progress{Step: fleet.StepCreate, RequestID: uuid.NewString()},
+	})
 	must(t, err)
 	r.cloud.Advance(10 * time.Minute)
 	must(t, r.cloud.Preempt(run.String()))

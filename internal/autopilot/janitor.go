@@ -7,7 +7,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
@@ -24,13 +27,13 @@ func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after tim
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	earlier, err := p.store.LatestRule(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
-	switch lack := p.store.Person(actor).Lacks(fleet.Admin, project); {
+	switch lack := p.store.Person(actor).Lacks(access.Admin, project); {
 	case err != nil:
 		return err
 	case lack != nil:
 		return lack
 	case after < MinDeadFor:
-		return fleet.Errorf(fleet.Invalid, "Give at least %s, so that people can see why a request died.", fleet.ExactDuration(MinDeadFor))
+		return fleet.Errorf(fleet.Invalid, "Give at least %s, so that people can see why a request died.", text.ExactDuration(MinDeadFor))
 	}
 	now := p.store.Now()
 	var changes []store.RuleChange
@@ -40,7 +43,7 @@ func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after tim
 	}
 	rule := &fleet.Rule{ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: actor, Project: project, Made: now, Status: fleet.RuleRunning, Next: previewing}
 	rule.Janitor.After = after
-	return p.store.SaveRules(ctx, append(changes, store.RuleChange{Rule: rule, Actor: actor, What: "Set a janitor for requests dead for " + fleet.ExactDuration(after)})...)
+	return p.store.SaveRules(ctx, append(changes, store.RuleChange{Rule: rule, Actor: actor, What: "Set a janitor for requests dead for " + text.ExactDuration(after)})...)
 }
 
 const previewing = "None: it only shows what it would delete."
@@ -48,7 +51,7 @@ const previewing = "None: it only shows what it would delete."
 // Arm lets a janitor delete, from now on with the rights of whoever did this.
 func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
-		if lack := p.store.Person(actor).Lacks(fleet.Admin, t.Rule.Project); lack != nil {
+		if lack := p.store.Person(actor).Lacks(access.Admin, t.Rule.Project); lack != nil {
 			return lack
 		}
 		if t.Rule.Kind != fleet.JanitorRule {
@@ -59,21 +62,21 @@ func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
 	})
 }
 
-// Litter lists what a janitor would delete now. Time dead counts from when we saw it dead, so it is never overstated.
-func (p *Pilot) Litter(janitor *fleet.Rule, snapshot *fleet.Snapshot) []*fleet.Entry {
+// Candidates lists what a janitor would delete now. Time dead counts from when we saw it dead, so it is never overstated.
+func (p *Pilot) Candidates(janitor *fleet.Rule, snapshot *query.Snapshot) []*fleet.Entry {
 	now := p.store.Now()
-	var litter []*fleet.Entry
-	for _, e := range snapshot.Requests {
-		dead := e.Name.Project == janitor.Project && (e.State == fleet.Failed || e.State == fleet.Suspended) && now.Sub(e.StateSince) > janitor.Janitor.After
-		if dead && !e.HoldsHardware() && e.Action == nil && !e.Lineage.Protected && !e.KeptAlive && !snapshot.Sources.Stale(e.Name, now) {
-			litter = append(litter, e)
+	var candidates []*fleet.Entry
+	for _, e := range snapshot.Of(fleet.Requests) {
+		dead := e.Name.Project == janitor.Project && e.State.Stage == fleet.Ended && now.Sub(e.StateSince) > janitor.Janitor.After
+		if dead && !e.HoldsHardware() && e.Action == nil && !e.Lineage.Protected && !e.KeptAlive && !snapshot.Feeds.Stale(e.Name, now) {
+			candidates = append(candidates, e)
 		}
 	}
-	return litter
+	return candidates
 }
 
 func (t *turn) sweep(ctx context.Context) error {
-	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Admin, t.Rule.Project); {
+	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Admin, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(lack.Message)
 	case !t.Rule.Janitor.Armed:
@@ -81,9 +84,9 @@ func (t *turn) sweep(ctx context.Context) error {
 	case t.held != "":
 		return t.wait(t.held)
 	}
-	deadFor := fleet.ExactDuration(t.Rule.Janitor.After)
+	deadFor := text.ExactDuration(t.Rule.Janitor.After)
 	room := sweepBatch - len(slices.DeleteFunc(slices.Clone(t.filed), func(a *fleet.Action) bool { return a.Status.Finished() }))
-	for _, e := range t.Litter(t.Rule, t.fleet) {
+	for _, e := range t.Candidates(t.Rule, t.fleet) {
 		if room <= 0 {
 			break
 		}

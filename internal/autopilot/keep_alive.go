@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 const watching = "Requeue it if Google ends it."
@@ -25,7 +27,7 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	if t.subject != nil && !t.subject.Deleted() && (live == nil || live.Key != t.subject.Key) {
 		return nil
 	}
-	switch lack := t.store.Person(t.Rule.Author).Lacks(fleet.Researcher, t.Rule.Project); {
+	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Researcher, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(lack.Message)
 	case !t.now.Before(terms.Until) && live == nil && requeue != nil && requeue.LostOriginal():
@@ -45,7 +47,7 @@ func (t *turn) keepAlive(ctx context.Context) error {
 		owner := cmp.Or(live.OwnedBy, "nobody")
 		return t.stop("It now belongs to " + owner + ", so " + t.Rule.Author + " can no longer requeue it. Its owner or an admin can keep it alive again.")
 	}
-	if live.State == fleet.Failed || live.State == fleet.Suspended {
+	if live.State.Stage == fleet.Ended {
 		return t.revive(ctx, live)
 	}
 	return t.watch(ctx, live)
@@ -67,7 +69,8 @@ func (t *turn) followRequeues(ctx context.Context) (latest *fleet.Action, err er
 		if err != nil {
 			return nil, err
 		}
-		if latest = action; made != nil {
+		latest = action
+		if made != nil {
 			latest, terms.Watching = nil, made.CreateTime
 		}
 	}
@@ -91,7 +94,7 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 	switch {
 	case err != nil:
 		return err
-	case !deadline.IsZero() && !t.now.Before(deadline) && live.State == fleet.Active:
+	case !deadline.IsZero() && !t.now.Before(deadline) && live.State.Stage == fleet.Up:
 		return t.stop(deadlinePassed(deadline))
 	case t.held != "":
 		return t.wait(t.held)
@@ -104,7 +107,7 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 }
 
 func deadlinePassed(deadline time.Time) string {
-	return "Its deadline, " + fleet.UTCText(deadline.Truncate(time.Second)) + ", has passed, so Google would refuse the same spec. Keep it alive again, without the deadline."
+	return "Its deadline, " + text.UTCText(deadline.Truncate(time.Second)) + ", has passed, so Google would refuse the same spec. Keep it alive again, without the deadline."
 }
 
 // fixedDeadline is the time after which the rule's requeue would be refused. It is zero when there is none.
@@ -131,12 +134,12 @@ type knownDeadline struct {
 
 // revive requeues a request that Google has ended.
 func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
-	if why, err := t.beyondHelp(ctx, live); err != nil {
+	if why, err := t.whyNotRequeue(ctx, live); err != nil {
 		return err
 	} else if why != "" {
 		return t.stop(why)
 	}
-	if refusal := live.Refusal(fleet.Requeue, false, t.actions.API()); refusal != nil {
+	if refusal := t.actions.Refusal(live, fleet.Requeue, false); refusal != nil {
 		return t.wait(refusal.Message)
 	}
 	if i := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) }); i >= 0 && !worthRetrying(t.filed[i].Error) {
@@ -151,7 +154,7 @@ func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
 	case !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)):
 		return nil
 	}
-	intent := t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.Word())
+	intent := t.intent(fleet.Requeue, live.Name, live.CreateTime, "It was "+live.State.InSentence())
 	if t.Rule.KeepAlive.DropDeadline {
 		outlook, err := t.outlook(ctx, live)
 		if err != nil {
@@ -183,7 +186,7 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 		t.Rule.Next += " The original is deleted, and the last try failed. " + t.explain(requeue.Error)
 		return nil
 	}
-	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, fleet.RetryReason+requeue.Error.Brief())
+	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())
 	intent.Spec = requeue.Spec
 	return t.filing(t.actions.Recreate(ctx, intent))
 }
@@ -191,19 +194,19 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 // due reports whether a requeue may be filed now. If not, it has noted what the rule waits for.
 func (t *turn) due(graceEnds time.Time) bool {
 	terms, next, at := t.Rule.KeepAlive, "Requeue it after the grace period.", graceEnds
-	later := func(text string, moment time.Time) {
+	later := func(sentence string, moment time.Time) {
 		if moment.After(at) {
-			next, at = text, moment
+			next, at = sentence, moment
 		}
 	}
-	if today := fleet.Spent(t.filed, fleet.Day, t.now); today > 0 {
-		later("Requeue it after backing off.", t.filed[0].FinishedAt.Add(backoff(today)))
+	if today := fleet.Spent(t.filed, text.Day, t.now); today > 0 {
+		later("Requeue it after backing off.", t.filed[0].FinishedAt.Add(retryWait(today)))
 	}
 	if len(t.filed) >= terms.PerHour {
 		later("Requeue it when the hour's budget allows.", t.filed[terms.PerHour-1].FinishedAt.Add(time.Hour))
 	}
 	if len(t.filed) >= terms.PerDay {
-		later("Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(fleet.Day))
+		later("Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(text.Day))
 	}
 	if !at.After(t.now) {
 		next, at = t.held, time.Time{}
@@ -228,7 +231,7 @@ func (t *turn) filing(_ *fleet.Action, err error) error {
 // explain keeps Google's own text out of what is announced.
 func (t *turn) explain(failure *fleet.Error) string {
 	if failure.Upstream {
-		return failure.Advise(t.Rule.Project).Title + "."
+		return t.guides.Advise(failure, t.Rule.KeepAlive.Target).Title + "."
 	}
 	return failure.Message
 }

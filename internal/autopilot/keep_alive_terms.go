@@ -10,12 +10,13 @@ import (
 	"github.com/google/uuid"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
 const (
-	DefaultLife = 7 * fleet.Day
-	MaxLife     = 90 * fleet.Day
+	DefaultLife = 7 * text.Day
+	MaxLife     = 90 * text.Day
 
 	DefaultPerHour, DefaultPerDay = 4, 12
 	MaxPerDay                     = 100
@@ -50,17 +51,21 @@ type Outlook struct {
 	// Gaps are what a requeue may lack, and Deadline the fixed time after which Google refuses the spec as it is.
 	Gaps     []string
 	Deadline time.Time
-	spec     *fleet.Spec // without that deadline
+	spec     fleet.RawSpec // without that deadline
 }
 
 func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, error) {
 	own, err := p.actions.RequeueSpec(ctx, request, nil)
-	if _, mendable := errors.AsType[fleet.Problems](err); err != nil && !mendable {
+	problems, mendable := errors.AsType[fleet.Problems](err)
+	if err != nil && !mendable {
 		return Outlook{}, err
 	}
-	outlook := Outlook{Gaps: own.Gaps, Deadline: fleet.DropFixedDeadline(own.Spec), spec: own.Spec}
-	problems, _ := errors.AsType[fleet.Problems](err)
-	return outlook, slices.DeleteFunc(problems, func(p fleet.Problem) bool { return p.Field == fleet.FieldDeadline && !outlook.Deadline.IsZero() }).Err()
+	specs, now := p.actions.Specs(request.Name), p.store.Now()
+	summary, _ := specs.Check(request.Name, own.Spec, now)
+	outlook := Outlook{Gaps: own.Gaps, Deadline: summary.FixedDeadline}
+	outlook.spec, err = specs.WithoutDeadline(own.Spec, now)
+	problems = slices.DeleteFunc(problems, func(p fleet.Problem) bool { return p.Field == fleet.FieldDeadline && !outlook.Deadline.IsZero() })
+	return outlook, cmp.Or(err, problems.Err())
 }
 
 // CanKeep says why a person cannot have a request kept alive, on any terms.
@@ -73,7 +78,7 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 		return Outlook{}, barred
 	case p.actions.ReadOnly():
 		return Outlook{}, fleet.ReadOnlyRefusal()
-	case request.Name.IsNode():
+	case !request.Name.IsRequest():
 		return Outlook{}, fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
 	case request.Deleted():
 		return Outlook{}, fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
@@ -99,7 +104,7 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 		return nil, err
 	}
 	if !outlook.Deadline.IsZero() && !p.store.Now().Before(outlook.Deadline) && !terms.DropDeadline {
-		return nil, fleet.Errorf(fleet.WrongState, "Its deadline, %s, has passed, so it can only be kept alive without it (dropDeadline).", fleet.UTCText(outlook.Deadline))
+		return nil, fleet.Errorf(fleet.WrongState, "Its deadline, %s, has passed, so it can only be kept alive without it (dropDeadline).", text.UTCText(outlook.Deadline))
 	}
 	terms.Warnings = outlook.Gaps
 	change := newKeepAlive(actor, terms, p.store.Now())
@@ -109,9 +114,9 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 func checkTerms(terms fleet.KeepAlive, now time.Time) error {
 	var p fleet.Problems
 	if !terms.Until.After(now) || terms.Until.Sub(now) > MaxLife {
-		p.Addf(FieldUntil, "A keep-alive ends within the next %s.", fleet.ExactDuration(MaxLife))
+		p.Addf(FieldUntil, "A keep-alive ends within the next %s.", text.ExactDuration(MaxLife))
 	}
-	if terms.Grace > fleet.Day {
+	if terms.Grace > text.Day {
 		p.Addf(FieldGrace, "The grace period is at most a day.")
 	}
 	if terms.PerHour < 1 || terms.PerHour > MaxPerDay {
@@ -128,5 +133,5 @@ func newKeepAlive(author string, terms fleet.KeepAlive, now time.Time) store.Rul
 		ID: uuid.NewString(), Kind: fleet.KeepAliveRule, Author: author, Project: terms.Target.Project, Made: now, Status: fleet.RuleRunning,
 		Next: watching, KeepAlive: terms,
 	}
-	return store.RuleChange{Rule: rule, Actor: author, What: "Set a keep-alive until " + fleet.UTCText(terms.Until.Truncate(time.Minute))}
+	return store.RuleChange{Rule: rule, Actor: author, What: "Set a keep-alive until " + text.UTCText(terms.Until.Truncate(time.Minute))}
 }

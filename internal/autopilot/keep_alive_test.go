@@ -4,8 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
 )
 
 func TestAKeepAliveTriesAgainAfterWhatPasses(t *testing.T) {
@@ -51,8 +53,8 @@ func TestAKeepAliveStopsAsSoonAsItsRequestIsSomeoneElses(t *testing.T) {
 	r.put(run, sim.Seed{})
 	r.read()
 	rule := r.keep(run, nil)
-	r.db.SetPolicy(&fleet.Policy{
-		Grants: []fleet.Grant{{Role: fleet.Researcher, Who: []string{"@lab.example"}}}, Owners: []fleet.OwnerRule{{Person: "next@lab.example", Pattern: "*"}},
+	r.db.SetPolicy(&access.Policy{
+		Grants: []access.Grant{{Role: access.Researcher, Who: []string{"@lab.example"}}}, Owners: []access.OwnerRule{{Person: "next@lab.example", Pattern: "*"}},
 	})
 	r.decide()
 	r.wantNext(rule, false, "belongs to next@lab.example")
@@ -78,7 +80,7 @@ func TestAKeepAliveStopsAtAFixedDeadlineAndCanGoOnWithoutIt(t *testing.T) {
 }
 
 func TestTheJanitorTakesARequestWhoseNodeCannotWork(t *testing.T) {
-	r := newRig(t, 1, sim.Quirks{NodesLinger: fleet.Day})
+	r := newRig(t, 1, sim.Quirks{NodesLinger: text.Day})
 	r.put(run, sim.Seed{Tier: "spot"})
 	must(t, r.cloud.Preempt(run.String()))
 	must(t, r.pilot.SetJanitor(t.Context(), author, project, time.Hour))

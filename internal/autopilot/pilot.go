@@ -12,20 +12,23 @@ import (
 	"time"
 
 	"tpuboard/internal/actions"
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/store"
 )
 
 type Pilot struct {
 	store   *store.Store
 	actions *actions.Runner
+	guides  fleet.Guides
 	// mu makes a rule's turn and a person's change to that rule take place one after the other.
 	mu        sync.Mutex
 	deadlines map[string]knownDeadline // by keep-alive
 }
 
-func New(db *store.Store, runner *actions.Runner) *Pilot {
-	return &Pilot{store: db, actions: runner, deadlines: map[string]knownDeadline{}}
+func New(db *store.Store, runner *actions.Runner, guides fleet.Guides) *Pilot {
+	return &Pilot{store: db, actions: runner, guides: guides, deadlines: map[string]knownDeadline{}}
 }
 
 // Run gives every rule a turn at each tick, until ctx ends.
@@ -58,7 +61,7 @@ type turn struct {
 	now time.Time
 	// filed are the rule's actions, newest first.
 	filed []*fleet.Action
-	fleet *fleet.Snapshot
+	fleet *query.Snapshot
 	// held says why nothing may be filed now.
 	held string
 	// subject is what a keep-alive watches, live or not.
@@ -154,7 +157,8 @@ func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 		if barred := t.store.Person(actor).BarredFromRule(t.Rule, kept); barred != nil {
 			return barred
 		}
-		if t.Actor = actor; t.Rule.Kind == fleet.RaceRule {
+		t.Actor = actor
+		if t.Rule.Kind == fleet.RaceRule {
 			return t.cancel(ctx)
 		}
 		t.Rule.Status = fleet.RuleStopped
@@ -167,15 +171,14 @@ func (t *turn) intent(verb fleet.Verb, target fleet.Name, created time.Time, rea
 	return fleet.Intent{Verb: verb, Target: target, CreateTime: created, Reason: reason, Actor: t.Rule.Author, Rule: t.Rule.ID, RuleKind: t.Rule.Kind}
 }
 
-func (t *turn) stale(name fleet.Name) bool { return t.fleet.Sources.Stale(name, t.now) }
+func (t *turn) stale(name fleet.Name) bool { return t.fleet.Feeds.Stale(name, t.now) }
 
 // mayYetAppear reports a create that was sent, has shown no request so far, and has not been followed by a read that would have shown one.
 func (t *turn) mayYetAppear(action *fleet.Action) bool {
-	lastRead := t.fleet.Sources.Of(action.Target.Project, action.Target.Zone).LastSuccess
+	lastRead := t.fleet.Feeds.Of(action.Target.Place()).LastSuccess
 	return action.Made == 0 && action.Step == fleet.StepCreate && !action.SentAt.IsZero() && lastRead.Before(action.FinishedAt.Add(store.SettlingTime))
 }
 
-// backoff doubles from half a minute to half an hour.
-func backoff(attempts int) time.Duration {
-	return min(30*time.Second<<min(max(attempts-1, 0), 6), 30*time.Minute)
+func retryWait(attempts int) time.Duration {
+	return backoff.Wait(attempts, 30*time.Second, 30*time.Minute)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 const (
@@ -23,11 +24,15 @@ func (t *turn) race(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if race := &t.Rule.Race; race.Shape.Type == "" { // an earlier release stored none
+		summary, _ := t.actions.Specs(entrants[0].Name).Check(entrants[0].Name, race.Spec, t.now)
+		race.Shape = summary.Shape
+	}
 	if t.Rule.Status != fleet.RuleRunning {
 		return t.clearLosers(ctx, entrants)
 	}
 	if winner := t.leader(entrants); winner != nil {
-		return t.crown(ctx, winner)
+		return t.declareWinner(ctx, winner)
 	}
 	if !slices.ContainsFunc(entrants, t.stillIn) {
 		t.Rule.Status = fleet.RaceFailed
@@ -43,18 +48,16 @@ func (t *turn) race(ctx context.Context) error {
 	return t.wait(racing)
 }
 
-func (t *turn) enter(ctx context.Context, name fleet.Name) (err error) {
+func (t *turn) enter(ctx context.Context, name fleet.Name) error {
 	intent := t.intent(fleet.Create, name, time.Time{}, "")
-	if intent.Spec, err = t.Rule.Race.SpecFor(name, t.Rule.Made); err != nil {
-		return err
-	}
+	intent.Spec, _ = t.actions.Specs(name).ForRace(t.Rule.Race, name, t.Rule.Made) // a race with problems never starts
 	return t.actions.SubmitOrRecord(ctx, intent)
 }
 
 // leader is the entrant that was seen active first, and among equals the one whose zone was named first.
 func (t *turn) leader(entrants []Entrant) (first *fleet.Entry) {
 	for _, e := range entrants {
-		if e.exists() && e.Request.State == fleet.Active && !e.Request.LacksNodes() && !t.stale(e.Name) && (first == nil || e.Request.StateSince.Before(first.StateSince)) {
+		if e.exists() && e.Request.State.Stage == fleet.Up && !e.Request.LacksNodes() && !t.stale(e.Name) && (first == nil || e.Request.StateSince.Before(first.StateSince)) {
 			first = e.Request
 		}
 	}
@@ -77,13 +80,13 @@ func (t *turn) stillIn(e Entrant) bool {
 		return true
 	case e.Request.Shortfall == fleet.NodesPreempted:
 		return false
-	case e.Request.State.Queued():
+	case e.Request.State.InQueue():
 		return t.now.Before(t.Rule.Race.Deadline.Add(overtime))
 	}
 	return e.Request.State.Phase() != fleet.Dead
 }
 
-func (t *turn) crown(ctx context.Context, winner *fleet.Entry) error {
+func (t *turn) declareWinner(ctx context.Context, winner *fleet.Entry) error {
 	t.Rule.Status, t.Rule.Race.Winner = fleet.RaceWon, winner.Name.Zone
 	existing, err := t.store.LatestRule(ctx, fleet.KeepAliveRule, winner.Name.String())
 	if err != nil {
@@ -132,7 +135,7 @@ func (t *turn) clearLosers(ctx context.Context, entrants []Entrant) error {
 	result := map[fleet.RuleStatus]string{fleet.RaceWon: race.Winner + " won.", fleet.RaceFailed: "No zone granted it.", fleet.RaceCancelled: "It was cancelled."}[t.Rule.Status]
 	switch {
 	case len(race.Spared) > 0:
-		return t.stop(result + " The entrant in " + fleet.Listed(race.Spared) +
+		return t.stop(result + " The entrant in " + text.Listed(race.Spared) +
 			" was left, as it could not be deleted or may be in use by now. It holds quota and may be billed until someone deletes it.")
 	case t.Rule.Status == fleet.RaceFailed:
 		return t.stop(result)
@@ -144,7 +147,7 @@ func (t *turn) clearLosers(ctx context.Context, entrants []Entrant) error {
 func (t *turn) mustSpare(e Entrant, live *fleet.Entry) bool {
 	return t.store.Person(t.Rule.Author).Forbids(fleet.Delete, live) != nil ||
 		len(e.Deletes) >= deleteTries && !worthRetrying(e.Deletes[0].Error) ||
-		live.State == fleet.Active && t.now.Sub(live.StateSince) > movedInAfter
+		live.State.Stage == fleet.Up && t.now.Sub(live.StateSince) > movedInAfter
 }
 
 func (t *turn) spare(e Entrant) {
@@ -164,17 +167,17 @@ func (t *turn) clearLoser(ctx context.Context, e Entrant) (string, error) {
 		return "", nil
 	case live == nil || live.Key != e.Request.Key, t.stale(e.Name):
 		return "Wait for a fresh read of the loser" + in, nil
-	case live.Action != nil, live.State == fleet.Deleting:
+	case live.Action != nil, live.State.Stage == fleet.Deleting:
 		return "Finish deleting the loser" + in, nil
-	case live.Refusal(fleet.Delete, true, t.actions.API()) != nil:
-		return "Wait until Google is done " + live.State.Word() + " the loser" + in, nil
+	case t.actions.Refusal(live, fleet.Delete, true) != nil:
+		return "Wait until Google is done " + live.State.InSentence() + " the loser" + in, nil
 	case t.held != "":
 		return t.held, nil
 	case t.mustSpare(e, live):
 		t.spare(e)
 		return "", nil
 	// A delete that met another state than we saw is no reason to let hardware bill on.
-	case len(e.Deletes) > 1 && t.now.Sub(e.Deletes[0].FinishedAt) < backoff(len(e.Deletes)-1):
+	case len(e.Deletes) > 1 && t.now.Sub(e.Deletes[0].FinishedAt) < retryWait(len(e.Deletes)-1):
 		return "Try again to delete the loser" + in, nil
 	default:
 		intent := t.intent(fleet.Delete, e.Name, live.CreateTime, "It did not win")

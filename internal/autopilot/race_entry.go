@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
@@ -19,15 +20,12 @@ func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet
 	}
 	for _, zone := range race.Zones {
 		entrant := (&fleet.Rule{Project: project, Race: race}).Entrant(zone)
-		spec, err := race.SpecFor(entrant, p.store.Now())
-		if err != nil {
-			return nil, err
-		}
+		spec, unfit := p.actions.Specs(entrant).ForRace(race, entrant, p.store.Now())
 		found, err := p.actions.Check(ctx, actor, entrant, spec)
 		if err != nil {
 			return nil, err
 		}
-		for _, problem := range found {
+		for _, problem := range append(unfit, found...) {
 			if problem.Field == fleet.FieldZone {
 				problem.Field = fleet.FieldRaceZones
 			}
@@ -61,7 +59,7 @@ func (p *Pilot) StartRace(ctx context.Context, actor, project string, race fleet
 		return nil, fleet.Errorf(fleet.WrongState, "%s No race starts meanwhile, as its losers would not be deleted.", held)
 	}
 	rule := &fleet.Rule{ID: id, Kind: fleet.RaceRule, Author: actor, Project: project, Made: p.store.Now(), Status: fleet.RuleRunning, Next: racing, Race: race}
-	return rule, p.store.SaveRules(ctx, store.RuleChange{Rule: rule, Actor: actor, What: "Started a zone race for " + race.RequestID + " in " + fleet.Listed(race.Zones)})
+	return rule, p.store.SaveRules(ctx, store.RuleChange{Rule: rule, Actor: actor, What: "Started a zone race for " + race.RequestID + " in " + text.Listed(race.Zones)})
 }
 
 // Entrant is how one zone of a race stands.

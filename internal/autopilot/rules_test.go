@@ -4,8 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
 )
 
 var run = named(zone, "run")
@@ -19,10 +21,10 @@ func TestAKeepAliveStopsSayingWhy(t *testing.T) {
 		"It was deleted":    {happen: func(r *rig) { must(r.t, r.cloud.Remove(run.String())) }},
 		"made it again":     {happen: func(r *rig) { r.cloud.Advance(time.Second); r.put(run, sim.Seed{State: "SUSPENDED"}) }},
 		"will not heal":     {happen: func(r *rig) { must(r.t, r.cloud.Fail(run.String(), 3, "bad label", false)) }},
-		"its end date":      {happen: func(r *rig) { r.cloud.Advance(7 * fleet.Day); must(r.t, r.cloud.Preempt(run.String())) }},
+		"its end date":      {happen: func(r *rig) { r.cloud.Advance(7 * text.Day); must(r.t, r.cloud.Preempt(run.String())) }},
 		"run time is up":    {sim.Seed{Tier: "flex-start", RunFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
 		"deadline ran out":  {sim.Seed{State: "WAITING_FOR_RESOURCES", ValidFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
-		"does not have":     {happen: func(r *rig) { r.db.SetPolicy(&fleet.Policy{}); must(r.t, r.cloud.Preempt(run.String())) }},
+		"does not have":     {happen: func(r *rig) { r.db.SetPolicy(&access.Policy{}); must(r.t, r.cloud.Preempt(run.String())) }},
 	} {
 		t.Run(why, func(t *testing.T) {
 			r := newRig(t, 1, sim.Quirks{})
@@ -199,7 +201,7 @@ func TestAFailureLongAfterADeadlineWasMetIsNoExpiry(t *testing.T) {
 }
 
 func (r *rig) protect(name fleet.Name) {
-	must(r.t, r.db.EditLineage(r.t.Context(), r.entry(name).Lineage.Key, func(l *fleet.Lineage) []fleet.Deed {
+	must(r.t, r.db.EditLineage(r.t.Context(), r.entry(name).Lineage.Key, func(l *fleet.Lineage) []fleet.AuditEntry {
 		l.Protected = true
 		return nil
 	}))
@@ -217,7 +219,7 @@ func TestGuarantee7TheJanitorShowsFirstAndSparesAllThatItShould(t *testing.T) {
 	r.put(run, sim.Seed{})
 	r.read()
 	r.protect(protected)
-	r.keep(kept, func(terms *fleet.KeepAlive) { terms.Grace = fleet.Day })
+	r.keep(kept, func(terms *fleet.KeepAlive) { terms.Grace = text.Day })
 	r.cloud.SetUnreachable(project, unseen.Zone, true)
 	must(t, r.pilot.SetJanitor(t.Context(), author, project, time.Hour))
 	r.pass(8, 10*time.Minute)

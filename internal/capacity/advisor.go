@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/access"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
@@ -17,7 +18,7 @@ type Advisor struct {
 	mu          sync.Mutex
 	history     History
 	latestEvent int64
-	policy      *fleet.Policy
+	policy      *access.Policy
 	restUntil   time.Time
 	experiences map[string]Experiences // by the projects that they draw on
 }
@@ -31,7 +32,7 @@ func (a *Advisor) refresh(ctx context.Context) error {
 		return err
 	}
 	began, policy := time.Now(), a.Store.Policy()
-	history, err := LoadHistory(ctx, a.Store, now.Add(-Recent-fleet.Day))
+	history, err := LoadHistory(ctx, a.Store, now.Add(-Recent-text.Day))
 	if err == nil {
 		a.history, a.latestEvent, a.policy, a.experiences = history, latest, policy, map[string]Experiences{}
 		a.restUntil = time.Now().Add(20 * time.Since(began))
@@ -41,7 +42,7 @@ func (a *Advisor) refresh(ctx context.Context) error {
 
 // Since returns a history that reaches back at least to a time.
 func (a *Advisor) Since(ctx context.Context, since time.Time, projects []string) (History, error) {
-	if a.Store.Now().Sub(since) > Recent+fleet.Day/2 {
+	if a.Store.Now().Sub(since) > Recent+text.Day/2 {
 		history, err := LoadHistory(ctx, a.Store, since)
 		return history.Of(projects), err
 	}

@@ -22,40 +22,36 @@ func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, 
 
 func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
 
-type place struct{ project, zone string }
-
-func placeOf(name fleet.Name) place { return place{name.Project, name.Zone} }
-
 // History is what was recorded of a period, with when each zone was not watched.
 type History struct {
 	Period
 	Lives []fleet.Life
-	gaps  map[place][]Period // in order of start
+	gaps  map[fleet.Place][]Period // in order of start
 }
 
 // LoadHistory reads everything since a time, for all projects.
 func LoadHistory(ctx context.Context, db *store.Store, since time.Time) (History, error) {
-	now, sources := db.Now(), db.Sources()
+	now, feeds := db.Now(), db.Feeds()
 	lives, err := db.Lives(ctx, since)
 	if err != nil {
 		return History{}, err
 	}
 	gaps, err := db.Gaps(ctx, since)
-	h := History{Period: Period{since, now}, Lives: lives, gaps: map[place][]Period{}}
+	h := History{Period: Period{since, now}, Lives: lives, gaps: map[fleet.Place][]Period{}}
 	for _, life := range lives {
-		at := placeOf(life.Name)
+		at := life.Name.Place()
 		if _, done := h.gaps[at]; done {
 			continue
 		}
 		// Whatever came before the period was not loaded, so it was not watched either.
 		h.gaps[at] = []Period{{End: since}}
 		for _, gap := range gaps {
-			if gap.Project == at.project && (gap.Zone == at.zone || gap.Zone == fleet.AllZones) {
+			if gap.Place == at || gap.Place == at.In(fleet.AllZones) {
 				h.gaps[at] = append(h.gaps[at], Period{gap.Began, gap.Ended})
 			}
 		}
-		if source := sources.Of(at.project, at.zone); sources.IsStale(source, now) {
-			h.gaps[at] = append(h.gaps[at], Period{source.LastSuccess, now})
+		if feed := feeds.Of(at); feeds.IsStale(feed, now) {
+			h.gaps[at] = append(h.gaps[at], Period{feed.LastSuccess, now})
 		}
 		slices.SortFunc(h.gaps[at], func(a, b Period) int { return a.Start.Compare(b.Start) })
 	}
@@ -69,7 +65,7 @@ func (h History) Of(projects []string) History {
 }
 
 // watched cuts the gaps out of a period.
-func (h History) watched(at place, p Period) (parts []Period) {
+func (h History) watched(at fleet.Place, p Period) (parts []Period) {
 	for _, gap := range h.gaps[at] {
 		if before := (Period{p.Start, earlier(p.End, gap.Start)}); before.Length() > 0 {
 			parts = append(parts, before)
@@ -104,12 +100,13 @@ func (h History) stays(life fleet.Life) []stay {
 		if event.Kind == fleet.Disappeared {
 			continue
 		}
-		s := stay{Period: Period{event.Time, h.End}, state: fleet.State(event.To), began: event}
+		s := stay{Period: Period{event.Time, h.End}, state: event.State(), began: event}
 		if i+1 < len(life.Changes) {
-			if s.ended, s.End = &life.Changes[i+1], life.Changes[i+1].Time; !s.ended.Witnessed {
+			s.ended, s.End = &life.Changes[i+1], life.Changes[i+1].Time
+			if !s.ended.Witnessed {
 				s.End = s.ended.LastRead
 			}
-		} else if parts := h.watched(placeOf(life.Name), s.Period); len(parts) > 0 {
+		} else if parts := h.watched(life.Name.Place(), s.Period); len(parts) > 0 {
 			s.End = parts[len(parts)-1].End
 		} else {
 			s.End = s.Start
@@ -119,12 +116,5 @@ func (h History) stays(life fleet.Life) []stay {
 	return stays
 }
 
-func (s stay) preempted() bool {
-	if s.ended == nil || s.state.Phase() != fleet.Running {
-		return false
-	}
-	to := fleet.State(s.ended.To)
-	return to == fleet.Preempted || (to == fleet.Suspending || to == fleet.Suspended) && s.ended.Detail == "SERVICE"
-}
-
-func preemptible(tier fleet.Tier) bool { return tier == fleet.Spot || tier == fleet.BestEffort }
+// preempted reports a preemption whose time is known.
+func (s stay) preempted() bool { return s.ended != nil && s.ended.Preempted() && s.ended.Witnessed }

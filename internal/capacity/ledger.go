@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // Account is one quota: a pool of a family, in a zone of a project.
@@ -59,7 +60,7 @@ func (l Line) Used() int {
 func (l Line) Reclaimable() Part {
 	dead := Part{Cores: l.Dead.Cores, Entries: slices.Clone(l.Dead.Entries)}
 	for _, e := range l.Reserved.Entries {
-		if !e.Name.IsNode() && e.State.Phase() == fleet.Dead {
+		if e.Name.IsRequest() && e.State.Phase() == fleet.Dead {
 			dead.add(e)
 		}
 	}
@@ -84,12 +85,12 @@ func (l *Line) Part(phase fleet.Phase) *Part {
 type Ledger struct {
 	Lines    []Line // in order of project, zone, family and pool
 	Limits   Limits
-	snapshot *fleet.Snapshot
+	snapshot *query.Snapshot
 	now      time.Time
 }
 
 // NewLedger has a line for every account that is in use, or that has a limit above zero of its own.
-func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now time.Time) Ledger {
+func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now time.Time) Ledger {
 	ledger, lines := Ledger{Limits: limits, snapshot: snapshot, now: now}, map[Account]*Line{}
 	lineOf := func(account Account) *Line {
 		if lines[account] == nil {
@@ -107,15 +108,15 @@ func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now t
 			lineOf(charged).Unsized = line.Unsized
 		}
 	}
-	for _, request := range snapshot.Requests {
+	for _, request := range snapshot.Of(fleet.Requests) {
 		hold(request, request.Phase())
 	}
-	for _, node := range snapshot.Nodes {
-		if node.Node.RequestID == "" {
+	for _, node := range snapshot.Of(fleet.Nodes) {
+		if node.Standalone() {
 			hold(node, fleet.Running)
 		}
 	}
-	for _, project := range snapshot.Sources.Projects {
+	for _, project := range snapshot.Feeds.Projects {
 		for _, limit := range slices.Concat(limits.Configured, limits.Google[project].Limits) {
 			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
 			if ownZone && limit.Value > 0 && limit.Family != fleet.RequestCount && cmp.Or(limit.Project, project) == project {
@@ -132,7 +133,7 @@ func NewLedger(snapshot *fleet.Snapshot, limits Limits, scope fleet.Scope, now t
 func (l Ledger) blank(a Account) Line {
 	return Line{
 		Account: a, Limit: l.Limits.Of(fleet.Limit{Project: a.Project, Family: a.Family, Pool: a.Pool, Place: a.Zone}),
-		Stale: l.snapshot.Sources.Stale(fleet.Name{Project: a.Project, Zone: a.Zone}, l.now),
+		Stale: l.snapshot.Feeds.StaleAt(fleet.Place{Source: fleet.TPUSource, Project: a.Project, Zone: a.Zone}, l.now),
 	}
 }
 

@@ -17,7 +17,7 @@ type Limits struct {
 func LoadLimits(ctx context.Context, db *store.Store, projects []string) (limits Limits, err error) {
 	limits = Limits{Configured: db.Policy().Limits, Google: map[string]fleet.QuotaReading{}}
 	for _, project := range projects {
-		if limits.Google[project], err = db.Quota(ctx, project); err != nil {
+		if limits.Google[project], err = db.Quota(ctx, fleet.TPUSource, project); err != nil {
 			break
 		}
 	}

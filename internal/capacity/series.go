@@ -23,14 +23,14 @@ func (h History) Series(width time.Duration, count int) []Bucket {
 		from := start.Add(time.Duration(i) * width)
 		buckets[i] = Bucket{Period: Period{from, earlier(from.Add(width), h.End)}, Gap: true}
 	}
-	watched := map[place][]time.Duration{}
+	watched := map[fleet.Place][]time.Duration{}
 	for _, life := range h.Lives {
-		at := placeOf(life.Name)
+		at := life.Name.Place()
 		if watched[at] == nil {
 			watched[at] = h.markWatched(at, buckets)
 		}
 		for _, s := range h.stays(life) {
-			if s.preempted() && preemptible(life.Tier) && s.ended.Witnessed && !s.End.Before(start) {
+			if s.preempted() && !s.End.Before(start) {
 				buckets[min(int(s.End.Sub(start)/width), count-1)].Preemptions++
 			}
 			for _, part := range h.watched(at, s.within(Period{start, h.End})) {
@@ -43,7 +43,7 @@ func (h History) Series(width time.Duration, count int) []Bucket {
 	return buckets
 }
 
-func (h History) markWatched(at place, buckets []Bucket) []time.Duration {
+func (h History) markWatched(at fleet.Place, buckets []Bucket) []time.Duration {
 	watched := make([]time.Duration, len(buckets))
 	for i := range buckets {
 		b := &buckets[i]
@@ -58,7 +58,7 @@ func (b *Bucket) add(life fleet.Life, state fleet.State, share float64) {
 	switch chips, phase := share*float64(life.Shape.Chips), state.Phase(); {
 	case phase == fleet.Running:
 		b.Running += chips
-	case life.Name.IsNode():
+	case life.Name.HasWorkers():
 	case phase == fleet.Waiting:
 		b.Waiting += chips
 	case phase == fleet.Dead:

@@ -40,15 +40,15 @@ type Usage struct {
 func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) Usage {
 	var usage Usage
 	period.End = earlier(period.End, h.End)
-	rows, places := map[Holder]*Use{}, map[place]bool{}
+	rows, places := map[Holder]*Use{}, map[fleet.Place]bool{}
 	for _, life := range h.Lives {
-		at, ran := placeOf(life.Name), time.Duration(0)
+		at, ran := life.Name.Place(), time.Duration(0)
 		places[at] = true
 		for _, s := range h.stays(life) {
 			if s.state.Phase() != fleet.Running {
 				continue
 			}
-			if life.Name.IsNode() {
+			if life.Name.HasWorkers() {
 				ran += totalLength(h.watched(at, s.within(period)))
 			} else {
 				ran += s.within(period).Length()
@@ -58,14 +58,14 @@ func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) 
 			continue
 		}
 		use := Use{ChipHours: ran.Hours() * float64(life.Shape.Chips)}
-		if price, priced := prices.PerChipHour(at.zone, life.Shape, life.Tier); !life.Shape.Known() {
+		if price, priced := prices.PerChipHour(at.Zone, life.Shape, life.Tier); !life.Shape.Known() {
 			use.UnsizedHours = ran.Hours()
 		} else if priced {
 			use.USD = price * use.ChipHours
 		} else {
 			use.Unpriced = use.ChipHours
 		}
-		holder := group(Holder{life.Owner(), at.project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
+		holder := group(Holder{life.Owner(), at.Project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
 		if rows[holder] == nil {
 			rows[holder] = &Use{Holder: holder}
 		}

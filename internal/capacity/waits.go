@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Recent is how far back waits and lifetimes are drawn from.
-const Recent = 30 * fleet.Day
+const Recent = 30 * text.Day
 
 // Kind is what requests must share for their waits to be compared. A multislice is a kind of its own.
 type Kind struct {
@@ -33,12 +34,12 @@ type Experiences map[Kind]Experience
 func (h History) Experiences() Experiences {
 	waits, lifetimes := map[Kind][][]Spell{}, map[Kind][][]Spell{}
 	for _, life := range h.Lives {
-		if life.Name.IsNode() || len(life.Changes) == 0 {
+		if life.Name.HasWorkers() || len(life.Changes) == 0 {
 			continue
 		}
 		kind, stays := KindOf(life.Name.Zone, life.Shape, life.Tier), h.stays(life)
 		waits[kind] = append(waits[kind], h.waitOf(life, stays))
-		if preemptible(life.Tier) {
+		if life.Tier.Preemptible() {
 			lifetimes[kind] = append(lifetimes[kind], h.lifetimeOf(life, stays))
 		}
 	}
@@ -59,7 +60,8 @@ func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
 	wait, granted := Period{Start: WaitBegan(life.Resource)}, false
 	for _, s := range stays {
 		if s.state.Phase() != fleet.Waiting {
-			if granted = s.state == fleet.Active && s.began.Witnessed; granted {
+			granted = s.state.Stage == fleet.Up && s.began.Witnessed
+			if granted {
 				wait.End = s.Start
 			}
 			break
@@ -72,15 +74,15 @@ func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
 // lifetimeOf needs to have seen the start, or it would not know the age. It censors what a person ended, and what still runs.
 func (h History) lifetimeOf(life fleet.Life, stays []stay) []Spell {
 	for _, s := range stays {
-		if s.state == fleet.Active && s.began.Witnessed {
-			return h.spells(life, s.Period, s.preempted() && s.ended.Witnessed)
+		if s.state.Stage == fleet.Up && s.began.Witnessed {
+			return h.spells(life, s.Period, s.preempted())
 		}
 	}
 	return nil
 }
 
 func (h History) spells(life fleet.Life, p Period, ended bool) (spells []Spell) {
-	for _, part := range h.watched(placeOf(life.Name), p) {
+	for _, part := range h.watched(life.Name.Place(), p) {
 		spells = append(spells, Spell{From: part.Start.Sub(p.Start), To: part.End.Sub(p.Start), Ended: ended && part.End.Equal(p.End)})
 	}
 	return spells
@@ -89,6 +91,6 @@ func (h History) spells(life fleet.Life, p Period, ended bool) (spells []Spell) 
 // Sorted lists them by type, tier and zone, so that the zones to choose between stand together.
 func (all Experiences) Sorted() []Experience {
 	return slices.SortedFunc(maps.Values(all), func(a, b Experience) int {
-		return cmp.Or(fleet.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone))
+		return cmp.Or(text.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone))
 	})
 }

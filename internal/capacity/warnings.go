@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Warning is a reason why a request may be refused, or cost more than expected. It never blocks.
@@ -17,22 +18,16 @@ type Warning struct {
 // manyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
 const manyWorkers = 16
 
-func (l Ledger) Warnings(target fleet.Name, spec *fleet.Spec, allowances []fleet.Allowance) []Warning {
-	shape, tier := fleet.ShapeOf(spec), fleet.TierOf(spec, fleet.V2Alpha1)
+func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances []fleet.Allowance) []Warning {
+	shape, tier := spec.Shape, spec.Tier
 	own := AccountOf(target, shape, tier)
-	account := own.Charged(fleet.IsCalendar(spec))
+	account := own.Charged(spec.Calendar)
 	warnings := slices.Concat(l.zoneWarning(account, shape), l.regionWarning(account, shape))
 	if account != own && len(warnings) > 0 {
 		warnings[0].Message += " A reserved request can draw on on-demand quota."
 	}
 	warnings = append(warnings, l.countWarning(target)...)
-	addresses := 0
-	for _, network := range fleet.Networks(fleet.FirstNode(spec)) {
-		if network.EnableExternalIps {
-			addresses += shape.Workers
-		}
-	}
-	if addresses >= manyWorkers {
+	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
 		warnings = append(warnings, Warning{Message: fmt.Sprintf(
 			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
 	}
@@ -47,14 +42,15 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 	if !line.Limit.Known || shape.Cores <= line.Free() {
 		return nil
 	}
-	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", fleet.Count(shape.Cores, "core"), fleet.Number(line.Free()), fleet.Plural(line.Free(), "is", "are"))}
+	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", text.Count(shape.Cores, "core"), text.Number(line.Free()), text.Plural(line.Free(), "is", "are"))}
 	reclaimable := line.Reclaimable()
 	if dead := len(reclaimable.Entries); dead > 0 {
-		warning.Message += fmt.Sprintf("; %s %s %s", fleet.Count(dead, "dead request"), fleet.Plural(dead, "holds", "hold"), fleet.Number(reclaimable.Cores))
+		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "dead request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Cores))
 		warning.Reclaim = &account
 	}
-	if warning.Message += "."; shape.Cores > line.Limit.Value {
-		warning.Message += fmt.Sprintf(" The whole limit in %s is %s.", account.Zone, fleet.Number(line.Limit.Value))
+	warning.Message += "."
+	if shape.Cores > line.Limit.Value {
+		warning.Message += fmt.Sprintf(" The whole limit in %s is %s.", account.Zone, text.Number(line.Limit.Value))
 		warning.Reclaim = nil
 	}
 	return []Warning{warning}
@@ -72,14 +68,15 @@ func (l Ledger) regionWarning(account Account, shape fleet.Shape) []Warning {
 		return nil
 	}
 	return []Warning{{Message: fmt.Sprintf("Needs %s, and the region %s has %s free of its limit of %s.",
-		fleet.Count(shape.Cores, "core"), region, fleet.Number(max(limit.Value-used, 0)), fleet.Number(limit.Value))}}
+		text.Count(shape.Cores, "core"), region, text.Number(max(limit.Value-used, 0)), text.Number(limit.Value))}}
 }
 
 func (l Ledger) countWarning(target fleet.Name) []Warning {
 	limit, all, dead := l.Limits.Of(fleet.Limit{Project: target.Project, Family: fleet.RequestCount, Place: target.Zone}), 0, 0
-	for _, request := range l.snapshot.Requests {
+	for _, request := range l.snapshot.Of(fleet.Requests) {
 		if request.Name.Location() == target.Location() {
-			if all++; request.State.Phase() == fleet.Dead {
+			all++
+			if request.State.Phase() == fleet.Dead {
 				dead++
 			}
 		}
@@ -87,7 +84,7 @@ func (l Ledger) countWarning(target fleet.Name) []Warning {
 	if !limit.Known || all < limit.Value {
 		return nil
 	}
-	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, fleet.Count(limit.Value, "request"), all, dead)}
+	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, text.Count(limit.Value, "request"), all, dead)}
 	if dead > 0 {
 		warning.Reclaim = &Account{Project: target.Project, Zone: target.Zone}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type quotaEntry struct {
@@ -40,7 +41,7 @@ func (s *Serve) limit(entry quotaEntry) (fleet.Limit, error) {
 		limit.Family, limit.Value = fleet.RequestCount, *entry.Requests
 		return limit, s.checkWatched("project", tidy([]string{limit.Project}))
 	}
-	limit.Pool, limit.Value = fleet.Pool(strings.Replace(fleet.Keyword(entry.Pool), "spot", "preemptible", 1)), *entry.Cores
+	limit.Pool, limit.Value = fleet.Pool(strings.Replace(text.Keyword(entry.Pool), "spot", "preemptible", 1)), *entry.Cores
 	if limit.Pool != fleet.OnDemandPool && limit.Pool != fleet.PreemptiblePool {
 		return limit, fmt.Errorf("the pool is on-demand or preemptible, not %q", entry.Pool)
 	}
@@ -49,18 +50,18 @@ func (s *Serve) limit(entry quotaEntry) (fleet.Limit, error) {
 	return limit, errors.Join(err, s.checkWatched("project", tidy([]string{limit.Project})))
 }
 
-func quotaFamily(text string) (string, error) {
-	family := strings.Replace(fleet.Keyword(text), "v5litepod", "v5e", 1)
+func quotaFamily(typed string) (string, error) {
+	family := strings.Replace(text.Keyword(typed), "v5litepod", "v5e", 1)
 	if !slices.Contains(fleet.QuotaFamilies(), family) {
-		return "", fmt.Errorf("the family is one of %s, not %q", strings.Join(fleet.QuotaFamilies(), ", "), text)
+		return "", fmt.Errorf("the family is one of %s, not %q", strings.Join(fleet.QuotaFamilies(), ", "), typed)
 	}
 	return family, nil
 }
 
-func tierOf(text string) (fleet.Tier, error) {
-	tier := fleet.Tier(fleet.Keyword(text))
+func tierOf(typed string) (fleet.Tier, error) {
+	tier := fleet.Tier(text.Keyword(typed))
 	if !slices.Contains(fleet.Tiers(), tier) {
-		return "", fmt.Errorf("the tier is one of %v, not %q", fleet.Tiers(), text)
+		return "", fmt.Errorf("the tier is one of %v, not %q", fleet.Tiers(), typed)
 	}
 	return tier, nil
 }
@@ -80,8 +81,8 @@ func (s *Serve) allowance(entry allowanceEntry) (a fleet.Allowance, err error) {
 	if i := slices.IndexFunc(a.Zones, func(zone string) bool { return !fleet.ValidZone(zone) }); i >= 0 {
 		return a, fmt.Errorf("%q is not a zone", a.Zones[i])
 	}
-	for _, text := range entry.Tiers {
-		tier, err := tierOf(text)
+	for _, sentence := range entry.Tiers {
+		tier, err := tierOf(sentence)
 		if err != nil {
 			return a, err
 		}
@@ -89,9 +90,9 @@ func (s *Serve) allowance(entry allowanceEntry) (a fleet.Allowance, err error) {
 	}
 	// A date alone lasts to the end of that day.
 	if until := strings.TrimSpace(entry.Until); strings.Contains(until, ":") {
-		a.Until, err = fleet.ParseTime(until, time.UTC)
+		a.Until, err = text.ParseTime(until, time.UTC)
 	} else if until != "" {
-		a.Until, err = fleet.ParseTime(until+" 23:59:59", time.UTC)
+		a.Until, err = text.ParseTime(until+" 23:59:59", time.UTC)
 	}
 	return a, errors.Join(err, s.checkWatched("project", []string{a.Project}))
 }

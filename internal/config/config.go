@@ -12,16 +12,18 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Google says which projects to read, and how. It is all that check needs.
 type Google struct {
-	Config        File      `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
-	Project       []string  `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
-	Zone          []string  `help:"Read only these zones. The default is every zone." placeholder:"ZONE"`
-	API           fleet.API `help:"v2alpha1 or v2. Only v2alpha1 shows flex-start and can start maintenance." default:"v2alpha1"`
-	Endpoint      string    `help:"A base URL in place of Google's. Plain http only on loopback." placeholder:"URL"`
-	NoCredentials bool      `help:"Send no credentials, for the simulator."`
+	Config        File        `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
+	Project       []string    `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
+	Zone          []string    `help:"Read only these zones. The default is every zone." placeholder:"ZONE"`
+	API           tpuspec.API `help:"v2alpha1 or v2. Only v2alpha1 shows flex-start and can start maintenance." default:"v2alpha1"`
+	Endpoint      string      `help:"A base URL in place of Google's. Plain http only on loopback." placeholder:"URL"`
+	NoCredentials bool        `help:"Send no credentials, for the simulator."`
 }
 
 type Serve struct {
@@ -39,8 +41,8 @@ type Serve struct {
 // Duration takes every spelling that the create form does.
 type Duration time.Duration
 
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := fleet.ParseDuration(string(text))
+func (d *Duration) UnmarshalText(sentence []byte) error {
+	parsed, err := text.ParseDuration(string(sentence))
 	*d = Duration(parsed)
 	return err
 }
@@ -50,7 +52,7 @@ func (g *Google) Scope() fleet.Scope { return fleet.Scope{Projects: g.Project, Z
 // Clean tidies what was typed, and says what is wrong with the rest.
 func (g *Google) Clean() error {
 	g.Project, g.Zone = tidy(g.Project), tidy(g.Zone)
-	g.API, g.Endpoint = fleet.API(fleet.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
+	g.API, g.Endpoint = tpuspec.API(text.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
 	if len(g.Project) == 0 {
 		return errors.New("name a project with --project, or try `tpuboard demo`, which needs none")
 	}
@@ -64,7 +66,7 @@ func (g *Google) Clean() error {
 			return fmt.Errorf("zone %q is not a zone, such as us-east5-a", zone)
 		}
 	}
-	if g.API != fleet.V2 && g.API != fleet.V2Alpha1 {
+	if g.API != tpuspec.V2 && g.API != tpuspec.V2Alpha1 {
 		return fmt.Errorf("api is v2alpha1 or v2, not %q", g.API)
 	}
 	if g.Endpoint == "" {
@@ -87,7 +89,7 @@ func (s *Serve) Clean() error {
 	if time.Duration(s.KeepHistory) < fleet.LineageGap {
 		return errors.New("keep-history must be at least 7d, for owners and protection to last as promised")
 	}
-	if s.LogFormat = fleet.Keyword(s.LogFormat); s.LogFormat != "text" && s.LogFormat != "json" {
+	if s.LogFormat = text.Keyword(s.LogFormat); s.LogFormat != "text" && s.LogFormat != "json" {
 		return fmt.Errorf("log-format is text or json, not %q", s.LogFormat)
 	}
 	if s.DB == "" {

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 	"sigs.k8s.io/yaml"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // File is the --config flag. It supplies the settings that no flag and no variable has.
@@ -52,7 +52,7 @@ func knownKeys() []string {
 }
 
 // squash makes admin-token, admin_token and adminToken one key.
-func squash(key string) string { return strings.ReplaceAll(fleet.Keyword(key), "-", "") }
+func squash(key string) string { return strings.ReplaceAll(text.Keyword(key), "-", "") }
 
 func readSettings(path string) (map[string]json.RawMessage, error) {
 	text, err := os.ReadFile(path)

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/access"
+	"tpuboard/internal/text"
 )
 
 type grantEntry struct {
@@ -31,7 +32,7 @@ var (
 )
 
 // Policy reads what the file says about people, capacity and notifications. It may be called again, to follow edits.
-func (s *Serve) Policy() (*fleet.Policy, error) {
+func (s *Serve) Policy() (*access.Policy, error) {
 	settings := map[string]json.RawMessage{}
 	if s.Config != "" {
 		var err error
@@ -49,8 +50,8 @@ func (s *Serve) Policy() (*fleet.Policy, error) {
 	return policy, nil
 }
 
-func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, error) {
-	policy := &fleet.Policy{Accounts: map[string][]string{}}
+func (s *Serve) policyOf(settings map[string]json.RawMessage) (*access.Policy, error) {
+	policy := &access.Policy{Accounts: map[string][]string{}}
 	var accounts map[string]words
 	var written map[string]string
 	var errs [11]error
@@ -70,22 +71,22 @@ func (s *Serve) policyOf(settings map[string]json.RawMessage) (*fleet.Policy, er
 	}
 	for project, allowed := range accounts {
 		policy.Accounts[lower(project)] = allowed
-		if i := slices.IndexFunc(allowed, func(a string) bool { return a != fleet.DefaultAccount && !emailPattern.MatchString(a) }); i >= 0 {
-			return nil, fmt.Errorf("service-accounts: %q is neither an address nor %q", allowed[i], fleet.DefaultAccount)
+		if i := slices.IndexFunc(allowed, func(a string) bool { return a != access.DefaultAccount && !emailPattern.MatchString(a) }); i >= 0 {
+			return nil, fmt.Errorf("service-accounts: %q is neither an address nor %q", allowed[i], access.DefaultAccount)
 		}
 	}
 	return policy, s.checkWatched("service-accounts", slices.Sorted(maps.Keys(policy.Accounts)))
 }
 
-func (s *Serve) grant(entry grantEntry) (fleet.Grant, error) {
-	grant := fleet.Grant{Projects: entry.Projects}
-	for role := fleet.Viewer; role <= fleet.Admin; role++ {
-		if strings.TrimSuffix(fleet.Keyword(entry.Role), "s") == role.String() {
+func (s *Serve) grant(entry grantEntry) (access.Grant, error) {
+	grant := access.Grant{Projects: entry.Projects}
+	for role := access.Viewer; role <= access.Admin; role++ {
+		if strings.TrimSuffix(text.Keyword(entry.Role), "s") == role.String() {
 			grant.Role = role
 		}
 	}
 	switch {
-	case grant.Role == fleet.NoRole:
+	case grant.Role == access.NoRole:
 		return grant, fmt.Errorf("the role is viewer, researcher or admin, not %q", entry.Role)
 	case len(entry.Who) == 0:
 		return grant, errors.New("`who` names nobody")
@@ -112,10 +113,10 @@ func (s *Serve) checkWatched(key string, projects []string) error {
 	return nil
 }
 
-func ownerRule(entry ownerEntry) (fleet.OwnerRule, error) {
+func ownerRule(entry ownerEntry) (access.OwnerRule, error) {
 	key, value, _ := strings.Cut(strings.ToLower(entry.Label), "=")
-	rule := fleet.OwnerRule{
-		Person: fleet.FoldAddress(entry.Person), LabelKey: strings.TrimSpace(key), LabelValue: strings.TrimSpace(value), Pattern: strings.TrimSpace(entry.Name),
+	rule := access.OwnerRule{
+		Person: access.FoldAddress(entry.Person), LabelKey: strings.TrimSpace(key), LabelValue: strings.TrimSpace(value), Pattern: strings.TrimSpace(entry.Name),
 	}
 	switch _, err := path.Match(rule.Pattern, ""); {
 	case !emailPattern.MatchString(rule.Person):

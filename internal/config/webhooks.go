@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type webhookEntry struct {
@@ -16,7 +18,7 @@ type webhookEntry struct {
 }
 
 func (s *Serve) webhook(entry webhookEntry) (fleet.Webhook, error) {
-	format := fleet.Keyword(entry.Format)
+	format := text.Keyword(entry.Format)
 	hook := fleet.Webhook{
 		Name: strings.TrimSpace(entry.Name), URL: strings.TrimSpace(entry.URL), Secret: strings.TrimSpace(entry.Secret),
 		Slack: format == "slack", Projects: entry.Projects, Owners: entry.Owners,
@@ -32,7 +34,7 @@ func (s *Serve) webhook(entry webhookEntry) (fleet.Webhook, error) {
 		return hook, errors.New("give a `secret`, to sign its messages with")
 	}
 	for _, event := range entry.Events {
-		topic := fleet.Topic(fleet.Keyword(event))
+		topic := fleet.Topic(text.Keyword(event))
 		if !slices.Contains(fleet.Topics(), topic) {
 			return hook, fmt.Errorf("an event is one of %v, not %q", fleet.Topics(), event)
 		}
@@ -59,7 +61,7 @@ func chatIDs(written map[string]string) (map[string]string, error) {
 		if id == nil {
 			return nil, fmt.Errorf("chat-ids: %q is not a member id, such as U024BE7LH", text)
 		}
-		ids[fleet.FoldAddress(person)] = id[1]
+		ids[access.FoldAddress(person)] = id[1]
 	}
 	return ids, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"tpuboard/internal/text"
 )
 
 type Verb string
@@ -21,17 +23,16 @@ const (
 
 type verbInfo struct {
 	label, doing string
-	first        Step
 }
 
 var verbs = map[Verb]verbInfo{
-	Create:   {"Create", "Creating", StepCreate},
-	Delete:   {"Delete", "Deleting", StepDelete},
-	Reset:    {"Reset", "Resetting", StepReset},
-	Requeue:  {"Requeue", "Requeueing", StepDelete},
-	Maintain: {"Start maintenance", "In maintenance", StepMaintain},
-	Stop:     {"Stop", "Stopping", StepStop},
-	Start:    {"Start", "Starting", StepStart},
+	Create:   {"Create", "Creating"},
+	Delete:   {"Delete", "Deleting"},
+	Reset:    {"Reset", "Resetting"},
+	Requeue:  {"Requeue", "Requeueing"},
+	Maintain: {"Start maintenance", "In maintenance"},
+	Stop:     {"Stop", "Stopping"},
+	Start:    {"Start", "Starting"},
 }
 
 func (v Verb) Label() string { return verbs[v].label }
@@ -39,8 +40,7 @@ func (v Verb) Label() string { return verbs[v].label }
 // Doing is the verb as a row shows it while the action is under way.
 func (v Verb) Doing() string { return verbs[v].doing }
 
-// FirstStep is empty for a word that is not a verb.
-func (v Verb) FirstStep() Step { return verbs[v].first }
+func (v Verb) Known() bool { return v.Label() != "" }
 
 func Verbs() []Verb { return slices.Sorted(maps.Keys(verbs)) }
 
@@ -74,7 +74,7 @@ type Intent struct {
 	Force   bool
 	Promise Promise
 	// Spec is what a create makes. A requeue rebuilds its own, unless it is given one.
-	Spec *Spec
+	Spec RawSpec
 	// Nodes are the short ids of those to maintain. None means all that can be.
 	Nodes []string
 	// Batch ties together the actions of one bulk action.
@@ -103,6 +103,9 @@ type Action struct {
 	ID     string
 	Status Status
 	Error  *Error
+	// Shape and Tier are those of Spec.
+	Shape Shape
+	Tier  Tier
 	// Warnings are the gaps in a requeue's spec.
 	Warnings []string
 	Progress
@@ -112,40 +115,10 @@ type Action struct {
 	Made int64
 }
 
-// Step is one call to Google within an action.
-type Step string
-
-const (
-	StepCreate Step = "create"
-	StepDelete Step = "delete"
-	// StepSweep is the second delete that Google needs when the first leaves the request suspended.
-	StepSweep    Step = "sweep"
-	StepReset    Step = "reset"
-	StepMaintain Step = "maintain"
-	StepStop     Step = "stop"
-	StepStart    Step = "start"
-)
-
-func (s Step) Deletes() bool { return s == StepDelete || s == StepSweep }
-
-// Progress is how far the current step has come.
-type Progress struct {
-	Step       Step
-	RequestID  string
-	SentAt     time.Time // stored before the call, so a crash can never hide one
-	LastSentAt time.Time // later than SentAt when the call was repeated
-	Operation  string
-	// Doubt is why it is not known whether the latest call took effect.
-	Doubt *Error
-}
-
 // LostOriginal reports a requeue that deleted its request, and did not succeed in making the next.
 func (a *Action) LostOriginal() bool {
 	return a.Verb == Requeue && a.Step == StepCreate && a.Status.Finished() && a.Status != StatusSucceeded
 }
-
-// RetryReason begins the reason of a keep-alive's further try at such a requeue.
-const RetryReason = "The last try failed: "
 
 // OriginalGone is said wherever such a requeue is shown.
 const OriginalGone = "The original request is deleted. Its spec is kept on the activity page, to edit and try again."
@@ -174,7 +147,7 @@ func (a *Action) Busy() *Error {
 const MaxBulk = 500
 
 func TooManyForBulk(count int) *Error {
-	return Errorf(Invalid, "That is %s resources, and a bulk action takes up to %d. Narrow the filter.", Number(count), MaxBulk)
+	return Errorf(Invalid, "That is %s resources, and a bulk action takes up to %d. Narrow the filter.", text.Number(count), MaxBulk)
 }
 
 // Accepted is false for an attempt that was refused at the door, and is only on record.
@@ -184,3 +157,8 @@ func (a *Action) Accepted() bool { return a.Step != "" }
 func (a *Action) HeldUp(now time.Time) bool {
 	return a.Status == StatusPending && now.Sub(a.AcceptedAt) > 5*time.Second
 }
+
+// ActionLabel marks what a create makes, so that after a crash we know it for our own.
+const ActionLabel = "tpuboard-action"
+
+func BulkVerbs() []Verb { return []Verb{Requeue, Reset, Delete} }

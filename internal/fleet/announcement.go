@@ -3,8 +3,9 @@ package fleet
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
+
+	"tpuboard/internal/text"
 )
 
 // Topic is a kind of announcement, as a webhook's filter names it.
@@ -44,47 +45,64 @@ type Announcement struct {
 	Text    string    `json:"text"`
 }
 
-// Announce tells of a resource. The text goes on from its name.
-func Announce(topic Topic, e *Entry, text string) *Announcement {
-	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: text}
+// Announce tells of a resource. What it says goes on from its name.
+func Announce(topic Topic, e *Entry, what string) *Announcement {
+	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what}
 }
 
 // Announcement is nil for an event that nobody would want to be told of.
 func (e Event) Announcement(of *Entry) *Announcement {
-	from, to := State(e.From), State(e.To)
-	changed := e.Kind == StateChanged || e.Kind == Appeared
 	switch {
-	case changed && to == Active:
-		return Announce(TopicGranted, of, "is active: "+of.Shape.Label())
-	case changed && to == Failed:
-		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
+	case e.Kind == StateChanged, e.Kind == Appeared:
+		return e.stateAnnouncement(of)
 	case e.Kind == ShortfallChanged && of.Shortfall == NodesPreempted:
-		return Announce(TopicPreempted, of, "was taken back by Google")
+		return announceTaken(of)
 	case e.Kind == ShortfallChanged && of.Shortfall == NodesMissing:
 		return Announce(TopicUnhealthy, of, "is unhealthy: it is active, but lacks some of its nodes")
-	case changed && of.Shortfall == NodesPreempted:
-		return nil // it was announced when its nodes went
-	// SUSPENDING from PROVISIONING is on its way to FAILED.
-	case changed && e.Detail == "SERVICE" && (from == Active || to == Suspended && from != Suspending), changed && to == Preempted:
-		if of.Tier == FlexStart {
-			return Announce(TopicPreempted, of, "was ended by Google, most likely as its run time was up")
-		}
-		return Announce(TopicPreempted, of, "was taken back by Google")
-	case e.Kind == SymptomSeen, e.Kind == HealthChanged && HealthVerdict(e.To).Level == Alarm, changed && (to == Repairing || to == NotMended || to == Terminated):
+	case e.Kind == SymptomSeen, e.Kind == HealthChanged && e.To != "" && e.Report.Level == Alarm:
 		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
-	case e.Kind == MaintenanceChanged && e.To == "PENDING" && of.Node.Maintenance.Start.IsZero():
+	case e.Kind != MaintenanceChanged || e.To != MaintenancePending:
+		return nil
+	case of.Node.Maintenance.Start.IsZero():
 		return Announce(TopicMaintenance, of, "has maintenance ahead")
-	case e.Kind == MaintenanceChanged && e.To == "PENDING":
-		return Announce(TopicMaintenance, of, "has maintenance ahead, from "+UTCText(of.Node.Maintenance.Start.Truncate(time.Minute)))
+	}
+	return Announce(TopicMaintenance, of, "has maintenance ahead, from "+text.UTCText(of.Node.Maintenance.Start.Truncate(time.Minute)))
+}
+
+func (e Event) stateAnnouncement(of *Entry) *Announcement {
+	machine := of.Name.HasWorkers()
+	switch {
+	case machine && e.Cause == Preempted:
+		return announceTaken(of)
+	case machine && (e.Stage == Repairing || e.Stage == Ended):
+		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
+	case machine:
+		return nil
+	case e.Stage == Up:
+		return Announce(TopicGranted, of, "is active: "+of.Shape.Label())
+	case e.State().HasFailed():
+		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
+	case of.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
+		return nil // the first was announced when its nodes went
+	// What ends without having been up is on its way to failing.
+	case e.FromStage == Up, e.Stage == Ended && e.FromStage != Ending:
+		return announceTaken(of)
 	}
 	return nil
+}
+
+func announceTaken(of *Entry) *Announcement {
+	if of.Tier == FlexStart {
+		return Announce(TopicPreempted, of, "was ended by Google, most likely as its run time was up")
+	}
+	return Announce(TopicPreempted, of, "was taken back by Google")
 }
 
 // Announcement tells of a succeeded reset or delete that was not the owner's, and of a requeue that lost its request.
 // It is nil for any other action.
 func (a *Action) Announcement(of *Entry) *Announcement {
-	// A rule's later tries have no reason of their own to be told, and its end is announced.
-	if a.LostOriginal() && !strings.HasPrefix(a.Reason, RetryReason) {
+	// A rule's further tries at the create are not announced, but its giving up is.
+	if a.LostOriginal() && a.Plan.Did(StepDelete) {
 		return Announce(TopicFailed, of, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
 	}
 	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
@@ -111,7 +129,7 @@ type Webhook struct {
 func (w Webhook) Wants(a Announcement) bool {
 	ownerless := a.Topic == TopicUnreadable || a.Topic == TopicReadable
 	return a.Topic == TopicTest ||
-		allows(w.Projects, a.Project) && (ownerless || allows(w.Owners, a.Owner)) && (len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic))
+		Allows(w.Projects, a.Project) && (ownerless || Allows(w.Owners, a.Owner)) && (len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic))
 }
 
 // Message is a body in the outbox. It has been delivered when it has finished with no error.

@@ -2,8 +2,8 @@ package fleet
 
 import "time"
 
-// Deed is a line of the audit trail for what is not a call to Google: a change of owner, a token, a refused attempt.
-type Deed struct {
+// AuditEntry is a line of the audit trail for what is not a call to Google: a change of owner, a token, a refused attempt.
+type AuditEntry struct {
 	Key     int64
 	Time    time.Time
 	Actor   string
@@ -18,9 +18,9 @@ const MaxNote = 200
 
 // Activity is one line of the trail. Exactly one of its parts is set.
 type Activity struct {
-	Action *Action
-	Event  *Event
-	Deed   *Deed
+	Action     *Action
+	Event      *Event
+	AuditEntry *AuditEntry
 }
 
 // Origin is who brought an observed change about, as far as can be told.
@@ -31,21 +31,3 @@ const (
 	FromDashboard Origin = "This dashboard"
 	FromOutside   Origin = "Outside the dashboard"
 )
-
-// Token is a personal API token, or the secret of a display link. Only its hash is kept.
-type Token struct {
-	Key     int64
-	Display bool
-	Owner   string
-	Label   string
-	// Projects are those that a display link shows. Nil means all.
-	Projects          []string
-	Created, LastUsed time.Time
-}
-
-func (t *Token) Noun() string {
-	if t.Display {
-		return "display link"
-	}
-	return "API token"
-}

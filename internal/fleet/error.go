@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"tpuboard/internal/text"
 )
 
 // Kind is the class of a failure, as scripts see it.
@@ -30,37 +32,26 @@ func Kinds() []Kind {
 	return []Kind{Invalid, Unauthenticated, Permission, NotFound, Exists, WrongState, Changed, Quota, Stockout, RateLimit, APIDisabled, Unavailable, Other}
 }
 
-// Cause narrows a Kind where the remedy differs.
-type Cause string
+// Subkind narrows a Kind where the remedy differs. A source adds its own to these, which decisions depend on.
+type Subkind string
 
 const (
-	NoCredentials    Cause = "no-credentials"
-	WrongProject     Cause = "wrong-project"
-	ZoneBarred       Cause = "zone-barred"
-	QuotaProject     Cause = "quota-project"
-	BillingOff       Cause = "billing"
-	ServiceAgent     Cause = "service-agent"
-	AddressQuota     Cause = "address-quota"
-	ReservationShort Cause = "reservation-short"
-	GoogleInternal   Cause = "internal"
-	TimedOut         Cause = "timeout"
-	Expired          Cause = "expired"
-	ZoneUnreachable  Cause = "unreachable"
-	ComputeQuota     Cause = "compute-quota"
-	ZeroQuota        Cause = "zero-quota"
-	NoQueue          Cause = "no-queue"
-	MissingScope     Cause = "scope"
-	Perimeter        Cause = "perimeter"
-	Aborted          Cause = "aborted"
-	Restored         Cause = "restored"
+	ZoneBarred      Subkind = "zone-barred"
+	AddressQuota    Subkind = "address-quota"
+	GoogleInternal  Subkind = "internal"
+	TimedOut        Subkind = "timeout"
+	DeadlinePassed  Subkind = "expired"
+	ZoneUnreachable Subkind = "unreachable"
+	ZeroQuota       Subkind = "zero-quota"
+	Restored        Subkind = "restored"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.
-	Refused Cause = "refused"
+	Refused Subkind = "refused"
 )
 
 // Error is a failure whose message is safe to show. It is stored as JSON.
 type Error struct {
 	Kind    Kind     `json:"kind"`
-	Cause   Cause    `json:"cause,omitempty"`
+	Subkind Subkind  `json:"cause,omitempty"`
 	Message string   `json:"message"`
 	Details []string `json:"details,omitempty"`
 	// Subject is the quota or the project that Google's text names, where the remedy needs it.
@@ -97,6 +88,9 @@ func AsError(err error) *Error {
 	if problems, ok := errors.AsType[Problems](err); ok {
 		return &Error{Kind: cmp.Or(problems[0].Kind, Invalid), Message: problems.Error()}
 	}
+	if _, ok := errors.AsType[*text.InputError](err); ok {
+		return &Error{Kind: Invalid, Message: err.Error()}
+	}
 	return &Error{Kind: Other, Message: err.Error()}
 }
 
@@ -106,7 +100,8 @@ func IsKind(err error, kind Kind) bool { return err != nil && AsError(err).Kind 
 func AsRefusal(err error) (*Error, bool) {
 	_, known := errors.AsType[*Error](err)
 	_, invalid := errors.AsType[Problems](err)
-	return AsError(err), known || invalid
+	_, mistyped := errors.AsType[*text.InputError](err)
+	return AsError(err), known || invalid || mistyped
 }
 
 // IsFault reports an error that is no refusal, and so may pass.
@@ -114,3 +109,16 @@ func IsFault(err error) bool {
 	_, refused := AsRefusal(err)
 	return err != nil && !refused
 }
+
+// IsGone reports Google's own word that a resource does not exist. A wrong project or a proxy's 404 is not that.
+func IsGone(err error) bool {
+	return IsKind(err, NotFound) && AsError(err).Subkind == ""
+}
+
+// IsUnclear reports a failure after which the call may or may not have taken effect.
+func IsUnclear(err error) bool {
+	return IsKind(err, Unavailable) || IsKind(err, Other) && AsError(err).Subkind != Refused
+}
+
+// MayPass reports a failure that needs nobody to fix it.
+func MayPass(err error) bool { return IsUnclear(err) || IsKind(err, RateLimit) }

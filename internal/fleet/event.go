@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +27,13 @@ type Event struct {
 	Name        Name
 	Time        time.Time
 	Kind        EventKind
-	From, To    string
+	From, To    string // Google's words
 	Detail      string
+	// FromStage, Stage and Cause are set for a change of state.
+	FromStage, Stage Stage
+	Cause            Cause
+	// Report is the new health, or the last one where Google has stopped reporting any. For a symptom it has its label.
+	Report HealthReport
 	// Witnessed is false when it happened at some unknown point before Time.
 	Witnessed bool
 	// LastRead is the good read before the one that found it.
@@ -40,19 +46,19 @@ func Changes(before *Facts, after Facts) []Event {
 	var events []Event
 	switch {
 	case before == nil:
-		events = append(events, Event{Kind: Appeared, To: string(after.State), Detail: after.stateDetail()})
+		events = append(events, stateEvent(Appeared, State{}, after))
 		before = &Facts{}
-	case before.State != after.State:
-		events = append(events, Event{Kind: StateChanged, From: string(before.State), To: string(after.State), Detail: after.stateDetail()})
+	case before.State.Word != after.State.Word:
+		events = append(events, stateEvent(StateChanged, before.State, after))
 	}
 	was, is := before.Node, after.Node
 	// A node's first report of being healthy is not news.
-	if was.Health != is.Health && (was.Health != "" || is.Health != "HEALTHY") {
-		events = append(events, Event{Kind: HealthChanged, From: was.Health, To: is.Health, Detail: is.HealthDescription})
+	if was.Health != is.Health && (was.Health != "" || is.Report.Level != Fine) {
+		events = append(events, Event{Kind: HealthChanged, From: was.Health, To: is.Health, Detail: is.HealthDescription, Report: cmp.Or(is.Report, was.Report)})
 	}
 	for _, symptom := range is.Symptoms {
 		if !slices.ContainsFunc(was.Symptoms, symptom.same) {
-			events = append(events, Event{Kind: SymptomSeen, To: symptom.Type, Detail: symptom.Where(), Time: symptom.Time})
+			events = append(events, Event{Kind: SymptomSeen, To: symptom.Type, Detail: symptom.Where(), Time: symptom.Time, Report: HealthReport{Text: symptom.Label}})
 		}
 	}
 	// Old addresses are kept, as a log line may be all that someone has of a node.
@@ -77,32 +83,45 @@ func (s Symptom) same(other Symptom) bool {
 	return s.Type == other.Type && s.Worker == other.Worker && s.Time.Equal(other.Time)
 }
 
+// The values of a MaintenanceChanged event. The empty one means that there is none.
+const (
+	MaintenancePending = "PENDING"
+	MaintenanceOngoing = "ONGOING"
+)
+
 func (m *Maintenance) status() string {
 	switch {
 	case m == nil:
 		return ""
-	case m.Ongoing():
-		return "ONGOING"
+	case m.Ongoing:
+		return MaintenanceOngoing
 	}
-	return "PENDING"
+	return MaintenancePending
 }
 
-// stateDetail is the initiator of a suspension, or the kind of a failure.
-func (f Facts) stateDetail() string {
+// stateEvent has as its detail the kind of a failure, or else Google's word for who ended it.
+func stateEvent(kind EventKind, from State, to Facts) Event {
+	event := Event{Kind: kind, From: from.Word, FromStage: from.Stage, To: to.State.Word, Stage: to.State.Stage, Cause: to.State.Cause}
 	switch {
-	case f.State == Suspending || f.State == Suspended:
-		return f.Request.Initiator
-	case f.Request.Failure != nil:
-		return string(f.Request.Failure.Kind)
+	case to.Request.Failure != nil:
+		event.Detail = string(to.Request.Failure.Kind)
+	case to.State.Cause != "" && !to.State.HasFailed():
+		event.Detail = to.Request.Initiator
 	}
-	return ""
+	return event
 }
+
+// State is the one that the event led to.
+func (e Event) State() State { return State{e.To, e.Stage, e.Cause} }
+
+// Preempted reports the end of a run by preemption.
+func (e Event) Preempted() bool { return e.FromStage.Phase() == Running && e.Cause == Preempted }
 
 // Text describes the event without naming the resource.
 func (e Event) Text() string {
 	switch e.Kind {
 	case Appeared:
-		if e.Witnessed && State(e.To).Queued() {
+		if e.Witnessed && e.State().InQueue() {
 			return "Created"
 		}
 		return "First seen: " + e.stateText()
@@ -112,11 +131,11 @@ func (e Event) Text() string {
 		if e.To == "" {
 			return "Health no longer reported"
 		}
-		return HealthVerdict(e.To).Text
+		return e.Report.Text
 	case SymptomSeen:
-		return headline(Symptom{Type: e.To}.Label(), e.Detail)
+		return headline(e.Report.Text, e.Detail)
 	case MaintenanceChanged:
-		return map[string]string{"PENDING": "Maintenance announced", "ONGOING": "Maintenance began", "": "Maintenance over"}[e.To]
+		return map[string]string{MaintenancePending: "Maintenance announced", MaintenanceOngoing: "Maintenance began", "": "Maintenance over"}[e.To]
 	case ShortfallChanged:
 		if e.To == "" {
 			return "All nodes are back"
@@ -131,18 +150,19 @@ func (e Event) Text() string {
 }
 
 func (e Event) stateText() string {
-	label := State(e.To).Label()
-	if State(e.To) == Suspending && e.Detail != "" {
+	label := e.State().Label()
+	if e.Stage == Ending && e.Detail != "" {
 		label = "Being suspended"
 	}
-	switch e.Detail {
-	case "SERVICE":
+	switch {
+	case e.Detail == "":
+	case e.Cause.IsGoogles():
 		return label + " by Google"
-	case "USER":
+	case e.Cause == ByPerson:
 		return label + " by a user"
-	case string(Stockout):
+	case e.Detail == string(Stockout):
 		return label + ", no capacity"
-	case string(Quota):
+	case e.Detail == string(Quota):
 		return label + ", out of quota"
 	}
 	return label
@@ -155,19 +175,25 @@ func (e Event) IsState() bool {
 
 // Routine reports a node's coming, going or turning ready, which its request's own events already tell.
 func (e Event) Routine() bool {
-	to := State(e.To)
-	return e.Kind == Appeared || e.Kind == Disappeared || e.Kind == AddressesChanged || e.Kind == HealthChanged && e.From == "HEALTHY" && e.To == "" ||
-		e.Kind == StateChanged && (to == Deleting || to == Preempted || to == Ready && State(e.From) == Creating)
+	switch e.Kind {
+	case Appeared, Disappeared, AddressesChanged:
+		return true
+	case HealthChanged:
+		return e.To == "" && e.Report.Level == Fine
+	case StateChanged:
+		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting
+	}
+	return false
 }
 
 // Attribute sets the origin, given whether an action of ours made the incarnation, or ended or restarted it at that time.
 func (e *Event) Attribute(madeHere, actedOnHere bool) {
-	to := State(e.To)
-	byHand := e.Kind == Disappeared || e.Kind == StateChanged && (to == Deleting || to == Stopping || to == Stopped || to == Starting || to == Restarting || e.Detail == "USER")
+	askedFor := slices.Contains([]Stage{Deleting, Stopped, Starting, Restarting}, e.Stage) || e.Cause == ByPerson
+	byHand := e.Kind == Disappeared || e.Kind == StateChanged && askedFor
 	switch {
 	case e.Kind == Appeared && madeHere, byHand && actedOnHere:
 		e.Origin = FromDashboard
-	case e.Kind == Appeared, byHand && to != Restarting:
+	case e.Kind == Appeared, byHand && e.Stage != Restarting:
 		e.Origin = FromOutside
 	default:
 		e.Origin = FromGoogle

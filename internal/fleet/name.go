@@ -1,25 +1,10 @@
-// Package fleet is tpuboard's vocabulary and its rules. It does no I/O.
+// Package fleet is tpuboard's vocabulary, the same for every source. It does no I/O, and knows none of Google's APIs.
 package fleet
 
 import (
 	"regexp"
 	"strings"
 )
-
-// Collection is the path segment that tells a queued resource from a node.
-type Collection string
-
-const (
-	Requests Collection = "queuedResources"
-	Nodes    Collection = "nodes"
-)
-
-func (c Collection) Noun() string {
-	if c == Nodes {
-		return "node"
-	}
-	return "request"
-}
 
 // AllZones is Google's wildcard location.
 const AllZones = "-"
@@ -49,7 +34,7 @@ func ValidID(id string) bool { return idPattern.MatchString(id) && id != "." && 
 func ParseName(text string) (Name, error) {
 	part := strings.Split(strings.TrimSpace(text), "/")
 	if len(part) == 6 && part[0] == "projects" && part[2] == "locations" && part[1] != "" && part[3] != "" && part[5] != "" {
-		if collection := Collection(part[4]); collection == Requests || collection == Nodes {
+		if collection := Collection(part[4]); collection.Source() != "" {
 			return Name{Project: part[1], Zone: part[3], Collection: collection, ID: part[5]}, nil
 		}
 	}
@@ -60,7 +45,15 @@ func (n Name) String() string { return n.Location() + "/" + string(n.Collection)
 
 func (n Name) Location() string { return Location(n.Project, n.Zone) }
 
-func (n Name) IsNode() bool { return n.Collection == Nodes }
+func (n Name) Source() Source { return n.Collection.Source() }
+
+func (n Name) Place() Place { return Place{n.Source(), n.Project, n.Zone} }
+
+// HasWorkers reports a machine, such as a node, and not something that has machines as its members.
+func (n Name) HasWorkers() bool { return n.Collection.info().hasWorkers }
+
+// IsRequest reports a queued resource: the only kind that is cloned, requeued and kept alive.
+func (n Name) IsRequest() bool { return n.Collection == Requests }
 
 // Sibling names another resource in the same project and zone.
 func (n Name) Sibling(collection Collection, id string) Name {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	tpu "google.golang.org/api/tpu/v2alpha1"
 )
 
 // Pool is one of the quotas that Google keeps for each family.
@@ -29,15 +27,6 @@ func (t Tier) Pool() Pool {
 		return ReservedPool
 	}
 	return UnknownPool
-}
-
-// IsCalendar reports a spec for a calendar reservation, the only kind that is known to need no quota.
-func IsCalendar(spec *Spec) bool {
-	return spec.ProvisioningModel == "RESERVATION_BOUND" || isCalendarNode(FirstNode(spec))
-}
-
-func isCalendarNode(node *tpu.Node) bool {
-	return node.SchedulingConfig != nil && node.SchedulingConfig.ProvisioningModel == "RESERVATION_BOUND"
 }
 
 func QuotaFamilies() []string {
@@ -98,17 +87,5 @@ type Allowance struct {
 }
 
 func (a Allowance) Covers(zone string, shape Shape, tier Tier) bool {
-	return allows(a.Zones, zone) && (allows(a.Types, shape.Type) || allows(a.Types, shape.Family)) && (len(a.Tiers) == 0 || slices.Contains(a.Tiers, tier))
-}
-
-// Life is an incarnation with the events that changed its state, oldest first.
-type Life struct {
-	*Entry
-	Changes []Event
-}
-
-// Gap is a time in which a zone, or with AllZones a project, was not watched.
-type Gap struct {
-	Project, Zone string
-	Began, Ended  time.Time
+	return Allows(a.Zones, zone) && (Allows(a.Types, shape.Type) || Allows(a.Types, shape.Family)) && (len(a.Tiers) == 0 || slices.Contains(a.Tiers, tier))
 }

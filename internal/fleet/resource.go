@@ -1,9 +1,12 @@
 package fleet
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
+
+	"tpuboard/internal/text"
 )
 
 // Resource is one incarnation of a request or a node: a name with its createTime.
@@ -23,8 +26,10 @@ type Facts struct {
 	Tier    Tier              `json:"tier"`
 	Runtime string            `json:"runtime,omitempty"`
 	Labels  map[string]string `json:"labels,omitempty"`
-	Request Request           `json:"request,omitzero"`
-	Node    Node              `json:"node,omitzero"`
+	// PartOf is the resource that a machine is a member of. It is zero for one that stands alone.
+	PartOf  Name    `json:"partOf,omitzero"`
+	Request Request `json:"request,omitzero"`
+	Node    Node    `json:"node,omitzero"`
 
 	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
 }
@@ -37,7 +42,7 @@ type Record struct {
 	// Witnessed is false when the state began while we were not watching, so it has lasted "at least" this long.
 	Witnessed bool
 	DeletedAt time.Time
-	// ShortSince is when an ACTIVE request was first seen without all of its nodes, and Shortfall what has come of that.
+	// ShortSince is when a running request was first seen without all of its nodes, and Shortfall what has come of that.
 	ShortSince time.Time
 	Shortfall  Shortfall
 }
@@ -51,7 +56,7 @@ type Lineage struct {
 }
 
 // LineageGap is how long a name lies unused before it starts a new lineage.
-const LineageGap = 7 * Day
+const LineageGap = 7 * text.Day
 
 type Request struct {
 	Initiator   string        `json:"initiator,omitempty"`
@@ -66,8 +71,8 @@ type Request struct {
 }
 
 type Node struct {
-	RequestID         string       `json:"requestId,omitempty"`
-	Health            string       `json:"health,omitempty"`
+	Health            string       `json:"health,omitempty"` // Google's own word
+	Report            HealthReport `json:"report,omitzero"`
 	HealthDescription string       `json:"healthDescription,omitempty"`
 	Workers           []Worker     `json:"workers,omitempty"`
 	Symptoms          []Symptom    `json:"symptoms,omitempty"`
@@ -87,7 +92,8 @@ func (w Worker) Addresses() []string {
 }
 
 type Symptom struct {
-	Type    string    `json:"type"`
+	Type    string    `json:"type"` // Google's own word
+	Label   string    `json:"label"`
 	Worker  string    `json:"worker,omitempty"`
 	Details string    `json:"details,omitempty"`
 	Time    time.Time `json:"time,omitzero"`
@@ -101,36 +107,51 @@ func (s Symptom) On(worker int) bool {
 }
 
 type Maintenance struct {
-	Type          string    `json:"type,omitempty"`
-	Status        string    `json:"status,omitempty"`
-	CanReschedule bool      `json:"canReschedule,omitempty"`
-	Start         time.Time `json:"start,omitzero"`
-	LatestStart   time.Time `json:"latestStart,omitzero"`
-	End           time.Time `json:"end,omitzero"`
+	Type    string `json:"type,omitempty"`
+	Ongoing bool   `json:"ongoing,omitempty"`
+	// CanStart marks pending maintenance that Google lets a person start now.
+	CanStart    bool      `json:"canStart,omitempty"`
+	Start       time.Time `json:"start,omitzero"`
+	LatestStart time.Time `json:"latestStart,omitzero"`
+	End         time.Time `json:"end,omitzero"`
 }
-
-func (m *Maintenance) Ongoing() bool { return m != nil && m.Status == "ONGOING" }
 
 func (r *Resource) Deleted() bool { return !r.DeletedAt.IsZero() }
 
-// Root is the name whose lineage the resource shares: its request's, or its own.
-func (r *Resource) Root() Name {
-	if r.Node.RequestID != "" {
-		return r.Name.Sibling(Requests, r.Node.RequestID)
-	}
-	return r.Name
-}
+// Standalone reports a resource that is a member of no other, so that its chips count as its own.
+func (f Facts) Standalone() bool { return f.PartOf == Name{} }
 
-// EndedBy names who suspended a request. Google says so in no other state.
+// Root is the name whose lineage the resource shares: that of what it is part of, or its own.
+func (r *Resource) Root() Name { return cmp.Or(r.PartOf, r.Name) }
+
+// EndedBy names who ended a request, where Google says.
 func (r *Resource) EndedBy() string {
-	if r.State != Suspending && r.State != Suspended {
+	switch cause := r.State.Cause; {
+	case r.Request.Initiator == "", cause == "", r.State.HasFailed():
 		return ""
-	}
-	switch r.Request.Initiator {
-	case "SERVICE":
+	case cause.IsGoogles():
 		return "Google"
-	case "USER":
+	case cause == ByPerson:
 		return "a user"
 	}
 	return r.Request.Initiator
+}
+
+// Seal prepares a resource to be shared. Nothing in it may change afterwards.
+func (r *Resource) Seal() {
+	texts := []string{r.Name.ID, r.PartOf.ID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
+	for key, value := range r.Labels {
+		if key != ActionLabel {
+			texts = append(texts, key+"="+value)
+		}
+	}
+	r.searchText = strings.ToLower(strings.Join(texts, " "))
+}
+
+// SearchText is its words in lower case, for a search to look in.
+func (r *Resource) SearchText() string { return r.searchText }
+
+// InternalOnly reports a worker that is known to have no external address.
+func (r *Resource) InternalOnly(worker int) bool {
+	return worker < len(r.Node.Workers) && r.Node.Workers[worker].ExternalIP == ""
 }

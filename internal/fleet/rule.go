@@ -61,17 +61,6 @@ type KeepAlive struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-type Race struct {
-	RequestID  string    `json:"requestId"`
-	Zones      []string  `json:"zones"`
-	Spec       *Spec     `json:"spec"`
-	Deadline   time.Time `json:"deadline"`
-	KeepWinner bool      `json:"keepWinner,omitempty"`
-	Winner     string    `json:"winner,omitempty"` // a zone
-	// Spared are the zones whose losers it has left. It never tries those again, as they may be in use by then.
-	Spared []string `json:"spared,omitempty"`
-}
-
 type Janitor struct {
 	After time.Duration `json:"after"`
 	// Armed is false while it only shows what it would delete.
@@ -82,7 +71,7 @@ func (r *Rule) InForce() bool { return r.Finished.IsZero() }
 
 func (r *Rule) Entrant(zone string) Name { return Name{r.Project, zone, Requests, r.Race.RequestID} }
 
-// Subject is a resource's full name or a Location, as in a Deed.
+// Subject is a resource's full name or a Location, as in a AuditEntry.
 func (r *Rule) Subject() string {
 	if r.Kind == KeepAliveRule {
 		return r.KeepAlive.Target.String()

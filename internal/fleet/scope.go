@@ -11,11 +11,3 @@ type Scope struct {
 func (s Scope) Covers(project, zone string) bool {
 	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.Contains(s.Zones, zone))
 }
-
-// API is a version of the Cloud TPU API.
-type API string
-
-const (
-	V2       API = "v2"
-	V2Alpha1 API = "v2alpha1"
-)

@@ -2,11 +2,10 @@ package fleet
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	tpu "google.golang.org/api/tpu/v2alpha1"
+	"tpuboard/internal/text"
 )
 
 // Family is a TPU generation.
@@ -66,11 +65,11 @@ func (s Shape) Size() string {
 	if !s.Known() {
 		return "an unknown number of chips"
 	}
-	return Count(s.Chips, "chip") + ", " + Count(s.Workers, "worker")
+	return text.Count(s.Chips, "chip") + ", " + text.Count(s.Workers, "worker")
 }
 
-// maxCores is far above any slice sold, and keeps the arithmetic from overflowing.
-const maxCores = 1 << 20
+// MaxCores is far above any slice sold, and keeps the arithmetic from overflowing.
+const MaxCores = 1 << 20
 
 // ShapeOfType reads an accelerator type. The number after the dash counts cores in every family.
 func ShapeOfType(acceleratorType string) Shape {
@@ -78,7 +77,7 @@ func ShapeOfType(acceleratorType string) Shape {
 	prefix, size, _ := strings.Cut(acceleratorType, "-")
 	family, known := FindFamily(prefix)
 	cores, err := strconv.Atoi(size)
-	if !known || err != nil || cores < 1 || cores > maxCores || cores%family.CoresPerChip != 0 {
+	if !known || err != nil || cores < 1 || cores > MaxCores || cores%family.CoresPerChip != 0 {
 		return shape
 	}
 	shape.Family, shape.Cores, shape.Chips = family.Name, cores, cores/family.CoresPerChip
@@ -104,52 +103,6 @@ func TopologyChips(topology string) int {
 		chips *= length
 	}
 	return chips
-}
-
-func shapeOfNode(node *tpu.Node) Shape {
-	if node == nil {
-		return Shape{Slices: 1}
-	}
-	shape := ShapeOfType(node.AcceleratorType)
-	config := node.AcceleratorConfig
-	if config == nil {
-		return shape
-	}
-	if node.AcceleratorType == "" {
-		shape.Type = strings.TrimSpace(config.Type + " " + config.Topology)
-		if family, known := FindFamily(config.Type); known && TopologyChips(config.Topology) > 0 {
-			shape = ShapeOfType(family.Prefix + "-" + strconv.Itoa(TopologyChips(config.Topology)*family.CoresPerChip))
-		}
-	}
-	shape.Topology = config.Topology
-	return shape
-}
-
-// ShapeOf sizes a spec as it is sent (one nodeSpec with a count) or as it reads back (one per slice).
-func ShapeOf(spec *Spec) Shape {
-	var total Shape
-	var types []string
-	nodeSpecs, known := NodeSpecs(spec), true
-	for _, nodeSpec := range nodeSpecs {
-		one, count := shapeOfNode(nodeSpec.Node), 1
-		if len(nodeSpecs) == 1 && nodeSpec.MultiNodeParams != nil {
-			count = int(min(max(nodeSpec.MultiNodeParams.NodeCount, 1), maxCores))
-		}
-		if !slices.Contains(types, one.Type) {
-			types = append(types, one.Type)
-		}
-		known = known && one.Known()
-		total.Family, total.Topology = one.Family, one.Topology
-		total.Slices += count
-		total.Chips += count * one.Chips
-		total.Cores += count * one.Cores
-		total.Workers += count * one.Workers
-	}
-	total.Type = strings.Join(types, ", ")
-	if !known {
-		total.Chips, total.Cores, total.Workers = 0, 0, 0
-	}
-	return total
 }
 
 // DefaultRuntime is empty for a family that is new to us.

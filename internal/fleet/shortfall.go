@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"tpuboard/internal/text"
 )
 
-// Shortfall is how a request that Google calls ACTIVE lacks the hardware that it asked for.
+// Shortfall is how a request that Google lists as up lacks the hardware that it asked for.
 type Shortfall string
 
 const (
@@ -25,15 +27,12 @@ func (s Shortfall) Label() string {
 	return "Nodes missing"
 }
 
-// CanWork reports a node's state in which a job may be running on it. A state that is new to us may be one.
-func (s State) CanWork() bool { return s != Preempted && s != Terminated && s != Deleting }
-
-// NoteNodes brings an ACTIVE request's shortfall up to date with the states of its nodes.
+// NoteNodes brings a running request's shortfall up to date with the states of its nodes.
 func (r *Resource) NoteNodes(states []State, now time.Time) {
 	working, preempted := 0, 0
 	for _, state := range states {
-		working += countTrue(state.CanWork())
-		preempted += countTrue(state == Preempted || state == Terminated)
+		working += CountTrue(state.CanWork())
+		preempted += CountTrue(state.Cause.IsGoogles())
 	}
 	if working >= r.Shape.Slices {
 		r.ShortSince, r.Shortfall = time.Time{}, ""
@@ -48,8 +47,8 @@ func (r *Resource) NoteNodes(states []State, now time.Time) {
 	}
 }
 
-// LacksNodes reports a request that is ACTIVE in name only.
-func (r *Resource) LacksNodes() bool { return r.State == Active && r.Shortfall != "" }
+// LacksNodes reports a request that is up in name only.
+func (r *Resource) LacksNodes() bool { return r.State.Stage == Up && r.Shortfall != "" }
 
 // Phase is that of its state, except that a request without its nodes is not running.
 func (r *Resource) Phase() Phase {
@@ -67,7 +66,7 @@ func (e *Entry) WorkingNodes() []*Entry {
 // ShortfallText reads "1 of 4 nodes can work".
 func (e *Entry) ShortfallText() string {
 	if working := len(e.WorkingNodes()); working > 0 {
-		return fmt.Sprintf("only %d of its %s can work", working, Count(e.Shape.Slices, "node"))
+		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Slices, "node"))
 	}
 	return "it has no node that can work"
 }

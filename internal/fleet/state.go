@@ -1,117 +1,113 @@
 package fleet
 
-import "strings"
+import (
+	"cmp"
+	"strings"
 
-// State is Google's own word for a request's or a node's state. It may be one that is new to us.
-type State string
-
-const (
-	Creating            State = "CREATING"
-	Accepted            State = "ACCEPTED"
-	WaitingForResources State = "WAITING_FOR_RESOURCES"
-	Provisioning        State = "PROVISIONING"
-	Active              State = "ACTIVE"
-	Suspending          State = "SUSPENDING"
-	Suspended           State = "SUSPENDED"
-	Failed              State = "FAILED"
-	Deleting            State = "DELETING"
-
-	Ready      State = "READY"
-	Restarting State = "RESTARTING"
-	Reimaging  State = "REIMAGING"
-	Repairing  State = "REPAIRING"
-	Stopping   State = "STOPPING"
-	Stopped    State = "STOPPED"
-	Starting   State = "STARTING"
-	Preempted  State = "PREEMPTED"
-	Terminated State = "TERMINATED"
-	Hiding     State = "HIDING"
-	Hidden     State = "HIDDEN"
-	Unhiding   State = "UNHIDING"
-	NotMended  State = "UNKNOWN"
+	"tpuboard/internal/text"
 )
 
-// Phase groups states by what they mean for hardware and quota.
+// State is how a resource stands. Decisions go by its stage and cause, which the source chooses. The word is only shown.
+type State struct {
+	Word  string `json:"word"` // Google's own
+	Stage Stage  `json:"stage,omitempty"`
+	Cause Cause  `json:"cause,omitempty"`
+}
+
+// Stage is a step in a resource's life. It is empty for a word that is new to us.
+type Stage string
+
+const (
+	Admitting    Stage = "admitting" // Google has received it, and is still checking it
+	Queued       Stage = "queued"
+	Provisioning Stage = "provisioning"
+	Starting     Stage = "starting" // after a stop
+	Up           Stage = "up"
+	Restarting   Stage = "restarting"
+	Repairing    Stage = "repairing"
+	Stopped      Stage = "stopped" // or stopping; it can be started again
+	Hidden       Stage = "hidden"  // set aside by Google
+	Ending       Stage = "ending"
+	Ended        Stage = "ended" // it will not run again, but still exists
+	Deleting     Stage = "deleting"
+)
+
+// Phase groups stages by what they mean for hardware and quota.
 type Phase string
 
 const (
 	Running Phase = "running"
 	Waiting Phase = "waiting"
 	Dead    Phase = "dead"
-	Idle    Phase = "idle" // a stopped or hidden node, or a state that is new to us
+	Idle    Phase = "idle" // stopped, hidden, or in a state that is new to us
 )
 
-type stateInfo struct {
-	label   string
-	phase   Phase
-	rank    int
-	meaning string
-}
-
-var states = map[State]stateInfo{
-	Active:              {"Active", Running, 1, "The hardware is allocated, and billed."},
-	Ready:               {"Ready", Running, 1, "The node is up, and billed."},
-	Restarting:          {"Restarting", Running, 2, "The node is rebooting."},
-	Reimaging:           {"Reimaging", Running, 2, "The node's software is being installed afresh."},
-	Repairing:           {"Repairing", Running, 2, "Google is repairing the node. It may be unusable meanwhile."},
-	Provisioning:        {"Provisioning", Waiting, 3, "Google found capacity and is setting it up. That usually takes a few minutes."},
-	Starting:            {"Starting", Waiting, 3, "The node is starting."},
-	Creating:            {"Creating", Waiting, 4, "Google has received it and is still checking or building it."},
-	WaitingForResources: {"Waiting", Waiting, 5, "It is in Google's queue. Google gives no position and no estimate."},
-	Accepted:            {"Accepted", Waiting, 5, "It is in Google's queue. Google gives no position and no estimate."},
-	Stopping:            {"Stopping", Idle, 6, "The node is shutting down."},
-	Stopped:             {"Stopped", Idle, 6, "The node is shut down. Its boot disk is kept."},
-	Hiding:              {"Hiding", Idle, 6, "Google is hiding the node."},
-	Hidden:              {"Hidden", Idle, 6, "Google has hidden the node."},
-	Unhiding:            {"Unhiding", Idle, 6, "Google is bringing the node back from hiding."},
-	Suspending:          {"Suspending", Dead, 7, "Its nodes are being removed."},
-	Failed:              {"Failed", Dead, 8, "It will not run, and it holds quota until it is deleted."},
-	Suspended:           {"Suspended", Dead, 9, "It will never run again. It holds quota until it is deleted."},
-	Preempted:           {"Preempted", Dead, 9, "Google took the hardware back. The node cannot be restarted."},
-	Terminated:          {"Terminated", Dead, 9, "The node was ended for maintenance, or its time ran out. Google sometimes repairs such a node."},
-	NotMended:           {"Unknown", Dead, 9, "Google tried to repair the node and failed."},
-	Deleting:            {"Deleting", Dead, 10, "Google is removing it."},
-}
-
-func (s State) info() stateInfo {
-	if info, ok := states[s]; ok {
-		return info
+func (s Stage) Phase() Phase {
+	switch s {
+	case Up, Restarting, Repairing:
+		return Running
+	case Admitting, Queued, Provisioning, Starting:
+		return Waiting
+	case Ending, Ended, Deleting:
+		return Dead
 	}
-	if s == "" {
-		return stateInfo{"No state", Idle, 0, "Google reports no state for it."}
+	return Idle
+}
+
+// Cause is why a resource is ending or has ended. It is empty in every other stage.
+type Cause string
+
+const (
+	// Preempted is Google taking back hardware of a tier that allows it.
+	Preempted Cause = "preempted"
+	Expired   Cause = "expired"
+	Failed    Cause = "failed"
+	ByPerson  Cause = "person"
+	// ByGoogle is Google ending it for any other reason, such as a run time that is up.
+	ByGoogle     Cause = "google"
+	UnknownCause Cause = "unknown"
+)
+
+// IsGoogles reports that Google took the hardware away, by preemption or otherwise.
+func (c Cause) IsGoogles() bool { return c == Preempted || c == ByGoogle }
+
+func (s State) Phase() Phase { return s.Stage.Phase() }
+
+func (s State) Known() bool { return s.Stage != "" }
+
+func (s State) HasFailed() bool { return s.Cause == Failed || s.Cause == Expired }
+
+// InQueue reports a state that a resource has been in since it was made: none leads back to the queue.
+func (s State) InQueue() bool { return s.Stage == Admitting || s.Stage == Queued }
+
+// CanWork reports a machine's state in which a job may be running on it. A state that is new to us may be one, and so may a failed repair.
+func (s State) CanWork() bool { return s.Stage != Deleting && !s.Cause.IsGoogles() }
+
+// Label is the first part of Google's word, such as Waiting. A state that is new to us keeps Google's spelling.
+func (s State) Label() string {
+	if !s.Known() {
+		return cmp.Or(s.Word, "No state")
 	}
-	return stateInfo{string(s), Idle, 0, "Google reports a state that this version of tpuboard does not know."}
+	return text.Sentence(s.InSentence())
 }
 
-// StateNamed reads a state from Google's word or from ours, in any case.
-func StateNamed(word string) State {
-	if strings.EqualFold(word, "waiting") {
-		return WaitingForResources
+// InSentence is the label as it reads within a sentence.
+func (s State) InSentence() string {
+	if !s.Known() {
+		return s.Label()
 	}
-	return State(strings.ToUpper(word))
+	first, _, _ := strings.Cut(s.Word, "_")
+	return strings.ToLower(first)
 }
-
-func (s State) Known() bool {
-	_, known := states[s]
-	return known
-}
-
-func (s State) Label() string { return s.info().label }
-
-// Word is the label as it reads within a sentence. A state that is new to us keeps Google's spelling.
-func (s State) Word() string {
-	if s.Known() {
-		return strings.ToLower(s.Label())
-	}
-	return s.Label()
-}
-
-func (s State) Phase() Phase { return s.info().phase }
-
-func (s State) Meaning() string { return s.info().meaning }
 
 // Rank orders states from running to gone, with those new to us first.
-func (s State) Rank() int { return s.info().rank }
+func (s State) Rank() int {
+	if s.HasFailed() {
+		return 8
+	}
+	return stageRanks[s.Stage]
+}
 
-// Queued reports a state that a request has been in since it was made: none leads back to the queue.
-func (s State) Queued() bool { return s == Creating || s == Accepted || s == WaitingForResources }
+var stageRanks = map[Stage]int{
+	Up: 1, Restarting: 2, Repairing: 2, Provisioning: 3, Starting: 3, Admitting: 4, Queued: 5, Stopped: 6, Hidden: 6, Ending: 7, Ended: 9, Deleting: 10,
+}

@@ -11,8 +11,3 @@ type Template struct {
 	Fields  map[Field]string
 	SavedAt time.Time
 }
-
-// Manages reports whether the person may delete a template, and see the metadata in it.
-func (p Person) Manages(t *Template) bool {
-	return t.Author == p.Name || p.Unlimited || p.Roles[t.Fields[FieldProject]] == Admin
-}

@@ -1,6 +1,8 @@
 package fleet
 
-import tpu "google.golang.org/api/tpu/v2alpha1"
+import (
+	"tpuboard/internal/text"
+)
 
 // Tier is how hardware is paid for and how firmly it is held.
 type Tier string
@@ -22,7 +24,7 @@ func (t Tier) Label() string {
 	if t == FlexStart {
 		return "Flex-start"
 	}
-	return Sentence(string(t))
+	return text.Sentence(string(t))
 }
 
 func (t Tier) Meaning() string {
@@ -44,49 +46,5 @@ func (t Tier) Meaning() string {
 	}
 }
 
-// TierOf reads the tier of a spec that came from the given version of the API.
-func TierOf(spec *Spec, api API) Tier {
-	model := spec.ProvisioningModel
-	switch {
-	case model == "FLEX_START":
-		return FlexStart
-	case spec.Spot != nil, model == "SPOT":
-		return Spot
-	case spec.BestEffort != nil:
-		return BestEffort
-	case spec.ReservationName != "", model == "RESERVATION_BOUND", spec.Guaranteed != nil && spec.Guaranteed.Reserved:
-		return Reserved
-	case spec.Guaranteed != nil:
-		return Guaranteed
-	case !isStandardModel(model):
-		return UnknownTier
-	}
-	if tier := tierOfNode(FirstNode(spec)); tier != OnDemand {
-		return tier
-	}
-	if api == V2 {
-		return UnknownTier
-	}
-	return OnDemand
-}
-
-func tierOfNode(node *tpu.Node) Tier {
-	config := node.SchedulingConfig
-	switch {
-	case config == nil:
-		return OnDemand
-	case config.Spot, config.ProvisioningModel == "SPOT":
-		return Spot
-	case config.Preemptible:
-		return BestEffort
-	case config.Reserved, config.ReservationName != "", config.ProvisioningModel == "RESERVATION_BOUND":
-		return Reserved
-	case !isStandardModel(config.ProvisioningModel):
-		return UnknownTier
-	}
-	return OnDemand
-}
-
-func isStandardModel(model string) bool {
-	return model == "" || model == "STANDARD" || model == "PROVISIONING_MODEL_UNSPECIFIED"
-}
+// Preemptible reports a tier whose hardware Google may take back at any time.
+func (t Tier) Preemptible() bool { return t == Spot || t == BestEffort }

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // TermFields say on what terms hardware is asked for. They are all that a requeue may need to change.
@@ -25,7 +26,7 @@ func (d Draft) WithTerms(other Draft) Draft {
 }
 
 // Terms returns the draft's terms with the original's nodes, which never pass through the form and so lose nothing.
-func (d Draft) Terms(original *fleet.Spec, clock Clock) (*fleet.Spec, fleet.Problems) {
+func (d Draft) Terms(original *tpuspec.Spec, clock Clock) (*tpuspec.Spec, fleet.Problems) {
 	b := &builder{Draft: d, Clock: clock}
 	return b.finish(original.Tpu)
 }

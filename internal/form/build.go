@@ -10,6 +10,8 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Clock resolves the times that people type. Zone is the browser's, or nil where it did not say.
@@ -24,16 +26,16 @@ type builder struct {
 	problems fleet.Problems
 }
 
-// Spec builds as much as can be read. Its problems are those of spelling; fleet.Validate finds the rest.
-func (d Draft) Spec(clock Clock) (*fleet.Spec, fleet.Problems) {
+// Spec builds as much as can be read. Its problems are those of spelling; tpuspec.Validate finds the rest.
+func (d Draft) Spec(clock Clock) (*tpuspec.Spec, fleet.Problems) {
 	b := &builder{Draft: d, Clock: clock}
 	return b.finish(&tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}})
 }
 
-func (b *builder) finish(nodes *tpu.Tpu) (*fleet.Spec, fleet.Problems) {
-	spec := &fleet.Spec{Tpu: nodes, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
+func (b *builder) finish(nodes *tpu.Tpu) (*tpuspec.Spec, fleet.Problems) {
+	spec := &tpuspec.Spec{Tpu: nodes, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
 	b.setTier(spec)
-	if tidy, err := fleet.CanonicalIn(b.Target().Project, spec); err == nil {
+	if tidy, err := tpuspec.CanonicalIn(b.Target().Project, spec); err == nil {
 		spec = tidy
 	}
 	return spec, b.problems
@@ -57,8 +59,8 @@ func (b *builder) nodeSpec() *tpu.NodeSpec {
 	return nodeSpec
 }
 
-func (b *builder) setTier(spec *fleet.Spec) {
-	tier := fleet.Tier(fleet.Keyword(b.Text(fleet.FieldTier)))
+func (b *builder) setTier(spec *tpuspec.Spec) {
+	tier := fleet.Tier(text.Keyword(b.Text(fleet.FieldTier)))
 	if !slices.Contains(fleet.Tiers(), tier) {
 		b.problems.Addf(fleet.FieldTier, "Choose a tier.")
 	}
@@ -83,7 +85,7 @@ func (b *builder) setTier(spec *fleet.Spec) {
 	}
 }
 
-func (b *builder) setReserved(spec *fleet.Spec, minimum string) {
+func (b *builder) setReserved(spec *tpuspec.Spec, minimum string) {
 	if spec.ReservationName = b.Text(fleet.FieldReservation); spec.ReservationName != "" && !strings.Contains(spec.ReservationName, "/") {
 		spec.ReservationName = b.Target().Location() + "/reservations/" + spec.ReservationName
 	}
@@ -113,7 +115,7 @@ func (b *builder) runDuration() *tpu.RunDuration {
 type moment struct{ duration, time string }
 
 func (m moment) fixed(now time.Time) string {
-	return cmp.Or(m.time, fleet.GoogleTime(now.Truncate(time.Second).Add(fleet.ReadDuration(m.duration))))
+	return cmp.Or(m.time, text.GoogleTime(now.Truncate(time.Second).Add(text.ReadDuration(m.duration))))
 }
 
 func isDuration(text string) bool {
@@ -121,38 +123,38 @@ func isDuration(text string) bool {
 }
 
 // Future reads a time, or a duration from now.
-func (c Clock) Future(text string) (time.Time, error) {
-	if !isDuration(text) {
-		return fleet.ParseTime(text, c.Zone)
+func (c Clock) Future(typed string) (time.Time, error) {
+	if !isDuration(typed) {
+		return text.ParseTime(typed, c.Zone)
 	}
-	d, err := fleet.ParseDuration(text)
+	d, err := text.ParseDuration(typed)
 	return c.Now.Add(d), err
 }
 
 func (b *builder) moment(field fleet.Field) moment {
-	text := b.Text(field)
-	if isDuration(text) {
+	sentence := b.Text(field)
+	if isDuration(sentence) {
 		return moment{duration: b.duration(field)}
 	}
-	t, err := fleet.ParseTime(text, b.Zone)
+	t, err := text.ParseTime(sentence, b.Zone)
 	if err != nil {
 		b.problems.Addf(field, "%v", err)
 		return moment{}
 	}
-	return moment{time: fleet.GoogleTime(t)}
+	return moment{time: text.GoogleTime(t)}
 }
 
 func (b *builder) duration(field fleet.Field) string {
-	text := strings.TrimPrefix(b.Lower(field), "in ")
-	if text == "" {
+	sentence := strings.TrimPrefix(b.Lower(field), "in ")
+	if sentence == "" {
 		return ""
 	}
-	d, err := fleet.ParseDuration(text)
+	d, err := text.ParseDuration(sentence)
 	if err != nil {
 		b.problems.Addf(field, "%v", err)
 		return ""
 	}
-	return fleet.GoogleDuration(d)
+	return text.GoogleDuration(d)
 }
 
 func (b *builder) number(field fleet.Field, text string) int64 {
@@ -168,6 +170,6 @@ func (b *builder) number(field fleet.Field, text string) int64 {
 }
 
 // enum spells a keyword as Google does: read-only becomes READ_ONLY.
-func enum(text string) string {
-	return strings.ToUpper(strings.ReplaceAll(fleet.Keyword(text), "-", "_"))
+func enum(typed string) string {
+	return strings.ToUpper(strings.ReplaceAll(text.Keyword(typed), "-", "_"))
 }

@@ -7,6 +7,7 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func (b *builder) node() *tpu.Node {
@@ -24,7 +25,7 @@ func (b *builder) node() *tpu.Node {
 		NetworkConfigs:         append([]*tpu.NetworkConfig{b.network()}, b.moreNetworks()...),
 	}
 	b.setAccelerator(node)
-	shape := fleet.ShapeOf(&fleet.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{{Node: node}}}})
+	shape := tpuspec.ShapeOf(&tpuspec.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{{Node: node}}}})
 	node.RuntimeVersion = cmp.Or(b.Lower(fleet.FieldRuntime), shape.DefaultRuntime())
 	return node
 }

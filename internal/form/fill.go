@@ -9,38 +9,40 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Fill writes a spec into a form. Its problems name whatever the form cannot hold.
 // The API version is the one that the spec was read with: in v2 an unmarked tier is left for a person to choose.
-func Fill(target fleet.Name, original *fleet.Spec, api fleet.API) (Draft, fleet.Problems) {
+func Fill(target fleet.Name, original *tpuspec.Spec, api tpuspec.API) (Draft, fleet.Problems) {
 	d := Draft{fleet.FieldProject: target.Project, fleet.FieldZone: target.Zone, fleet.FieldID: target.ID, fleet.FieldSlices: "1"}
 	var problems fleet.Problems
-	spec, err := fleet.CanonicalIn(target.Project, original)
+	spec, err := tpuspec.CanonicalIn(target.Project, original)
 	if err != nil {
 		problems.Addf("", "%v", err)
 		return d, problems
 	}
-	if tier := fleet.TierOf(spec, api); tier != fleet.UnknownTier {
+	if tier := tpuspec.TierOf(spec, api); tier != fleet.UnknownTier {
 		d[fleet.FieldTier] = string(tier)
 	} else {
 		problems.Addf(fleet.FieldTier, "The original's tier is not known, so choose one. %s", tier.Meaning())
 	}
 	d.fillTier(target, spec)
 	d.fillWindow(cmp.Or(spec.QueueingPolicy, &tpu.QueueingPolicy{}))
-	nodeSpecs := fleet.NodeSpecs(spec)
+	nodeSpecs := tpuspec.NodeSpecs(spec)
 	if len(nodeSpecs) > 1 {
 		problems.Addf(fleet.FieldSlices, "The original has %d separately specified nodes, and the form holds only the first.", len(nodeSpecs))
 	}
 	if len(nodeSpecs) > 0 {
 		d.fillNames(target, nodeSpecs[0])
 	}
-	d.fillNode(fleet.FirstNode(spec))
+	d.fillNode(tpuspec.FirstNode(spec))
 	return d, problems
 }
 
-func (d Draft) fillTier(target fleet.Name, spec *fleet.Spec) {
-	scheduling := cmp.Or(fleet.FirstNode(spec).SchedulingConfig, &tpu.SchedulingConfig{})
+func (d Draft) fillTier(target fleet.Name, spec *tpuspec.Spec) {
+	scheduling := cmp.Or(tpuspec.FirstNode(spec).SchedulingConfig, &tpu.SchedulingConfig{})
 	// A short name follows the form to another zone or project; a full one would not.
 	d[fleet.FieldReservation] = strings.TrimPrefix(cmp.Or(spec.ReservationName, scheduling.ReservationName), target.Location()+"/reservations/")
 	d.tick(fleet.FieldBound, cmp.Or(spec.ProvisioningModel, scheduling.ProvisioningModel) == "RESERVATION_BOUND")
@@ -64,7 +66,7 @@ func (d Draft) fillNames(target fleet.Name, nodeSpec *tpu.NodeSpec) {
 	if params := nodeSpec.MultiNodeParams; params != nil {
 		id, d[fleet.FieldSlices] = params.NodeIdPrefix, numberText(params.NodeCount)
 		if !strings.HasSuffix(params.WorkloadType, "_UNSPECIFIED") {
-			d[fleet.FieldWorkload] = fleet.Keyword(params.WorkloadType)
+			d[fleet.FieldWorkload] = text.Keyword(params.WorkloadType)
 		}
 	}
 	if id != target.ID {
@@ -80,9 +82,9 @@ func (d Draft) fillNode(node *tpu.Node) {
 	}
 	metadata := maps.Clone(node.Metadata)
 	// A text area cannot keep a CR, so such a script goes in as a quoted value.
-	if script := metadata[fleet.StartupScriptKey]; strings.TrimSpace(script) != "" && !strings.ContainsAny(script, "\r\x00") {
+	if script := metadata[tpuspec.StartupScriptKey]; strings.TrimSpace(script) != "" && !strings.ContainsAny(script, "\r\x00") {
 		d[fleet.FieldStartup] = script
-		delete(metadata, fleet.StartupScriptKey)
+		delete(metadata, tpuspec.StartupScriptKey)
 	}
 	d[fleet.FieldLabels], d[fleet.FieldMetadata] = pairLines(node.Labels), pairLines(metadata)
 	d[fleet.FieldTags], d[fleet.FieldCIDR] = strings.Join(node.Tags, ", "), node.CidrBlock
@@ -91,7 +93,7 @@ func (d Draft) fillNode(node *tpu.Node) {
 	}
 	d.tick(fleet.FieldSecureBoot, node.ShieldedInstanceConfig != nil && node.ShieldedInstanceConfig.EnableSecureBoot)
 	d.tick(fleet.FieldCheckpoint, node.AutocheckpointEnabled)
-	d.fillNetworks(fleet.Networks(node))
+	d.fillNetworks(tpuspec.Networks(node))
 	d.fillDisks(node)
 }
 
@@ -115,7 +117,7 @@ func (d Draft) fillDisks(node *tpu.Node) {
 	var disks []string
 	for _, disk := range node.DataDisks {
 		if disk != nil {
-			disks = append(disks, settingsLine("source", disk.SourceDisk, "mode", fleet.Keyword(disk.Mode), "workers", strings.Join(disk.WorkerIds, "+")))
+			disks = append(disks, settingsLine("source", disk.SourceDisk, "mode", text.Keyword(disk.Mode), "workers", strings.Join(disk.WorkerIds, "+")))
 		}
 	}
 	d[fleet.FieldDataDisks] = strings.Join(disks, "\n")
@@ -133,11 +135,11 @@ func (d Draft) fillDisks(node *tpu.Node) {
 
 // momentText passes on what it cannot read, so that the form shows it and names the fault.
 func momentText(duration, time string) string {
-	if d := fleet.ReadDuration(duration); d > 0 {
-		return fleet.ExactDuration(d)
+	if d := text.ReadDuration(duration); d > 0 {
+		return text.ExactDuration(d)
 	}
-	if t := fleet.ReadTime(time); !t.IsZero() {
-		return fleet.UTCText(t)
+	if t := text.ReadTime(time); !t.IsZero() {
+		return text.UTCText(t)
 	}
 	return duration + time
 }

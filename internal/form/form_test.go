@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 var clock = Clock{Now: time.Date(2031, 5, 2, 12, 0, 0, 0, time.UTC)}
@@ -65,17 +66,17 @@ func TestAnyMetadataSurvivesTheFormAndABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		key := rapid.OneOf(rapid.Just(fleet.StartupScriptKey), rapid.StringMatching(`[a-zA-Z0-9_-]{1,8}`))
+		key := rapid.OneOf(rapid.Just(tpuspec.StartupScriptKey), rapid.StringMatching(`[a-zA-Z0-9_-]{1,8}`))
 		value := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.SampledFrom([]rune("\"\\=\n\r\t a#"))))
 		node := &tpu.Node{AcceleratorType: "v6e-8", RuntimeVersion: "r", Metadata: rapid.MapOf(key, value).Draw(t, "metadata")}
-		spec := &fleet.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{{NodeId: "run", Node: node}}}}
-		draft, _ := Fill(with(nil).Target(), spec, fleet.V2Alpha1)
+		spec := &tpuspec.Spec{Tpu: &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{{NodeId: "run", Node: node}}}}
+		draft, _ := Fill(with(nil).Target(), spec, tpuspec.V2Alpha1)
 		posted := url.Values{}
 		for field, text := range draft {
 			posted.Set(string(field), strings.NewReplacer("\r\n", "\r\n", "\r", "\r\n", "\n", "\r\n").Replace(text))
 		}
-		if again, problems := Posted(posted).Spec(clock); len(problems) > 0 || !fleet.Equivalent(again, spec) {
-			t.Fatalf("%q, %v", fleet.FirstNode(again).Metadata, problems)
+		if again, problems := Posted(posted).Spec(clock); len(problems) > 0 || !tpuspec.Equivalent(again, spec) {
+			t.Fatalf("%q, %v", tpuspec.FirstNode(again).Metadata, problems)
 		}
 	})
 }

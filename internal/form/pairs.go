@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 var spacedSign = regexp.MustCompile(`[ \t]*[=:][ \t]*`)
@@ -33,7 +35,7 @@ func (b *builder) labels() map[string]string {
 func (b *builder) metadata() map[string]string {
 	metadata := map[string]string{}
 	if b.Text(fleet.FieldStartup) != "" {
-		metadata[fleet.StartupScriptKey] = b.Draft[fleet.FieldStartup]
+		metadata[tpuspec.StartupScriptKey] = b.Draft[fleet.FieldStartup]
 	}
 	for i, line := range strings.Split(b.Draft[fleet.FieldMetadata], "\n") {
 		key, value, paired := strings.Cut(line, "=")
@@ -65,7 +67,7 @@ func (b *builder) settings(field fleet.Field, line string, keys ...string) map[s
 		if !paired && i == 0 {
 			key, value = keys[0], part
 		}
-		if key = fleet.Keyword(key); slices.Contains(keys, key) && strings.TrimSpace(value) != "" {
+		if key = text.Keyword(key); slices.Contains(keys, key) && strings.TrimSpace(value) != "" {
 			set[key] = strings.TrimSpace(value)
 		} else if key != "" {
 			b.problems.Addf(field, "%q is not understood. Write key=value, where the keys are %s.", strings.TrimSpace(part), strings.Join(keys, ", "))

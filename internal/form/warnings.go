@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 // Warnings are doubts about a spec that do not stop it from being sent. The catalogue may be empty.
-func Warnings(target fleet.Name, spec *fleet.Spec, catalogue fleet.Catalogue) fleet.Problems {
+func Warnings(target fleet.Name, spec *tpuspec.Spec, catalogue fleet.Catalogue) fleet.Problems {
 	var warnings fleet.Problems
-	shape, node := fleet.ShapeOf(spec), fleet.FirstNode(spec)
+	shape, node := tpuspec.ShapeOf(spec), tpuspec.FirstNode(spec)
 	if node.AcceleratorType != "" && len(catalogue.Types) > 0 && !slices.Contains(catalogue.Types, node.AcceleratorType) {
 		warnings.Addf(fleet.FieldType, "Google does not list %s in %s.", node.AcceleratorType, target.Zone)
 	}
@@ -24,7 +26,7 @@ func Warnings(target fleet.Name, spec *fleet.Spec, catalogue fleet.Catalogue) fl
 	}
 	if meant := familiesOf(node.RuntimeVersion); shape.Known() && len(meant) > 0 && !slices.Contains(meant, shape.Family) {
 		warnings.Addf(fleet.FieldRuntime, "The runtime %s is made for %s. For %s, Google's is %s.",
-			node.RuntimeVersion, fleet.Listed(meant), shape.Family, shape.DefaultRuntime())
+			node.RuntimeVersion, text.Listed(meant), shape.Family, shape.DefaultRuntime())
 	}
 	return append(warnings, misplaced(target, spec)...)
 }
@@ -32,20 +34,20 @@ func Warnings(target fleet.Name, spec *fleet.Spec, catalogue fleet.Catalogue) fl
 var placeInPath = regexp.MustCompile(`(?:zones|regions|locations)/([a-z0-9-]+)/`)
 
 // misplaced finds what a clone or a paste has brought along from another zone or region.
-func misplaced(target fleet.Name, spec *fleet.Spec) (warnings fleet.Problems) {
+func misplaced(target fleet.Name, spec *tpuspec.Spec) (warnings fleet.Problems) {
 	check := func(field fleet.Field, path string) {
 		place := placeInPath.FindStringSubmatch(path)
 		if place != nil && fleet.ValidZone(target.Zone) && !strings.HasPrefix(target.Zone+"-", place[1]+"-") {
 			what := fleet.LastSegment(path)
-			if reservation := fleet.ParseReservation(path); reservation.Any() {
+			if reservation := tpuspec.ParseReservation(path); reservation.Any() {
 				what = "The reservation of " + reservation.Host
 			}
 			warnings.Addf(field, "%s is in %s, and this request is for %s.", what, place[1], target.Zone)
 		}
 	}
-	node := fleet.FirstNode(spec)
+	node := tpuspec.FirstNode(spec)
 	check(fleet.FieldReservation, spec.ReservationName)
-	for i, network := range fleet.Networks(node) {
+	for i, network := range tpuspec.Networks(node) {
 		if i == 0 {
 			check(fleet.FieldSubnetwork, network.Subnetwork)
 		} else {

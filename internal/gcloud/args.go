@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/shell"
+	"tpuboard/internal/text"
 )
 
 type flagKind int
@@ -20,7 +22,7 @@ type flagInfo struct {
 	kind  flagKind
 }
 
-// createFlags are those of both tracks, and gcloud's global ones. Flags with no field do not shape the request.
+// createFlags are the flags of the stable and alpha commands, and gcloud's global ones. Those with no field do not affect the request.
 func createFlags() map[string]flagInfo {
 	return map[string]flagInfo{
 		"project": {field: fleet.FieldProject}, "zone": {field: fleet.FieldZone},
@@ -72,7 +74,7 @@ type commandLine struct {
 	flags []flag
 }
 
-func splitArgs(args []string, gaps *gaps) commandLine {
+func splitArgs(args []string, gaps *shell.Gaps) commandLine {
 	var line commandLine
 	known, secret := createFlags(), false
 	for i := 0; i < len(args); i++ {
@@ -84,14 +86,14 @@ func splitArgs(args []string, gaps *gaps) commandLine {
 		}
 		var f flag
 		f.typed, f.value, f.hasValue = strings.Cut(args[i], "=")
-		f.name = fleet.Keyword(f.typed)
+		f.name = text.Keyword(f.typed)
 		if name, negated := strings.CutPrefix(f.name, "no-"); negated && known[name].kind == isSwitch && !f.hasValue {
 			f.name, f.value, f.hasValue = name, "false", true
 		}
 		f.flagInfo, f.known = known[f.name]
 		if next := i + 1; !f.hasValue && f.kind != isSwitch && next < len(args) && !isFlag(args[next]) {
-			// An unknown flag may have a value, which is not worth a second problem. It must not swallow the id.
-			if at := line.after("create"); f.known || at >= 0 && at < len(line.words) && !gaps.in(args[next]) {
+			// An unknown flag takes the next word as its value, so that one mistake gives one problem, unless that word may be the id.
+			if at := line.after("create"); f.known || at >= 0 && at < len(line.words) && !gaps.In(args[next]) {
 				f.value, f.hasValue, i = args[next], true, next
 			}
 		}
@@ -107,7 +109,7 @@ func (c commandLine) after(path ...string) int {
 	const longestPath = 8
 	for end := len(path); end <= min(len(c.words), longestPath); end++ {
 		if slices.EqualFunc(c.words[end-len(path):end], path, func(w word, name string) bool {
-			return len(w.text) == len(name) && fleet.Keyword(w.text) == name
+			return len(w.text) == len(name) && text.Keyword(w.text) == name
 		}) {
 			return end
 		}

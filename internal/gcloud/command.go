@@ -10,7 +10,11 @@ import (
 	"unicode"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
+
+const codeFence = "```"
 
 // printer gathers the flags of one command.
 type printer struct {
@@ -19,21 +23,21 @@ type printer struct {
 	alpha   bool
 }
 
-// Command prints a create command, on the stable track where that can express the spec. What gcloud cannot
-// express is named in omitted, and in a leading comment that Read reports. So are the keys of withheld metadata, in the comment alone.
-func Command(target fleet.Name, spec *fleet.Spec, withholdMetadata bool) (command string, omitted []string) {
-	if canonical, err := fleet.CanonicalIn(target.Project, spec); err == nil {
+// Command prints a create command. It uses gcloud alpha only if the spec needs it. What gcloud cannot express is
+// listed in omitted, and in a leading comment that Read reports. The keys of withheld metadata get such a comment too.
+func Command(target fleet.Name, spec *tpuspec.Spec, withholdMetadata bool) (command string, omitted []string) {
+	if canonical, err := tpuspec.CanonicalIn(target.Project, spec); err == nil {
 		spec = canonical
 	}
 	var p printer
 	p.value("project", target.Project)
 	p.value("zone", target.Zone)
 	p.nodeNames(target, spec)
-	node := fleet.FirstNode(spec)
+	node := tpuspec.FirstNode(spec)
 	p.node(node)
 	p.window(spec)
 	p.reservation(target, spec.ReservationName)
-	p.tier(spec) // after all else that can call for the alpha track
+	p.tier(spec) // its flags depend on whether the ones above need gcloud alpha
 	var withheld []string
 	if withholdMetadata {
 		withheld = slices.Sorted(maps.Keys(node.Metadata))
@@ -92,17 +96,17 @@ func (p *printer) omit(used bool, what string) {
 }
 
 // quote uses $'…' for what a clipboard, a terminal or a code fence would change.
-func quote(text string) string {
-	fragile := func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsControl(r) && r != '\n' }
-	if !strings.ContainsFunc(text, fragile) && !strings.Contains(text, fence) {
-		return fleet.ShellWord(text)
+func quote(value string) string {
+	isControl := func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsControl(r) && r != '\n' }
+	if !strings.ContainsFunc(value, isControl) && !strings.Contains(value, codeFence) {
+		return text.ShellWord(value)
 	}
 	var quoted strings.Builder
-	for _, r := range text {
+	for _, r := range value {
 		switch at := strings.IndexRune("\n\r\t\\'", r); {
 		case at >= 0:
 			quoted.WriteString(`\` + `nrt\'`[at:at+1])
-		case fragile(r) || r == '`' || r == '!':
+		case isControl(r) || r == '`' || r == '!':
 			fmt.Fprintf(&quoted, `\x%02x`, r)
 		default:
 			quoted.WriteRune(r)
@@ -113,8 +117,8 @@ func quote(text string) string {
 
 // flagDuration keeps fractions in seconds alone, because gcloud rounds them wrongly beside larger units.
 func flagDuration(wire string) string {
-	if length := fleet.ReadDuration(wire); length > 0 && length%time.Second == 0 {
-		return fleet.ExactDuration(length)
+	if length := text.ReadDuration(wire); length > 0 && length%time.Second == 0 {
+		return text.ExactDuration(length)
 	}
 	return wire
 }

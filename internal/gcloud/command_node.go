@@ -9,10 +9,12 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
-func (p *printer) nodeNames(target fleet.Name, spec *fleet.Spec) {
-	nodeSpecs := fleet.NodeSpecs(spec)
+func (p *printer) nodeNames(target fleet.Name, spec *tpuspec.Spec) {
+	nodeSpecs := tpuspec.NodeSpecs(spec)
 	p.omit(len(nodeSpecs) > 1, "every node but the first")
 	first := append(nodeSpecs, &tpu.NodeSpec{})[0]
 	params := first.MultiNodeParams
@@ -98,7 +100,7 @@ func (p *printer) dataDisks(disks []*tpu.AttachedDisk) {
 		}
 		settings := map[string]string{"source": disk.SourceDisk}
 		if isSpecified(disk.Mode) {
-			settings["mode"] = fleet.Keyword(disk.Mode)
+			settings["mode"] = text.Keyword(disk.Mode)
 		}
 		p.settings("data-disk", settings)
 		p.omit(len(disk.WorkerIds) > 0, "the workers of a data disk")

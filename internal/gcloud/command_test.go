@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func job() fleet.Name {
@@ -79,6 +80,6 @@ func TestWhatIsLeftOutComesBackAsAProblem(t *testing.T) {
 }
 
 func TestCommandOfAnEmptySpec(t *testing.T) {
-	command, _ := Command(fleet.Name{}, &fleet.Spec{}, false)
+	command, _ := Command(fleet.Name{}, &tpuspec.Spec{}, false)
 	wantProblems(t, read(command), "placeholder", "no zone", "no runtime")
 }

@@ -8,9 +8,11 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
-func (p *printer) window(spec *fleet.Spec) {
+func (p *printer) window(spec *tpuspec.Spec) {
 	policy := cmp.Or(spec.QueueingPolicy, &tpu.QueueingPolicy{})
 	interval := cmp.Or(policy.ValidInterval, &tpu.Interval{})
 	p.value("valid-after-duration", flagDuration(policy.ValidAfterDuration))
@@ -24,7 +26,7 @@ func (p *printer) window(spec *fleet.Spec) {
 }
 
 func (p *printer) reservation(target fleet.Name, name string) {
-	reservation := fleet.ParseReservation(name)
+	reservation := tpuspec.ParseReservation(name)
 	kind, host, _ := strings.Cut(reservation.Host, "s/")
 	if name == reservation.Host+"/locations/"+target.Zone+"/reservations/-" && slices.Contains(reservationHosts(), kind) {
 		p.value("reservation-host-"+kind, host)
@@ -33,19 +35,19 @@ func (p *printer) reservation(target fleet.Name, name string) {
 	}
 }
 
-func (p *printer) tier(spec *fleet.Spec) {
+func (p *printer) tier(spec *tpuspec.Spec) {
 	guaranteed := cmp.Or(spec.Guaranteed, &tpu.Guaranteed{})
 	spot, bestEffort := spec.Spot != nil, spec.BestEffort != nil
-	reserved := guaranteed.Reserved || fleet.ParseReservation(spec.ReservationName).Any()
-	if fleet.FirstNode(spec).SchedulingConfig != nil {
-		// No flag sets a node's own tier. The request's is the nearest, and keeps the command from buying on demand.
+	reserved := guaranteed.Reserved || tpuspec.ParseReservation(spec.ReservationName).Any()
+	if tpuspec.FirstNode(spec).SchedulingConfig != nil {
+		// No flag sets a node's own tier. Give that tier to the request instead, or the command would ask for on-demand capacity.
 		p.omit(true, "the scheduling settings of the node")
-		tier := fleet.TierOf(spec, fleet.V2Alpha1)
+		tier := tpuspec.TierOf(spec, tpuspec.V2Alpha1)
 		spot, bestEffort = tier == fleet.Spot, tier == fleet.BestEffort
 		reserved = reserved || tier == fleet.Reserved && spec.ReservationName == ""
 	}
 	p.alpha = p.alpha || bestEffort
-	p.alphaValue("provisioning-model", fleet.Keyword(spec.ProvisioningModel))
+	p.alphaValue("provisioning-model", text.Keyword(spec.ProvisioningModel))
 	p.toggle("spot", spot)
 	if spot && p.alpha && spec.ProvisioningModel == "" { // alpha would add STANDARD, which Google refuses beside spot
 		p.value("provisioning-model", "spot")

@@ -9,31 +9,32 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
-// create turns the flags of queued-resources create into a draft. Either track's flags are taken on both.
+// create turns the flags of queued-resources create into a draft. It accepts the alpha flags on the stable command too.
 type create struct {
 	*draft
 	flags map[string][]flag
 	file  func(name string) string
 }
 
-// read takes the position of the id among the words, and gcloud's own settings.
+// read fills the draft. at is the position of the id among the words; project and zone apply if no flag gives them.
 func (c *create) read(line commandLine, at int, project, zone string) {
 	c.collect(line.flags)
 	project, zone = cmp.Or(c.last("project").value, project), cmp.Or(c.last("zone").value, zone)
 	for i, word := range line.words {
 		switch name, err := fleet.ParseName(word.text); {
-		case i == at && err == nil && !name.IsNode():
+		case i == at && err == nil && name.IsRequest():
 			project, zone = name.Project, name.Zone
 			c.setID(name.ID)
 		case i == at && !strings.HasPrefix(word.text, "[-"):
 			c.setID(word.text)
-		case i >= at || c.gaps.in(word.text):
+		case i >= at || c.gaps.In(word.text):
 			c.reportStray(word)
 		}
 	}
-	c.place(project, zone)
+	c.setLocation(project, zone)
 	c.Spec.Tpu = &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{c.nodeSpec()}}
 	c.readTier()
 	c.readReservation()
@@ -52,7 +53,7 @@ func (c *create) collect(flags []flag) {
 		case !f.hasValue:
 			c.Problems.Addf(f.field, "%s has no value. Give it one, or remove it.", f.typed)
 		case f.name == "flags-file":
-			c.Problems.Addf("", "The flags in the file %s are not in the paste. Write them out in the command.", short(f.value))
+			c.Problems.Addf("", "The flags in the file %s are not in the paste. Write them out in the command.", excerpt(f.value))
 		default:
 			if len(earlier) > 0 && f.kind != repeats && f.field != "" && earlier[len(earlier)-1].value != f.value {
 				c.Problems.Addf(f.field, "--%s is given more than once. As in gcloud, only the last counts; check that you mean it.", f.name)
@@ -64,33 +65,33 @@ func (c *create) collect(flags []flag) {
 
 func (c *create) reportUnknown(f flag) {
 	name, _, _ := strings.Cut(f.typed, " ") // what follows a quoted space may be a secret
-	if why := c.gaps.why(name); why != "" {
+	if why := c.gaps.Why(name); why != "" {
 		c.Problems.Addf("", "A flag could not be read, because %s. Check what it would add.", why)
 		return
 	}
 	if len(c.Problems) > maxProblems { // the search for a likely flag is slow, and this would not be shown
-		c.Problems.Addf("", "%s is not a flag of queued-resources create.", short(name))
+		c.Problems.Addf("", "%s is not a flag of queued-resources create.", excerpt(name))
 		return
 	}
-	if meant, field := likelyFlag(fleet.Keyword(name)); meant != "" {
-		c.Problems.Addf(field, "%s is not a flag of queued-resources create, so it was not applied. Did you mean --%s?", short(name), meant)
+	if meant, field := likelyFlag(text.Keyword(name)); meant != "" {
+		c.Problems.Addf(field, "%s is not a flag of queued-resources create, so it was not applied. Did you mean --%s?", excerpt(name), meant)
 		return
 	}
-	c.Problems.Addf("", "%s is not a flag of queued-resources create, so it was not applied. Correct or remove it.", short(name))
+	c.Problems.Addf("", "%s is not a flag of queued-resources create, so it was not applied. Correct or remove it.", excerpt(name))
 }
 
 func (c *create) reportStray(stray word) {
-	switch why := c.gaps.why(stray.text); {
+	switch why := c.gaps.Why(stray.text); {
 	case why != "":
 		c.Problems.Addf("", "Part of the command could not be read, because %s. It may hold more flags, such as the tier; check them.", why)
 	case strings.HasPrefix(stray.text, "[-"):
 		choice, _, _ := strings.Cut(stray.text, "=")
-		c.Problems.Addf("", "%s is a manual's way to offer a choice, so it was not applied. Write the flag that you want, without brackets.", short(choice))
+		c.Problems.Addf("", "%s is a manual's way to offer a choice, so it was not applied. Write the flag that you want, without brackets.", excerpt(choice))
 	case stray.secret:
 		c.Problems.Addf("", "Words after --metadata or an unknown flag belong to no flag. If they are part of a value, put it in quotes.")
 	default:
 		text, _, _ := strings.Cut(stray.text, "=")
-		c.Problems.Addf("", "The word %s belongs to no flag. Remove it, or put the value that it is part of in quotes.", short(text))
+		c.Problems.Addf("", "The word %s belongs to no flag. Remove it, or put the value that it is part of in quotes.", excerpt(text))
 	}
 }
 
@@ -106,22 +107,24 @@ func (c *create) given(name string) bool { return c.last(name).value != "" }
 
 func (c *create) value(name string) string {
 	f := c.last(name)
-	return c.name(f.field, "--"+name, f.value)
+	return c.identifier(f.field, "--"+name, f.value)
 }
 
-func (c *create) on(name string) bool { return c.truth(c.last(name).field, "--"+name, c.value(name)) }
+func (c *create) switchedOn(name string) bool {
+	return c.parseBool(c.last(name).field, "--"+name, c.value(name))
+}
 
-func (d *draft) truth(field fleet.Field, label, value string) bool {
+func (d *draft) parseBool(field fleet.Field, label, value string) bool {
 	on, err := strconv.ParseBool(strings.ToLower(value))
 	if err != nil && value != "" {
-		d.Problems.Addf(field, "%s is true or false, not %q.", label, short(value))
+		d.Problems.Addf(field, "%s is true or false, not %q.", label, excerpt(value))
 	}
 	return on
 }
 
 func (d *draft) choice(field fleet.Field, label, value string, choices ...string) string {
-	if value != "" && !slices.Contains(choices, fleet.Keyword(value)) {
-		d.Problems.Addf(field, "%s is one of %s, not %q.", label, strings.Join(choices, ", "), short(value))
+	if value != "" && !slices.Contains(choices, text.Keyword(value)) {
+		d.Problems.Addf(field, "%s is one of %s, not %q.", label, strings.Join(choices, ", "), excerpt(value))
 		return ""
 	}
 	return enum(value)

@@ -7,6 +7,7 @@ import (
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func (c *create) nodeSpec() *tpu.NodeSpec {
@@ -20,10 +21,10 @@ func (c *create) nodeSpec() *tpu.NodeSpec {
 	if !c.given("node-count") {
 		return nodeSpec
 	}
-	text := c.value("node-count")
-	count, err := strconv.ParseInt(text, 10, 32)
-	if text != "" && (err != nil || count < 2) {
-		c.Problems.Addf(fleet.FieldSlices, "--node-count is a whole number from 2 up, not %q. For one slice, use --node-id.", short(text))
+	given := c.value("node-count")
+	count, err := strconv.ParseInt(given, 10, 32)
+	if given != "" && (err != nil || count < 2) {
+		c.Problems.Addf(fleet.FieldSlices, "--node-count is a whole number from 2 up, not %q. For one slice, use --node-id.", excerpt(given))
 		count = 0
 	}
 	nodeSpec.MultiNodeParams = &tpu.MultiNodeParams{
@@ -45,18 +46,19 @@ func (c *create) node() *tpu.Node {
 		Metadata:              c.metadata(),
 		DataDisks:             c.dataDisks(),
 		BootDiskConfig:        c.bootDisk(),
-		AutocheckpointEnabled: c.on("autocheckpoint-enabled"),
+		AutocheckpointEnabled: c.switchedOn("autocheckpoint-enabled"),
 	}
 	node.Description, _ = c.freeText(fleet.FieldDescription, "--description", c.last("description").value)
 	if email, scopes := c.value("service-account"), c.names("scopes"); email != "" || scopes != nil {
 		node.ServiceAccount = &tpu.ServiceAccount{Email: email, Scope: scopes}
 	}
-	if c.on("shielded-secure-boot") {
+	if c.switchedOn("shielded-secure-boot") {
 		node.ShieldedInstanceConfig = &tpu.ShieldedInstanceConfig{EnableSecureBoot: true}
 	}
-	if node.NetworkConfigs = c.networks(); node.NetworkConfigs == nil {
+	node.NetworkConfigs = c.networks()
+	if node.NetworkConfigs == nil {
 		// gcloud asks for external addresses unless told not to. The API's default is the opposite.
-		node.NetworkConfig = &tpu.NetworkConfig{Network: c.value("network"), Subnetwork: c.value("subnetwork"), EnableExternalIps: !c.on("internal-ips")}
+		node.NetworkConfig = &tpu.NetworkConfig{Network: c.value("network"), Subnetwork: c.value("subnetwork"), EnableExternalIps: !c.switchedOn("internal-ips")}
 	}
 	return node
 }
@@ -70,7 +72,7 @@ func (c *create) acceleratorConfig() *tpu.AcceleratorConfig {
 	spelling := c.value("type")
 	family, known := fleet.FindFamily(spelling)
 	if spelling != "" && !known {
-		c.Problems.Addf(fleet.FieldFamily, "--type is a family, such as v5p or v6e, not %q.", short(spelling))
+		c.Problems.Addf(fleet.FieldFamily, "--type is a family, such as v5p or v6e, not %q.", excerpt(spelling))
 	}
 	return &tpu.AcceleratorConfig{Type: family.ConfigType, Topology: strings.ReplaceAll(strings.ToLower(c.value("topology")), "×", "x")}
 }
@@ -78,7 +80,7 @@ func (c *create) acceleratorConfig() *tpu.AcceleratorConfig {
 func (c *create) labels() map[string]string {
 	labels := map[string]string{}
 	for _, pair := range c.pairs(c.last("labels")) {
-		key, value := c.name(fleet.FieldLabels, "A label's key", pair.key), c.name(fleet.FieldLabels, "The label "+short(pair.key), pair.value)
+		key, value := c.identifier(fleet.FieldLabels, "A label's key", pair.key), c.identifier(fleet.FieldLabels, "The label "+excerpt(pair.key), pair.value)
 		if key != "" && (value != "" || pair.value == "") {
 			labels[key] = value
 		}
@@ -104,7 +106,7 @@ func (c *create) metadata() map[string]string {
 
 func (d *draft) addMetadata(metadata map[string]string, key, value string) {
 	field := fleet.FieldMetadata
-	if key == fleet.StartupScriptKey {
+	if key == tpuspec.StartupScriptKey {
 		field = fleet.FieldStartup
 	}
 	label := "The metadata value of " + key
@@ -133,7 +135,7 @@ func (c *create) dataDisks() []*tpu.AttachedDisk {
 
 func (c *create) bootDisk() *tpu.BootDiskConfig {
 	settings := c.settings(c.last("boot-disk"), "kms-key", "confidential-compute")
-	disk := &tpu.BootDiskConfig{EnableConfidentialCompute: c.truth(fleet.FieldBootPrivate, "confidential-compute", settings["confidential-compute"])}
+	disk := &tpu.BootDiskConfig{EnableConfidentialCompute: c.parseBool(fleet.FieldBootPrivate, "confidential-compute", settings["confidential-compute"])}
 	if key := settings["kms-key"]; key != "" {
 		disk.CustomerEncryptionKey = &tpu.CustomerEncryptionKey{KmsKeyName: key}
 	} else if !disk.EnableConfidentialCompute {
@@ -151,7 +153,7 @@ func (c *create) networks() []*tpu.NetworkConfig {
 		settings := c.settings(f, "network", "subnetwork", "external-ips")
 		networks = append(networks, &tpu.NetworkConfig{
 			Network: settings["network"], Subnetwork: settings["subnetwork"],
-			EnableExternalIps: c.truth(f.field, "external-ips", settings["external-ips"]),
+			EnableExternalIps: c.parseBool(f.field, "external-ips", settings["external-ips"]),
 		})
 	}
 	return networks

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // specWith is the spec of the plain command, with more fields on the request and on its node.
@@ -31,6 +32,12 @@ func TestFlags(t *testing.T) {
 		{"--valid-after-duration=1h --valid-until-duration=1d", `"queueingPolicy": {"validInterval": {"startTime": "2031-05-02T13:00:00Z", "endTime": "2031-05-03T12:00:00Z"}},`, ""},
 		{"--labels 'a=1, b=' --tags=x,y,", "", `"labels": {"a": "1", "b": ""}, "tags": ["x", "y"],`},
 		{"--metadata='^::^a=1,2::b= x=y '", "", `"metadata": {"a": "1,2", "b": " x=y "},`},
+		{"--valid-until-duration 2d6h", `"queueingPolicy": {"validUntilDuration": "194400s"},`, ""},
+		{"--valid-after-time 2031-06-01T08:00:00Z --valid-until-time 2031-06-02T08:00:00Z", `"queueingPolicy": {"validInterval": {"startTime": "2031-06-01T08:00:00Z", "endTime": "2031-06-02T08:00:00Z"}},`, ""},
+		{"--provisioning-model=FLEX_START", `"provisioningModel": "FLEX_START",`, ""},
+		{"--service-account sa@lab.iam.gserviceaccount.com --scopes=a,b", "", `"serviceAccount": {"email": "sa@lab.iam.gserviceaccount.com", "scope": ["a", "b"]},`},
+		{"--network=n --subnetwork=s --internal-ips --shielded-secure-boot", "", `"networkConfig": {"network": "n", "subnetwork": "s"}, "shieldedInstanceConfig": {"enableSecureBoot": true},`},
+		{`--description="l'été, 試験"`, "", `"description": "l'été, 試験",`},
 		{"--range=10.0.0.0/29 --autocheckpoint-enabled", "", `"cidrBlock": "10.0.0.0/29", "autocheckpointEnabled": true,`},
 		{"--data-disk source=d --data-disk=mode=READ_ONLY,source=e", "", `"dataDisks": [{"sourceDisk": "d"}, {"sourceDisk": "e", "mode": "READ_ONLY"}],`},
 		{"--boot-disk confidential-compute=True,kms-key=k", "", `"bootDiskConfig": {"enableConfidentialCompute": true, "customerEncryptionKey": {"kmsKeyName": "k"}},`},
@@ -42,6 +49,13 @@ func TestFlags(t *testing.T) {
 			wantSpec(t, got.Requests[0].Spec, specWith(c.request, c.node))
 		})
 	}
+}
+
+func TestSlicesByFamilyAndTopology(t *testing.T) {
+	got := read(verb + `job --zone=us-east5-a --runtime-version=rt --type="v4" --topology="2x4x4" --node-count=3 --node-prefix=w`)
+	wantClean(t, got, 1)
+	wantSpec(t, got.Requests[0].Spec, `{"tpu": {"nodeSpec": [{"multiNodeParams": {"nodeCount": 3, "nodeIdPrefix": "w"}, "node": {
+		"acceleratorConfig": {"type": "V4", "topology": "2x4x4"}, "runtimeVersion": "rt", "networkConfig": {"enableExternalIps": true}}}]}}`)
 }
 
 func TestReservationKeepsItsHost(t *testing.T) {
@@ -94,7 +108,7 @@ func TestProblemsNameTheirField(t *testing.T) {
 	} {
 		t.Run(c.flags, func(t *testing.T) {
 			got := read(plain + c.flags)
-			if len(got.Requests) != 1 || got.Requests[0].Target.ID != "job" || fleet.FirstNode(got.Requests[0].Spec).RuntimeVersion != "rt" {
+			if len(got.Requests) != 1 || got.Requests[0].Target.ID != "job" || tpuspec.FirstNode(got.Requests[0].Spec).RuntimeVersion != "rt" {
 				t.Fatalf("the rest was not filled in: [%s] %s", summary(got), messages(got))
 			}
 			if problems := got.Requests[0].Problems; len(problems) != 1 || problems[0].Field != c.field || !strings.Contains(problems[0].Message, c.words) {
@@ -113,7 +127,7 @@ func TestMissingPartsAreNamed(t *testing.T) {
 	}
 }
 
-func TestAGapSparesItsNeighbours(t *testing.T) {
+func TestAGapLeavesOtherItemsIntact(t *testing.T) {
 	got := read(plain + "--labels=team=ml,owner=$USER --tags=$TAG,ssh --project=$P")
 	wantDrafts(t, got, "/us-east5-a/job on-demand", "$USER")
 	wantSpec(t, got.Requests[0].Spec, specWith("", `"labels": {"team": "ml"}, "tags": ["ssh"],`))

@@ -17,20 +17,20 @@ func (c *create) readTier() {
 	spec := c.Spec
 	spec.ProvisioningModel = c.choice(fleet.FieldTier, "--provisioning-model", c.value("provisioning-model"),
 		"standard", "spot", "reservation-bound", "flex-start")
-	if c.on("spot") {
+	if c.switchedOn("spot") {
 		spec.Spot = &tpu.Spot{}
 	}
-	if c.on("best-effort") {
+	if c.switchedOn("best-effort") {
 		spec.BestEffort = &tpu.BestEffort{}
 	}
-	reserved, minimum := c.on("reserved"), wireDuration(c.length("min-duration"))
-	if c.on("guaranteed") || reserved || c.given("min-duration") {
+	reserved, minimum := c.switchedOn("reserved"), wireDuration(c.durationFlag("min-duration"))
+	if c.switchedOn("guaranteed") || reserved || c.given("min-duration") {
 		spec.Guaranteed = &tpu.Guaranteed{Reserved: reserved, MinDuration: minimum}
 	}
-	if length := c.length("max-run-duration"); length != 0 {
+	if length := c.durationFlag("max-run-duration"); length != 0 {
 		spec.RunDuration = &tpu.RunDuration{MaxRunDuration: wireDuration(length)}
 	}
-	// A form has room for one tier, so it would hide the other.
+	// The form shows only one tier, so a second would go unnoticed.
 	tiers := 0
 	for _, asked := range []bool{
 		spec.Spot != nil || spec.ProvisioningModel == "SPOT", spec.BestEffort != nil, spec.ProvisioningModel == "FLEX_START",
@@ -65,14 +65,14 @@ func (c *create) readReservation() {
 	}
 }
 
-func (c *create) length(name string) time.Duration {
-	return c.duration(c.last(name).field, "--"+name, c.value(name))
+func (c *create) durationFlag(name string) time.Duration {
+	return c.parseDuration(c.last(name).field, "--"+name, c.value(name))
 }
 
-// bound reads one end of the window, as a wait or as a time.
-func (c *create) bound(name string) (time.Duration, time.Time) {
+// windowBound reads one end of the window, as a wait or as a time.
+func (c *create) windowBound(name string) (time.Duration, time.Time) {
 	c.exclusive(name+"-time", name+"-duration")
-	wait, moment := c.length(name+"-duration"), c.moment(c.last(name+"-time").field, "--"+name+"-time", c.value(name+"-time"))
+	wait, moment := c.durationFlag(name+"-duration"), c.parseTime(c.last(name+"-time").field, "--"+name+"-time", c.value(name+"-time"))
 	if !moment.IsZero() {
 		return 0, moment
 	}
@@ -80,8 +80,8 @@ func (c *create) bound(name string) (time.Duration, time.Time) {
 }
 
 func (c *create) readWindow() {
-	afterWait, after := c.bound("valid-after")
-	untilWait, until := c.bound("valid-until")
+	afterWait, after := c.windowBound("valid-after")
+	untilWait, until := c.windowBound("valid-until")
 	switch hasStart, hasEnd := afterWait != 0 || !after.IsZero(), untilWait != 0 || !until.IsZero(); {
 	case hasStart && hasEnd: // the API takes both bounds only as times
 		c.Spec.QueueingPolicy = &tpu.QueueingPolicy{ValidInterval: &tpu.Interval{

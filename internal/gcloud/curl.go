@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/shell"
 )
 
 var (
@@ -14,25 +15,27 @@ var (
 	dataFlag      = regexp.MustCompile(`(?s)^(?:-[sSfLivk]*d(.*)|--(?:data|data-raw|data-binary|data-ascii|json)(?:=(.*))?)$`)
 )
 
-// readCurl reads a POST that creates a queued resource. Headers are never looked at: they hold the token.
-func (s *shell) readCurl(call *invocation) *draft {
+// readCurl returns a draft if the command posts a queued resource, and a problem if it posts a node.
+// Headers are never looked at: they hold the token.
+func (r *reader) readCurl(command *shell.Command) (*draft, string) {
 	var bodies, address, others []string
-	for i := 0; i < len(call.args); i++ {
-		arg := call.args[i]
+	for i := 0; i < len(command.Args); i++ {
+		arg := command.Args[i]
 		if data := dataFlag.FindStringSubmatch(arg); data != nil {
 			body := data[1] + data[2]
-			if body == "" && i+1 < len(call.args) {
+			if body == "" && i+1 < len(command.Args) {
 				i++
-				body = call.args[i]
+				body = command.Args[i]
 			}
 			if name, isFile := strings.CutPrefix(body, "@"); isFile {
-				body = s.file(name, call.input)
+				body = command.File(name)
 			}
 			bodies = append(bodies, body)
 		} else if slices.Contains([]string{"-H", "--header", "--oauth2-bearer", "-u", "--user", "-o", "--output"}, arg) {
 			i++
 		} else if match := collectionURL.FindStringSubmatch(strings.TrimSpace(arg)); match != nil {
-			if address = match; address[1] == "" {
+			address = match
+			if address[1] == "" {
 				others = append(others, arg)
 			}
 		} else {
@@ -41,16 +44,16 @@ func (s *shell) readCurl(call *invocation) *draft {
 	}
 	switch {
 	case len(bodies) == 0:
-		return nil
+		return nil, ""
 	case address == nil && !documentKeys.MatchString(bodies[0]):
-		return nil
+		return nil, ""
 	case address != nil && address[3] == string(fleet.Nodes):
 		if address[1] != "" {
-			s.reportNode("The curl call on line %d makes", s.line)
+			return nil, nodeProblem("The curl call on line %d makes", command.Line)
 		}
-		return nil
+		return nil, ""
 	}
-	d := s.newDraft()
+	d := r.newDraft(command.Gaps)
 	if len(bodies) > 1 {
 		d.Problems.Addf("", "The curl call has more than one body, and only the first was read. Join them into one.")
 	}
@@ -58,25 +61,25 @@ func (s *shell) readCurl(call *invocation) *draft {
 	if address != nil {
 		name = fleet.Name{Project: address[1], Zone: address[2], ID: d.queryID(address[4])}
 	}
-	d.settled("", "Part of the curl call", strings.Join(others, " "))
-	s.spend(costOfWord * len(bodies[0]))
+	d.checkKnown("", "Part of the curl call", strings.Join(others, " "))
+	command.CountParsing(bodies[0])
 	d.readBody(name, bodies[0])
-	return d
+	return d, ""
 }
 
 func (d *draft) queryID(query string) (id string) {
 	for item := range strings.SplitSeq(query, "&") {
 		key, value, _ := strings.Cut(item, "=")
-		switch fold(key) {
+		switch normalizeKey(key) {
 		case "queuedresourceid":
-			var err error
-			if id, err = url.QueryUnescape(value); err != nil {
-				id = value
+			id = value
+			if unescaped, err := url.QueryUnescape(value); err == nil {
+				id = unescaped
 			}
 		case "", "requestid", "alt", "prettyprint", "accesstoken", "key":
 		default:
-			if d.settled("", "Part of the address", key) {
-				d.Problems.Addf("", "The address has a parameter %s, which a create does not take. Correct or remove it.", short(key))
+			if d.checkKnown("", "Part of the address", key) {
+				d.Problems.Addf("", "The address has a parameter %s, which a create does not take. Correct or remove it.", excerpt(key))
 			}
 		}
 	}
@@ -84,17 +87,17 @@ func (d *draft) queryID(query string) (id string) {
 }
 
 func (d *draft) readBody(name fleet.Name, body string) {
-	values, failure := parseDocument(document{text: body, line: 1})
+	values, failure := parseDocument(shell.Document{Text: body, Line: 1})
 	switch {
 	case len(values) == 1 && failure == "" && isObject(values[0]):
 		d.readResource(name, values[0])
 		return
-	case !d.settled("", "The body of the curl call", body):
+	case !d.checkKnown("", "The body of the curl call", body):
 	case failure != "":
 		d.Problems.Addf("", "The body of the curl call is not valid JSON: %s. Fix it and paste again.", failure)
 	default:
 		d.Problems.Addf("", "The body of the curl call is not one JSON object. Check its quotes and braces.")
 	}
 	d.setID(name.ID)
-	d.place(name.Project, name.Zone)
+	d.setLocation(name.Project, name.Zone)
 }

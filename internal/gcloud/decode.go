@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 // location is a place in a QueuedResource.
@@ -37,7 +38,7 @@ func (d *draft) decode(target reflect.Value, value json.RawMessage, at location)
 	case kind != reflect.Pointer && kind != reflect.Struct && kind != reflect.Map:
 		d.decodeScalar(target, value, at)
 	case !isObject(value):
-		if d.settled(at.field, at.label(), string(value)) {
+		if d.checkKnown(at.field, at.label(), string(value)) {
 			d.Problems.Addf(at.field, "%s must be an object, such as {}, so it was not applied.", at.label())
 		}
 	case kind == reflect.Map:
@@ -52,13 +53,14 @@ func (d *draft) decode(target reflect.Value, value json.RawMessage, at location)
 
 func (d *draft) decodeList(target reflect.Value, value json.RawMessage, at location) {
 	items := elements(value)
-	if len(items) > fleet.MaxSlices {
-		d.Problems.Addf(at.field, "%s has more than %d items, so it was not read.", at.label(), fleet.MaxSlices)
+	if len(items) > tpuspec.MaxSlices {
+		d.Problems.Addf(at.field, "%s has more than %d items, so it was not read.", at.label(), tpuspec.MaxSlices)
 		return
 	}
 	for _, item := range items {
 		element := reflect.New(target.Type().Elem()).Elem()
-		if d.decode(element, item, at); !element.IsZero() {
+		d.decode(element, item, at)
+		if !element.IsZero() {
 			target.Set(reflect.Append(target, element))
 		}
 	}
@@ -67,14 +69,14 @@ func (d *draft) decodeList(target reflect.Value, value json.RawMessage, at locat
 func (d *draft) decodeObject(target reflect.Value, object json.RawMessage, at location) {
 	seen := map[string]bool{}
 	for _, member := range members(object) {
-		key := strings.Replace(fold(member.key), "multisliceparams", "multinodeparams", 1)
+		key := strings.Replace(normalizeKey(member.key), "multisliceparams", "multinodeparams", 1)
 		field, known := target.Type().FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, key) })
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
 		case isOutput(at.key, key):
-		case !d.settled(at.field, "A field's name", member.key):
+		case !d.checkKnown(at.field, "A field's name", member.key):
 		case !known || name == "-" || name == "":
-			d.Problems.Addf(at.field, "%s is not part of a queued resource, so it was not applied. Correct or remove it.", at.child(short(member.key)).label())
+			d.Problems.Addf(at.field, "%s is not part of a queued resource, so it was not applied. Correct or remove it.", at.child(excerpt(member.key)).label())
 		case seen[key]:
 			d.Problems.Addf(at.child(name).field, "%s is given twice, and only the first was read. Keep one.", at.child(name).label())
 		default:
@@ -101,28 +103,28 @@ func isOutput(parent, key string) bool {
 func (d *draft) decodeMap(object json.RawMessage, at location) map[string]string {
 	entries, seen := map[string]string{}, map[string]bool{}
 	for _, member := range members(object) {
-		entry := location{at.path + "." + short(member.key), at.key, at.field}
+		entry := location{at.path + "." + excerpt(member.key), at.key, at.field}
 		if seen[member.key] {
 			d.Problems.Addf(at.field, "%s is given twice. Keep one.", entry.label())
 		}
 		seen[member.key] = true
 		text, ok := d.decodeText(member.value, entry)
-		if !ok || !d.settled(at.field, "A key of "+at.path, member.key) {
+		if !ok || !d.checkKnown(at.field, "A key of "+at.path, member.key) {
 			continue
 		}
 		if at.field == fleet.FieldMetadata {
 			d.addMetadata(entries, member.key, text)
-		} else if label := d.name(at.field, entry.label(), text); label != "" || text == "" {
+		} else if label := d.identifier(at.field, entry.label(), text); label != "" || text == "" {
 			entries[member.key] = label
 		}
 	}
 	return entries
 }
 
-// decodeText refuses to guess what was written: YAML has already turned no into false, and 1.10 into 1.1.
+// decodeText accepts only a string. Anything else may differ from what was written: YAML has already turned no into false, and 1.10 into 1.1.
 func (d *draft) decodeText(value json.RawMessage, at location) (string, bool) {
 	text, isString := scalarText(value)
-	if !isString && d.settled(at.field, at.label(), text) {
+	if !isString && d.checkKnown(at.field, at.label(), text) {
 		d.Problems.Addf(at.field, "%s must be text, so it was not applied. Put its value in quotes.", at.label())
 	}
 	return text, isString
@@ -143,12 +145,15 @@ func (d *draft) decodeScalar(target reflect.Value, value json.RawMessage, at loc
 	text, _ := scalarText(value)
 	if isObject(value) || strings.HasPrefix(text, "[") {
 		d.Problems.Addf(at.field, "%s takes a single value, so it was not applied.", at.label())
-	} else if text = d.name(at.field, at.label(), text); target.Kind() == reflect.Bool {
-		target.SetBool(d.truth(at.field, at.label(), text))
+		return
+	}
+	text = d.identifier(at.field, at.label(), text)
+	if target.Kind() == reflect.Bool {
+		target.SetBool(d.parseBool(at.field, at.label(), text))
 	} else if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 		target.SetInt(number)
 	} else if text != "" {
-		d.Problems.Addf(at.field, "%s is a whole number, not %q.", at.label(), short(text))
+		d.Problems.Addf(at.field, "%s is a whole number, not %q.", at.label(), excerpt(text))
 	}
 }
 
@@ -160,12 +165,14 @@ func (d *draft) decodeString(value json.RawMessage, at location) string {
 			Nanos   int64 `json:"nanos"`
 		}
 		before := len(d.Problems)
-		if d.decodeObject(reflect.ValueOf(&parts).Elem(), value, at); len(d.Problems) > before {
+		d.decodeObject(reflect.ValueOf(&parts).Elem(), value, at)
+		if len(d.Problems) > before {
 			return ""
-		} else if isTime {
+		}
+		if isTime {
 			return wireTime(time.Unix(parts.Seconds, parts.Nanos))
 		}
-		return wireDuration(d.duration(at.field, at.label(), strconv.FormatFloat(float64(parts.Seconds)+float64(parts.Nanos)/1e9, 'f', -1, 64)+"s"))
+		return wireDuration(d.parseDuration(at.field, at.label(), strconv.FormatFloat(float64(parts.Seconds)+float64(parts.Nanos)/1e9, 'f', -1, 64)+"s"))
 	}
 	if text, isString := scalarText(value); !isString && isInteger(text) && at.key == "workerIds" {
 		return text
@@ -174,7 +181,7 @@ func (d *draft) decodeString(value json.RawMessage, at location) string {
 	switch {
 	case !ok:
 		return ""
-	case at.key == "name" || at.key == "parent": // checked part by part, as the target
+	case at.key == "name" || at.key == "parent": // readResource checks its project, zone and id
 		return strings.TrimSpace(text)
 	case at.key == "description":
 		text, _ = d.freeText(at.field, at.label(), text)
@@ -182,11 +189,12 @@ func (d *draft) decodeString(value json.RawMessage, at location) string {
 	case strings.HasSuffix(text, "_UNSPECIFIED"):
 		return ""
 	}
-	switch text = d.name(at.field, at.label(), text); {
+	text = d.identifier(at.field, at.label(), text)
+	switch {
 	case isDuration:
-		return wireDuration(d.duration(at.field, at.label(), text))
+		return wireDuration(d.parseDuration(at.field, at.label(), text))
 	case isTime:
-		return wireTime(d.moment(at.field, at.label(), text))
+		return wireTime(d.parseTime(at.field, at.label(), text))
 	case slices.Contains([]string{"provisioningModel", "workloadType", "mode", "type"}, at.key):
 		return enum(text)
 	case at.key == "acceleratorType" || at.key == "topology":

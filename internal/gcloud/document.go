@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"tpuboard/internal/shell"
 )
 
 const maxAliases = 4
@@ -21,35 +23,39 @@ var (
 	errorLine = regexp.MustCompile(`line (\d+):`)
 )
 
-// document is YAML or JSON, and the line of the paste on which it starts.
-type document struct {
-	text string
-	line int
-}
-
-// parseDocument returns each value in a document as JSON. A failure is a clause of our own,
+// parseDocument returns each value in a document as JSON. A failure is described in our own words,
 // because the libraries' errors quote the text, which may be a secret.
-func parseDocument(doc document) (values []json.RawMessage, failure string) {
-	if !strings.Contains(doc.text, `"`) && strings.Contains(doc.text, "”:") {
-		doc.text = strings.Map(straight, doc.text)
+func parseDocument(doc shell.Document) (values []json.RawMessage, failure string) {
+	if !strings.Contains(doc.Text, `"`) && strings.Contains(doc.Text, "”:") {
+		doc.Text = strings.Map(straightQuote, doc.Text)
 	}
-	if values, ok := parseJSON(doc.text); ok {
+	if values, ok := parseJSON(doc.Text); ok {
 		return values, ""
 	}
-	for i, text := range separator.Split(doc.text, -1) {
+	for i, text := range separator.Split(doc.Text, -1) {
 		if i > maxRequests {
 			return values, fmt.Sprintf("it holds more than %d documents", maxRequests)
 		}
-		value, failure := parseYAML(document{text, doc.line})
+		value, failure := parseYAML(shell.Document{Text: text, Line: doc.Line})
 		if failure != "" {
 			return values, failure
 		}
 		if string(value) != "null" {
 			values = append(values, value)
 		}
-		doc.line += strings.Count(text, "\n")
+		doc.Line += strings.Count(text, "\n")
 	}
 	return values, ""
+}
+
+func straightQuote(r rune) rune {
+	switch r {
+	case '“', '”', '„':
+		return '"'
+	case '‘', '’', '‚':
+		return '\''
+	}
+	return r
 }
 
 func parseJSON(text string) (values []json.RawMessage, ok bool) {
@@ -63,12 +69,13 @@ func parseJSON(text string) (values []json.RawMessage, ok bool) {
 }
 
 // parseYAML also reads the loose JSON of Google's samples, with single quotes and trailing commas.
-func parseYAML(doc document) (json.RawMessage, string) {
-	if countAliases(doc.text) > maxAliases {
+func parseYAML(doc shell.Document) (json.RawMessage, string) {
+	if countAliases(doc.Text) > maxAliases {
 		return nil, "it has too many YAML aliases, which must be written out"
 	}
-	// The library stops without a word where the first value ends, as at a brace too many. Under a key, what follows is an error.
-	wrapped, err := yaml.YAMLToJSONStrict([]byte("value:\n " + strings.ReplaceAll(doc.text, "\n", "\n ")))
+	// The library silently ignores whatever follows the first value, as after an extra closing brace.
+	// Nesting the document under a key makes that an error.
+	wrapped, err := yaml.YAMLToJSONStrict([]byte("value:\n " + strings.ReplaceAll(doc.Text, "\n", "\n ")))
 	if err == nil {
 		if list := members(wrapped); len(list) == 1 {
 			return list[0].value, ""
@@ -76,7 +83,7 @@ func parseYAML(doc document) (json.RawMessage, string) {
 		return nil, "it holds a character that YAML takes for a line end"
 	}
 	cause := "check the indentation, quotes and commas"
-	switch opened, closed := strings.Count(doc.text, "{"), strings.Count(doc.text, "}"); {
+	switch opened, closed := strings.Count(doc.Text, "{"), strings.Count(doc.Text, "}"); {
 	case strings.Contains(err.Error(), "already set"):
 		cause = "a key is repeated"
 	case strings.Contains(err.Error(), "max depth"):
@@ -86,12 +93,12 @@ func parseYAML(doc document) (json.RawMessage, string) {
 	}
 	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1]) // the pattern admits only digits
-		cause += fmt.Sprintf(" near line %d", doc.line+max(line-2, 0))
+		cause += fmt.Sprintf(" near line %d", doc.Line+max(line-2, 0))
 	}
 	return nil, cause
 }
 
-// countAliases errs on the high side. Each alias can double a document, and the library bounds only their nodes, not their bytes.
+// countAliases may count too many, but never too few. Each alias can double a document, and the library bounds only their nodes, not their bytes.
 func countAliases(text string) (count int) {
 	anchors := map[string]bool{}
 	for _, name := range anchor.FindAllString(text, -1) {
@@ -130,7 +137,7 @@ func members(object json.RawMessage) []member {
 	return list
 }
 
-// elements takes a lone value for a list of one, as Google does.
+// elements treats a single value as a list of one, as Google does.
 func elements(value json.RawMessage) []json.RawMessage {
 	var list []json.RawMessage
 	if json.Unmarshal(value, &list) != nil {
@@ -139,7 +146,7 @@ func elements(value json.RawMessage) []json.RawMessage {
 	return list
 }
 
-// fold makes one key of nodeId, node_id and NodeID.
-func fold(key string) string {
+// normalizeKey gives the same result for nodeId, node_id and NodeID.
+func normalizeKey(key string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", ""), "-", "")
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 const (
@@ -44,6 +44,8 @@ func TestDocumentsAndCurl(t *testing.T) {
 		"Python":          strings.NewReplacer(`"`, "'", "true", "True").Replace(describedJSON),
 		"smart quotes":    strings.NewReplacer(`{"`, "{“", ` "`, " “", `"`, "”").Replace(describedJSON),
 		"curl":            `curl -sS -H "Authorization: Bearer $(gcloud auth print-access-token)" --json '{` + body + `}' "` + address + `&requestId=$R"`,
+		"curl snake case": "curl -d '{" + snake.Replace(body) + "}' " + strings.Replace(address, "queuedResourceId", "queued_resource_id", 1),
+		"node outputs":    describedYAML + "      bootDisk: {}\n      useTpuVm: true\n      queuedResource: q\n      schedulingConfig: {}\n      serviceAccount: {}\n      shieldedInstanceConfig: {}\n",
 		"curl heredoc":    "T=v6e-8\ncurl " + address + " -d @- <<EOF\n{\n" + strings.Replace(body, "v6e-8", "$T", 1) + "\n}\nEOF",
 		"curl pipe":       "cat <<EOF | curl --data-binary @- --url " + address + "\n{" + body + "}\nEOF",
 		"curl file":       "  cat > r.json << 'EOF'\n  {" + body + "}\n  EOF\n  curl -X POST -d@r.json " + address,
@@ -54,7 +56,7 @@ func TestDocumentsAndCurl(t *testing.T) {
 			wantDrafts(t, got, "lab/us-east5-a/job spot", "")
 			spec := got.Requests[0].Spec
 			wantSpec(t, spec, "{"+body+"}")
-			if spec.Name != "" || spec.Tpu.NodeSpec[0].Parent != "" || len(fleet.FirstNode(spec).Labels) > 0 {
+			if spec.Name != "" || spec.Tpu.NodeSpec[0].Parent != "" || len(tpuspec.FirstNode(spec).Labels) > 0 {
 				t.Errorf("outputs remain in %+v", spec)
 			}
 		})
@@ -100,7 +102,7 @@ func TestMetadataOfADescriptionIsData(t *testing.T) {
 	script := "```\n" + plain + "--spot $X\n```\n"
 	got := read(describedYAML + "      metadata:\n        startup-script: |\n          " + strings.ReplaceAll(script, "\n", "\n          "))
 	wantClean(t, got, 1)
-	if text := fleet.FirstNode(got.Requests[0].Spec).Metadata[fleet.StartupScriptKey]; text != script {
+	if text := tpuspec.FirstNode(got.Requests[0].Spec).Metadata[tpuspec.StartupScriptKey]; text != script {
 		t.Errorf("script = %q, want %q", text, script)
 	}
 }
@@ -120,6 +122,7 @@ func TestDocumentProblems(t *testing.T) {
 		"no name":          {yaml("name:", "#"), "/us-east5-a/ spot", "by its number"},
 		"node":             {"acceleratorType: v6e-8\nname: projects/lab/locations/us-east5-a/nodes/n\n", "", "not a queued resource"},
 		"brace too many":   {"curl " + address + ` -d '{"tpu": {}}, "spot": {}}'`, onDemand, "opens 3 braces and closes 4"},
+		"brace too few":    {"curl " + address + ` -d '{"tpu": {}'`, onDemand, "opens 2 braces and closes 1"},
 		"body in a file":   {"curl " + address + " -d @request.json", onDemand, "the file request.json"},
 		"gap in the body":  {"curl " + address + " -d @- <<E\n{" + strings.Replace(body, `"rt"`, `"$RT"`, 1) + "}\nE", spot, "$RT is not set"},
 		"gap for address":  {"curl $URL -d '{" + body + "}'", "lab// spot", "$URL is not set"},

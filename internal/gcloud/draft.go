@@ -3,18 +3,22 @@ package gcloud
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	tpu "google.golang.org/api/tpu/v2alpha1"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/shell"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 var (
-	bracketed = regexp.MustCompile(`<[^<>]+>|\[[^][]+\]|\$?\{+[^{}]*\}+|\$[A-Za-z_]\w*|%\w+%|\.\.\.|…`)
-	// Capitals alone make no placeholder, since ids may have them. These are the nouns that manuals end theirs with.
-	spelledOut = regexp.MustCompile(`(?:^|[/@.:])((?:[A-Z]+[_-])*(?:ID|NAME|NUMBER|PROJECT|ZONE|REGION|LOCATION|TYPE|TOPOLOGY|VERSION|RUNTIME|PREFIX|COUNT|` +
+	bracketPlaceholder = regexp.MustCompile(`<[^<>]+>|\[[^][]+\]|\$?\{+[^{}]*\}+|\$[A-Za-z_]\w*|%\w+%|\.\.\.|…`)
+	// Real ids may have capitals, so a word in capitals is a placeholder only if it ends in one of these nouns, as PROJECT_ID does.
+	capitalPlaceholder = regexp.MustCompile(`(?:^|[/@.:])((?:[A-Z]+[_-])*(?:ID|NAME|NUMBER|PROJECT|ZONE|REGION|LOCATION|TYPE|TOPOLOGY|VERSION|RUNTIME|PREFIX|COUNT|` +
 		`NETWORK|SUBNET|SUBNETWORK|RANGE|ACCOUNT|EMAIL|RESERVATION|MODE|DURATION|TIME|KEY|VALUE|TAGS?|SCOPES?)|(?i:your[_-][\w-]+))(?:$|[/@.:])`)
 	onlyPlaceholder = regexp.MustCompile(`^<[A-Za-z][\w -]{2,60}>$`)
 )
@@ -22,26 +26,26 @@ var (
 // draft is a request being filled in. A value that cannot be used is reported and left empty.
 type draft struct {
 	Request
-	gaps *gaps
+	gaps *shell.Gaps
 	opts Options
 }
 
-func (r *reader) newDraft() *draft {
-	return &draft{Request: Request{Target: fleet.Name{Collection: fleet.Requests}, Spec: &fleet.Spec{}}, gaps: r.gaps, opts: r.opts}
+func (r *reader) newDraft(gaps *shell.Gaps) *draft {
+	return &draft{Request: Request{Target: fleet.Name{Collection: fleet.Requests}, Spec: &tpuspec.Spec{}}, gaps: gaps, opts: r.opts}
 }
 
-// settled reports any gap in a value, without quoting it. The label starts the sentence.
-func (d *draft) settled(field fleet.Field, label, value string) bool {
-	why := d.gaps.why(value)
+// checkKnown returns false, and adds a problem, if a value holds a gap. The problem starts with the label, and never quotes the value.
+func (d *draft) checkKnown(field fleet.Field, label, value string) bool {
+	why := d.gaps.Why(value)
 	if why != "" {
 		d.Problems.Addf(field, "%s could not be read, because %s. Fill it in.", label, why)
 	}
 	return why == ""
 }
 
-// freeText is a description or a metadata value, in which almost anything may be meant.
+// freeText checks a description or a metadata value. One that looks like a placeholder is reported but kept, since it may be meant.
 func (d *draft) freeText(field fleet.Field, label, value string) (string, bool) {
-	if !d.settled(field, label, value) {
+	if !d.checkKnown(field, label, value) {
 		return "", false
 	}
 	if onlyPlaceholder.MatchString(value) {
@@ -50,29 +54,29 @@ func (d *draft) freeText(field fleet.Field, label, value string) (string, bool) 
 	return value, true
 }
 
-// name is a value that names something, and so cannot be a placeholder.
-func (d *draft) name(field fleet.Field, label, value string) string {
-	if !d.settled(field, label, value) {
+// identifier checks a value that names something. A gap or a placeholder is reported, and gives an empty result.
+func (d *draft) identifier(field fleet.Field, label, value string) string {
+	if !d.checkKnown(field, label, value) {
 		return ""
 	}
 	value = strings.TrimSpace(value)
-	placeholder := bracketed.FindString(value)
-	if match := spelledOut.FindStringSubmatch(value); placeholder == "" && match != nil {
+	placeholder := bracketPlaceholder.FindString(value)
+	if match := capitalPlaceholder.FindStringSubmatch(value); placeholder == "" && match != nil {
 		placeholder = match[1]
 	}
 	if placeholder != "" {
-		d.Problems.Addf(field, "%s holds the placeholder %s. Put the real value in its place.", label, short(placeholder))
+		d.Problems.Addf(field, "%s holds the placeholder %s. Put the real value in its place.", label, excerpt(placeholder))
 		return ""
 	}
 	return value
 }
 
-// duration and moment take a value that has been through name. They are zero for an empty or unreadable one.
-func (d *draft) duration(field fleet.Field, label, value string) time.Duration {
+// parseDuration and parseTime take a value that identifier has checked. They return zero for an empty or unreadable one.
+func (d *draft) parseDuration(field fleet.Field, label, value string) time.Duration {
 	if value == "" {
 		return 0
 	}
-	length, err := fleet.ParseDuration(short(strings.TrimPrefix(value, "+")))
+	length, err := text.ParseDuration(excerpt(strings.TrimPrefix(value, "+")))
 	if err != nil {
 		d.Problems.Addf(field, "%s could not be read. %v", label, err)
 	} else if length == 0 {
@@ -81,14 +85,14 @@ func (d *draft) duration(field fleet.Field, label, value string) time.Duration {
 	return length
 }
 
-func (d *draft) moment(field fleet.Field, label, value string) time.Time {
+func (d *draft) parseTime(field fleet.Field, label, value string) time.Time {
 	if value == "" {
 		return time.Time{}
 	}
-	if fromNow, err := fleet.ParseDuration(short(strings.TrimPrefix(value, "+"))); err == nil {
+	if fromNow, err := text.ParseDuration(excerpt(strings.TrimPrefix(value, "+"))); err == nil {
 		return d.opts.Now.Add(fromNow)
 	}
-	moment, err := fleet.ParseTime(short(value), nil) // gcloud would use the zone of a machine that we cannot see
+	moment, err := text.ParseTime(excerpt(value), nil) // gcloud would use the time zone of the user's machine, which is unknown here
 	if err != nil {
 		d.Problems.Addf(field, "%s could not be read. %v", label, err)
 	}
@@ -99,20 +103,20 @@ func wireDuration(length time.Duration) string {
 	if length == 0 {
 		return ""
 	}
-	return fleet.GoogleDuration(length)
+	return text.GoogleDuration(length)
 }
 
 func wireTime(moment time.Time) string {
 	if moment.IsZero() {
 		return ""
 	}
-	return fleet.GoogleTime(moment)
+	return text.GoogleTime(moment)
 }
 
-// place sets the project and zone. Only a project that the paste does not name at all is taken from the options.
-func (d *draft) place(project, zone string) {
-	d.Target.Zone = strings.ToLower(d.name(fleet.FieldZone, "The zone", zone))
-	d.Target.Project = strings.ToLower(d.name(fleet.FieldProject, "The project", project))
+// setLocation sets the project and zone. Only a project that the paste does not name at all is taken from the options.
+func (d *draft) setLocation(project, zone string) {
+	d.Target.Zone = strings.ToLower(d.identifier(fleet.FieldZone, "The zone", zone))
+	d.Target.Project = strings.ToLower(d.identifier(fleet.FieldProject, "The project", project))
 	switch {
 	case project == "" && d.Problems.Of(fleet.FieldProject) == "":
 		d.Target.Project = d.opts.Project
@@ -122,23 +126,28 @@ func (d *draft) place(project, zone string) {
 	}
 }
 
-func (d *draft) setID(id string) { d.Target.ID = d.name(fleet.FieldID, "The id", id) }
+func isInteger(value string) bool {
+	_, err := strconv.Atoi(value)
+	return err == nil
+}
+
+func (d *draft) setID(id string) { d.Target.ID = d.identifier(fleet.FieldID, "The id", id) }
 
 // finish reports what every request needs and this one lacks.
 func (d *draft) finish() Request {
-	if len(fleet.NodeSpecs(d.Spec)) == 0 {
+	if len(tpuspec.NodeSpecs(d.Spec)) == 0 {
 		d.Spec.Tpu = &tpu.Tpu{NodeSpec: []*tpu.NodeSpec{{}}}
 	}
 	for _, nodeSpec := range d.Spec.Tpu.NodeSpec {
 		nodeSpec.Node = cmp.Or(nodeSpec.Node, &tpu.Node{})
 	}
-	fleet.Inputs(d.Spec)
+	tpuspec.Inputs(d.Spec)
 	need := func(field fleet.Field, present bool, what string) {
 		if !present && d.Problems.Of(field) == "" {
 			d.Problems.Addf(field, "The paste gives no %s. Fill it in.", what)
 		}
 	}
-	node := fleet.FirstNode(d.Spec)
+	node := tpuspec.FirstNode(d.Spec)
 	need(fleet.FieldID, d.Target.ID != "", "id for the request")
 	need(fleet.FieldProject, d.Target.Project != "", "project")
 	need(fleet.FieldZone, d.Target.Zone != "", "zone")
@@ -154,5 +163,5 @@ func (d *draft) finish() Request {
 
 // enum spells a choice as the API does: flex-start becomes FLEX_START.
 func enum(choice string) string {
-	return strings.ToUpper(strings.ReplaceAll(fleet.Keyword(choice), "-", "_"))
+	return strings.ToUpper(strings.ReplaceAll(text.Keyword(choice), "-", "_"))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 const (
@@ -16,6 +16,9 @@ const (
 	hardware = " --accelerator-type=v6e-8 --runtime-version=rt "
 	// plain is a whole command, to which a test adds flags.
 	plain = verb + "job --zone=us-east5-a" + hardware
+
+	// firstMark is the first character that package shell uses to mark a gap.
+	firstMark = 0x100000
 )
 
 func now() time.Time { return time.Date(2031, 5, 2, 12, 0, 0, 0, time.UTC) }
@@ -35,7 +38,7 @@ func summary(result Result) string {
 	var drafts []string
 	for _, request := range result.Requests {
 		target := request.Target
-		drafts = append(drafts, target.Project+"/"+target.Zone+"/"+target.ID+" "+string(fleet.TierOf(request.Spec, fleet.V2Alpha1)))
+		drafts = append(drafts, target.Project+"/"+target.Zone+"/"+target.ID+" "+string(tpuspec.TierOf(request.Spec, tpuspec.V2Alpha1)))
 	}
 	return strings.Join(drafts, ", ")
 }
@@ -73,25 +76,25 @@ func wantDrafts(t *testing.T, result Result, drafts, problem string) {
 	}
 }
 
-func parseSpec(t *testing.T, document string) *fleet.Spec {
+func parseSpec(t *testing.T, document string) *tpuspec.Spec {
 	t.Helper()
-	spec, err := fleet.ParseSpec([]byte(document))
+	spec, err := tpuspec.Parse([]byte(document))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return spec
 }
 
-func wantSpec(t *testing.T, got *fleet.Spec, document string) {
+func wantSpec(t *testing.T, got *tpuspec.Spec, document string) {
 	t.Helper()
-	if want := parseSpec(t, document); !fleet.Equivalent(got, want) {
+	if want := parseSpec(t, document); !tpuspec.Equivalent(got, want) {
 		t.Errorf("spec (-want +got):\n%s", specDiff(want, got))
 	}
 }
 
-func specDiff(want, got *fleet.Spec) string {
-	text := func(spec *fleet.Spec) string {
-		canonical, _ := fleet.Canonical(spec)
+func specDiff(want, got *tpuspec.Spec) string {
+	text := func(spec *tpuspec.Spec) string {
+		canonical, _ := tpuspec.Canonical(spec)
 		document, _ := json.MarshalIndent(canonical, "", " ")
 		return string(document)
 	}

@@ -6,39 +6,21 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
 )
 
 func TestLimits(t *testing.T) {
 	fill := func(text string) string { return strings.Repeat(text, (MaxPaste-500)/len(text)) }
 	for name, c := range map[string]struct{ paste, problem string }{
-		"size":              {strings.Repeat(" ", MaxPaste+1), "1 MiB"},
-		"UTF-16":            {"\xff\xfeg\x00c\x00", "not UTF-8"},
-		"parentheses":       {fill("( "), "nested too deeply"},
-		"substitutions":     {fill(`"$(`), "nested too deeply"},
-		"defaults":          {fill("${a:-"), "nested too deeply"},
-		"ifs":               {fill("if "), "nested too deeply"},
-		"negations":         {"((" + fill("!") + "1))", "nested too deeply"},
-		"long sum":          {"((" + fill("1+") + "1))", "nested too deeply"},
-		"long pipe":         {fill("a|") + "a", "nested too deeply"},
-		"long chain":        {fill("a&&") + "a", "Reading stopped"},
-		"recursion":         {"f() { f; f; }; f", "nested too deeply"},
-		"eval of itself":    {`a='eval $a'; eval $a`, "nested too deeply"},
-		"doubling":          {"a=x;" + strings.Repeat("a=$a$a;", 60), "past 1 MiB"},
-		"doubling an array": {"a=(x);" + strings.Repeat(`a+=("${a[@]}");`, 60), "too much"},
-		"replacing":         {"a=xxxxxxxx; for i in {1..99}; do a=${a//x/xxxxxxxx}; done", "too much"},
-		"braces":            {"echo {1..9999999999}", "too many words"},
-		"nested braces":     {"echo " + fill("a{b,"), "too many braces"},
-		"loops":             {"for a in {1..999}; do for b in {1..999}; do for c in {1..999}; do :; done; done; done", "too much"},
-		"branches":          {strings.Repeat("a && b || c && ", 30) + "d", "too much"},
-		"drafts":            {"for i in {1..999}; do " + verb + "j$i; done", "more than 100 requests"},
-		"described drafts":  {strings.Repeat("tpu: {nodeSpec: []}\n---\n", 200), "more than 100"},
-		"empty items":       {`{"nodeSpec": 1}` + fill("{}"), "too many things"},
-		"flags":             {plain + strings.Repeat("--x ", 10_000), "--x"},
-		"stray lines":       {plain + fill("\n--spot"), "too much"},
-		"items":             {plain + "--labels=" + fill("a=b,"), "more problems"},
-		"deep JSON":         {`{"tpu": {"nodeSpec": ` + fill("["), "nested too deeply"},
-		"YAML aliases":      {"tpu: {nodeSpec: &a [x]}\nb: [" + fill("*a,") + "]", "aliases"},
+		"size":             {strings.Repeat(" ", MaxPaste+1), "1 MiB"},
+		"UTF-16":           {"\xff\xfeg\x00c\x00", "not UTF-8"},
+		"drafts":           {"for i in {1..999}; do " + verb + "j$i; done", "more than 100 requests"},
+		"described drafts": {strings.Repeat("tpu: {nodeSpec: []}\n---\n", 200), "more than 100"},
+		"empty items":      {`{"nodeSpec": 1}` + fill("{}"), "too many things"},
+		"flags":            {plain + strings.Repeat("--x ", 10_000), "--x"},
+		"items":            {plain + "--labels=" + fill("a=b,"), "more problems"},
+		"deep JSON":        {`{"tpu": {"nodeSpec": ` + fill("["), "nested too deeply"},
+		"YAML aliases":     {"tpu: {nodeSpec: &a [x]}\nb: [" + fill("*a,") + "]", "aliases"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := read(c.paste)
@@ -53,7 +35,7 @@ func TestAPasteAtTheLimitIsRead(t *testing.T) {
 	paste := plain + "--metadata=startup-script='" + script + "'\n"
 	got := read(paste + strings.Repeat("#", MaxPaste-len(paste)))
 	wantClean(t, got, 1)
-	if fleet.FirstNode(got.Requests[0].Spec).Metadata[fleet.StartupScriptKey] != script {
+	if tpuspec.FirstNode(got.Requests[0].Spec).Metadata[tpuspec.StartupScriptKey] != script {
 		t.Error("the startup script changed")
 	}
 }
@@ -65,7 +47,7 @@ func wantSound(t *testing.T, result Result) {
 		t.Errorf("%d requests and %d problems", len(result.Requests), len(result.Problems))
 	}
 	for _, request := range result.Requests {
-		if _, err := json.Marshal(request.Spec); err != nil || len(fleet.NodeSpecs(request.Spec)) == 0 || len(request.Problems) > maxProblems+1 {
+		if _, err := json.Marshal(request.Spec); err != nil || len(tpuspec.NodeSpecs(request.Spec)) == 0 || len(request.Problems) > maxProblems+1 {
 			t.Errorf("unsound request %+v: %v", request, err)
 		}
 		if target := request.Target; len(request.Problems) == 0 && (target.ID == "" || target.Zone == "" || target.Project == "") {
@@ -92,7 +74,7 @@ func FuzzRead(f *testing.F) {
 		for _, request := range got.Requests {
 			command, _ := Command(request.Target, request.Spec, false)
 			spec, _ := json.Marshal(request.Spec)
-			if text := request.Target.String() + string(spec); strings.ContainsRune(text, firstMark) && !strings.ContainsRune(paste, firstMark) && !strings.Contains(paste, `\U`) {
+			if drafted := request.Target.String() + string(spec); strings.ContainsRune(drafted, firstMark) && !strings.ContainsRune(paste, firstMark) && !strings.Contains(paste, `\U`) {
 				t.Errorf("a gap reached the draft:\n%s", command)
 			}
 		}

@@ -42,7 +42,8 @@ func (c *create) names(name string) []string {
 	var names []string
 	f := c.last(name)
 	for _, item := range splitList(f.value) {
-		if item = c.name(f.field, "An item of --"+name, item); item != "" {
+		item = c.identifier(f.field, "An item of --"+name, item)
+		if item != "" {
 			names = append(names, item)
 		}
 	}
@@ -51,7 +52,7 @@ func (c *create) names(name string) []string {
 
 type pair struct{ key, value string }
 
-// pairs reads KEY=VALUE items. It quotes none of them, since a stray comma makes an item of part of a secret.
+// pairs reads KEY=VALUE items. It quotes none of them, since a comma inside a secret turns the rest of it into an item.
 func (c *create) pairs(f flag) []pair {
 	var pairs []pair
 	seen := map[string]bool{}
@@ -61,7 +62,7 @@ func (c *create) pairs(f flag) []pair {
 		switch {
 		case len(c.Problems) > maxProblems: // no more would be shown
 			return pairs
-		case !c.settled(f.field, "An item of --"+f.name, key):
+		case !c.checkKnown(f.field, "An item of --"+f.name, key):
 		case !ok || key == "":
 			c.Problems.Addf(f.field, "Item %d of --%s is not KEY=VALUE. If a value holds commas, choose another separator, as in ^~^a=1,2~b=3.", i+1, f.name)
 		default:
@@ -80,9 +81,9 @@ func (c *create) settings(f flag, keys ...string) map[string]string {
 	settings := map[string]string{}
 	for _, pair := range c.pairs(f) {
 		if key := strings.ToLower(pair.key); slices.Contains(keys, key) {
-			settings[key] = c.name(f.field, "The "+key+" of --"+f.name, pair.value)
+			settings[key] = c.identifier(f.field, "The "+key+" of --"+f.name, pair.value)
 		} else {
-			c.Problems.Addf(f.field, "--%s has no key %s, so that was not applied. It takes %s.", f.name, short(pair.key), strings.Join(keys, ", "))
+			c.Problems.Addf(f.field, "--%s has no key %s, so that was not applied. It takes %s.", f.name, excerpt(pair.key), strings.Join(keys, ", "))
 		}
 	}
 	return settings

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/shell"
 )
 
 // The comments that Command puts before a create, and that Read reports.
@@ -15,7 +16,7 @@ const (
 
 var unsafeInNote = regexp.MustCompile(`[^\w .,-]`)
 
-// note writes a comment with no shell syntax in it, since an interactive zsh does not know comments.
+// note writes a comment with no shell syntax in it, since an interactive zsh runs a line that starts with # as a command.
 func note(heading string, items []string) string {
 	if len(items) == 0 {
 		return ""
@@ -27,7 +28,19 @@ func isNote(comment string) bool {
 	return strings.HasPrefix(comment, omittedNote) || strings.HasPrefix(comment, withheldNote)
 }
 
-func noteProblem(comment string) fleet.Problem {
+func noteProblems(notes []shell.Note) fleet.Problems {
+	var problems fleet.Problems
+	for _, note := range notes {
+		if note.IsComment {
+			problems = append(problems, commentProblem(note.Text))
+		} else {
+			problems.Addf("", "%s", note.Text)
+		}
+	}
+	return problems
+}
+
+func commentProblem(comment string) fleet.Problem {
 	if keys, ok := strings.CutPrefix(comment, withheldNote); ok {
 		return fleet.Problem{Field: fleet.FieldMetadata, Message: "The command was copied without its metadata. Ask the owner for the values of" + keys + "."}
 	}

@@ -4,12 +4,15 @@ package gcloud
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/shell"
+	"tpuboard/internal/tpuspec"
 )
 
 const (
@@ -28,8 +31,8 @@ type Options struct {
 
 // Request is a draft for a person to review.
 type Request struct {
-	Target   fleet.Name  // parts that could not be read are empty
-	Spec     *fleet.Spec // never nil; inputs only, with one nodeSpec for a multislice
+	Target   fleet.Name    // parts that could not be read are empty
+	Spec     *tpuspec.Spec // never nil; inputs only, with one nodeSpec for a multislice
 	Problems fleet.Problems
 }
 
@@ -42,10 +45,10 @@ type Result struct {
 type reader struct {
 	Result
 	opts  Options
-	gaps  *gaps
+	gaps  *shell.Gaps // set once the script has been read
 	seen  map[string]bool
-	items int // documents, and the entries in them
-	full  bool
+	items int  // documents, and the entries in them
+	full  bool // a limit was reached, so no more requests are added
 }
 
 // Read finds the requests in a paste. It returns at least one request or one problem.
@@ -57,61 +60,65 @@ func Read(text string, opts Options) Result {
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		r.Problems.Addf("", "The paste is not UTF-8 text. Save it as UTF-8, or copy it from an editor.")
 	default:
-		r.gaps = newGaps(text)
-		r.read(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+		r.read(text)
 	}
 	return r.Result
 }
 
 func (r *reader) read(text string) {
-	script, documents := tidy(r.unfence(text))
-	r.readScript(script)
-	for _, document := range documents {
+	paste := r.readScript(text)
+	r.gaps = paste.Gaps
+	for _, problem := range paste.Problems {
+		r.Problems.Addf("", "%s", problem)
+	}
+	for _, document := range paste.Documents {
 		r.readDocument(document)
 	}
 	if len(r.Requests) == 0 && len(r.Problems) == 0 {
-		if mentionsCreate(script) {
+		if createWords.MatchString(paste.Script) {
 			r.Problems.Addf("", "The create in the paste is commented out or incomplete. Paste the whole command, with no # before it.")
 		} else {
 			r.Problems.Addf("", "The paste holds no request. Paste a gcloud compute tpus queued-resources create command, a curl call that creates one, or the output of describe.")
 		}
 	}
-	r.reportRivals()
-	r.Problems = r.presentable(r.Problems)
+	r.reportConflicts()
+	r.Problems = cleanProblems(r.Problems, r.gaps)
 }
 
-// add keeps a request once, since a retry loop sends the same one many times.
-func (r *reader) add(request Request) {
-	request.Problems = r.presentable(request.Problems)
+// add keeps a request once, since a retry loop sends the same one many times. It fails for the first request over the limit.
+func (r *reader) add(request Request, gaps *shell.Gaps) error {
+	request.Problems = cleanProblems(request.Problems, gaps)
 	spec, _ := json.Marshal(request.Spec) // the generated types always encode
 	key := request.Target.String() + string(spec) + request.Problems.Error()
 	switch {
 	case r.seen[key] || r.full:
 	case len(r.Requests) == maxRequests:
 		r.full = true
-		r.Problems.Addf("", "The paste holds more than %d requests, and only the first %[1]d were read. Paste the rest separately.", maxRequests)
+		return fmt.Errorf("The paste holds more than %d requests, and only the first %[1]d were read. Paste the rest separately.", maxRequests)
 	default:
 		r.seen[key] = true
 		r.Requests = append(r.Requests, request)
 	}
+	return nil
 }
 
-// reportRivals names drafts that cannot all be created, as from the two arms of an if.
-func (r *reader) reportRivals() {
+// reportConflicts reports different drafts with the same name, such as those from the two branches of an if.
+func (r *reader) reportConflicts() {
 	count := map[fleet.Name]int{}
 	for _, request := range r.Requests {
 		target := request.Target
-		if count[target]++; count[target] == 2 && target.ID != "" && target.Zone != "" {
+		count[target]++
+		if count[target] == 2 && target.ID != "" && target.Zone != "" {
 			r.Problems.Addf("", "The paste asks for %s in %s in more than one way. Create only the draft that you mean.", target.ID, target.Zone)
 		}
 	}
 }
 
-// presentable drops repeats, and bounds what a page has to show.
-func (r *reader) presentable(problems fleet.Problems) fleet.Problems {
+// cleanProblems drops repeats, hides the marks of gaps, and limits the number and length of messages.
+func cleanProblems(problems fleet.Problems, gaps *shell.Gaps) fleet.Problems {
 	var kept fleet.Problems
 	for _, problem := range problems {
-		problem.Message = clip(r.gaps.hide(problem.Message), maxMessage)
+		problem.Message = truncate(gaps.Hide(problem.Message), maxMessage)
 		if slices.Contains(kept, problem) {
 			continue
 		}
@@ -124,12 +131,12 @@ func (r *reader) presentable(problems fleet.Problems) fleet.Problems {
 	return kept
 }
 
-func clip(text string, length int) string {
+func truncate(text string, length int) string {
 	if len(text) <= length {
 		return text
 	}
 	return strings.ToValidUTF8(text[:length], "") + "…"
 }
 
-// short is pasted text as a message shows it.
-func short(text string) string { return clip(text, 80) }
+// excerpt shortens pasted text for a message.
+func excerpt(text string) string { return truncate(text, 80) }

@@ -9,11 +9,13 @@ import (
 	"pgregory.net/rapid"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
 )
 
 type example struct {
 	target fleet.Name
-	spec   *fleet.Spec
+	spec   *tpuspec.Spec
 	lossy  bool // it has something that gcloud cannot express
 }
 
@@ -28,35 +30,39 @@ func TestPrintingAndPastingBackGivesTheSameSpec(t *testing.T) {
 		if want.lossy != (len(omitted) > 0) || want.lossy != (messages(got) != "") {
 			t.Fatalf("seed %d: omitted %q and problems %q from\n%s", seed, omitted, messages(got), command)
 		}
-		if spec := got.Requests[0].Spec; !want.lossy && (!fleet.Equivalent(spec, want.spec) || spec.ReservationName != want.spec.ReservationName) {
+		if spec := got.Requests[0].Spec; !want.lossy && (!tpuspec.Equivalent(spec, want.spec) || spec.ReservationName != want.spec.ReservationName) {
 			t.Fatalf("seed %d: %s\n(-want +got):\n%s", seed, command, specDiff(want.spec, spec))
 		}
 	}
 }
 
-// drawer shortens the drawing of values.
-type drawer struct{ *rapid.T }
+// generator makes random values for the parts of a spec.
+type generator struct{ *rapid.T }
 
-func (d drawer) coin() bool { return rapid.Bool().Draw(d.T, "coin") }
+func (d generator) boolean() bool { return rapid.Bool().Draw(d.T, "coin") }
 
-func (d drawer) sometimes() bool { return rapid.IntRange(0, 3).Draw(d.T, "chance") == 3 }
+func (d generator) sometimes() bool { return rapid.IntRange(0, 3).Draw(d.T, "chance") == 3 }
 
-func (d drawer) pick(choices ...string) string { return rapid.SampledFrom(choices).Draw(d.T, "choice") }
-
-func (d drawer) word() string { return rapid.StringMatching(`[a-z][a-z0-9-]{0,8}`).Draw(d.T, "word") }
-
-func (d drawer) optional(text string) string { return d.pick("", text) }
-
-func (d drawer) duration() string {
-	return fleet.GoogleDuration(time.Duration(rapid.IntRange(1, 90_000_000).Draw(d.T, "halves")) * time.Second / 2)
+func (d generator) pick(choices ...string) string {
+	return rapid.SampledFrom(choices).Draw(d.T, "choice")
 }
 
-func (d drawer) time() string {
-	return fleet.GoogleTime(now().Add(fleet.ReadDuration(d.duration())))
+func (d generator) word() string {
+	return rapid.StringMatching(`[a-z][a-z0-9-]{0,8}`).Draw(d.T, "word")
 }
 
-// text favours what a shell, gcloud's lists or the tidying of a paste could mistake.
-func (d drawer) text() string {
+func (d generator) optional(text string) string { return d.pick("", text) }
+
+func (d generator) duration() string {
+	return text.GoogleDuration(time.Duration(rapid.IntRange(1, 90_000_000).Draw(d.T, "halves")) * time.Second / 2)
+}
+
+func (d generator) time() string {
+	return text.GoogleTime(now().Add(text.ReadDuration(d.duration())))
+}
+
+// awkwardText favours what a shell, gcloud's lists or the tidying of a paste could mistake.
+func (d generator) awkwardText() string {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"'", `"`, `\`, "\\\n", "\\ \n", "\n", "\r\n", "\t", " ", "$X", "$(id)", "`", "```", "!", "#", ",", "=", "^", "^~^", "~|;@", "{a,b}", "*",
 		"“", "’", "—spot", "\u00a0", "\ufeff", "\n$ ", "\n> ", "<<EOF\n", "\ntpu:\n nodeSpec: []", plain, string(rune(firstMark)),
@@ -66,13 +72,13 @@ func (d drawer) text() string {
 
 func examples() *rapid.Generator[example] {
 	return rapid.Custom(func(t *rapid.T) example {
-		d := drawer{t}
+		d := generator{t}
 		target := fleet.Name{
 			Project: d.pick("lab", "example.com:lab"), Zone: d.pick("us-east5-a", "us-south1-ai1b"), Collection: fleet.Requests,
 			ID: d.pick(d.word(), "Llama-3.1_8B", "-x", "~a+b%20", "create"),
 		}
 		nodeSpec := &tpu.NodeSpec{NodeId: d.word(), Node: d.node()}
-		if d.coin() {
+		if d.boolean() {
 			nodeSpec.NodeId = ""
 			nodeSpec.MultiNodeParams = &tpu.MultiNodeParams{NodeCount: 3, NodeIdPrefix: d.optional(d.word()), WorkloadType: d.optional("AVAILABILITY_OPTIMIZED")}
 		}
@@ -93,49 +99,49 @@ func examples() *rapid.Generator[example] {
 	})
 }
 
-func (d drawer) tier() *fleet.Spec {
+func (d generator) tier() *tpuspec.Spec {
 	reservation := d.pick("projects/host", "folders/1", "organizations/2") + "/locations/ZONE/reservations/" + d.pick("-", "pool")
-	return rapid.SampledFrom([]*fleet.Spec{
+	return rapid.SampledFrom([]*tpuspec.Spec{
 		{}, {Spot: &tpu.Spot{}}, {ProvisioningModel: "SPOT"}, {BestEffort: &tpu.BestEffort{}, ProvisioningModel: "STANDARD"},
-		{Guaranteed: &tpu.Guaranteed{Reserved: d.coin(), MinDuration: d.optional(d.duration())}},
+		{Guaranteed: &tpu.Guaranteed{Reserved: d.boolean(), MinDuration: d.optional(d.duration())}},
 		{ReservationName: reservation, ProvisioningModel: d.optional("RESERVATION_BOUND")},
 		{ReservationName: reservation, Guaranteed: &tpu.Guaranteed{Reserved: true}},
 		{ProvisioningModel: "FLEX_START", RunDuration: &tpu.RunDuration{MaxRunDuration: d.duration()}},
 	}).Draw(d.T, "tier")
 }
 
-func (d drawer) network() *tpu.NetworkConfig {
-	return &tpu.NetworkConfig{Network: d.optional(d.word()), Subnetwork: d.optional(d.word()), EnableExternalIps: d.coin()}
+func (d generator) network() *tpu.NetworkConfig {
+	return &tpu.NetworkConfig{Network: d.optional(d.word()), Subnetwork: d.optional(d.word()), EnableExternalIps: d.boolean()}
 }
 
-func (d drawer) node() *tpu.Node {
+func (d generator) node() *tpu.Node {
 	node := &tpu.Node{
-		AcceleratorType: "v6e-8", RuntimeVersion: d.word(), Description: d.text(), CidrBlock: d.optional("10.1.2.0/29"),
+		AcceleratorType: "v6e-8", RuntimeVersion: d.word(), Description: d.awkwardText(), CidrBlock: d.optional("10.1.2.0/29"),
 		NetworkConfig: d.network(), AutocheckpointEnabled: d.sometimes(),
 		ServiceAccount:         &tpu.ServiceAccount{Email: d.optional("run@lab.iam.gserviceaccount.com")},
-		ShieldedInstanceConfig: &tpu.ShieldedInstanceConfig{EnableSecureBoot: d.coin()},
+		ShieldedInstanceConfig: &tpu.ShieldedInstanceConfig{EnableSecureBoot: d.boolean()},
 		Labels:                 map[string]string{}, Metadata: map[string]string{},
 	}
 	for range rapid.IntRange(0, 3).Draw(d.T, "items") {
-		node.Labels[d.word()], node.Metadata[d.word()] = d.pick("", d.word(), "実験"), d.text()
+		node.Labels[d.word()], node.Metadata[d.word()] = d.pick("", d.word(), "実験"), d.awkwardText()
 		node.Tags = append(node.Tags, d.word())
 		node.ServiceAccount.Scope = append(node.ServiceAccount.Scope, "https://www.googleapis.com/auth/"+d.word())
 		node.DataDisks = append(node.DataDisks, &tpu.AttachedDisk{SourceDisk: d.word(), Mode: d.pick("", "READ_ONLY", "READ_WRITE")})
 	}
-	if d.coin() {
+	if d.boolean() {
 		family := rapid.SampledFrom(fleet.Families()).Draw(d.T, "family")
 		node.AcceleratorType, node.AcceleratorConfig = "", &tpu.AcceleratorConfig{Type: family.ConfigType, Topology: "2x2x4"}
 	}
 	if d.sometimes() {
 		node.NetworkConfig, node.NetworkConfigs = nil, []*tpu.NetworkConfig{d.network(), d.network()}
 	}
-	if d.coin() {
-		node.BootDiskConfig = &tpu.BootDiskConfig{CustomerEncryptionKey: &tpu.CustomerEncryptionKey{KmsKeyName: d.word()}, EnableConfidentialCompute: d.coin()}
+	if d.boolean() {
+		node.BootDiskConfig = &tpu.BootDiskConfig{CustomerEncryptionKey: &tpu.CustomerEncryptionKey{KmsKeyName: d.word()}, EnableConfidentialCompute: d.boolean()}
 	}
 	return node
 }
 
-func (d drawer) addInexpressible(spec *fleet.Spec, nodeSpec *tpu.NodeSpec) {
+func (d generator) addInexpressible(spec *tpuspec.Spec, nodeSpec *tpu.NodeSpec) {
 	node := nodeSpec.Node
 	changes := []func(){
 		func() { spec.RunDuration = &tpu.RunDuration{TerminationTime: d.time()} },

@@ -1,176 +1,114 @@
 package gcloud
 
 import (
-	"errors"
-	"maps"
+	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"tpuboard/internal/shell"
 )
 
-// shell follows a script as far as its text settles things. It starts with no variables and no files.
-type shell struct {
-	*reader
-	budget
-	vars      scope
-	locals    scope // what the current function's local variables hide; nil outside a function
-	functions map[string]*syntax.Stmt
-	called    map[string]bool
-	dead      bool // this path has left by exit, return, break or continue
-	waiting   map[jump][]scope
-	searching bool // the script as written reached no create, so every path is tried
-	line      int
-	quoted    int      // how many strings deep, as in bash -c, the current statement is
-	piped     *string  // the current command's input, where the paste spells it out
-	notes     []string // comments for the next create
-	sourced   []string // files that may have set variables
-	latest    *invocation
-}
+const (
+	projectSetting = "project"
+	zoneSetting    = "compute/zone"
 
-func (r *reader) readScript(script string) {
-	r.follow(script, false)
-	if len(r.Requests) > 0 || len(r.Problems) > 0 || !mentionsCreate(script) {
-		return
-	}
-	if r.follow(script, true); len(r.Requests) > 0 {
-		r.Problems.Addf("", "Run as it stands, the script would not reach its create, so it was read as if it did. Check the values.")
-	}
-}
+	topKeys = `(?i:tpu|name|spot|state|guaranteed|best_?effort|create_?time|queueing_?policy|provisioning_?model|reservation_?name|run_?duration)`
+)
 
-func (r *reader) follow(script string, searching bool) {
-	s := &shell{
-		reader: r, searching: searching,
-		vars: scope{}, functions: map[string]*syntax.Stmt{}, called: map[string]bool{}, waiting: map[jump][]scope{},
-	}
-	for _, stmt := range s.parse(script) {
-		s.statement(stmt)
-		s.dead = false // people paste several scripts in a row, and checks that stop a script meant for editing
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
-		if searching && !s.called[name] {
-			s.callFunction(name, variable{})
-			s.dead = false
+var (
+	createWords   = regexp.MustCompile(`(?i)(queued.resources|tpu.vm)[\s\\\p{Zs}]+create\b|/queuedResources\?`)
+	wholeCreate   = regexp.MustCompile("(?i)queued-resources[\\s\\\\]+create\\s[^`]*--")
+	specKeys      = regexp.MustCompile(`(?i)\b(node_?spec|accelerator_?type|runtime_?version)\W?\s*:`)
+	documentKeys  = regexp.MustCompile(specKeys.String() + `|/queuedResources/`)
+	documentStart = regexp.MustCompile(`^(?:- +)?` + topKeys + ` *:(?:\s|$)`)
+)
+
+// readScript adds a request for each create in a paste, and returns the rest of what the paste holds.
+func (r *reader) readScript(paste string) shell.Result {
+	drafts := map[*shell.Command]*draft{}
+	// A draft is made during inspection, because the files that it names may change later in the script.
+	inspectWith := func(read func(*shell.Command) (*draft, string)) func(*shell.Command) (bool, string) {
+		return func(command *shell.Command) (bool, string) {
+			d, problem := read(command)
+			drafts[command] = d
+			return d != nil, problem
 		}
 	}
-	s.settle()
-	if s.exceeded != "" {
-		r.Problems.Addf("", "Reading stopped at line %d, because %s. Paste the create with its values written out.", s.line, s.exceeded)
+	opts := shell.Options{
+		Programs: []shell.Program{
+			{
+				Name: "gcloud", Subcommand: []string{"compute", "tpus"},
+				Settings:  map[string]string{projectSetting: "CLOUDSDK_CORE_PROJECT", zoneSetting: "CLOUDSDK_COMPUTE_ZONE"},
+				Configure: configChanges, Inspect: inspectWith(r.readGcloud),
+			},
+			{Name: "curl", Inspect: inspectWith(r.readCurl)},
+		},
+		Noun: "create", Mention: createWords, WholeCommand: wholeCreate,
+		DocumentKey: specKeys, DocumentHint: documentKeys, DocumentStart: documentStart,
+		IsNote: isNote, IsFlag: isCreateFlag,
+		URLPrefixes: []string{"https://tpu."}, PathScripts: []string{"path.bash.inc"},
 	}
+	return shell.Read(paste, opts, func(command *shell.Command) error {
+		request := drafts[command].finish()
+		delete(drafts, command)
+		request.Problems = append(noteProblems(command.Notes), request.Problems...)
+		return r.add(request, command.Gaps)
+	})
 }
 
-// parse returns the statements before the first error.
-func (s *shell) parse(script string) []*syntax.Stmt {
-	var stmts []*syntax.Stmt
-	var failure error
-	parser := syntax.NewParser(syntax.KeepComments(true))
-	for stmt, err := range parser.StmtsSeq(shallowReader{strings.NewReader(script)}) {
-		if failure == nil && err == nil {
-			stmts = append(stmts, stmt)
-		} else if failure == nil {
-			failure = err
-		}
-	}
-	if parseError, ok := errors.AsType[syntax.ParseError](failure); ok {
-		s.Problems.Addf("", "The script was not read from line %d on: %s. Fix or remove that line.", s.lineOf(parseError.Pos), short(parseError.Text))
-	} else if langError, ok := errors.AsType[syntax.LangError](failure); ok {
-		s.Problems.Addf("", "The script was not read from line %d on, which is not Bash. Fix or remove that line.", s.lineOf(langError.Pos))
-	} else if failure != nil {
-		s.Problems.Addf("", "The script is nested too deeply to read. Paste the create by itself.")
-	}
-	return stmts
+func isCreateFlag(word string) bool {
+	_, known := createFlags()[strings.TrimPrefix(word, "--")]
+	return known
 }
 
-func (s *shell) lineOf(pos syntax.Pos) int {
-	if s.quoted > 0 {
-		return s.line
+// configChanges reads a call of gcloud config.
+func configChanges(command *shell.Command) []shell.Change {
+	if !slices.Contains(command.Args, "config") {
+		return nil
 	}
-	return int(pos.Line())
+	line := splitArgs(command.Args, command.Gaps)
+	if at := line.after("config", "set"); at >= 0 && at+1 < len(line.words) {
+		return []shell.Change{{Setting: strings.TrimPrefix(line.words[at].text, "core/"), Value: line.words[at+1].text}}
+	}
+	if at := line.after("config", "unset"); at >= 0 && at < len(line.words) {
+		return []shell.Change{{Setting: strings.TrimPrefix(line.words[at].text, "core/"), Unset: true}}
+	}
+	if line.after("config", "configurations", "activate") >= 0 {
+		gap := configurationGap(command.Gaps)
+		return []shell.Change{{Setting: projectSetting, Value: gap}, {Setting: zoneSetting, Value: gap}}
+	}
+	return nil
 }
 
-// evaluate follows a script held in a string.
-func (s *shell) evaluate(script string) {
-	if s.spend(costOfParsing * len(script)) {
-		s.quoted++
-		s.statements(s.parse(script))
-		s.quoted--
-	}
+func configurationGap(gaps *shell.Gaps) string {
+	return gaps.Markf("it comes from a gcloud configuration that is not in the paste")
 }
 
-func (s *shell) live() bool { return !s.dead && !s.full && s.exceeded == "" }
-
-func (s *shell) statements(stmts []*syntax.Stmt) verdict {
-	result := yes
-	for _, stmt := range stmts {
-		if !s.live() {
-			break
-		}
-		result = s.statement(stmt)
+// readGcloud returns a draft if the command creates a queued resource, and a problem if it creates a node.
+func (r *reader) readGcloud(command *shell.Command) (d *draft, problem string) {
+	line := splitArgs(command.Args, command.Gaps)
+	if line.has("help") || line.has("h") {
+		return nil, ""
 	}
-	return result
+	if line.after("tpu-vm", "create") >= 0 || line.after("tpus", "create") >= 0 {
+		problem = nodeProblem("The gcloud compute tpus tpu-vm create on line %d makes", command.Line)
+	}
+	at := line.after("queued-resources", "create")
+	if at < 0 {
+		return nil, problem
+	}
+	project, zone := command.Settings[projectSetting], command.Settings[zoneSetting]
+	if line.has("configuration") {
+		gap := configurationGap(command.Gaps)
+		project, zone = cmp.Or(project, gap), cmp.Or(zone, gap)
+	}
+	c := &create{draft: r.newDraft(command.Gaps), file: command.File}
+	c.read(line, at, project, zone)
+	return c.draft, problem
 }
 
-func (s *shell) statement(stmt *syntax.Stmt) verdict {
-	defer s.ascend()
-	if !s.descend() || !s.live() {
-		return maybe
-	}
-	s.line = s.lineOf(stmt.Pos())
-	for _, comment := range stmt.Comments {
-		if text := strings.TrimSpace(comment.Text); s.spend(costOfWord+len(text)) && isNote(text) {
-			s.notes = append(s.notes, text)
-		}
-	}
-	result := s.command(stmt)
-	s.redirect(stmt)
-	switch {
-	case s.searching:
-		return maybe
-	case stmt.Negated:
-		return result.not()
-	}
-	return result
-}
-
-func (s *shell) command(stmt *syntax.Stmt) verdict {
-	switch command := stmt.Cmd.(type) {
-	case *syntax.CallExpr:
-		return s.call(stmt, command)
-	case *syntax.DeclClause:
-		s.declare(command)
-		return yes
-	case *syntax.BinaryCmd:
-		return s.chain(command)
-	case *syntax.Block:
-		return s.statements(command.Stmts)
-	case *syntax.Subshell:
-		s.subshell(func() { s.statements(command.Stmts) })
-	case *syntax.IfClause:
-		s.ifClause(command)
-	case *syntax.CaseClause:
-		s.caseItems(s.text(command.Word), command.Items)
-	case *syntax.WhileClause:
-		s.whileClause(command)
-	case *syntax.ForClause:
-		s.forClause(command)
-	case *syntax.TestClause:
-		return s.test(command.X)
-	case *syntax.ArithmCmd:
-		return s.nonZero(command.X)
-	case *syntax.LetClause:
-		for _, expr := range command.Exprs {
-			s.arithmetic(expr)
-		}
-	case *syntax.FuncDecl:
-		if command.Name != nil {
-			s.functions[command.Name.Value] = command.Body
-		}
-	case *syntax.TimeClause:
-		if command.Stmt != nil {
-			return s.statement(command.Stmt)
-		}
-	case *syntax.CoprocClause:
-		s.statement(command.Stmt)
-	}
-	return maybe
+func nodeProblem(subject string, line int) string {
+	return fmt.Sprintf(subject, line) + " a TPU node directly, which is not a queued resource. Use gcloud compute tpus queued-resources, or fill in the form."
 }

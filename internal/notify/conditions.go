@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 const (
@@ -24,19 +25,19 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 		return err
 	}
 	now := n.Store.Now()
-	for _, e := range snapshot.Requests {
-		if e.Tier != fleet.FlexStart {
+	for _, e := range snapshot.All {
+		if e.Tier != fleet.FlexStart || !e.Standalone() {
 			continue
 		}
 		ends := e.EndsAt()
 		// One that was first seen within its last hour belongs to a first read.
 		seenBefore := e.Witnessed || ends.Sub(e.StateSince) > endingWarning
-		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Sources.Stale(e.Name, now) {
-			text := "reaches the end of its run time at " + fleet.UTCText(ends.Truncate(time.Minute))
-			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, text)))
+		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Feeds.Stale(e.Name, now) {
+			sentence := "reaches the end of its run time at " + text.UTCText(ends.Truncate(time.Minute))
+			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, sentence)))
 		}
 	}
-	for _, status := range snapshot.Sources.Status(now) {
+	for _, status := range snapshot.Feeds.Status(now) {
 		err = errors.Join(err, n.watchProject(ctx, status, now))
 	}
 	return err
@@ -52,9 +53,9 @@ func (n *Notifier) watchProject(ctx context.Context, status fleet.ProjectStatus,
 	case down && !status.Stale:
 		a.Topic, a.Text = fleet.TopicReadable, status.Project+" can be read again"
 	case !down && status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval()+status.Slack:
-		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+status.Error.AdviseRead(status.Project).Title
+		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+n.Guides.AdviseRead(status.Feed()).Title
 	default:
 		return nil
 	}
-	return n.Store.Announce(ctx, prefix+fleet.GoogleTime(now)+" "+string(a.Topic), a)
+	return n.Store.Announce(ctx, prefix+text.GoogleTime(now)+" "+string(a.Topic), a)
 }

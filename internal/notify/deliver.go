@@ -13,12 +13,14 @@ import (
 	"sync"
 	"time"
 
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 const (
 	firstRetry, longestRetry = 2 * time.Second, 10 * time.Minute
-	giveUpAfter              = fleet.Day
+	giveUpAfter              = text.Day
 )
 
 // couriers lets each webhook have one delivery under way, so that a slow one delays no other.
@@ -58,7 +60,7 @@ func (n *Notifier) deliver(ctx context.Context, hook fleet.Webhook) {
 
 // recordAttempt decides whether a message is finished, and if not, when it is tried again.
 func recordAttempt(message *fleet.Message, failure error, now time.Time) {
-	wait := min(firstRetry<<min(message.Attempts, 16), longestRetry)
+	wait := backoff.Wait(message.Attempts+1, firstRetry, longestRetry)
 	message.Attempts, message.Tried = message.Attempts+1, now
 	if failure == nil {
 		message.Error, message.Finished = "", now

@@ -13,7 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
@@ -55,7 +57,7 @@ func newFixture(t *testing.T, slack bool, answers ...answer) *fixture {
 	must(t, err)
 	t.Cleanup(func() { db.Close() })
 	f.hook = fleet.Webhook{Name: "chat", URL: server.URL + secretPath + "?key=quiet-key", Slack: slack}
-	db.SetPolicy(&fleet.Policy{Webhooks: []fleet.Webhook{f.hook}})
+	db.SetPolicy(&access.Policy{Webhooks: []fleet.Webhook{f.hook}})
 	f.Notifier = &Notifier{Store: db, Log: slog.New(slog.DiscardHandler), Link: func(fleet.Name) string { return "" }}
 	return f
 }
@@ -164,7 +166,7 @@ func TestAMessageIsGivenUpAfterThreeRejectionsOrADay(t *testing.T) {
 	f.after(0, "first")
 	f.after(time.Minute, "first")
 	f.after(time.Minute, "first", "second")
-	f.after(fleet.Day, "second")
+	f.after(text.Day, "second")
 	if got := f.outbox(); got.Waiting.Total != 0 || got.GivenUp.Total != 2 || got.GivenUp.Shown[0].About != "second" {
 		t.Errorf("%+v", got)
 	}

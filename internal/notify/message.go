@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type eventJSON struct {
@@ -34,7 +35,7 @@ type slackJSON struct {
 }
 
 func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement) ([]byte, error) {
-	message := messageJSON{ID: id, Simulated: n.Store.Sources().Simulated()}
+	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
 	for _, a := range all {
 		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
 		if a.Name.ID != "" {
@@ -57,7 +58,7 @@ func about(all []fleet.Announcement) string {
 		told = append(told, shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
 	}
 	if more := len(all) - len(told); more > 0 {
-		told = append(told, "and "+fleet.Number(more)+" more")
+		told = append(told, "and "+text.Number(more)+" more")
 	}
 	return strings.Join(told, "; ")
 }
@@ -77,7 +78,7 @@ func slackText(message messageJSON, chatIDs map[string]string) string {
 			lines = append(lines, slackLine(event)+mentions(events[i:i+1], chatIDs))
 		}
 		if rest := events[shown:]; len(rest) > 0 {
-			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s", fleet.Number(len(rest)), topic, mentions(rest, chatIDs)))
+			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s", text.Number(len(rest)), topic, mentions(rest, chatIDs)))
 		}
 	}
 	return strings.Join(lines, "\n")

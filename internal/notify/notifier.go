@@ -15,8 +15,9 @@ import (
 )
 
 type Notifier struct {
-	Store *store.Store
-	Log   *slog.Logger
+	Store  *store.Store
+	Log    *slog.Logger
+	Guides fleet.Guides
 	// Link is the address of a resource's page, or empty where the server does not know its own.
 	Link func(fleet.Name) string
 }

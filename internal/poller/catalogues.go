@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tpuboard/client"
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -33,22 +33,19 @@ func (p *Poller) watchCatalogues(ctx context.Context, project string) {
 	}
 }
 
-// mayPass reports a failure that needs nobody to fix it.
-func mayPass(err error) bool { return client.IsUnclear(err) || fleet.IsKind(err, fleet.RateLimit) }
-
 // retryAfter doubles from two intervals up to longest, which is also the wait after a failure that will not pass by itself.
 func (p *Poller) retryAfter(err error, failures int, longest time.Duration) time.Duration {
-	if !mayPass(err) {
+	if !fleet.MayPass(err) {
 		return longest
 	}
-	return min(p.store.Interval()<<min(failures, 12), longest)
+	return backoff.Wait(failures, 2*p.store.Interval(), longest)
 }
 
 // awaitFleet lets the fleet go first, and spares an unreadable project a second stream of failing calls.
 func (p *Poller) awaitFleet(ctx context.Context, project string) bool {
 	for ctx.Err() == nil {
 		changed := p.store.Changed()
-		for _, status := range p.store.Sources().Status(p.store.Now()) {
+		for _, status := range p.store.Feeds().Only(p.source).Status(p.store.Now()) {
 			if status.Project == project && !status.Stale {
 				return true
 			}
@@ -59,7 +56,7 @@ func (p *Poller) awaitFleet(ctx context.Context, project string) bool {
 }
 
 func (p *Poller) readCatalogues(ctx context.Context, project string) error {
-	stored, err := p.store.Catalogues(ctx, project)
+	stored, err := p.store.Catalogues(ctx, p.source, project)
 	if err != nil {
 		return err
 	}
@@ -69,7 +66,7 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 	}
 	zones := p.store.Scope().Zones
 	if len(zones) == 0 {
-		if zones, err = p.google.Zones(ctx, project); err != nil {
+		if zones, err = p.reader.Zones(ctx, project); err != nil {
 			return err
 		}
 	}
@@ -85,23 +82,23 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 
 // readCatalogue replaces only what Google has answered for.
 func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fleet.Catalogue) error {
-	catalogue, err := p.google.Catalogue(ctx, project, zone)
-	if err != nil && fleet.AsError(err).Cause != fleet.ZoneBarred {
+	catalogue, err := p.reader.Catalogue(ctx, project, zone)
+	if err != nil && fleet.AsError(err).Subkind != fleet.ZoneBarred {
 		return err
 	}
 	// A zone that lists no types is not asked for reservations, unless it had some.
 	if err != nil || len(catalogue.Types) == 0 && len(old.Reservations) == 0 {
-		return p.store.SaveCatalogue(ctx, project, zone, catalogue)
+		return p.store.SaveCatalogue(ctx, p.everywhere(project).In(zone), catalogue)
 	}
 	catalogue.ReservationsReadAt = p.store.Now()
-	catalogue.Reservations, err = p.google.Reservations(ctx, project, zone)
+	catalogue.Reservations, err = p.reader.Reservations(ctx, project, zone)
 	if err != nil {
-		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, mayPass(err)
+		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, fleet.MayPass(err)
 	}
 	if err != nil && !catalogue.Incomplete {
 		// They need another permission, and asking again soon would not bring it.
 		p.log.Warn("cannot list reservations", "project", project, "zone", zone, "error", err)
 		err = nil
 	}
-	return cmp.Or(p.store.SaveCatalogue(ctx, project, zone, catalogue), err)
+	return cmp.Or(p.store.SaveCatalogue(ctx, p.everywhere(project).In(zone), catalogue), err)
 }

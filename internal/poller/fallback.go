@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tpuboard/client"
+	"tpuboard/internal/backoff"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -28,8 +28,8 @@ func MayBeWildcard(failure *fleet.Error) bool {
 	if failure == nil || !failure.Upstream {
 		return false
 	}
-	if failure.Cause != "" {
-		return failure.Cause == fleet.ZoneBarred || failure.Cause == fleet.TimedOut
+	if failure.Subkind != "" {
+		return failure.Subkind == fleet.ZoneBarred || failure.Subkind == fleet.TimedOut
 	}
 	return slices.Contains([]fleet.Kind{fleet.Invalid, fleet.NotFound, fleet.WrongState, fleet.Permission}, failure.Kind)
 }
@@ -52,8 +52,8 @@ func (p *Poller) fallBack(ctx context.Context, project string, failure *fleet.Er
 		return store.Reading{}, false
 	}
 	// The zone may have answered only because an outage has just ended.
-	limited, cancel := context.WithTimeout(ctx, p.patience(p.store.Sources().Of(project, fleet.AllZones).ReadTime))
-	reading := p.read(limited, everywhere(project))
+	limited, cancel := context.WithTimeout(ctx, p.patience(p.store.Feeds().Of(p.everywhere(project)).ReadTime))
+	reading := p.read(limited, p.everywhere(project))
 	cancel()
 	for reading.Error != nil && ctx.Err() == nil {
 		p.log.Info("reading zone by zone", "project", project, "because", failure.Message)
@@ -63,8 +63,8 @@ func (p *Poller) fallBack(ctx context.Context, project string, failure *fleet.Er
 }
 
 func (p *Poller) zonesOf(ctx context.Context, project string) ([]string, error) {
-	zones, err := p.google.Zones(ctx, project)
-	zones = slices.AppendSeq(zones, maps.Keys(p.store.OccupiedZones(project)))
+	zones, err := p.reader.Zones(ctx, project)
+	zones = slices.AppendSeq(zones, maps.Keys(p.store.OccupiedZones(p.everywhere(project))))
 	slices.Sort(zones)
 	return slices.Compact(zones), err
 }
@@ -83,12 +83,12 @@ func (p *Poller) someZoneAnswers(ctx context.Context, project string, zones []st
 	for range zonesSampled {
 		tries.Go(func() {
 			for zone := range untried {
-				failure := p.tryZone(ctx, place{project, zone})
+				failure := p.tryZone(ctx, p.everywhere(project).In(zone))
 				if failure == nil {
 					answered.Store(true)
 					stop()
 				}
-				if failure == nil || failure.Cause != fleet.ZoneBarred {
+				if failure == nil || failure.Subkind != fleet.ZoneBarred {
 					return
 				}
 			}
@@ -99,9 +99,9 @@ func (p *Poller) someZoneAnswers(ctx context.Context, project string, zones []st
 }
 
 // tryZone lists a zone and keeps nothing.
-func (p *Poller) tryZone(ctx context.Context, at place) *fleet.Error {
-	for _, collection := range []fleet.Collection{fleet.Requests, fleet.Nodes} {
-		err := p.google.Stream(ctx, at.project, at.zone, collection, func([]byte) bool { return true }, func(client.Listing) error { return nil })
+func (p *Poller) tryZone(ctx context.Context, at fleet.Place) *fleet.Error {
+	for _, collection := range p.source.Collections() {
+		err := p.reader.Stream(ctx, at.Project, at.Zone, collection, func([]byte) bool { return true }, func(fleet.Listing) error { return nil })
 		if err != nil {
 			return fleet.AsError(err)
 		}
@@ -113,7 +113,7 @@ func (p *Poller) tryZone(ctx context.Context, at place) *fleet.Error {
 func (p *Poller) awaitWildcard(ctx context.Context, last store.Reading, zones []string) (store.Reading, []string) {
 	interval, zonesListed := p.store.Interval(), time.Now()
 	for tries := 0; sleep(ctx, wildcardRetry(interval, last.Error, tries), nil); tries++ {
-		last = p.read(ctx, everywhere(last.Project))
+		last = p.read(ctx, p.everywhere(last.Project))
 		if last.Error == nil {
 			break
 		}
@@ -133,7 +133,7 @@ func (p *Poller) awaitWildcard(ctx context.Context, last store.Reading, zones []
 func wildcardRetry(interval time.Duration, failure *fleet.Error, earlierTries int) time.Duration {
 	switch {
 	case isRefusal(failure):
-		return interval * time.Duration(min(1<<min(earlierTries, 6), rareIntervals))
+		return backoff.Wait(earlierTries+1, interval, rareIntervals*interval)
 	case earlierTries < quickRetries && failure.Kind != fleet.RateLimit:
 		return interval
 	}

@@ -1,4 +1,4 @@
-// Package poller keeps the store equal to Google.
+// Package poller keeps the store equal to Google. Each source has a Poller of its own.
 package poller
 
 import (
@@ -7,29 +7,27 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/client"
+	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
 
 type Poller struct {
-	google *client.Client
+	source fleet.Source
+	reader Reader
 	store  *store.Store
 	log    *slog.Logger
 
 	mu     sync.Mutex
-	wakers map[place]chan struct{}
+	wakers map[fleet.Place]chan struct{}
 	// lastUsed is when each zone last held something, or was acted on.
-	lastUsed map[place]time.Time
+	lastUsed map[fleet.Place]time.Time
 
 	// idling lets one zone at a time decide to go idle, as each counts on others staying awake.
 	idling sync.Mutex
 }
 
-// place is what one loop reads: a zone of a project, or all of them at once.
-type place struct{ project, zone string }
-
-func New(google *client.Client, db *store.Store, log *slog.Logger) *Poller {
-	return &Poller{google: google, store: db, log: log, wakers: map[place]chan struct{}{}, lastUsed: map[place]time.Time{}}
+func New(source fleet.Source, reader Reader, db *store.Store, log *slog.Logger) *Poller {
+	return &Poller{source: source, reader: reader, store: db, log: log, wakers: map[fleet.Place]chan struct{}{}, lastUsed: map[fleet.Place]time.Time{}}
 }
 
 // Run reads every project on its own, so that a slow one delays no other, until ctx ends.
@@ -46,8 +44,8 @@ func (p *Poller) Run(ctx context.Context) {
 // Refresh asks for an early read of whatever covers the zone. Requests that arrive during a read merge into one more.
 // A zone that was read rarely, being empty, is read often from now on.
 func (p *Poller) Refresh(project, zone string) {
-	p.markUsed(place{project, zone})
-	for _, at := range []place{{project, zone}, everywhere(project)} {
+	p.markUsed(p.everywhere(project).In(zone))
+	for _, at := range []fleet.Place{p.everywhere(project).In(zone), p.everywhere(project)} {
 		select {
 		case p.waker(at) <- struct{}{}:
 		default:
@@ -55,7 +53,7 @@ func (p *Poller) Refresh(project, zone string) {
 	}
 }
 
-func (p *Poller) waker(at place) chan struct{} {
+func (p *Poller) waker(at fleet.Place) chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.wakers[at] == nil {

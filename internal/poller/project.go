@@ -7,30 +7,32 @@ import (
 	"tpuboard/store"
 )
 
-func everywhere(project string) place { return place{project, fleet.AllZones} }
+func (p *Poller) everywhere(project string) fleet.Place {
+	return fleet.Place{Source: p.source, Project: project, Zone: fleet.AllZones}
+}
 
 func (p *Poller) watchProject(ctx context.Context, project string) {
 	if zones := p.store.Scope().Zones; len(zones) > 0 {
 		p.watchZones(ctx, project, zones, func() { <-ctx.Done() })
 		return
 	}
-	for beat := p.rhythmOf(everywhere(project)); ; {
-		reading := p.read(ctx, everywhere(project))
+	for schedule := p.scheduleOf(p.everywhere(project)); ; {
+		reading := p.read(ctx, p.everywhere(project))
 		// A refusal may only mean that Google has no wildcard, so it is held back until the zones have been tried.
 		refused := isRefusal(reading.Error)
 		if !refused {
-			p.report(ctx, reading, beat.failures)
+			p.report(ctx, reading, schedule.failures)
 		}
-		if worthTryingZones(reading.Error, beat.failures) {
+		if worthTryingZones(reading.Error, schedule.failures) {
 			recovered, ok := p.fallBack(ctx, project, reading.Error)
 			if ok {
 				reading = recovered
 			}
 			if ok || refused {
-				p.report(ctx, reading, beat.failures)
+				p.report(ctx, reading, schedule.failures)
 			}
 		}
-		if !beat.rest(ctx, reading.Error) {
+		if !schedule.rest(ctx, reading.Error) {
 			return
 		}
 	}

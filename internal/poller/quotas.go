@@ -16,14 +16,14 @@ const (
 func (p *Poller) watchQuota(ctx context.Context, project string) {
 	for failures := 0; p.awaitFleet(ctx, project); {
 		next := quotaLifetime
-		limits, failure := p.google.Limits(ctx, project)
+		limits, failure := p.reader.Limits(ctx, project)
 		if failure == nil {
 			failures = 0
 		} else {
 			failures++
 			next = p.retryAfter(failure, failures, quotaRetry)
 		}
-		if err := p.store.SaveQuota(ctx, project, limits, fleet.AsError(failure)); err != nil && ctx.Err() == nil {
+		if err := p.store.SaveQuota(ctx, p.source, project, limits, fleet.AsError(failure)); err != nil && ctx.Err() == nil {
 			p.log.Error("cannot write to the database", "error", err)
 		}
 		sleep(ctx, next, nil)

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tpuboard/client"
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
@@ -20,17 +19,17 @@ import (
 func (p *Poller) ReadOnce(ctx context.Context) error {
 	var reads errgroup.Group
 	for _, project := range p.store.Scope().Projects {
-		reads.Go(func() error { return p.store.SaveReading(ctx, p.read(ctx, everywhere(project))) })
+		reads.Go(func() error { return p.store.SaveReading(ctx, p.read(ctx, p.everywhere(project))) })
 	}
 	return reads.Wait()
 }
 
-func (p *Poller) read(ctx context.Context, at place) store.Reading {
-	reading := store.Reading{Project: at.project, Zone: at.zone, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
-	// After the first read, requests are stored first, so that their nodes find them.
-	var lists [2]listResult
+func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
+	reading := store.Reading{Place: at, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
+	// After the first read, each collection is stored before its members, so that they find it.
+	lists := make([]listResult, len(p.source.Collections()))
 	var reads sync.WaitGroup
-	for i, collection := range []fleet.Collection{fleet.Requests, fleet.Nodes} {
+	for i, collection := range p.source.Collections() {
 		reads.Go(func() { lists[i] = p.list(ctx, at, collection) })
 	}
 	reads.Wait()
@@ -45,7 +44,7 @@ func (p *Poller) read(ctx context.Context, at place) store.Reading {
 		reading.Error = cmp.Or(reading.Error, fleet.AsError(list.err))
 		reading.Simulated = reading.Simulated || list.simulated
 		for _, zone := range p.zonesNamed(at, list.unreachable) {
-			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Cause: fleet.ZoneUnreachable, Upstream: true,
+			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Subkind: fleet.ZoneUnreachable, Upstream: true,
 				Message: "Google listed " + zone + " as unreachable."}
 		}
 	}
@@ -61,9 +60,9 @@ type listResult struct {
 	err         error
 }
 
-func (p *Poller) list(ctx context.Context, at place, collection fleet.Collection) listResult {
-	result := listResult{Listing: p.store.BeginListing(at.project, at.zone, collection)}
-	result.err = p.google.Stream(ctx, at.project, at.zone, collection, result.Known, func(page client.Listing) error {
+func (p *Poller) list(ctx context.Context, at fleet.Place, collection fleet.Collection) listResult {
+	result := listResult{Listing: p.store.BeginListing(at, collection)}
+	result.err = p.reader.Stream(ctx, at.Project, at.Zone, collection, result.Known, func(page fleet.Listing) error {
 		result.unreachable, result.simulated = append(result.unreachable, page.Unreachable...), page.Simulated
 		return result.Add(ctx, page.Items)
 	})
@@ -71,9 +70,9 @@ func (p *Poller) list(ctx context.Context, at place, collection fleet.Collection
 }
 
 // zonesNamed resolves unreachable locations, whose format Google does not document: a zone, or perhaps a region.
-func (p *Poller) zonesNamed(at place, locations []string) []string {
-	if len(locations) > 0 && at.zone != fleet.AllZones {
-		return []string{at.zone}
+func (p *Poller) zonesNamed(at fleet.Place, locations []string) []string {
+	if len(locations) > 0 && at.Zone != fleet.AllZones {
+		return []string{at.Zone}
 	}
 	var zones []string
 	for _, location := range locations {
@@ -81,7 +80,7 @@ func (p *Poller) zonesNamed(at place, locations []string) []string {
 			zones = append(zones, location)
 			continue
 		}
-		for zone := range p.store.OccupiedZones(at.project) {
+		for zone := range p.store.OccupiedZones(at) {
 			if strings.HasPrefix(zone, location+"-") {
 				zones = append(zones, zone)
 			}
@@ -132,11 +131,11 @@ func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Dura
 
 func (p *Poller) settleOne(ctx, limited context.Context, name fleet.Name) error {
 	began := p.store.Mark()
-	found, err := p.google.Get(limited, name)
+	found, err := p.reader.Get(limited, name)
 	switch {
 	case err == nil:
 		return p.store.SaveFound(ctx, found, began)
-	case client.IsGone(err):
+	case fleet.IsGone(err):
 		return p.store.SaveAbsent(ctx, name, began)
 	}
 	return err

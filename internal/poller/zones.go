@@ -22,32 +22,32 @@ const (
 
 // watchZones runs a loop for each zone until wait returns.
 func (p *Poller) watchZones(ctx context.Context, project string, zones []string, wait func()) {
-	if err := p.store.SplitSources(ctx, project, zones); err != nil && ctx.Err() == nil {
+	if err := p.store.SplitFeeds(ctx, p.everywhere(project), zones); err != nil && ctx.Err() == nil {
 		p.log.Error("cannot write to the database", "error", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var loops sync.WaitGroup
 	for _, zone := range zones {
-		loops.Go(func() { p.watchZone(ctx, place{project, zone}) })
+		loops.Go(func() { p.watchZone(ctx, p.everywhere(project).In(zone)) })
 	}
 	wait()
 	stop()
 	loops.Wait()
 }
 
-func (p *Poller) watchZone(ctx context.Context, at place) {
-	for beat := p.rhythmOf(at); ctx.Err() == nil; {
+func (p *Poller) watchZone(ctx context.Context, at fleet.Place) {
+	for schedule := p.scheduleOf(at); ctx.Err() == nil; {
 		reading, pause := p.read(ctx, at), p.idlePause()
 		switch {
 		case p.dropIfBarred(ctx, reading):
-			beat.idle(ctx, pause)
-		case p.reportZone(ctx, reading, beat.failures, pause):
-			beat.idle(ctx, pause)
-			if err := p.store.EndIdle(ctx, at.project, at.zone); err != nil && ctx.Err() == nil {
+			schedule.idle(ctx, pause)
+		case p.reportZone(ctx, reading, schedule.failures, pause):
+			schedule.idle(ctx, pause)
+			if err := p.store.EndIdle(ctx, at); err != nil && ctx.Err() == nil {
 				p.log.Error("cannot write to the database", "error", err)
 			}
 		default:
-			beat.rest(ctx, reading.Error)
+			schedule.rest(ctx, reading.Error)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (p *Poller) idlePause() time.Duration {
 func (p *Poller) reportZone(ctx context.Context, reading store.Reading, earlierFailures int, pause time.Duration) (idle bool) {
 	p.idling.Lock()
 	defer p.idling.Unlock()
-	at := place{reading.Project, reading.Zone}
+	at := reading.Place
 	if p.unused(at) && reading.Error == nil && len(reading.FailedZones) == 0 && p.othersAwake(at) >= minAwake {
 		reading.IdleUntil = p.store.Now().Add(pause)
 	}
@@ -71,11 +71,11 @@ func (p *Poller) reportZone(ctx context.Context, reading store.Reading, earlierF
 }
 
 // unused reports a zone that nobody named in the settings, and that has been empty and left alone for a while.
-func (p *Poller) unused(at place) bool {
+func (p *Poller) unused(at fleet.Place) bool {
 	if len(p.store.Scope().Zones) > 0 {
 		return false
 	}
-	if p.store.OccupiedZones(at.project)[at.zone] {
+	if p.store.OccupiedZones(at)[at.Zone] {
 		p.markUsed(at)
 	}
 	p.mu.Lock()
@@ -83,17 +83,17 @@ func (p *Poller) unused(at place) bool {
 	return p.store.Now().Sub(p.lastUsed[at]) > idleAfter
 }
 
-func (p *Poller) markUsed(at place) {
+func (p *Poller) markUsed(at fleet.Place) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastUsed[at] = p.store.Now()
 }
 
 // othersAwake counts the project's other zones that are read at every poll, and answer.
-func (p *Poller) othersAwake(at place) (awake int) {
-	sources := p.store.Sources()
-	for _, source := range sources.ByProject[at.project] {
-		if source.Zone != at.zone && !source.Idle() && !sources.IsStale(source, p.store.Now()) {
+func (p *Poller) othersAwake(at fleet.Place) (awake int) {
+	feeds := p.store.Feeds().Only(p.source)
+	for _, feed := range feeds.ByProject[at.Project] {
+		if feed.Zone != at.Zone && !feed.Idle() && !feeds.IsStale(feed, p.store.Now()) {
 			awake++
 		}
 	}
@@ -102,10 +102,10 @@ func (p *Poller) othersAwake(at place) (awake int) {
 
 // dropIfBarred keeps quiet about a zone that nobody named, that holds nothing, and that the project may not use.
 func (p *Poller) dropIfBarred(ctx context.Context, reading store.Reading) bool {
-	if reading.Error == nil || reading.Error.Cause != fleet.ZoneBarred ||
-		len(p.store.Scope().Zones) > 0 || p.store.OccupiedZones(reading.Project)[reading.Zone] {
+	if reading.Error == nil || reading.Error.Subkind != fleet.ZoneBarred ||
+		len(p.store.Scope().Zones) > 0 || p.store.OccupiedZones(reading.Place)[reading.Zone] {
 		return false
 	}
-	others := slices.ContainsFunc(p.store.Sources().ByProject[reading.Project], func(s fleet.Source) bool { return s.Zone != reading.Zone })
-	return others && p.store.ForgetSource(ctx, reading.Project, reading.Zone) == nil
+	others := slices.ContainsFunc(p.store.Feeds().Only(p.source).ByProject[reading.Project], func(s fleet.Feed) bool { return s.Zone != reading.Zone })
+	return others && p.store.ForgetFeed(ctx, reading.Place) == nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -104,7 +105,7 @@ func address(email string) (string, error) {
 	if !strings.Contains(email, "@") || strings.HasPrefix(email, "@") {
 		return "", rejected("The provider gave no email address.")
 	}
-	return fleet.FoldAddress(email), nil
+	return access.FoldAddress(email), nil
 }
 
 func rejected(format string, args ...any) error {

@@ -1,0 +1,55 @@
+package handlers
+
+import (
+	"cmp"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+// refusal says why the caller cannot apply a verb. The dialog asks for force, so the need for it refuses nothing here.
+func (s *Server) refusal(c echo.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
+	if s.Actions.ReadOnly() {
+		return fleet.ReadOnlyRefusal()
+	}
+	return cmp.Or(callerOf(c).Forbids(verb, e), s.Actions.Refusal(e, verb, true))
+}
+
+// buttons shows a researcher those that are not theirs to press too, each with the reason.
+func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
+	who, e := callerOf(c), d.Entry
+	if who.Lacks(access.Researcher, e.Name.Project) != nil {
+		return b
+	}
+	b.Clone = e.Name.IsRequest() && !s.Actions.ReadOnly()
+	if e.Deleted() {
+		return b
+	}
+	b.KeepAlive = b.Clone && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
+	for _, verb := range verbsFor(e) {
+		// With nothing running and a whole copy, a requeue has nothing to warn of.
+		quick := verb == fleet.Requeue && !e.LacksNodes() && len(d.Gaps) == 0
+		b.Verbs = append(b.Verbs, views.Button{Verb: verb, Refusal: s.refusal(c, e, verb), Quick: quick})
+	}
+	return b
+}
+
+// verbsFor are the verbs that someone looking at the resource would expect.
+func verbsFor(e *fleet.Entry) []fleet.Verb {
+	verbs := []fleet.Verb{fleet.Reset}
+	switch {
+	case e.Name.HasWorkers() && e.State.Stage == fleet.Stopped:
+		verbs[0] = fleet.Start
+	case e.Name.HasWorkers():
+		verbs[0] = fleet.Stop
+	case e.Name.IsRequest() && (e.State.Phase() == fleet.Dead || e.LacksNodes()):
+		verbs[0] = fleet.Requeue
+	}
+	if e.HasMaintenance() {
+		verbs = append(verbs, fleet.Maintain)
+	}
+	return append(verbs, fleet.Delete)
+}

@@ -1,0 +1,140 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
+	"tpuboard/views"
+)
+
+func (s *Server) question(c echo.Context) (views.Confirm, error) {
+	name, verb := nameInPath(c), fleet.Verb(param(c, "verb"))
+	if !verb.Known() || verb == fleet.Create {
+		return views.Confirm{}, echo.ErrNotFound
+	}
+	entry, err := s.findEntry(c, name)
+	question := views.Confirm{Verb: verb, Entry: entry, Back: localPath(c.FormValue("back"), views.Path(name))}
+	if err != nil {
+		return question, err
+	}
+	question.NeedsTypedID = endsRunningWork(verb, entry)
+	question.OffersForce = verb == fleet.Delete && entry.HoldsHardware() && name.IsRequest()
+	if verb != fleet.Requeue || !name.IsRequest() {
+		return question, nil
+	}
+	own, err := s.Actions.Copy(c.Request().Context(), entry.Resource)
+	question.Gaps = own.Gaps
+	return question, err
+}
+
+func endsRunningWork(verb fleet.Verb, e *fleet.Entry) bool {
+	if verb == fleet.Requeue {
+		return e.LacksNodes()
+	}
+	return e.HoldsHardware() && verb != fleet.Start
+}
+
+// checkAnswers goes by the state now, as hardware may have been granted while the dialog stood open.
+func checkAnswers(q *views.Confirm) (complete bool) {
+	if q.NeedsTypedID && strings.TrimSpace(q.Typed) != q.Entry.Name.ID {
+		q.TypedFault = "Type its id exactly, as it holds hardware."
+	}
+	if q.OffersForce && q.Entry.State.Stage == fleet.Up && !q.Force {
+		q.ForceFault = "It is running, so Google deletes it only with force."
+	}
+	if q.Verb == fleet.Maintain && len(q.Nodes) == 0 {
+		q.NodesFault = "Choose at least one node."
+	}
+	return q.TypedFault+q.ForceFault+q.NodesFault+q.ReasonFault == "" && q.Terms == nil
+}
+
+func (s *Server) confirmForm(c echo.Context) error {
+	question, err := s.question(c)
+	if err != nil {
+		return err
+	}
+	question.Key, question.Refusal = uuid.NewString(), s.refusal(c, question.Entry, question.Verb)
+	// With several nodes, ticking them is the choice that the dialog is for.
+	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
+		question.Nodes = []string{nodes[0].Name.ID}
+	}
+	return s.renderDialog(c, http.StatusOK, views.ConfirmForm(question))
+}
+
+func (s *Server) confirm(c echo.Context) error {
+	values, err := postedForm(c)
+	if err != nil {
+		return err
+	}
+	question, err := s.question(c)
+	if err != nil {
+		return err
+	}
+	entry, seen := question.Entry, text.ReadTime(values.Get("create_time"))
+	if !values.Has("create_time") {
+		return fleet.Errorf(fleet.Invalid, "The form does not say which %s it was made for. Open it again.", entry.Name.ID)
+	}
+	question.Key, question.Typed, question.Force, question.Nodes = values.Get("key"), values.Get("confirm"), values.Get("force") != "", values["node"]
+	question.Reason, question.ReasonFault = shortText(values.Get("reason"))
+	intent := fleet.Intent{
+		Verb: question.Verb, Target: entry.Name, CreateTime: seen, Force: question.Force, Nodes: question.Nodes,
+		Actor: callerOf(c).Name, Reason: question.Reason, IdempotencyKey: question.Key,
+	}
+	if question.Verb == fleet.Requeue {
+		intent.Force = entry.LacksNodes() // checkAnswers then wants its id typed
+	}
+	// What no answer could allow goes straight to Submit, which refuses it and records the attempt.
+	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && callerOf(c).Forbids(question.Verb, entry) == nil {
+		if question.Verb == fleet.Requeue && s.Actions.Refusal(entry, fleet.Requeue, intent.Force) == nil {
+			if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
+				return err
+			}
+		}
+		if !checkAnswers(&question) {
+			return s.renderDialog(c, http.StatusUnprocessableEntity, views.ConfirmForm(question))
+		}
+	}
+	_, err = s.Actions.Submit(c.Request().Context(), intent)
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		question.Refusal = refusal
+		return s.renderDialog(c, statusOf(refusal.Kind), views.ConfirmForm(question))
+	} else if err != nil {
+		return err
+	}
+	return closeDialog(c, question.Back)
+}
+
+// requeueTerms returns a mended spec, or the inputs to ask for, or neither when the request's own spec will do.
+func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.Draft) (fleet.RawSpec, *views.Create, error) {
+	ctx := c.Request().Context()
+	copied, err := s.Actions.RequeueSpec(ctx, request, nil)
+	problems, invalid := errors.AsType[fleet.Problems](err)
+	if !invalid {
+		return nil, nil, err
+	}
+	own, err := tpuspec.Read(copied.Spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	draft, _ := form.Fill(request.Name, own, s.API)
+	if _, answered := posted[fleet.FieldDeadline]; !answered {
+		return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
+	}
+	draft = draft.WithTerms(posted)
+	mended, problems := draft.Terms(own, s.clockOf(posted))
+	if len(problems) == 0 {
+		copied, err = s.Actions.RequeueSpec(ctx, request, tpuspec.Raw(mended))
+		if problems, invalid = errors.AsType[fleet.Problems](err); !invalid {
+			return copied.Spec, nil, err
+		}
+	}
+	return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
+}

@@ -1,0 +1,43 @@
+package handlers
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+)
+
+type capacityJSON struct {
+	Project  string     `json:"project"`
+	Zone     string     `json:"zone"`
+	Family   string     `json:"family"`
+	Pool     fleet.Pool `json:"pool"`
+	Running  *int       `json:"running"`
+	Waiting  *int       `json:"waiting"`
+	Dead     *int       `json:"dead"`
+	Other    *int       `json:"other"`
+	Reserved *int       `json:"reserved"`
+	Limit    *int       `json:"limit"`
+	Stale    bool       `json:"stale"`
+}
+
+func (s *Server) apiCapacity(c echo.Context) error {
+	ledger, err := s.ledger(c, askedProjects(c)...)
+	if err != nil {
+		return err
+	}
+	lines := slices.DeleteFunc(ledger.Lines, func(line capacity.Line) bool { return !asks(c, "zone", line.Zone) })
+	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) capacityJSON {
+		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
+		if !line.Unsized {
+			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Cores, &line.Waiting.Cores, &line.Dead.Cores, &line.Other.Cores
+			item.Reserved = &line.Reserved.Cores
+		}
+		if line.Limit.Known {
+			item.Limit = &line.Limit.Value
+		}
+		return item
+	})
+}

@@ -1,0 +1,97 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/autopilot"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+	"tpuboard/views"
+)
+
+func (s *Server) keepAliveForm(c echo.Context) error {
+	ctx := c.Request().Context()
+	entry, err := s.findEntry(c, nameInPath(c))
+	if err != nil {
+		return err
+	}
+	terms, err := s.Pilot.DefaultTerms(ctx, entry)
+	if err != nil {
+		return err
+	}
+	return s.renderKeepAlive(c, http.StatusOK, entry, nil, form.Draft{
+		autopilot.FieldUntil: text.ExactDuration(autopilot.DefaultLife), autopilot.FieldGrace: text.ExactDuration(terms.Grace),
+		autopilot.FieldPerHour: strconv.Itoa(terms.PerHour), autopilot.FieldPerDay: strconv.Itoa(terms.PerDay), autopilot.FieldDropDeadline: "on",
+	})
+}
+
+func (s *Server) renderKeepAlive(c echo.Context, status int, entry *fleet.Entry, problems fleet.Problems, draft form.Draft) error {
+	outlook, err := s.Pilot.CanKeep(c.Request().Context(), callerOf(c).Name, entry)
+	if err != nil {
+		return err
+	}
+	return s.renderDialog(c, status, views.KeepAliveForm(entry, outlook, draft, problems, localPath(c.FormValue("back"), views.Path(entry.Name))))
+}
+
+func (s *Server) setKeepAlive(c echo.Context) error {
+	values, err := postedForm(c)
+	if err != nil {
+		return err
+	}
+	entry, err := s.findEntry(c, nameInPath(c))
+	if err != nil {
+		return err
+	}
+	draft := form.Posted(values)
+	_, err = s.keepAlive(c, entry, text.ReadTime(values.Get("create_time")), draft)
+	if problems, invalid := errors.AsType[fleet.Problems](err); invalid {
+		return s.renderKeepAlive(c, http.StatusUnprocessableEntity, entry, problems, draft)
+	} else if err != nil {
+		return err
+	}
+	return closeDialog(c, localPath(values.Get("back"), views.Path(entry.Name)))
+}
+
+// keepAlive serves the dialog and the JSON route. What was left empty keeps its default.
+func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, typed form.Draft) (*fleet.Rule, error) {
+	ctx := c.Request().Context()
+	terms, err := s.Pilot.DefaultTerms(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	if !seen.IsZero() {
+		terms.Watching = seen
+	}
+	terms.DropDeadline = typed.Ticked(autopilot.FieldDropDeadline)
+	var problems fleet.Problems
+	read := func(field fleet.Field, parse func(sentence string) error) {
+		if sentence := typed.Text(field); sentence != "" {
+			if err := parse(sentence); err != nil {
+				problems.Addf(field, "%s", err)
+			}
+		}
+	}
+	count := func(into *int) func(string) error {
+		return func(sentence string) (err error) {
+			if *into, err = strconv.Atoi(sentence); err != nil {
+				return fleet.Errorf(fleet.Invalid, "%q is not a whole number.", sentence)
+			}
+			return nil
+		}
+	}
+	read(autopilot.FieldUntil, func(sentence string) (err error) { terms.Until, err = s.clockOf(typed).Future(sentence); return err })
+	read(autopilot.FieldGrace, func(sentence string) (err error) { terms.Grace, err = text.ParseDuration(sentence); return err })
+	read(autopilot.FieldPerHour, count(&terms.PerHour))
+	read(autopilot.FieldPerDay, count(&terms.PerDay))
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	rule, err := s.Pilot.KeepAlive(ctx, callerOf(c).Name, entry, terms)
+	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
+}

@@ -1,0 +1,159 @@
+package handlers
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/internal/text"
+	"tpuboard/store"
+	"tpuboard/views"
+)
+
+const (
+	autopilotPath = "/autopilot"
+	endedShown    = 20
+	endedShownFor = 7 * text.Day
+)
+
+func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
+	ctx, who := c.Request().Context(), callerOf(c)
+	snapshot, err := s.snapshot(c)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := s.Store.RulesInForce(ctx, who.Projects)
+	if err != nil {
+		return nil, err
+	}
+	var page views.Autopilot
+	for _, rule := range rules {
+		shown, err := s.ruleView(c, rule, snapshot)
+		if err != nil {
+			return nil, err
+		}
+		page.Rules = append(page.Rules, shown)
+	}
+	if page.Ended, err = s.Store.EndedRules(ctx, s.Store.Now().Add(-endedShownFor), store.Page{Projects: who.Projects, Limit: endedShown}); err != nil {
+		return nil, err
+	}
+	if who.Unlimited {
+		if page.Webhooks, err = s.webhooks(ctx); err != nil {
+			return nil, err
+		}
+	}
+	page.PausedBy, err = s.Store.PausedBy(ctx)
+	return views.AutopilotPage(page), err
+}
+
+func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snapshot) (shown views.Rule, err error) {
+	ctx := c.Request().Context()
+	shown = views.Rule{Rule: rule, Kept: snapshot.Find(rule.KeepAlive.Target)}
+	if shown.Filed, err = s.Store.FiledBy(ctx, rule, max(rule.KeepAlive.PerDay, rule.KeepAlive.PerHour, 1)); err != nil {
+		return shown, err
+	}
+	switch rule.Kind {
+	case fleet.RaceRule:
+		shown.Entrants, err = s.Pilot.Entrants(ctx, rule)
+	case fleet.JanitorRule:
+		shown.Candidates = s.Pilot.Candidates(rule, snapshot)
+	}
+	return shown, err
+}
+
+// ruleOver is the race that a request runs in, or else the keep-alive that it has or has just had, or nil.
+func (s *Server) ruleOver(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
+	ctx := c.Request().Context()
+	keeper, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String())
+	if err != nil || keeper != nil && (keeper.InForce() || keeper.KeepAlive.Watching.Equal(e.CreateTime)) {
+		return keeper, err
+	}
+	creator, err := s.Store.Creator(ctx, e.Resource)
+	if err != nil || creator == nil || creator.RuleKind != fleet.RaceRule {
+		return nil, err
+	}
+	return s.Store.Rule(ctx, creator.Rule)
+}
+
+// findRule takes any kind when none is named.
+func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule, error) {
+	rule, err := s.Store.Rule(c.Request().Context(), param(c, "id"))
+	if err == nil && (rule == nil || !callerOf(c).Sees(rule.Project) || len(kinds) > 0 && !slices.Contains(kinds, rule.Kind)) {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no such rule.")
+	}
+	return rule, err
+}
+
+// refusedByRule puts a lack of rights on the audit trail, as actions does for its own.
+func (s *Server) refusedByRule(c echo.Context, subject, what string, err error) error {
+	if fleet.IsKind(err, fleet.Permission) {
+		return s.refuse(c, subject, what, fleet.AsError(err))
+	}
+	return err
+}
+
+func (s *Server) stopRuleInPath(c echo.Context, kinds ...fleet.RuleKind) error {
+	rule, err := s.findRule(c, kinds...)
+	if err != nil {
+		return err
+	}
+	return s.refusedByRule(c, rule.Subject(), "Stop a rule", s.Pilot.Stop(c.Request().Context(), rule.ID, callerOf(c).Name))
+}
+
+func (s *Server) stopRule(c echo.Context) error {
+	if err := s.stopRuleInPath(c); err != nil {
+		return err
+	}
+	return closeDialog(c, localPath(c.FormValue("back"), autopilotPath))
+}
+
+func (s *Server) armJanitor(c echo.Context) error {
+	rule, err := s.findRule(c, fleet.JanitorRule)
+	if err != nil {
+		return err
+	}
+	if err := s.Pilot.Arm(c.Request().Context(), rule.ID, callerOf(c).Name); err != nil {
+		return s.refusedByRule(c, rule.Subject(), "Let a janitor delete", err)
+	}
+	return closeDialog(c, autopilotPath)
+}
+
+func (s *Server) janitorForm(c echo.Context) error {
+	return s.renderDialog(c, http.StatusOK, views.JanitorForm(c.QueryParam("project"), "1d", ""))
+}
+
+func (s *Server) setJanitor(c echo.Context) error {
+	project, typed := c.FormValue("project"), c.FormValue("after")
+	after, err := text.ParseDuration(typed)
+	if err == nil {
+		err = s.Pilot.SetJanitor(c.Request().Context(), callerOf(c).Name, project, after)
+	}
+	switch {
+	case fleet.IsKind(err, fleet.Invalid):
+		return s.renderDialog(c, http.StatusUnprocessableEntity, views.JanitorForm(project, typed, err.Error()))
+	case err != nil:
+		return s.refusedByRule(c, "", "Set a janitor", err)
+	}
+	return closeDialog(c, autopilotPath)
+}
+
+// overAllProjects guards what is not one project's to change.
+func (s *Server) overAllProjects(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if !callerOf(c).Unlimited {
+			return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission, "That takes an admin of every project."))
+		}
+		return next(c)
+	}
+}
+
+func (s *Server) pause(c echo.Context) error {
+	if err := s.Store.Pause(c.Request().Context(), callerOf(c).Name, c.FormValue("resume") == ""); err != nil {
+		return err
+	}
+	return closeDialog(c, autopilotPath)
+}

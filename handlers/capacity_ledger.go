@@ -1,0 +1,75 @@
+package handlers
+
+import (
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/views"
+)
+
+// ledger covers some of the caller's projects.
+func (s *Server) ledger(c echo.Context, projects ...string) (capacity.Ledger, error) {
+	snapshot, err := s.snapshot(c)
+	if err != nil {
+		return capacity.Ledger{}, err
+	}
+	limits, err := capacity.LoadLimits(c.Request().Context(), s.Store, projects)
+	return capacity.NewLedger(snapshot.Within(projects), limits, s.Store.Scope(), s.Store.Now()), err
+}
+
+func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
+	ledger, err := s.ledger(c, askedProjects(c)...)
+	if err != nil {
+		return nil, err
+	}
+	page := views.Ledger{Ledger: ledger, Projects: askedProjects(c), Open: c.QueryParam("open"), OpenPart: c.QueryParam("part")}
+	for _, project := range page.Projects {
+		catalogues, err := s.Store.Catalogues(c.Request().Context(), fleet.TPUSource, project)
+		if err != nil {
+			return nil, err
+		}
+		for _, catalogue := range catalogues {
+			for _, reservation := range catalogue.Reservations {
+				page.Reservations = append(page.Reservations, views.Reservation{Reservation: reservation, Project: project, Zone: catalogue.Zone, ReadAt: catalogue.ReservationsReadAt})
+			}
+		}
+	}
+	return views.LedgerPage(page), nil
+}
+
+func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
+	experiences, err := s.advisor.Experiences(c.Request().Context(), askedProjects(c))
+	return views.WaitsPage(experiences.Sorted()), err
+}
+
+// asks reports whether the query lets a value through: it names that value, or none.
+func asks(c echo.Context, key, value string) bool {
+	asked := text.Keyword(c.QueryParam(key))
+	return asked == "" || asked == text.Keyword(value)
+}
+
+func askedProjects(c echo.Context) []string {
+	return slices.DeleteFunc(slices.Clone(callerOf(c).Projects), func(project string) bool { return !asks(c, "project", project) })
+}
+
+// standingInQueue is nil for a request that is not waiting to be granted.
+func (s *Server) standingInQueue(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
+	if !e.Name.IsRequest() || e.Deleted() || !e.State.InQueue() {
+		return nil, nil
+	}
+	ledger, err := s.ledger(c, e.Name.Project)
+	if err != nil {
+		return nil, err
+	}
+	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	return &views.Queueing{
+		Waited: max(s.Store.Now().Sub(capacity.WaitBegan(e.Resource)), 0),
+		Curve:  experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Line:   ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
+	}, err
+}

@@ -1,0 +1,74 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/views"
+)
+
+// usage reads the period from since and until, or else takes the charts' range.
+func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Holder) (page views.Usage, err error) {
+	ranges, asked := views.Ranges(), cmp.Or(text.Keyword(c.QueryParam("range")), "week")
+	i := slices.IndexFunc(ranges, func(r views.Range) bool { return r.Name == asked })
+	if i < 0 {
+		return page, fleet.Errorf(fleet.Invalid, "The range is day, week or month, not %q.", asked)
+	}
+	now := s.Store.Now()
+	page.Range = ranges[i]
+	if page.Period.Start, err = s.pastMoment(c.QueryParam("since")); err != nil {
+		return page, err
+	}
+	if page.Period.End, err = s.pastMoment(c.QueryParam("until")); err != nil {
+		return page, err
+	}
+	page.Period.End = cmp.Or(page.Period.End, now)
+	if page.Period.Start = cmp.Or(page.Period.Start, page.Period.End.Add(-page.Range.Length())); page.Period.Length() == 0 {
+		return page, fleet.Errorf(fleet.Invalid, "The period must begin before it ends.")
+	}
+	history, err := s.advisor.Since(c.Request().Context(), slices.MinFunc([]time.Time{page.Period.Start, now.Add(-page.Range.Length())}, time.Time.Compare), askedProjects(c))
+	page.Buckets = history.Series(page.Range.Width, page.Range.Count)
+	page.Usage = history.Usage(page.Period, capacity.NewPrices(s.Store.Policy().Prices), group)
+	return page, err
+}
+
+func (s *Server) usagePage(c echo.Context) error {
+	by := cmp.Or(text.Keyword(c.QueryParam("by")), "owner")
+	page, err := s.usage(c, func(h capacity.Holder) capacity.Holder {
+		return map[string]capacity.Holder{"owner": {Owner: h.Owner}, "project": {Project: h.Project}, "family": {Family: h.Family}, "tier": {Tier: h.Tier}}[by]
+	})
+	status := http.StatusOK
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		status, page.Problem = statusOf(refusal.Kind), refusal
+	} else if err != nil {
+		return err
+	}
+	page.By = by
+	return s.render(c, status, views.UsagePage(page))
+}
+
+func (s *Server) exportUsage(c echo.Context) error {
+	page, err := s.usage(c, func(h capacity.Holder) capacity.Holder { return h })
+	if err != nil {
+		return err
+	}
+	figure := func(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
+	out := s.startCSV(c, "chip-hours", "since", "until", "owner", "project", "family", "tier", "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours")
+	for _, use := range page.Rows {
+		cost := ""
+		if use.Unpriced < use.ChipHours {
+			cost = figure(use.USD)
+		}
+		out.row(csvTime(page.Period.Start), csvTime(page.Period.End), use.Owner, use.Project, use.Family, string(use.Tier),
+			figure(use.ChipHours), cost, figure(use.Unpriced), figure(use.UnsizedHours), figure(page.Unwatched.Hours()))
+	}
+	return out.finish()
+}

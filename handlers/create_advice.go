@@ -1,0 +1,55 @@
+package handlers
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/tpuspec"
+	"tpuboard/views"
+)
+
+// advise compares the zones that offer the draft's type, and warns of what may stop it or be billed.
+func (s *Server) advise(c echo.Context, page *views.Create) error {
+	target, shape, tier := page.Draft.Target(), tpuspec.ShapeOf(page.Spec), tpuspec.TierOf(page.Spec, tpuspec.V2Alpha1)
+	if !shape.Known() || !callerOf(c).Sees(target.Project) || page.Draft.Text(fleet.FieldTier) == "" {
+		return nil
+	}
+	ledger, err := s.ledger(c, target.Project)
+	if err != nil {
+		return err
+	}
+	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	policy := s.Store.Policy()
+	prices := capacity.NewPrices(policy.Prices)
+	for _, offer := range page.Zones {
+		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
+			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
+			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
+			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Line: ledger.Line(account)}
+			choice.USD, choice.Priced = prices.PerChipHour(offer.Zone, shape, tier)
+			page.Choices = append(page.Choices, choice)
+		}
+	}
+	if fleet.ValidZone(target.Zone) {
+		page.USD, page.Priced = prices.PerChipHour(target.Zone, shape, tier)
+		page.Advice = ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances)
+	}
+	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
+		for _, target.Zone = range page.Race.Zones[1:] {
+			offers := func(offer views.ZoneOffer) bool {
+				return offer.Zone == target.Zone && slices.Contains(offer.Types, shape.Type)
+			}
+			if len(page.Zones) > 0 && !slices.ContainsFunc(page.Zones, offers) {
+				page.Advice = append(page.Advice, capacity.Warning{Message: "Google does not list " + shape.Type + " in " + target.Zone + " for this project."})
+			}
+			for _, warning := range ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances) {
+				warning.Message = target.Zone + ": " + warning.Message
+				page.Advice = append(page.Advice, warning)
+			}
+		}
+	}
+	return err
+}

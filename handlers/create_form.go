@@ -1,0 +1,172 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/internal/gcloud"
+	"tpuboard/internal/tpuspec"
+	"tpuboard/views"
+)
+
+func (s *Server) createForm(c echo.Context) error {
+	draft, notes, err := s.startingDraft(c)
+	if err != nil {
+		return err
+	}
+	return s.offerDraft(c, draft, notes, "")
+}
+
+// offerDraft shows a form that has not been sent yet.
+func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Problems, pasted string) error {
+	page, err := s.review(c, draft)
+	if err != nil {
+		return err
+	}
+	page.Key, page.Notes, page.Pasted, page.Problems = uuid.NewString(), notes, pasted, slices.Concat(notes, aboutFilled(page))
+	return s.renderCreate(c, http.StatusOK, page)
+}
+
+func (s *Server) renderCreate(c echo.Context, status int, page views.Create) (err error) {
+	if page.Templates, err = s.templates(c); err != nil {
+		return err
+	}
+	return s.render(c, status, views.CreatePage(page))
+}
+
+func (s *Server) previewCreate(c echo.Context) error {
+	page, err := s.reviewPosted(c)
+	if err != nil {
+		return err
+	}
+	page.Problems = aboutFilled(page)
+	return s.render(c, http.StatusOK, views.CreatePreview(page))
+}
+
+// aboutFilled holds back complaints about fields that have not been reached yet.
+func aboutFilled(page views.Create) fleet.Problems {
+	return slices.DeleteFunc(page.Problems, func(p fleet.Problem) bool { return page.Draft.Text(p.Field) == "" && blocksSpec(p) })
+}
+
+func (s *Server) create(c echo.Context) error {
+	page, err := s.reviewPosted(c)
+	if err != nil {
+		return err
+	}
+	if page.Draft.Ticked("check_only") {
+		page.Problems = aboutFilled(page)
+		return s.renderCreate(c, http.StatusOK, page)
+	}
+	// Submit has the last word on an id in use, which may be our own from a first press of the button, and it records a lack of rights.
+	if !slices.ContainsFunc(page.Problems, blocksSpec) {
+		next, err := s.send(c, page)
+		if err == nil {
+			return c.Redirect(http.StatusSeeOther, next)
+		}
+		if problems, ok := errors.AsType[fleet.Problems](err); ok {
+			page.Problems = problems
+		} else {
+			_, failure := explain(err)
+			page.Problems = fleet.Problems{{Message: failure.Message}}
+		}
+	}
+	page.Refused = true
+	return s.renderCreate(c, http.StatusUnprocessableEntity, page)
+}
+
+// send files a create, or starts a race, and returns the page that shows how it goes.
+func (s *Server) send(c echo.Context, page views.Create) (string, error) {
+	target := page.Draft.Target()
+	if page.Race != nil {
+		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
+		return autopilotPath, err
+	}
+	_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
+		Verb: fleet.Create, Target: target, Spec: tpuspec.Raw(page.Spec), Actor: callerOf(c).Name, IdempotencyKey: formKey(page),
+	})
+	return views.PaneURL(target), err
+}
+
+// blocksSpec is false for an id in use or a lack of rights, which are no fault of the spec.
+func blocksSpec(p fleet.Problem) bool { return p.Kind == "" }
+
+// formKey covers what was asked for too, so that going back, changing the form and sending it again is a new request.
+func formKey(page views.Create) string {
+	values := url.Values{}
+	for field, text := range page.Draft {
+		values.Set(string(field), text)
+	}
+	if page.Key == "" {
+		return ""
+	}
+	return uuid.NewSHA1(uuid.Nil, []byte(values.Encode())).String()
+}
+
+func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
+	values, err := postedForm(c)
+	if err != nil {
+		return views.Create{}, err
+	}
+	page, err := s.review(c, form.Posted(values))
+	page.Key = values.Get("key")
+	return page, err
+}
+
+// review reads a draft as Submit would, and sends nothing.
+func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
+	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
+	page := views.Create{Draft: draft, Projects: callerOf(c).Where(access.Researcher)}
+	page.Spec, page.Problems = draft.Spec(s.clockOf(draft))
+	found, err := s.Actions.Check(ctx, callerOf(c).Name, target, tpuspec.Raw(page.Spec))
+	if err != nil {
+		return page, err
+	}
+	if page.Race = draft.Race(page.Spec, s.Store.Now()); page.Race != nil && !slices.ContainsFunc(found, blocksSpec) {
+		if found, err = s.Pilot.CheckRace(ctx, callerOf(c).Name, target.Project, *page.Race); err != nil {
+			return page, err
+		}
+	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {
+		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Keep alive on the request's page.")
+	}
+	misspelt := page.Problems
+	for _, problem := range found {
+		// What could not be read is missing from the spec, and one message about it is enough.
+		if misspelt.Of(problem.Field) == "" && (problem.Field != fleet.FieldRuntime || found.Of(fleet.FieldType) == "") {
+			page.Problems = append(page.Problems, problem)
+		}
+	}
+	if !slices.ContainsFunc(page.Problems, blocksSpec) && page.Race == nil {
+		page.Command, _ = gcloud.Command(target, page.Spec, false)
+	}
+	catalogues, err := s.Store.Catalogues(ctx, fleet.TPUSource, target.Project)
+	for _, catalogue := range catalogues {
+		if len(catalogue.Types) > 0 && callerOf(c).Sees(target.Project) && scope.Covers(target.Project, catalogue.Zone) {
+			page.Zones = append(page.Zones, views.ZoneOffer{Zone: catalogue.Zone, Catalogue: catalogue.Catalogue})
+		}
+	}
+	page.Warnings = form.Warnings(target, page.Spec, page.Offer().Catalogue)
+	if len(page.Zones) > 0 && page.Offer().Zone == "" && fleet.ValidZone(target.Zone) {
+		page.Warnings.Addf(fleet.FieldZone, "Google lists no TPUs in %s for %s.", target.Zone, target.Project)
+	}
+	err = cmp.Or(err, s.advise(c, &page))
+	return page, err
+}
+
+// clockOf has no zone when the browser did not say, so that a time without one is refused and not guessed.
+func (s *Server) clockOf(draft form.Draft) form.Clock {
+	clock, name := form.Clock{Now: s.Store.Now()}, draft.Text("timezone")
+	if zone, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
+		clock.Zone = zone
+	}
+	return clock
+}

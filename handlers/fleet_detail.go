@@ -1,0 +1,126 @@
+package handlers
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/gcloud"
+	"tpuboard/internal/text"
+	"tpuboard/internal/tpuspec"
+	"tpuboard/views"
+)
+
+const (
+	timelineEvents  = 300
+	timelineActions = 30
+)
+
+func nameInPath(c echo.Context) fleet.Name {
+	name := fleet.Name{Project: param(c, "project"), Zone: param(c, "zone"), Collection: fleet.Requests, ID: param(c, "id")}
+	if strings.HasPrefix(c.Path(), nodePath) {
+		name.Collection = fleet.Nodes
+	}
+	return name
+}
+
+func notSeen(name fleet.Name) *fleet.Error {
+	return fleet.Errorf(fleet.NotFound, "tpuboard has not seen a %s named %s in %s, %s.", name.Collection.Noun(), name.ID, name.Project, name.Zone)
+}
+
+func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
+	entry, err := s.Store.Find(c.Request().Context(), name)
+	if err == nil && (entry == nil || !callerOf(c).Sees(name.Project)) {
+		return nil, notSeen(name)
+	}
+	return entry, err
+}
+
+func (s *Server) detailPage(c echo.Context) (templ.Component, error) {
+	detail, err := s.detail(c, nameInPath(c))
+	if err == nil && detail.Entry == nil && len(detail.Actions) == 0 {
+		err = notSeen(detail.Name)
+	}
+	return views.DetailPage(detail), err
+}
+
+func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err error) {
+	ctx := c.Request().Context()
+	d.Name = name
+	if !callerOf(c).Sees(name.Project) {
+		return d, nil
+	}
+	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
+		return d, err
+	}
+	if d.Entry, err = s.Store.Find(ctx, name); err != nil || d.Entry == nil {
+		return d, err
+	}
+	if created := text.ReadTime(c.QueryParam("created")); !created.IsZero() && !created.Equal(d.Entry.CreateTime) {
+		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil || d.Entry == nil {
+			return d, cmp.Or(err, error(notSeen(name)))
+		}
+		d.Superseded = true
+	}
+	if d.Queueing, err = s.standingInQueue(c, d.Entry); err != nil {
+		return d, err
+	}
+	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
+		return d, err
+	}
+	// What they may not see never reaches a view.
+	d.Withheld = callerOf(c).Barred(d.Entry) != nil
+	if d.Withheld {
+		d.Document = tpuspec.WithholdDocument(d.Document)
+	}
+	if name.IsRequest() {
+		if d.Rule, err = s.ruleOver(c, d.Entry); err != nil {
+			return d, err
+		}
+		if err := s.addCopy(c, &d); err != nil {
+			return d, err
+		}
+	}
+	d.Buttons = s.buttons(c, d)
+	d.Timeline, err = s.Store.Timeline(ctx, d.Entry.Lineage, timelineEvents)
+	return d, err
+}
+
+// addCopy gives a request's details its fullest spec, and the command that would make it again.
+func (s *Server) addCopy(c echo.Context, d *views.Detail) error {
+	own, err := s.Actions.Copy(c.Request().Context(), d.Entry.Resource)
+	if err != nil {
+		return err
+	}
+	spec, err := tpuspec.Read(own.Spec)
+	if err != nil {
+		return err
+	}
+	node := tpuspec.FirstNode(spec)
+	d.Kept, d.Gaps = views.KeptFields{Labels: node.Labels, Metadata: node.Metadata, Workload: tpuspec.WorkloadType(spec)}, own.Gaps
+	d.Command, _ = gcloud.Command(d.Name, spec, d.Withheld)
+	for _, gap := range own.Gaps {
+		d.Command = "# " + gap + "\n" + d.Command
+	}
+	if d.Entry.Tier == fleet.UnknownTier && !own.Sent {
+		d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
+	}
+	if d.Withheld {
+		for key := range d.Kept.Metadata {
+			d.Kept.Metadata[key] = tpuspec.Withheld
+		}
+	}
+	return nil
+}
+
+// paneName reads the open parameter of a list.
+func paneName(collection fleet.Collection, value string) (fleet.Name, bool) {
+	part := strings.Split(value, "/")
+	if len(part) != 3 {
+		return fleet.Name{}, false
+	}
+	return fleet.Name{Project: part[0], Zone: part[1], Collection: collection, ID: part[2]}, true
+}

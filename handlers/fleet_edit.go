@@ -1,0 +1,83 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/views"
+)
+
+func (s *Server) editing(c echo.Context) (views.Edit, error) {
+	entry, err := s.findEntry(c, nameInPath(c))
+	if err != nil {
+		return views.Edit{}, err
+	}
+	if barred := callerOf(c).Barred(entry); barred != nil {
+		return views.Edit{}, s.refuse(c, entry.Name.String(), "Change the owner, note or protection", barred)
+	}
+	return views.Edit{Entry: entry, Was: entry.Lineage, Typed: entry.Lineage, Back: localPath(c.FormValue("back"), views.Path(entry.Name))}, nil
+}
+
+func (s *Server) editForm(c echo.Context) error {
+	edit, err := s.editing(c)
+	if err != nil {
+		return err
+	}
+	return s.renderDialog(c, http.StatusOK, views.EditForm(edit))
+}
+
+// edit changes only what the person changed, so that saving a note cannot undo a protection that was set meanwhile.
+func (s *Server) edit(c echo.Context) error {
+	values, err := postedForm(c)
+	if err != nil {
+		return err
+	}
+	edit, err := s.editing(c)
+	if err != nil {
+		return err
+	}
+	who, entry := callerOf(c), edit.Entry
+	edit.Was = fleet.Lineage{Owner: values.Get("was_owner"), Note: values.Get("was_note"), Protected: values.Get("was_protected") != ""}
+	edit.Typed = fleet.Lineage{Owner: edit.Was.Owner, Protected: values.Get("protected") != ""}
+	edit.Typed.Note, edit.NoteFault = shortText(values.Get("note"))
+	if values.Has("owner") {
+		edit.Typed.Owner = access.FoldAddress(values.Get("owner"))
+	}
+	if owner := edit.Typed.Owner; owner != edit.Was.Owner {
+		if lack := who.Lacks(access.Admin, entry.Name.Project); lack != nil {
+			return s.refuse(c, entry.Name.String(), "Assign the owner", lack)
+		}
+		if owner != "" && !s.Store.Person(owner).Sees(entry.Name.Project) {
+			edit.OwnerFault = owner + " has no role in " + entry.Name.Project + ". Check the spelling, or give them one in the config first."
+		}
+	}
+	if edit.NoteFault+edit.OwnerFault != "" {
+		return s.renderDialog(c, http.StatusUnprocessableEntity, views.EditForm(edit))
+	}
+	err = s.Store.EditLineage(c.Request().Context(), entry.Lineage.Key, func(lineage *fleet.Lineage) (deeds []fleet.AuditEntry) {
+		did := func(what, text string) {
+			deeds = append(deeds, fleet.AuditEntry{Actor: who.Name, Subject: entry.Root().String(), What: what, Reason: text})
+		}
+		if typed := edit.Typed.Owner; typed != edit.Was.Owner {
+			lineage.Owner = typed
+			did("Changed the owner from "+cmp.Or(entry.OwnedBy, "nobody")+" to "+cmp.Or(typed, "whom the config names"), "")
+		}
+		if edit.Typed.Note != edit.Was.Note {
+			lineage.Note = edit.Typed.Note
+			did("Changed the note", lineage.Note)
+		}
+		if edit.Typed.Protected != edit.Was.Protected {
+			lineage.Protected = edit.Typed.Protected
+			did(map[bool]string{true: "Protected it", false: "Lifted the protection"}[lineage.Protected], "")
+		}
+		return deeds
+	})
+	if err != nil {
+		return err
+	}
+	return closeDialog(c, edit.Back)
+}

@@ -1,0 +1,45 @@
+package handlers
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+)
+
+// export writes every row of the filtered table, in its order.
+func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		list, entries, err := s.table(c, collection, c.QueryParams())
+		if err != nil {
+			return err
+		}
+		now, feeds := s.Store.Now(), list.Snapshot.Feeds
+		out := s.startCSV(c, collection.Noun()+"s",
+			"id", "project", "zone", "state", "in_state_since", "since_is_exact", "type", "slices", "chips", "workers", "tier", "owner",
+			"health", "stale", "created", "request", "labels", "protected", "note")
+		for _, e := range entries {
+			stale, health := feeds.Stale(e.Name, now), e.Health(now).Text
+			if stale {
+				health = ""
+			}
+			out.row(
+				e.Name.ID, e.Name.Project, e.Name.Zone, e.State.Word, csvTime(e.StateSince), strconv.FormatBool(e.Witnessed), e.Shape.Type,
+				csvCount(e.Shape.Slices), csvCount(e.Shape.Chips), csvCount(e.Shape.Workers), string(e.EffectiveTier()), e.Owner(),
+				health, strconv.FormatBool(stale), csvTime(e.CreateTime), e.PartOf.ID, labelsText(e.Labels), strconv.FormatBool(e.Lineage.Protected), e.Lineage.Note)
+		}
+		return out.finish()
+	}
+}
+
+func labelsText(labels map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return strings.Join(pairs, " ")
+}

@@ -1,0 +1,61 @@
+package handlers
+
+import (
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/views"
+)
+
+// failureShownFor is how long an action that ended badly asks for attention.
+const failureShownFor = time.Hour
+
+// table filters and sorts as a list's query says. The page, its export and "select all" share it, so that they agree.
+func (s *Server) table(c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
+	filter, err := query.ParseFilter(params, callerOf(c).Name)
+	if err != nil {
+		return views.List{}, nil, err
+	}
+	snapshot, err := s.snapshot(c)
+	if err != nil {
+		return views.List{}, nil, err
+	}
+	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Mine: filter.Mine != nil, Order: query.Order(params.Get("sort"))}
+	return list, snapshot.Table(collection, filter, list.Order, s.Store.Now()), nil
+}
+
+func (s *Server) listPage(collection fleet.Collection) builder {
+	return func(c echo.Context) (templ.Component, error) {
+		ctx, now := c.Request().Context(), s.Store.Now()
+		list, matching, err := s.table(c, collection, c.QueryParams())
+		if err != nil {
+			return nil, err
+		}
+		list.Totals = list.Snapshot.Totals(now)
+		// A page past the end shows the last, as the fleet may shrink under a viewer.
+		asked, _ := strconv.Atoi(c.QueryParam("page"))
+		list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))
+		list.Rows = matching[(list.Page-1)*views.PageSize : min(list.Page*views.PageSize, len(matching))]
+
+		if list.FailedActions, err = s.Store.FailedActions(ctx, now.Add(-failureShownFor), callerOf(c).Projects); err != nil {
+			return nil, err
+		}
+		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
+			return nil, err
+		}
+		if name, open := paneName(collection, c.QueryParam("open")); open {
+			detail, err := s.detail(c, name)
+			if err != nil {
+				return nil, err
+			}
+			list.Open = &detail
+		}
+		return views.ListPage(list), nil
+	}
+}

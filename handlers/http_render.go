@@ -1,0 +1,89 @@
+package handlers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/static"
+	"tpuboard/views"
+)
+
+func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") != "" }
+
+func inDialog(c echo.Context) bool {
+	return strings.HasSuffix(c.Request().Header.Get("HX-Target"), "#dialog")
+}
+
+func (s *Server) simulated() bool { return s.Demo || s.Store.Feeds().Simulated() }
+
+func (s *Server) framed(c echo.Context, rows *views.RowCache) context.Context {
+	return views.WithFrame(c.Request().Context(), &views.Frame{
+		Rows: rows,
+		Now:  s.Store.Now(), URL: c.Request().URL, Feeds: s.feeds(c), Person: callerOf(c).Person,
+		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.API, InDialog: inDialog(c), WriteFault: s.Store.WriteFault(), Guides: s.Guides,
+	})
+}
+
+func (s *Server) render(c echo.Context, status int, component templ.Component) error {
+	var html bytes.Buffer
+	if err := component.Render(s.framed(c, nil), &html); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}
+
+// renderDialog sends the content of the dialog, with a page around it for a browser that has none open.
+func (s *Server) renderDialog(c echo.Context, status int, content templ.Component) error {
+	if !inDialog(c) {
+		content = views.Dialog(content)
+	}
+	return s.render(c, status, content)
+}
+
+// closeDialog ends a dialog's business. The stream shows the result.
+func closeDialog(c echo.Context, back string) error {
+	if !inDialog(c) {
+		return c.Redirect(http.StatusSeeOther, back)
+	}
+	c.Response().Header().Set("HX-Trigger", "accepted")
+	return c.NoContent(http.StatusNoContent)
+}
+
+// goTo leaves a dialog, or a plain form, for another page.
+func goTo(c echo.Context, path string) error {
+	if !isHTMX(c) {
+		return c.Redirect(http.StatusSeeOther, path)
+	}
+	c.Response().Header().Set("HX-Redirect", path)
+	return c.NoContent(http.StatusNoContent)
+}
+
+// localPath admits only a path on this server as somewhere to go back to.
+func localPath(text, otherwise string) string {
+	address, err := url.Parse(text)
+	if err != nil || !strings.HasPrefix(text, "/") || strings.HasPrefix(text, "//") || strings.Contains(text, `\`) {
+		return otherwise
+	}
+	return address.String()
+}
+
+func staticFile(c echo.Context) error {
+	name := param(c, "*")
+	content, err := static.File(name)
+	if err != nil {
+		return echo.ErrNotFound
+	}
+	if c.QueryParam("v") == static.Version() {
+		c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	return c.Blob(http.StatusOK, cmp.Or(mime.TypeByExtension(path.Ext(name)), echo.MIMETextPlainCharsetUTF8), content)
+}

@@ -1,0 +1,113 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+	"tpuboard/views"
+)
+
+func (s *Server) require(role access.Role) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			who, err := s.identify(c.Request())
+			switch {
+			case err != nil:
+				return err
+			case who.Name == "", who.proof == byDisplayLink && !isWall(c):
+				return s.turnAway(c)
+			case len(who.Projects) == 0:
+				return s.refuseStranger(c, who.Name)
+			}
+			c.Set(callerKey, who)
+			if !who.Is(role) {
+				return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission,
+					"That takes the %s role, which %s does not have. Ask %s.", role, who.Name, s.Store.Policy().WhomToAsk()))
+			}
+			if who.proof == byDisplayLink && c.Path() == wallPath {
+				// Browsers cap a cookie's life, so each load of the wall renews it.
+				if err := s.setCookie(c, displayCookie, s.cookieValue(c.Request(), displayCookie), displayLifetime); err != nil {
+					return err
+				}
+			}
+			return next(c)
+		}
+	}
+}
+
+func isWall(c echo.Context) bool {
+	return c.Path() == wallPath || c.Path() == "/events" && followedURL(c).Path == wallPath
+}
+
+// refuse puts an attempt at a change on the audit trail, and returns its refusal.
+func (s *Server) refuse(c echo.Context, subject, what string, refusal *fleet.Error) error {
+	if c.Request().Method != http.MethodGet {
+		s.record(c.Request(), fleet.AuditEntry{Actor: callerOf(c).Name, Subject: subject, What: what, Refusal: refusal})
+	}
+	return refusal
+}
+
+func (s *Server) record(r *http.Request, deed fleet.AuditEntry) {
+	if err := s.Store.AddAuditEntry(r.Context(), deed); err != nil {
+		s.Log.Error("cannot add to the audit trail", "error", err)
+	}
+}
+
+// refuseStranger is for someone whose address is verified but has no role.
+func (s *Server) refuseStranger(c echo.Context, name string) error {
+	ask := s.Store.Policy().WhomToAsk()
+	if isAPI(c) || c.Path() == "/events" {
+		return fleet.Errorf(fleet.Permission, "%s has no role here. Ask %s.", name, ask)
+	}
+	return s.renderDialog(c, http.StatusForbidden, views.NoRole(name, ask, s.OIDC != nil))
+}
+
+// turnAway leads to the sign-in page wherever that loses nothing typed.
+func (s *Server) turnAway(c echo.Context) error {
+	request := c.Request()
+	switch {
+	case isAPI(c):
+		return fleet.Errorf(fleet.Unauthenticated, "Send a token, as Authorization: Bearer TOKEN.")
+	case c.Path() == "/events" || c.Path() == "/new/preview":
+		return c.NoContent(http.StatusUnauthorized)
+	case request.Method == http.MethodPost:
+		values, err := postedForm(c)
+		if err != nil {
+			return err
+		}
+		return s.renderDialog(c, http.StatusUnauthorized, views.HeldForm(request.URL.RequestURI(), values))
+	case isHTMX(c):
+		current, _ := url.Parse(request.Header.Get("HX-Current-URL"))
+		c.Response().Header().Set("HX-Redirect", signInURL(cmp.Or(current, request.URL)))
+		return c.NoContent(http.StatusUnauthorized)
+	}
+	return c.Redirect(http.StatusSeeOther, signInURL(request.URL))
+}
+
+func signInURL(back *url.URL) string {
+	if back.RequestURI() == "/" {
+		return "/login"
+	}
+	return views.Amend(&url.URL{Path: "/login"}, "back", back.RequestURI())
+}
+
+// snapshot is the live fleet as far as the caller may know it. Handlers use no other.
+func (s *Server) snapshot(c echo.Context) (*query.Snapshot, error) {
+	snapshot, err := s.Store.Snapshot(c.Request().Context())
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Within(callerOf(c).Projects), nil
+}
+
+func (s *Server) feeds(c echo.Context) fleet.Feeds {
+	feeds := s.Store.Feeds()
+	feeds.Projects = callerOf(c).Projects
+	return feeds
+}

@@ -1,0 +1,132 @@
+package handlers
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/signin"
+	"tpuboard/store"
+)
+
+// AuthConfig is the ways in. At least one must be set, outside the demo.
+type AuthConfig struct {
+	AdminToken      string
+	OIDC            *signin.OIDC
+	IAP             *signin.IAP
+	PublicURL       string
+	SessionLifetime time.Duration // default 30 days
+}
+
+// proof is how a caller showed who they are.
+type proof int
+
+const (
+	byNothing proof = iota
+	bySession
+	byProxy
+	byToken
+	byDisplayLink
+)
+
+// caller is who is asking. Someone known who has no role has a name and no projects.
+type caller struct {
+	access.Person
+	proof proof
+}
+
+const callerKey = "caller"
+
+func callerOf(c echo.Context) caller {
+	who, _ := c.Get(callerKey).(caller)
+	return who
+}
+
+func (s *Server) isAdminToken(token string) bool {
+	return s.AdminToken != "" && subtle.ConstantTimeCompare([]byte(store.Hash(strings.TrimSpace(token))), []byte(store.Hash(s.AdminToken))) == 1
+}
+
+// adminTokenSubject ties a session to the admin token that opened it, so that a new token ends the old one's sessions.
+func (s *Server) adminTokenSubject() string { return "admin-token:" + store.Hash(s.AdminToken) }
+
+// identify looks up rights afresh every time, so nothing outlives a sign-out, a revocation or a change of role.
+func (s *Server) identify(r *http.Request) (caller, error) {
+	if s.Demo {
+		return caller{s.Store.Person(access.TokenAdmin), byProxy}, nil
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") && !s.isProxysOwn(r, token) {
+		return s.identifyBearer(r, strings.TrimSpace(token))
+	}
+	who, err := s.identifyPerson(r)
+	if err != nil || len(who.Projects) > 0 {
+		return who, err
+	}
+	if display, err := s.identifyDisplay(r, s.cookieValue(r, displayCookie)); err != nil || display.Name != "" {
+		return display, err
+	}
+	return who, nil
+}
+
+// isProxysOwn spots the Google token with which a script got past the proxy, which is not meant for us.
+func (s *Server) isProxysOwn(r *http.Request, token string) bool {
+	return s.IAP != nil && r.Header.Get(signin.IAPHeader) != "" && strings.Count(token, ".") == 2 && !s.isAdminToken(token)
+}
+
+func (s *Server) identifyBearer(r *http.Request, secret string) (caller, error) {
+	token, err := s.Store.UseToken(r.Context(), secret)
+	switch {
+	case err != nil:
+		return caller{}, err
+	case token != nil && !token.Display && (token.Owner != access.TokenAdmin || s.AdminToken != ""):
+		return caller{s.Store.Person(token.Owner), byToken}, nil
+	}
+	// Personal tokens cannot be guessed, so they pass above even while their address is held back.
+	if err := s.tryAdminToken(r, secret); err != nil {
+		return caller{}, err
+	}
+	return caller{s.Store.Person(access.TokenAdmin), byToken}, nil
+}
+
+func (s *Server) identifyPerson(r *http.Request) (caller, error) {
+	if secret := s.cookieValue(r, sessionCookie); secret != "" {
+		switch subject, err := s.Store.SessionSubject(r.Context(), secret); {
+		case err != nil:
+			return caller{}, err
+		case s.AdminToken != "" && subject == s.adminTokenSubject():
+			return caller{s.Store.Person(access.TokenAdmin), bySession}, nil
+		case s.OIDC != nil && strings.Contains(subject, "@"):
+			return caller{s.Store.Person(subject), bySession}, nil
+		}
+	}
+	if assertion := r.Header.Get(signin.IAPHeader); s.IAP != nil && assertion != "" {
+		address, err := s.IAP.Address(r.Context(), assertion)
+		if err != nil {
+			return caller{}, err
+		}
+		return caller{s.Store.Person(address), byProxy}, nil
+	}
+	return caller{}, nil
+}
+
+func (s *Server) identifyDisplay(r *http.Request, secret string) (caller, error) {
+	if secret == "" {
+		return caller{}, nil
+	}
+	token, err := s.Store.UseToken(r.Context(), secret)
+	if err != nil || token == nil || !token.Display {
+		return caller{}, err
+	}
+	screen := access.Person{Name: "display " + token.Label, Roles: map[string]access.Role{}}
+	for _, project := range s.Store.Scope().Projects {
+		if token.Projects == nil || slices.Contains(token.Projects, project) {
+			screen.Roles[project], screen.Projects = access.Viewer, append(screen.Projects, project)
+		}
+	}
+	return caller{screen, byDisplayLink}, nil
+}

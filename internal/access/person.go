@@ -1,0 +1,89 @@
+// Package access knows people, their roles, what they own and their tokens.
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+// Person is someone with the rights that they have now. The zero value is nobody.
+type Person struct {
+	Name     string
+	Roles    map[string]Role // by project
+	Projects []string        // those that they can see, in the config's order
+	// Unlimited marks an admin whose role names no projects, and who so also looks after what belongs to none.
+	Unlimited bool
+}
+
+func (p Person) Sees(project string) bool { return p.Roles[project] >= Viewer }
+
+// Where lists the projects in which they have at least a role.
+func (p Person) Where(role Role) []string {
+	return slices.DeleteFunc(slices.Clone(p.Projects), func(project string) bool { return p.Roles[project] < role })
+}
+
+// Is reports whether they have at least a role in some project.
+func (p Person) Is(role Role) bool { return len(p.Where(role)) > 0 }
+
+// Lacks says why they cannot do what takes a role in a project. It is nil when they can.
+func (p Person) Lacks(role Role, project string) *fleet.Error {
+	if p.Roles[project] >= role {
+		return nil
+	}
+	return fleet.Errorf(fleet.Permission, "That takes the %s role in %s, which %s does not have.", role, project, p.Name)
+}
+
+// Barred says why they may neither act on a resource nor see its secrets. It is nil for its owner and for admins.
+func (p Person) Barred(e *fleet.Entry) *fleet.Error {
+	return p.BarredFrom(e.Name.Project, e.OwnedBy)
+}
+
+// BarredFrom is Barred for anything that has a project and an owner, such as an action or a template.
+func (p Person) BarredFrom(project, owner string) *fleet.Error {
+	switch lack := p.Lacks(Researcher, project); {
+	case lack != nil:
+		return lack
+	case p.Roles[project] == Admin, owner == p.Name:
+		return nil
+	case owner == "":
+		return fleet.Errorf(fleet.Permission, "Nobody owns it here, so only an admin can act on it, or assign it to you.")
+	}
+	return fleet.Errorf(fleet.Permission, "It belongs to %s. Only they or an admin can act on it.", owner)
+}
+
+// BarredFromRule admits a rule's author, admins, and the owner of what it keeps alive, which may be nil.
+func (p Person) BarredFromRule(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error {
+	if kept != nil && p.Barred(kept) == nil {
+		return nil
+	}
+	return p.BarredFrom(rule.Project, rule.Author)
+}
+
+// Forbids says why the person's rights, or the resource's protection, rule out a verb.
+func (p Person) Forbids(verb fleet.Verb, e *fleet.Entry) *fleet.Error {
+	if barred := p.Barred(e); barred != nil {
+		return barred
+	}
+	endsWork := verb == fleet.Delete || verb == fleet.Reset || verb == fleet.Stop || verb == fleet.Maintain || verb == fleet.Requeue && e.State.Stage == fleet.Up
+	if e.Lineage.Protected && endsWork {
+		return fleet.Errorf(fleet.Permission, "It is protected. Its owner or an admin must lift that first.")
+	}
+	return nil
+}
+
+// FoldAddress lowers only ASCII letters. Unicode's folding would turn some other addresses into a listed one.
+func FoldAddress(address string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, strings.TrimSpace(address))
+}
+
+// Manages reports whether the person may delete a template, and see the metadata in it.
+func (p Person) Manages(t *fleet.Template) bool {
+	return t.Author == p.Name || p.Unlimited || p.Roles[t.Fields[fleet.FieldProject]] == Admin
+}

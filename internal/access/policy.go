@@ -1,0 +1,139 @@
+package access
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+// Role is how much someone may do in a project. Each includes the ones before it.
+type Role int
+
+const (
+	NoRole Role = iota
+	Viewer
+	Researcher
+	Admin
+)
+
+func (r Role) String() string { return [...]string{"none", "viewer", "researcher", "admin"}[r] }
+
+// TokenAdmin is the name of whoever holds the admin token. It has no @, so no address can be mistaken for it.
+const TokenAdmin = "admin"
+
+// DefaultAccount stands for a project's default service account in a Policy.
+const DefaultAccount = "default"
+
+// Policy is what the config file says about people, capacity and notifications. Addresses in it are in lower case.
+type Policy struct {
+	Grants []Grant
+	Owners []OwnerRule
+	// Accounts are the service accounts that a researcher may attach, by project. A project not here allows only DefaultAccount.
+	Accounts map[string][]string
+	Contact  string
+
+	Limits     []fleet.Limit
+	Prices     []fleet.Price
+	Allowances []fleet.Allowance
+
+	Webhooks []fleet.Webhook
+	// ChatIDs are Slack member ids, by address or by owner label.
+	ChatIDs map[string]string
+}
+
+type Grant struct {
+	Role     Role
+	Who      []string // addresses, and domains that start with @
+	Projects []string // empty: all
+}
+
+// OwnerRule gives a person what scripts made. Where it has both a label and a pattern, both must match.
+type OwnerRule struct {
+	Person               string
+	LabelKey, LabelValue string
+	Pattern              string // for the id, with * and ?
+}
+
+// Person looks up someone's highest role in each of the watched projects.
+func (p *Policy) Person(name string, projects []string) Person {
+	person := Person{Name: name, Roles: map[string]Role{}}
+	grants := p.Grants
+	if name == TokenAdmin {
+		grants = []Grant{{Role: Admin, Who: []string{TokenAdmin}}}
+	}
+	domain := name[max(strings.LastIndexByte(name, '@'), 0):]
+	for _, grant := range grants {
+		if !slices.Contains(grant.Who, name) && !slices.Contains(grant.Who, domain) {
+			continue
+		}
+		person.Unlimited = person.Unlimited || grant.Role == Admin && len(grant.Projects) == 0
+		for _, project := range projects {
+			if len(grant.Projects) == 0 || slices.Contains(grant.Projects, project) {
+				person.Roles[project] = max(person.Roles[project], grant.Role)
+			}
+		}
+	}
+	for _, project := range projects {
+		if person.Sees(project) {
+			person.Projects = append(person.Projects, project)
+		}
+	}
+	return person
+}
+
+// OwnerOf is whoever created it here or was assigned it, and failing that the person of the first rule that matches.
+func (p *Policy) OwnerOf(r *fleet.Resource) string {
+	if r.Lineage.Owner != "" {
+		return r.Lineage.Owner
+	}
+	for _, rule := range p.Owners {
+		if rule.LabelKey != "" && r.Labels[rule.LabelKey] != rule.LabelValue {
+			continue
+		}
+		if named, _ := path.Match(rule.Pattern, r.Root().ID); named || rule.Pattern == "" {
+			return rule.Person
+		}
+	}
+	return ""
+}
+
+// WhomToAsk is the contact, or else the admins that are named.
+func (p *Policy) WhomToAsk() string {
+	if p.Contact != "" {
+		return p.Contact
+	}
+	var admins []string
+	for _, grant := range p.Grants {
+		for _, who := range grant.Who {
+			if grant.Role == Admin && !strings.HasPrefix(who, "@") && !slices.Contains(admins, who) {
+				admins = append(admins, who)
+			}
+		}
+	}
+	if len(admins) == 0 {
+		return "whoever runs this server"
+	}
+	return strings.Join(admins[:min(len(admins), 3)], " or ")
+}
+
+// AccountProblems refuses service accounts that the person may not attach. A node's startup script runs as its account.
+func (p *Policy) AccountProblems(person Person, project string, accounts []string) fleet.Problems {
+	allowed, listed := p.Accounts[project]
+	if !listed {
+		allowed = []string{DefaultAccount}
+	}
+	for _, account := range accounts {
+		account = cmp.Or(strings.ToLower(account), DefaultAccount)
+		if person.Roles[project] < Admin && !slices.Contains(allowed, account) {
+			message := "In " + project + " a researcher may attach only these service accounts: " + strings.Join(allowed, ", ") + "."
+			if slices.Contains(allowed, DefaultAccount) {
+				message += " For the default one, leave it empty."
+			}
+			return fleet.Problems{{Field: fleet.FieldAccount, Kind: fleet.Permission, Message: message}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package actions
+
+import (
+	"context"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Source is all that the runner needs of one of Google's APIs.
+type Source struct {
+	Driver Driver
+	Specs  Specs
+}
+
+// Driver makes a source's calls. Its errors are fleet.Errors: one that IsGone is Google's own word that something
+// does not exist, one that IsUnclear leaves open whether a call took effect, and any other is proof that it did not.
+type Driver interface {
+	// Refusal says why Google would not take a verb for a resource with these facts. It is nil when it would.
+	Refusal(name fleet.Name, facts fleet.Facts, verb fleet.Verb, force bool) *fleet.Error
+	Plan(verb fleet.Verb, target fleet.Name) fleet.Plan
+	// Send makes the action's current call. What a create makes carries the action's id in fleet.ActionLabel.
+	Send(ctx context.Context, action *fleet.Action) (fleet.Operation, error)
+	Operation(ctx context.Context, name string) (fleet.Operation, error)
+	// Operations lists those that Google still holds for the resource.
+	Operations(ctx context.Context, name fleet.Name) ([]fleet.Operation, error)
+	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
+	Members(ctx context.Context, name fleet.Name) ([]fleet.Observation, error)
+	// Listed is a second opinion on a 404.
+	Listed(ctx context.Context, name fleet.Name) (bool, error)
+}
+
+// Specs reads and edits a source's specs. It does no I/O.
+type Specs interface {
+	// Check sums a spec up, and holds it to the source's rules.
+	Check(target fleet.Name, spec fleet.RawSpec, now time.Time) (fleet.SpecSummary, fleet.Problems)
+	// Inputs leaves out what only Google may set.
+	Inputs(spec fleet.RawSpec) (fleet.RawSpec, error)
+	Copy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error)
+	// SameMachines reports whether two specs differ only in the terms on which they ask.
+	SameMachines(a, b fleet.RawSpec) bool
+	// WithoutDeadline leaves out a deadline that is a fixed time.
+	WithoutDeadline(spec fleet.RawSpec, now time.Time) (fleet.RawSpec, error)
+	// ForRace is what one entrant asks for, with whatever keeps the race's spec from holding in all of its zones.
+	ForRace(race fleet.Race, entrant fleet.Name, began time.Time) (fleet.RawSpec, fleet.Problems)
+}
+
+func (r *Runner) driver(name fleet.Name) Driver { return r.sources[name.Source()].Driver }
+
+// Specs returns those of the name's source.
+func (r *Runner) Specs(name fleet.Name) Specs { return r.sources[name.Source()].Specs }
+
+// checkSpec checks an action's spec as of now.
+func (r *Runner) checkSpec(action *fleet.Action) (fleet.SpecSummary, fleet.Problems) {
+	return r.Specs(action.Target).Check(action.Target, action.Spec, r.store.Now())
+}

@@ -1,0 +1,62 @@
+package fleet
+
+import "slices"
+
+// Source is one of Google's APIs that TPUs come from.
+type Source string
+
+const TPUSource Source = "tpu"
+
+// Collection is the path segment that tells one kind of resource from another.
+type Collection string
+
+const (
+	Requests Collection = "queuedResources"
+	Nodes    Collection = "nodes"
+)
+
+// Collections lists every kind of resource, each before its members.
+func Collections() []Collection { return []Collection{Requests, Nodes} }
+
+type collectionInfo struct {
+	source Source
+	noun   string
+	// hasWorkers marks a machine. Any other kind holds its hardware through members, which are machines.
+	hasWorkers bool
+}
+
+// info is zero for a collection that does not exist.
+func (c Collection) info() collectionInfo {
+	switch c {
+	case Requests:
+		return collectionInfo{TPUSource, "request", false}
+	case Nodes:
+		return collectionInfo{TPUSource, "node", true}
+	}
+	return collectionInfo{}
+}
+
+func (c Collection) Source() Source { return c.info().source }
+
+func (c Collection) Noun() string { return c.info().noun }
+
+// Collections lists the source's kinds of resource, each before its members.
+func (s Source) Collections() []Collection {
+	return slices.DeleteFunc(Collections(), func(c Collection) bool { return c.Source() != s })
+}
+
+// Place is one zone of a project, or with AllZones all of them, as one source sees it.
+type Place struct {
+	Source        Source
+	Project, Zone string
+}
+
+func (p Place) In(zone string) Place {
+	p.Zone = zone
+	return p
+}
+
+// Holds reports whether a name lies in the place.
+func (p Place) Holds(name Name) bool {
+	return name.Project == p.Project && (p.Zone == AllZones || name.Zone == p.Zone) && name.Source() == p.Source
+}

@@ -1,0 +1,157 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+// Feed is how the reading of one place is going. With Zone set to AllZones
+// it speaks for every zone of the project that has no Feed of its own.
+type Feed struct {
+	Place
+	LastSuccess time.Time
+	Error       *Error // from the last read
+	Simulated   bool
+
+	// ReadTime is how long good reads have taken lately. It is kept in memory only.
+	ReadTime time.Duration
+	// IdleUntil is when the next read is due, for an empty zone that is read rarely. It is kept in memory only.
+	IdleUntil time.Time
+}
+
+// Idle reports an empty zone that is read rarely.
+func (s Feed) Idle() bool { return !s.IdleUntil.IsZero() }
+
+// Feeds answers how fresh each part of the fleet is.
+type Feeds struct {
+	Interval  time.Duration
+	Projects  []string
+	ByProject map[string][]Feed
+}
+
+const (
+	// FreshIntervals is how many poll intervals a quick, good read stays good for.
+	FreshIntervals = 3
+	// MaxReadIntervals bounds the ReadTime that is allowed for, so that old data turns stale however slow Google is.
+	MaxReadIntervals = 6
+)
+
+// slack counts the read time twice: data is dated from the start of one read, and replaced at the end of the next.
+func (s Feeds) slack(feed Feed) time.Duration {
+	return 2 * min(feed.ReadTime, MaxReadIntervals*s.Interval)
+}
+
+// FreshFor is how long a good read of the feed stays good, from its start.
+func (s Feeds) FreshFor(feed Feed) time.Duration {
+	return FreshIntervals*s.Interval + s.slack(feed)
+}
+
+// LongestFresh is the most that FreshFor can be.
+func (s Feeds) LongestFresh() time.Duration {
+	return s.FreshFor(Feed{ReadTime: MaxReadIntervals * s.Interval})
+}
+
+// Overdue reports that the next good read should have ended by now.
+func (s Feeds) Overdue(feed Feed, now time.Time) bool {
+	return now.Sub(feed.LastSuccess) > s.FreshFor(feed) && now.Sub(feed.IdleUntil) > s.FreshFor(feed)
+}
+
+// Of returns the feed that covers a place. One never read has no LastSuccess.
+func (s Feeds) Of(place Place) Feed {
+	found := Feed{Place: place.In(AllZones)}
+	for _, feed := range s.ByProject[place.Project] {
+		if feed.Place == place {
+			return feed
+		}
+		if feed.Place == found.Place {
+			found = feed
+		}
+	}
+	return found
+}
+
+// Only keeps one source's feeds. A good read of one source says nothing about another.
+func (s Feeds) Only(source Source) Feeds {
+	byProject := make(map[string][]Feed, len(s.ByProject))
+	for project, feeds := range s.ByProject {
+		byProject[project] = slices.DeleteFunc(slices.Clone(feeds), func(feed Feed) bool { return feed.Source != source })
+	}
+	s.ByProject = byProject
+	return s
+}
+
+func (s Feeds) IsStale(feed Feed, now time.Time) bool {
+	return feed.Error != nil || s.Overdue(feed, now)
+}
+
+func (s Feeds) Stale(name Name, now time.Time) bool { return s.StaleAt(name.Place(), now) }
+
+// StaleAt answers for a zone, or with AllZones for the project as a whole.
+func (s Feeds) StaleAt(place Place, now time.Time) bool {
+	if place.Zone == AllZones {
+		return s.Only(place.Source).statusOf(place.Project, now).Stale
+	}
+	return s.IsStale(s.Of(place), now)
+}
+
+func (s Feeds) Simulated() bool {
+	for _, feeds := range s.ByProject {
+		if slices.ContainsFunc(feeds, func(feed Feed) bool { return feed.Simulated }) {
+			return true
+		}
+	}
+	return false
+}
+
+// ProjectStatus sums up the feeds of one project.
+type ProjectStatus struct {
+	Project     string
+	LastSuccess time.Time // the latest, of any zone
+	Error       *Error    // set when nothing of the project can be read
+	Source      Source    // whose error that is
+	Stale       bool      // the whole project is
+	StaleZones  []Feed    // those of its zones that have a stale feed of their own
+	// Slack is the time that slow reads add to the age of the project's data when all is well.
+	Slack time.Duration
+}
+
+// Loading reports a project whose first read has not ended.
+func (p ProjectStatus) Loading() bool { return p.LastSuccess.IsZero() && p.Error == nil }
+
+// Feed speaks for the whole project.
+func (p ProjectStatus) Feed() Feed {
+	return Feed{Place: Place{p.Source, p.Project, AllZones}, LastSuccess: p.LastSuccess, Error: p.Error}
+}
+
+func (s Feeds) Status(now time.Time) []ProjectStatus {
+	statuses := make([]ProjectStatus, 0, len(s.Projects))
+	for _, project := range s.Projects {
+		statuses = append(statuses, s.statusOf(project, now))
+	}
+	return statuses
+}
+
+func (s Feeds) statusOf(project string, now time.Time) ProjectStatus {
+	status := ProjectStatus{Project: project}
+	anyFresh, anyStale := false, len(s.ByProject[project]) == 0
+	for _, feed := range s.ByProject[project] {
+		if feed.LastSuccess.After(status.LastSuccess) {
+			status.LastSuccess = feed.LastSuccess
+		}
+		stale := s.IsStale(feed, now)
+		if stale && feed.Zone != AllZones {
+			status.StaleZones = append(status.StaleZones, feed)
+		}
+		// An idle zone may not have been asked since an outage began, so it cannot vouch for the project.
+		anyFresh, anyStale = anyFresh || !stale && !feed.Idle(), anyStale || stale
+		status.Slack = max(status.Slack, s.slack(feed))
+		if status.Error == nil {
+			status.Error, status.Source = feed.Error, feed.Source
+		}
+	}
+	status.Stale = anyStale && !anyFresh
+	if !status.Stale {
+		status.Error = nil
+	}
+	return status
+}

@@ -1,0 +1,68 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+// Step is a kind of call to Google.
+type Step string
+
+const (
+	StepCreate Step = "create"
+	StepDelete Step = "delete"
+	// StepSweep is a second delete. It is made only if the first leaves its target behind.
+	StepSweep    Step = "sweep"
+	StepReset    Step = "reset"
+	StepMaintain Step = "maintain"
+	StepStop     Step = "stop"
+	StepStart    Step = "start"
+)
+
+func (s Step) Deletes() bool { return s == StepDelete || s == StepSweep }
+
+// Call is one line of a plan.
+type Call struct {
+	Step Step `json:"step"`
+	// Repeatable marks a call that carries a request id. Any other is never sent twice.
+	Repeatable bool `json:"repeatable,omitempty"`
+	// Makes is the full name of what the call creates. Once it is Done, the action has made that.
+	Makes string `json:"makes,omitempty"`
+	Done  bool   `json:"done,omitempty"`
+}
+
+// Plan is the calls of an action, in order. The source chooses it when the action is accepted, and it is stored with the action.
+type Plan []Call
+
+// Index is the place of the first call of a kind, or -1.
+func (p Plan) Index(step Step) int {
+	return slices.IndexFunc(p, func(c Call) bool { return c.Step == step })
+}
+
+func (p Plan) Did(step Step) bool {
+	return slices.ContainsFunc(p, func(c Call) bool { return c.Step == step && c.Done })
+}
+
+// Progress is how far an action has come.
+type Progress struct {
+	Plan Plan
+	// At is the current call's place in the plan, and Step its kind. The rest is about that call.
+	At         int
+	Step       Step
+	RequestID  string
+	SentAt     time.Time // stored before the call, so a crash can never hide one
+	LastSentAt time.Time // later than SentAt when the call was repeated
+	Operation  string
+	// Doubt is why it is not known whether the latest call took effect.
+	Doubt *Error
+}
+
+// Operation is Google's record of a change under way.
+type Operation struct {
+	Name string
+	// Step is StepCreate or StepDelete, and empty for any other change.
+	Step    Step
+	Done    bool
+	Error   *Error
+	Created time.Time
+}

@@ -1,0 +1,21 @@
+package poller
+
+import (
+	"context"
+
+	"tpuboard/internal/fleet"
+)
+
+// Reader is how one source is read. Its errors are fleet.Errors, and one that IsGone is Google's own word that a name does not exist.
+type Reader interface {
+	// Stream lists a collection of a zone, or of fleet.AllZones, a page at a time.
+	// Documents for which known reports true are neither decoded nor passed on.
+	Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func([]byte) bool, visit func(fleet.Listing) error) error
+	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
+	// Zones lists where the project can use the source.
+	Zones(ctx context.Context, project string) ([]string, error)
+	// These three only inform people, so their failures make nothing stale.
+	Catalogue(ctx context.Context, project, zone string) (fleet.Catalogue, error)
+	Reservations(ctx context.Context, project, zone string) ([]fleet.Reservation, error)
+	Limits(ctx context.Context, project string) ([]fleet.Limit, error)
+}

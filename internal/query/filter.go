@@ -1,0 +1,139 @@
+package query
+
+import (
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// Filter picks resources. Within a list any value may match; every list that is set must.
+type Filter struct {
+	Projects, Zones, States, Tiers, Types, Owners []string
+	Health                                        string // "unhealthy", "maintenance" or "stale"
+	// Mine holds the person whose own alone are wanted.
+	Mine  []string
+	terms []searchTerm
+}
+
+type searchTerm struct {
+	text string
+	// A whole address matches exactly, so that 10.0.0.1 does not also find 10.0.0.17.
+	wholeIP bool
+	dotted  bool
+	// state is the term in capitals, as Google writes states.
+	state string
+}
+
+const maxSearchTerms = 16
+
+// ParseFilter reads a query string. Values may be repeated or comma-separated, in any case.
+func ParseFilter(values url.Values, me string) (Filter, error) {
+	list := func(key string, clean func(string) string) (cleaned []string) {
+		for value := range strings.SplitSeq(strings.Join(values[key], ","), ",") {
+			value = clean(strings.TrimSpace(value))
+			if value != "" {
+				cleaned = append(cleaned, value)
+			}
+		}
+		return cleaned
+	}
+	asState := func(sentence string) string {
+		return strings.ToUpper(strings.ReplaceAll(text.Keyword(sentence), "-", "_"))
+	}
+	f := Filter{
+		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
+		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", text.Keyword), Health: text.Keyword(values.Get("health")),
+	}
+	for sentence := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
+		_, err := netip.ParseAddr(sentence)
+		f.terms = append(f.terms, searchTerm{text: sentence, wholeIP: err == nil, dotted: strings.Contains(sentence, "."), state: strings.ToUpper(sentence)})
+	}
+	if mine := text.Keyword(values.Get("mine")); mine != "" && mine != "false" && mine != "0" {
+		f.Mine = []string{me}
+	}
+	if len(f.terms) > maxSearchTerms {
+		return Filter{}, fleet.Errorf(fleet.Invalid, "A search takes up to %d words.", maxSearchTerms)
+	}
+	for _, tier := range f.Tiers {
+		if !slices.Contains(append(fleet.Tiers(), fleet.UnknownTier), fleet.Tier(tier)) {
+			return Filter{}, fleet.Errorf(fleet.Invalid, "A tier is one of %v, not %q.", fleet.Tiers(), tier)
+		}
+	}
+	if !slices.Contains([]string{"", "unhealthy", "maintenance", "stale"}, f.Health) {
+		return Filter{}, fleet.Errorf(fleet.Invalid, "The health filter is unhealthy, maintenance or stale, not %q.", f.Health)
+	}
+	return f, nil
+}
+
+func (f Filter) Empty() bool {
+	return len(f.Projects)+len(f.Zones)+len(f.States)+len(f.Tiers)+len(f.Types)+len(f.Owners)+len(f.terms)+len(f.Health)+len(f.Mine) == 0
+}
+
+// condition is met by an entry that has a wanted value in any of the facets.
+type condition struct {
+	wanted []string
+	facets []Facet
+}
+
+func (f Filter) conditions() []condition {
+	return slices.DeleteFunc([]condition{
+		{f.Projects, []Facet{ByProject}}, {f.Zones, []Facet{ByZone}}, {f.States, []Facet{ByState, ByPhase}}, {f.Tiers, []Facet{ByTier}},
+		{f.Types, []Facet{ByType, ByFamily}}, {f.Owners, []Facet{ByOwner}}, {f.Mine, []Facet{byOwnedBy}},
+	}, func(c condition) bool { return len(c.wanted) == 0 })
+}
+
+func (f Filter) matchesHealth(e *fleet.Entry, feeds fleet.Feeds, now time.Time) bool {
+	switch f.Health {
+	case "unhealthy":
+		return e.Trouble(now) == fleet.Alarm
+	case "maintenance":
+		return e.HasMaintenance()
+	case "stale":
+		return feeds.Stale(e.Name, now)
+	}
+	return true
+}
+
+func (f Filter) matchesSearch(e *fleet.Entry) bool {
+	for _, term := range f.terms {
+		if !term.finds(e) && !slices.ContainsFunc(e.Nodes, term.finds) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t searchTerm) finds(e *fleet.Entry) bool {
+	// Without a dot it is no address, or a search for "10" would find every node.
+	if t.dotted && slices.ContainsFunc(e.Node.Workers, func(w fleet.Worker) bool {
+		return t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) || w.OtherIPs != "" && slices.ContainsFunc(strings.Fields(w.OtherIPs), t.findsAddress)
+	}) {
+		return true
+	}
+	if strings.Contains(e.SearchText(), t.text) || strings.Contains(e.OwnedBy, t.text) {
+		return true
+	}
+	// A state or a tier counts only as a whole word, or "act" would find all that is active.
+	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) {
+		return true
+	}
+	return strings.HasPrefix(t.text, "projects/") && strings.EqualFold(e.Name.String(), t.text)
+}
+
+// findsState also takes the first word of a state, which is what the page shows.
+func (t searchTerm) findsState(word string) bool {
+	first, _, _ := strings.Cut(word, "_")
+	return t.state == word || t.state == first
+}
+
+func (t searchTerm) findsAddress(address string) bool {
+	if t.wholeIP {
+		return address == t.text
+	}
+	return strings.Contains(address, t.text)
+}

@@ -1,0 +1,115 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// Order is a table's sort: a column's key, with a leading minus for descending.
+// The empty order puts trouble first and is otherwise the snapshot's own.
+type Order string
+
+func (o Order) Key() string { return strings.TrimPrefix(string(o), "-") }
+
+func (o Order) Descending() bool { return strings.HasPrefix(string(o), "-") }
+
+// comparison is nil for the empty order, and for a key that is not known.
+func (o Order) comparison(now time.Time) func(a, b *fleet.Entry) int {
+	compare := ascending(o.Key(), now)
+	if compare == nil || !o.Descending() {
+		return compare
+	}
+	return func(a, b *fleet.Entry) int { return compare(b, a) }
+}
+
+func ascending(key string, now time.Time) func(a, b *fleet.Entry) int {
+	switch key {
+	case "name":
+		return func(a, b *fleet.Entry) int { return compareNames(a.Resource, b.Resource) }
+	case "state":
+		return func(a, b *fleet.Entry) int { return compareStates(a.Resource, b.Resource) }
+	case "for":
+		return func(a, b *fleet.Entry) int { return b.StateSince.Compare(a.StateSince) }
+	case "type":
+		return func(a, b *fleet.Entry) int { return text.CompareNatural(a.Shape.Type, b.Shape.Type) }
+	case "chips":
+		return by(func(e *fleet.Entry) int { return e.Shape.Chips })
+	case "tier":
+		return by((*fleet.Entry).EffectiveTier)
+	case "project":
+		return by(func(e *fleet.Entry) string { return e.Name.Project })
+	case "zone":
+		return by(func(e *fleet.Entry) string { return e.Name.Zone })
+	case "owner":
+		return by((*fleet.Entry).Owner)
+	case "request":
+		return by(func(e *fleet.Entry) string { return e.PartOf.ID })
+	case "health":
+		return by(func(e *fleet.Entry) fleet.Level { return -e.Health(now).Level })
+	}
+	return nil
+}
+
+func by[K cmp.Ordered](key func(*fleet.Entry) K) func(a, b *fleet.Entry) int {
+	return func(a, b *fleet.Entry) int { return cmp.Compare(key(a), key(b)) }
+}
+
+// alarmsFirst orders troubled entries. An acknowledged alarm ranks with the notices.
+func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
+	var alarms, notices []*fleet.Entry
+	for _, e := range troubled {
+		if e.Health(now).Level == fleet.Alarm && e.Acknowledged(now) == nil {
+			alarms = append(alarms, e)
+		} else {
+			notices = append(notices, e)
+		}
+	}
+	copy(troubled, slices.Concat(alarms, notices))
+}
+
+// Resort brings a snapshot's order up to date, sorting only what has changed. A nil change is a deletion.
+func Resort(sorted []*fleet.Resource, changes map[fleet.Name]*fleet.Resource) []*fleet.Resource {
+	kept := slices.DeleteFunc(slices.Clone(sorted), func(r *fleet.Resource) bool { _, changed := changes[r.Name]; return changed })
+	fresh := slices.DeleteFunc(slices.Collect(maps.Values(changes)), func(r *fleet.Resource) bool { return r == nil })
+	slices.SortFunc(fresh, compareByDefault)
+	merged := make([]*fleet.Resource, 0, len(kept)+len(fresh))
+	for _, r := range fresh {
+		before, _ := slices.BinarySearchFunc(kept, r, compareByDefault)
+		merged, kept = append(append(merged, kept[:before]...), r), kept[before:]
+	}
+	return append(merged, kept...)
+}
+
+func compareByDefault(a, b *fleet.Resource) int {
+	switch {
+	case a.Name.Collection != b.Name.Collection:
+		return cmp.Compare(a.Name.Collection, b.Name.Collection)
+	case a.Name.HasWorkers():
+		return compareNames(a, b)
+	}
+	return compareStates(a, b)
+}
+
+func compareStates(a, b *fleet.Resource) int {
+	if a.State.Word != b.State.Word {
+		return compareStateOrder(a.State, b.State)
+	}
+	if order := b.StateSince.Compare(a.StateSince); order != 0 {
+		return order
+	}
+	return compareNames(a, b)
+}
+
+func compareNames(a, b *fleet.Resource) int {
+	return cmp.Or(text.CompareNatural(a.Name.ID, b.Name.ID), cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
+}
+
+func compareStateOrder(a, b fleet.State) int {
+	return cmp.Or(cmp.Compare(a.Rank(), b.Rank()), cmp.Compare(a.Word, b.Word))
+}

@@ -1,0 +1,112 @@
+package query
+
+import (
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// Tally adds up the resources in one phase.
+type Tally struct {
+	Requests, LoneNodes int
+	Chips, Cores        int
+	Unsized             int // how many have an unknown number of chips, and so are missing from Chips
+	Stale               int
+}
+
+func (t *Tally) count(e *fleet.Entry) {
+	t.Requests += fleet.CountTrue(!e.Name.HasWorkers())
+	t.LoneNodes += fleet.CountTrue(e.Name.HasWorkers())
+	t.Chips += e.Shape.Chips
+	t.Cores += e.Shape.Cores
+	t.Unsized += fleet.CountTrue(!e.Shape.Known())
+}
+
+func (t *Tally) add(other Tally, stale bool) {
+	t.Requests, t.LoneNodes, t.Unsized = t.Requests+other.Requests, t.LoneNodes+other.LoneNodes, t.Unsized+other.Unsized
+	t.Chips, t.Cores = t.Chips+other.Chips, t.Cores+other.Cores
+	t.Stale += fleet.CountTrue(stale) * (other.Requests + other.LoneNodes)
+}
+
+// Totals is the top of the fleet page.
+type Totals struct {
+	Running, Waiting, Dead Tally
+	WaitingSince           time.Time // of the longest wait
+	DeadZones              []string
+	Nodes, UnhealthyNodes  int
+	StaleNodes             int
+	// Troubled are the requests and lone nodes with an alarm or a notice, worst first.
+	Troubled []*fleet.Entry
+}
+
+// ZoneGroup is what one source has in one zone of a project.
+type ZoneGroup struct {
+	fleet.Place
+	Roots  []*fleet.Entry // its requests and lone nodes
+	totals Totals         // the part that time does not change
+}
+
+func (s *Snapshot) Places() []ZoneGroup { return s.derived.places() }
+
+func (s *Snapshot) gatherPlaces() (places []ZoneGroup) {
+	at := map[fleet.Place]int{}
+	for _, e := range s.All {
+		key := e.Name.Place()
+		i, known := at[key]
+		if !known {
+			i, at[key], places = len(places), len(places), append(places, ZoneGroup{Place: key})
+		}
+		if e.Parent == nil {
+			places[i].Roots = append(places[i].Roots, e)
+		}
+		t := &places[i].totals
+		t.Nodes += fleet.CountTrue(e.Name.HasWorkers())
+		switch phase := e.Phase(); {
+		case e.Parent != nil:
+		case phase == fleet.Running:
+			t.Running.count(e)
+		case e.Name.HasWorkers():
+		case phase == fleet.Waiting:
+			t.Waiting.count(e)
+			t.noteWait(e.CreateTime)
+		case phase == fleet.Dead:
+			t.Dead.count(e)
+		}
+	}
+	return places
+}
+
+func (t *Totals) noteWait(since time.Time) {
+	if !since.IsZero() && (t.WaitingSince.IsZero() || since.Before(t.WaitingSince)) {
+		t.WaitingSince = since
+	}
+}
+
+func (s *Snapshot) Totals(now time.Time) (t Totals) {
+	for _, place := range s.Places() {
+		p, stale := place.totals, s.Feeds.StaleAt(place.Place, now)
+		t.Running.add(p.Running, stale)
+		t.Waiting.add(p.Waiting, stale)
+		t.Dead.add(p.Dead, stale)
+		t.noteWait(p.WaitingSince)
+		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+fleet.CountTrue(stale)*p.Nodes
+		if p.Dead.Requests > 0 && !slices.Contains(t.DeadZones, place.Zone) {
+			t.DeadZones = append(t.DeadZones, place.Zone)
+		}
+	}
+	slices.Sort(t.DeadZones)
+	for _, collection := range fleet.Collections() {
+		x := s.indexOf(collection)
+		for _, i := range x.suspects {
+			e := x.entries[i]
+			level := e.Health(now).Level
+			t.UnhealthyNodes += fleet.CountTrue(e.Name.HasWorkers() && level == fleet.Alarm)
+			if level >= fleet.Notice && e.Parent == nil {
+				t.Troubled = append(t.Troubled, e)
+			}
+		}
+	}
+	alarmsFirst(t.Troubled, now)
+	return t
+}

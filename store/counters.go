@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+
+	"github.com/mattn/go-sqlite3"
+
+	"tpuboard/internal/fleet"
+)
+
+// Counters are how the server has fared since it started. They are kept in memory, as they matter most when the disk fails.
+type Counters struct {
+	ReadErrors map[ReadError]int
+	Results    map[Result]int
+}
+
+type ReadError struct {
+	Project string
+	Kind    fleet.Kind
+}
+
+type Result struct {
+	Project string
+	Verb    fleet.Verb
+	Status  fleet.Status
+}
+
+type counters struct {
+	mu sync.Mutex
+	Counters
+	writeFault *fleet.Error
+	damaged    bool // which no later write mends
+}
+
+func (s *Store) Counters() Counters {
+	s.counters.mu.Lock()
+	defer s.counters.mu.Unlock()
+	return Counters{maps.Clone(s.counters.ReadErrors), maps.Clone(s.counters.Results)}
+}
+
+func (v *counters) countReading(reading Reading) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if reading.Error != nil {
+		v.ReadErrors[ReadError{reading.Project, reading.Error.Kind}]++
+	}
+	for _, failure := range reading.FailedZones {
+		v.ReadErrors[ReadError{reading.Project, failure.Kind}]++
+	}
+}
+
+func (v *counters) countResult(a *fleet.Action) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.Results[Result{a.Target.Project, a.Verb, a.Status}]++
+}
+
+// WriteFault is nil unless the latest write failed on the file or its disk.
+func (s *Store) WriteFault() *fleet.Error {
+	s.counters.mu.Lock()
+	defer s.counters.mu.Unlock()
+	return s.counters.writeFault
+}
+
+// noteWrite takes the result of a write that changed something or failed, and returns it in words for people.
+func (v *counters) noteWrite(err error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	switch cause, _ := errors.AsType[sqlite3.Error](err); {
+	case err == nil && !v.damaged:
+		v.writeFault = nil
+	case isDamage(err):
+		v.damaged = true
+		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard's database is damaged (%v). Stop the server, and restore a backup.", err)
+		return errors.New(v.writeFault.Message)
+	case cause.Code == sqlite3.ErrFull, cause.Code == sqlite3.ErrIoErr, cause.Code == sqlite3.ErrReadonly:
+		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard cannot write to its database (%v), so it records and changes nothing. Check that the disk has room.", err)
+		// Not a fleet.Error, which callers would take for a refusal, and so give up on what should be tried again.
+		return errors.New(v.writeFault.Message)
+	}
+	return err
+}
+
+func isDamage(err error) bool {
+	cause, _ := errors.AsType[sqlite3.Error](err)
+	return cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB
+}
+
+// checkSound runs before anything is written, so that a damaged file stays as it was found.
+func checkSound(ctx context.Context, db querier) error {
+	verdict, err := queryAll(ctx, db, scanValue[string], `PRAGMA quick_check(1)`)
+	if err == nil && verdict[0] != "ok" || isDamage(err) {
+		return errors.New("it is damaged, or not a tpuboard database, and was left as it is; restore a backup, or start afresh with another --db")
+	}
+	return err
+}
