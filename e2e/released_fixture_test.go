@@ -1,16 +1,20 @@
 package e2e
 
 import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/base64"
+	"encoding/gob"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"regexp"
 	"testing"
 	"time"
-
-	"github.com/gorilla/sessions"
 
 	"tpuboard/internal/sim"
 )
@@ -80,7 +84,7 @@ func format2Binary(w *world, webhookURL string) site {
 	return site{t: t, url: "http://" + address.FindStringSubmatch(server.output.String())[1], token: adminToken}
 }
 
-// format2Cookie signs a secret as the release did, with the file's key. A recorded cookie would be refused after 400 days.
+// format2Cookie signs a secret in the released cookie's format, with the file's key. A recorded cookie would be refused after 400 days.
 func format2Cookie(t *testing.T, name, secret string) string {
 	t.Helper()
 	db, err := sql.Open("sqlite3", writeFile(t, "format2.db", testdata(t, "format2.db")))
@@ -88,11 +92,12 @@ func format2Cookie(t *testing.T, name, secret string) string {
 	defer db.Close()
 	var key []byte
 	must(t, db.QueryRow("SELECT value FROM settings WHERE key = 'cookie-key'").Scan(&key))
-	cookies, recorder := sessions.NewCookieStore(key), httptest.NewRecorder()
-	session := sessions.NewSession(cookies, name)
-	session.Values["value"] = secret
-	must(t, session.Save(httptest.NewRequest(http.MethodGet, "/", nil), recorder))
-	return cookieOf(reply{header: recorder.Header()})
+	var values bytes.Buffer
+	must(t, gob.NewEncoder(&values).Encode(map[any]any{"value": secret}))
+	stamped := fmt.Sprintf("%d|%s", time.Now().Unix(), base64.URLEncoding.EncodeToString(values.Bytes()))
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(name + "|" + stamped))
+	return name + "=" + base64.URLEncoding.EncodeToString(mac.Sum([]byte(stamped+"|")))
 }
 
 func (s site) body(path string) string {
