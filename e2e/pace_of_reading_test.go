@@ -106,7 +106,7 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		for range 8 {
 			w.cloud.Advance(interval)
 			w.awaitLists(zone, 2)
-			equal(t, w.db.Feeds().Stale(fleet.Name{Project: project, Zone: empty}, w.cloud.Now()), false)
+			equal(t, w.db.Feeds().StaleAt(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: empty}, w.cloud.Now()), false)
 		}
 		// A busy machine polls less often than it should, so the intervals that have passed count too.
 		reads, polls = w.listsOf(empty)-reads, max(w.listsOf(zone)-polls, int(time.Since(wallClock)/interval))

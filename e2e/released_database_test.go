@@ -45,7 +45,7 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 		}
 		path += found.Project + "/" + found.Zone + "/" + found.ID
 		for _, line := range w.page(path).Find("#timeline dd").EachIter() {
-			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+text(line))
+			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+textOf(line))
 		}
 	}
 	keepsLines(t, "format2/timelines.txt", timelines)
@@ -55,7 +55,7 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 	var rows []string
 	for _, path := range []string{"/capacity/waits", "/capacity/use?by=owner", "/history"} {
 		for _, row := range w.page(path).Find("tbody tr, tfoot tr").EachIter() {
-			cells := row.Find("td").Map(func(_ int, cell *goquery.Selection) string { return text(cell) })
+			cells := row.Find("td").Map(func(_ int, cell *goquery.Selection) string { return textOf(cell) })
 			figures := figure.FindAllString(strings.Join(cells, " "), -1)
 			rows = append(rows, strings.TrimSpace(path+" "+row.AttrOr("data-id", ""))+" | "+strings.Join(figures, " "))
 		}

@@ -108,7 +108,6 @@ func TestGuarantee2AReplyWithoutCreateTimeIsNoDeletion(t *testing.T) {
 	w.cloud.SetQuirks(sim.Quirks{})
 	eventually(t, "it gets its createTime", func() bool { return w.find("run").CreateTime > before.CreateTime })
 	w.polls(2)
-	t.Log(get[struct{ Next string }](w.site, "/keep-alives/"+kept.ID).Next)
 	equal(t, len(w.requests("deleted=true")), 3)
 	equal(t, get[rule](w.site, "/keep-alives/"+kept.ID).Status, "running")
 }

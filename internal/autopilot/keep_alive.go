@@ -23,6 +23,9 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	if t.subject, err = t.store.Incarnation(ctx, terms.Target, terms.Watching); err != nil {
 		return err
 	}
+	if t.subject == nil && terms.Watching.IsZero() {
+		return t.learnCreateTime(ctx, live)
+	}
 	// SQL shows a commit a moment before the snapshot does.
 	if t.subject != nil && !t.subject.Deleted() && (live == nil || live.Key != t.subject.Key) {
 		return nil
@@ -51,6 +54,23 @@ func (t *turn) keepAlive(ctx context.Context) error {
 		return t.revive(ctx, live)
 	}
 	return t.watch(ctx, live)
+}
+
+// learnCreateTime is for a request that Google first sent without one, and that has got one during this turn.
+// The store has put it in the rule too, unless an earlier turn wrote over that.
+func (t *turn) learnCreateTime(ctx context.Context, live *fleet.Entry) error {
+	stored, err := t.store.Rule(ctx, t.Rule.ID)
+	switch {
+	case err != nil:
+		return err
+	case !stored.KeepAlive.Watching.IsZero():
+		t.Rule.KeepAlive.Watching = stored.KeepAlive.Watching
+	case live != nil:
+		t.Rule.KeepAlive.Watching = live.CreateTime
+	default:
+		return t.stop("It was deleted.")
+	}
+	return nil
 }
 
 // followRequeues moves the watch along each requeue made here, by the rule or by a person. It returns the latest requeue of what is then watched.
