@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -75,6 +76,7 @@ func (s *Server) exportActivity(c echo.Context) error {
 	for filter.After, filter.Limit = (store.ActivityCursor{}), maxLimit; ; {
 		lines, next, err := s.Store.Activity(c.Request().Context(), filter)
 		if err != nil {
+			s.Log.Error("an export failed", "route", c.Path(), "error", err)
 			panic(http.ErrAbortHandler) // a broken download, and not a file that looks whole
 		}
 		for _, line := range lines {
@@ -128,7 +130,7 @@ func (s *Server) abandonInPath(c echo.Context) (*fleet.Action, error) {
 
 func (s *Server) findAction(c echo.Context, id string) (*fleet.Action, error) {
 	action, err := s.Store.Action(c.Request().Context(), id)
-	if err == nil && (action == nil || !callerOf(c).Sees(action.Target.Project)) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !callerOf(c).Sees(action.Target.Project) {
 		return nil, fleet.Errorf(fleet.NotFound, "There is no action with that id.")
 	}
 	return action, err

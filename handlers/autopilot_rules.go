@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 
@@ -65,24 +66,22 @@ func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snap
 	return shown, err
 }
 
-// ruleOver is the race that a request runs in, or else the keep-alive that it has or has just had, or nil.
+// ruleOver is the keep-alive that a request has or has just had, or else the race that made it, or store.ErrNotFound.
 func (s *Server) ruleOver(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
 	ctx := c.Request().Context()
-	keeper, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String())
-	if err != nil || keeper != nil && (keeper.InForce() || keeper.KeepAlive.Watching.Equal(e.CreateTime)) {
-		return keeper, err
-	}
-	creator, err := s.Store.Creator(ctx, e.Resource)
-	if err != nil || creator == nil || creator.RuleKind != fleet.RaceRule {
+	switch keeper, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String()); {
+	case store.IgnoreNotFound(err) != nil:
 		return nil, err
+	case err == nil && (keeper.InForce() || keeper.KeepAlive.Watching.Equal(e.CreateTime)):
+		return keeper, nil
 	}
-	return s.Store.Rule(ctx, creator.Rule)
+	return s.Store.RaceOf(ctx, e.Resource)
 }
 
 // findRule takes any kind when none is named.
 func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule, error) {
 	rule, err := s.Store.Rule(c.Request().Context(), param(c, "id"))
-	if err == nil && (rule == nil || !callerOf(c).Sees(rule.Project) || len(kinds) > 0 && !slices.Contains(kinds, rule.Kind)) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && (!callerOf(c).Sees(rule.Project) || len(kinds) > 0 && !slices.Contains(kinds, rule.Kind)) {
 		return nil, fleet.Errorf(fleet.NotFound, "There is no such rule.")
 	}
 	return rule, err

@@ -57,11 +57,7 @@ func askedProjects(c echo.Context) []string {
 	return slices.DeleteFunc(slices.Clone(callerOf(c).Projects), func(project string) bool { return !asks(c, "project", project) })
 }
 
-// standingInQueue is nil for a request that is not waiting to be granted.
 func (s *Server) standingInQueue(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
-	if !e.Name.IsRequest() || e.Deleted() || !e.State.InQueue() {
-		return nil, nil
-	}
 	ledger, err := s.ledger(c, e.Name.Project)
 	if err != nil {
 		return nil, err

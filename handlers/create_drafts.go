@@ -11,6 +11,7 @@ import (
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/tpuspec"
+	"tpuboard/store"
 )
 
 // startingDraft is a blank form, a clone, a template, or the spec of an action that is to be tried again.
@@ -63,9 +64,9 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 	}
 	// A requeue's spec is its owner's, whoever pressed the button.
 	owner := action.Actor
-	if original, err := s.Store.Incarnation(c.Request().Context(), action.Target, action.CreateTime); err != nil {
+	if original, err := s.Store.Incarnation(c.Request().Context(), action.Target, action.CreateTime); store.IgnoreNotFound(err) != nil {
 		return nil, nil, err
-	} else if original != nil && action.Verb == fleet.Requeue {
+	} else if err == nil && action.Verb == fleet.Requeue {
 		owner = original.OwnedBy
 	}
 	var withheld fleet.Problems

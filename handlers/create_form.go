@@ -76,7 +76,7 @@ func (s *Server) create(c echo.Context) error {
 		if problems, ok := errors.AsType[fleet.Problems](err); ok {
 			page.Problems = problems
 		} else {
-			_, failure := explain(err)
+			_, failure := s.explain(c, err)
 			page.Problems = fleet.Problems{{Message: failure.Message}}
 		}
 	}

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/store"
 	"tpuboard/views"
 )
 
@@ -19,7 +21,7 @@ const maxTemplateName = 60
 func (s *Server) findTemplate(c echo.Context, key string) (*fleet.Template, error) {
 	number, _ := strconv.ParseInt(key, 10, 64) // no template has the key 0
 	template, err := s.Store.Template(c.Request().Context(), number)
-	if err == nil && (template == nil || !maySee(callerOf(c), template)) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !maySee(callerOf(c), template) {
 		return nil, fleet.Errorf(fleet.NotFound, "There is no such template. It may have been deleted.")
 	}
 	return template, err
@@ -72,7 +74,7 @@ func (s *Server) saveTemplate(c echo.Context) error {
 		err = s.Store.AddTemplate(c.Request().Context(), template)
 	}
 	if err != nil {
-		_, failure := explain(err)
+		_, failure := s.explain(c, err)
 		return s.renderDialog(c, http.StatusUnprocessableEntity, views.TemplateForm(draft, name, failure.Message))
 	}
 	return goTo(c, views.TemplateURL(template))

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -11,6 +12,7 @@ import (
 	"tpuboard/internal/gcloud"
 	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
+	"tpuboard/store"
 	"tpuboard/views"
 )
 
@@ -33,7 +35,7 @@ func notSeen(name fleet.Name) *fleet.Error {
 
 func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
 	entry, err := s.Store.Find(c.Request().Context(), name)
-	if err == nil && (entry == nil || !callerOf(c).Sees(name.Project)) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !callerOf(c).Sees(name.Project) {
 		return nil, notSeen(name)
 	}
 	return entry, err
@@ -56,17 +58,19 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
 		return d, err
 	}
-	if d.Entry, err = s.Store.Find(ctx, name); err != nil || d.Entry == nil {
-		return d, err
+	if d.Entry, err = s.Store.Find(ctx, name); err != nil {
+		return d, store.IgnoreNotFound(err)
 	}
 	if created := text.ReadTime(c.QueryParam("created")); !created.IsZero() && !created.Equal(d.Entry.CreateTime) {
-		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil || d.Entry == nil {
-			return d, cmp.Or(err, error(notSeen(name)))
+		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil {
+			return d, cmp.Or(store.IgnoreNotFound(err), error(notSeen(name)))
 		}
 		d.Superseded = true
 	}
-	if d.Queueing, err = s.standingInQueue(c, d.Entry); err != nil {
-		return d, err
+	if name.IsRequest() && !d.Entry.Deleted() && d.Entry.State.InQueue() {
+		if d.Queueing, err = s.standingInQueue(c, d.Entry); err != nil {
+			return d, err
+		}
 	}
 	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
 		return d, err
@@ -77,7 +81,7 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		d.Document = tpuspec.WithholdDocument(d.Document)
 	}
 	if name.IsRequest() {
-		if d.Rule, err = s.ruleOver(c, d.Entry); err != nil {
+		if d.Rule, err = s.ruleOver(c, d.Entry); store.IgnoreNotFound(err) != nil {
 			return d, err
 		}
 		if err := s.addCopy(c, &d); err != nil {

@@ -36,10 +36,10 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 	}
 	for _, event := range news {
 		entry, err := s.Store.Find(ctx, event.Name)
-		if err != nil {
+		if store.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
-		if entry != nil && len(filter.Select([]*fleet.Entry{entry}, snapshot.Feeds, now)) > 0 {
+		if err == nil && len(filter.Select([]*fleet.Entry{entry}, snapshot.Feeds, now)) > 0 {
 			wall.News = append(wall.News, event)
 			if len(wall.News) == wallEvents {
 				break

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 	"tpuboard/views"
 )
 
@@ -31,12 +33,12 @@ func isAPI(c echo.Context) bool {
 }
 
 func (s *Server) handleError(err error, c echo.Context) {
-	if c.Response().Committed || errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) {
 		return
 	}
-	status, failure := explain(err)
-	if status == http.StatusInternalServerError {
-		s.Log.Error("request failed", "route", c.Path(), "error", err)
+	status, failure := s.explain(c, err)
+	if c.Response().Committed {
+		return // as in an open stream, where all that is left to do is the log
 	}
 	if status == http.StatusUnauthorized {
 		c.Response().Header().Set("WWW-Authenticate", "Bearer")
@@ -54,7 +56,8 @@ func (s *Server) handleError(err error, c echo.Context) {
 	}
 }
 
-func explain(err error) (int, *fleet.Error) {
+// explain words an error for the caller. An unexpected one goes to the log, and they get only its id there.
+func (s *Server) explain(c echo.Context, err error) (int, *fleet.Error) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %d MiB.", tooLarge.Limit>>20)
 	}
@@ -67,7 +70,12 @@ func explain(err error) (int, *fleet.Error) {
 	if failure, ok := fleet.AsRefusal(err); ok {
 		return statusOf(failure.Kind), failure
 	}
-	return http.StatusInternalServerError, fleet.Errorf(fleet.Other, "The server could not do that: %v.", err)
+	id := rand.Text()[:8]
+	s.Log.Error("request failed", "id", id, "route", c.Path(), "error", err)
+	if fault, ok := errors.AsType[store.WriteError](err); ok {
+		return http.StatusInternalServerError, fleet.Errorf(fleet.Other, "%s", fault)
+	}
+	return http.StatusInternalServerError, fleet.Errorf(fleet.Other, "Something went wrong on the server. Try again. Its log has the details, under %s.", id)
 }
 
 func statusOf(kind fleet.Kind) int {

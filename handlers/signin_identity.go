@@ -81,9 +81,9 @@ func (s *Server) isProxysOwn(r *http.Request, token string) bool {
 func (s *Server) identifyBearer(r *http.Request, secret string) (caller, error) {
 	token, err := s.Store.UseToken(r.Context(), secret)
 	switch {
-	case err != nil:
+	case store.IgnoreNotFound(err) != nil:
 		return caller{}, err
-	case token != nil && !token.Display && (token.Owner != access.TokenAdmin || s.AdminToken != ""):
+	case err == nil && !token.Display && (token.Owner != access.TokenAdmin || s.AdminToken != ""):
 		return caller{s.Store.Person(token.Owner), byToken}, nil
 	}
 	// Personal tokens cannot be guessed, so they pass above even while their address is held back.
@@ -119,8 +119,8 @@ func (s *Server) identifyDisplay(r *http.Request, secret string) (caller, error)
 		return caller{}, nil
 	}
 	token, err := s.Store.UseToken(r.Context(), secret)
-	if err != nil || token == nil || !token.Display {
-		return caller{}, err
+	if err != nil || !token.Display {
+		return caller{}, store.IgnoreNotFound(err)
 	}
 	screen := access.Person{Name: "display " + token.Label, Roles: map[string]access.Role{}}
 	for _, project := range s.Store.Scope().Projects {

@@ -28,7 +28,7 @@ func (s *Server) renderSignIn(c echo.Context, back string, failure error) error 
 		page.Issuer = s.OIDC.Issuer
 	}
 	if failure != nil {
-		status, page.Problem = explain(failure)
+		status, page.Problem = s.explain(c, failure)
 	}
 	return s.render(c, status, views.SignInPage(page))
 }
@@ -77,7 +77,7 @@ func (s *Server) signInDisplay(c echo.Context) error {
 		return err
 	}
 	if screen.Name == "" {
-		status, failure := explain(s.failed(c.Request(), "a screen", fleet.Errorf(fleet.Unauthenticated, "That display link has been revoked, or is incomplete. Ask an admin for a new one.")))
+		status, failure := s.explain(c, s.failed(c.Request(), "a screen", fleet.Errorf(fleet.Unauthenticated, "That display link has been revoked, or is incomplete. Ask an admin for a new one.")))
 		return s.render(c, status, views.DisplaySignIn(c.FormValue("filter"), failure))
 	}
 	if err := s.setCookie(c, displayCookie, secret, displayLifetime); err != nil {

@@ -33,12 +33,12 @@ func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 // AddAction stores a new action, unless its target already has an unfinished one.
 func (s *Store) AddAction(ctx context.Context, a *fleet.Action) error {
 	return s.write(ctx, func(t *tx) error {
-		busy, err := queryOne(ctx, t, scanAction, selectActions+`WHERE target = ? AND finished_at = 0`, a.Target.String())
-		if err != nil {
-			return err
-		}
-		if busy != nil {
+		busy, err := findOne(ctx, t, scanAction, selectActions+`WHERE target = ? AND finished_at = 0`, a.Target.String())
+		if err == nil {
 			return busy.Busy()
+		}
+		if !errors.Is(err, ErrNotFound) {
+			return err
 		}
 		a.Status = fleet.StatusPending
 		return t.insertAction(ctx, a)
@@ -92,7 +92,7 @@ func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) 
 
 func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...any) error {
 	return s.write(ctx, func(t *tx) error {
-		unfinished, err := queryOne(ctx, t, scanValue[bool], `SELECT finished_at = 0 FROM actions WHERE id = ?`, id)
+		unfinished, err := queryValue(ctx, t, scanValue[bool], `SELECT finished_at = 0 FROM actions WHERE id = ?`, id)
 		if err != nil || !unfinished {
 			return cmp.Or(err, ErrFinished)
 		}
@@ -100,21 +100,21 @@ func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...an
 		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
 			return err
 		}
-		t.ended, err = queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
-		if t.ended == nil || err != nil {
-			return err
+		t.ended, err = findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
+		if err != nil {
+			return IgnoreNotFound(err)
 		}
 		return t.announceAction(ctx, t.ended)
 	})
 }
 
-// Action returns nil for an id that is not stored.
+// Action returns ErrNotFound for an id that is not stored.
 func (s *Store) Action(ctx context.Context, id string) (*fleet.Action, error) {
-	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE id = ?`, id)
+	return findOne(ctx, s.reader, scanAction, selectActions+`WHERE id = ?`, id)
 }
 
 func (s *Store) ActionByIdempotencyKey(ctx context.Context, actor, key string) (*fleet.Action, error) {
-	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE actor = ? AND idempotency_key = ? AND idempotency_key != ''`, actor, key)
+	return findOne(ctx, s.reader, scanAction, selectActions+`WHERE actor = ? AND idempotency_key = ? AND idempotency_key != ''`, actor, key)
 }
 
 func (s *Store) UnfinishedActions(ctx context.Context) ([]*fleet.Action, error) {
@@ -128,7 +128,7 @@ func (s *Store) Actions(ctx context.Context, page Page) ([]*fleet.Action, error)
 }
 
 func (s *Store) CountActions(ctx context.Context, projects []string) (int, error) {
-	return queryOne(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions WHERE `+within("target"), s.prefixesOf(projects))
+	return queryValue(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions WHERE `+within("target"), s.prefixesOf(projects))
 }
 
 // ActionsOn lists the latest actions on a name, newest first.
@@ -136,9 +136,9 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
 }
 
-// Creator is the action that made a request, or nil for one that was made elsewhere.
+// Creator is the action that made a request, or ErrNotFound for one that was made elsewhere.
 func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
-	return queryOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
+	return findOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
 }
 
 // FailedActions are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.

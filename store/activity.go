@@ -105,12 +105,12 @@ func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.A
 func (s *Store) activityAt(ctx context.Context, place ActivityCursor) (line fleet.Activity, err error) {
 	switch place.table {
 	case ofActions:
-		line.Action, err = queryOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, place.key)
+		line.Action, err = findOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, place.key)
 	case ofAuditEntries:
-		line.AuditEntry, err = queryOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, place.key)
+		line.AuditEntry, err = findOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, place.key)
 	default:
 		line.Event = &fleet.Event{}
-		*line.Event, err = queryOne(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, place.key)
+		*line.Event, err = queryValue(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, place.key)
 	}
 	return line, err
 }

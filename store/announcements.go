@@ -16,16 +16,16 @@ func (t *tx) announce(ctx context.Context, once string, a *fleet.Announcement) e
 }
 
 func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
-	target, err := queryOne(ctx, t, t.store.scanEntry, selectIncarnation, action.Target.String(), at(action.CreateTime))
-	if err != nil || target == nil {
-		return err
+	target, err := findOne(ctx, t, t.store.scanEntry, selectIncarnation, action.Target.String(), at(action.CreateTime))
+	if err != nil {
+		return IgnoreNotFound(err)
 	}
 	return t.announce(ctx, "", action.Announcement(target))
 }
 
 // Announce stores an announcement, unless one has been stored under the same once. An empty once always stores it.
 func (s *Store) Announce(ctx context.Context, once string, a *fleet.Announcement) error {
-	if known, err := queryOne(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, once); known || err != nil {
+	if known, err := queryValue(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, once); known || err != nil {
 		return err
 	}
 	return s.write(ctx, func(t *tx) error { return t.announce(ctx, once, a) })
@@ -33,7 +33,7 @@ func (s *Store) Announce(ctx context.Context, once string, a *fleet.Announcement
 
 // LatestOnce returns the newest once that starts with a prefix.
 func (s *Store) LatestOnce(ctx context.Context, prefix string) (string, error) {
-	return queryOne(ctx, s.reader, scanValue[string], `SELECT once FROM announcements WHERE once BETWEEN ?1 AND ?1 || '~' ORDER BY +key DESC`, prefix)
+	return queryValue(ctx, s.reader, scanValue[string], `SELECT once FROM announcements WHERE once BETWEEN ?1 AND ?1 || '~' ORDER BY +key DESC`, prefix)
 }
 
 // Ungathered lists, oldest first, the announcements that are in no message yet.

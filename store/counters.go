@@ -58,6 +58,12 @@ func (v *counters) countResult(a *fleet.Action) {
 	v.Results[Result{a.Target.Project, a.Verb, a.Status}]++
 }
 
+// WriteError is a write that failed on the file or its disk, in words that are safe to show.
+// It is not a fleet.Error, which callers would take for a refusal, and so give up on what should be tried again.
+type WriteError string
+
+func (e WriteError) Error() string { return string(e) }
+
 // WriteFault is nil unless the latest write failed on the file or its disk.
 func (s *Store) WriteFault() *fleet.Error {
 	s.counters.mu.Lock()
@@ -75,11 +81,10 @@ func (v *counters) noteWrite(err error) error {
 	case isDamage(err):
 		v.damaged = true
 		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard's database is damaged (%v). Stop the server, and restore a backup.", err)
-		return errors.New(v.writeFault.Message)
+		return WriteError(v.writeFault.Message)
 	case cause.Code == sqlite3.ErrFull, cause.Code == sqlite3.ErrIoErr, cause.Code == sqlite3.ErrReadonly:
 		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard cannot write to its database (%v), so it records and changes nothing. Check that the disk has room.", err)
-		// Not a fleet.Error, which callers would take for a refusal, and so give up on what should be tried again.
-		return errors.New(v.writeFault.Message)
+		return WriteError(v.writeFault.Message)
 	}
 	return err
 }

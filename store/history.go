@@ -53,7 +53,7 @@ func (s *Store) Gaps(ctx context.Context, since time.Time) ([]fleet.Gap, error) 
 
 // LatestEvent changes whenever history does.
 func (s *Store) LatestEvent(ctx context.Context) (int64, error) {
-	return queryOne(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(key), 0) FROM events`)
+	return queryValue(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(key), 0) FROM events`)
 }
 
 // SearchHistory finds, latest first, deleted resources whose id holds the text, and nodes that had it as an address and no longer do.

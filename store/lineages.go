@@ -12,9 +12,9 @@ import (
 func (t *tx) creatorOf(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
 	id := r.Labels[fleet.ActionLabel]
 	if id == "" {
-		return nil, nil
+		return nil, ErrNotFound
 	}
-	return queryOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND target = ? AND made = 0`, id, r.Name.String())
+	return findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND target = ? AND made = 0`, id, r.Name.String())
 }
 
 // recordCreator ties a request to the action that made it, if one did, and keeps the spec that was sent.
@@ -31,8 +31,8 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 // findCreator is for a request that was stored before its label was known.
 func (t *tx) findCreator(ctx context.Context, r *fleet.Resource) error {
 	creator, err := t.creatorOf(ctx, r)
-	if err != nil || creator == nil {
-		return err
+	if err != nil {
+		return IgnoreNotFound(err)
 	}
 	if r.Lineage, err = t.lineageFor(ctx, r, creator); err != nil {
 		return err
@@ -46,7 +46,7 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	if request := t.live(root); request != nil && creator == nil {
 		return request.Lineage, nil
 	}
-	lineage, err := queryOne(ctx, t, scanLineage, `
+	lineage, err := queryValue(ctx, t, scanLineage, `
 		SELECT key, owner, note, protected FROM lineages l
 		WHERE key = (SELECT max(key) FROM lineages WHERE name = +?)
 		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
@@ -89,7 +89,7 @@ func scanLineage(rows *sql.Rows) (lineage fleet.Lineage, err error) {
 // EditLineage lets edit change the owner, the note or the protection as they stand now, and records the deeds that it returns.
 func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lineage) []fleet.AuditEntry) error {
 	return s.write(ctx, func(t *tx) error {
-		lineage, err := queryOne(ctx, t, scanLineage, `SELECT key, owner, note, protected FROM lineages WHERE key = ?`, key)
+		lineage, err := queryValue(ctx, t, scanLineage, `SELECT key, owner, note, protected FROM lineages WHERE key = ?`, key)
 		if err != nil {
 			return err
 		}

@@ -124,5 +124,5 @@ func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error)
 	if t.unseenNames[item.Name] {
 		return false, nil
 	}
-	return queryOne(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))
+	return queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))
 }

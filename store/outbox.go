@@ -38,8 +38,8 @@ func (s *Store) SaveAttempt(ctx context.Context, m *fleet.Message) error {
 
 // Outbox returns a webhook's standing, with up to limit messages of each kind.
 func (s *Store) Outbox(ctx context.Context, webhook string, limit int) (outbox fleet.Outbox, err error) {
-	outbox.Last, err = queryOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND attempts > 0 ORDER BY tried_at DESC, key DESC`, webhook)
-	if err != nil {
+	outbox.Last, err = findOne(ctx, s.reader, scanMessage, selectMessages+`WHERE webhook = ? AND attempts > 0 ORDER BY tried_at DESC, key DESC`, webhook)
+	if IgnoreNotFound(err) != nil {
 		return outbox, err
 	}
 	if outbox.Waiting, err = s.undelivered(ctx, webhook, `finished_at = 0`, `key`, limit); err != nil {
@@ -51,7 +51,7 @@ func (s *Store) Outbox(ctx context.Context, webhook string, limit int) (outbox f
 
 func (s *Store) undelivered(ctx context.Context, webhook, condition, order string, limit int) (messages fleet.Messages, err error) {
 	where := `WHERE webhook = ? AND ` + isUndelivered + ` AND ` + condition
-	if messages.Total, err = queryOne(ctx, s.reader, scanValue[int], `SELECT count(*) FROM outbox `+where, webhook); err != nil {
+	if messages.Total, err = queryValue(ctx, s.reader, scanValue[int], `SELECT count(*) FROM outbox `+where, webhook); err != nil {
 		return messages, err
 	}
 	messages.Shown, err = queryAll(ctx, s.reader, scanMessage, selectMessages+where+` ORDER BY `+order+` LIMIT ?`, webhook, limit)

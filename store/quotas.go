@@ -20,7 +20,7 @@ func (s *Store) SaveQuota(ctx context.Context, source fleet.Source, project stri
 }
 
 func (s *Store) Quota(ctx context.Context, source fleet.Source, project string) (fleet.QuotaReading, error) {
-	return queryOne(ctx, s.reader, func(rows *sql.Rows) (q fleet.QuotaReading, err error) {
+	return queryValue(ctx, s.reader, func(rows *sql.Rows) (q fleet.QuotaReading, err error) {
 		err = rows.Scan(asJSON(&q.Limits), nanos{&q.ReadAt}, asJSON(&q.Error))
 		return q, err
 	}, `SELECT limits, read_at, error FROM quotas WHERE source = ? AND project = ?`, source, project)

@@ -16,7 +16,7 @@ func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {
-		overtaken, err := queryOne(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND written > ?`, item.Name.String(), began)
+		overtaken, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND written > ?`, item.Name.String(), began)
 		if err != nil || overtaken {
 			return err
 		}
@@ -50,7 +50,10 @@ func (s *Store) JustCreated(ctx context.Context, name fleet.Name) (bool, error) 
 }
 
 func justCreated(ctx context.Context, q querier, name fleet.Name, now time.Time) (bool, error) {
-	last, err := queryOne(ctx, q, scanAction, selectActions+`
+	last, err := findOne(ctx, q, scanAction, selectActions+`
 		WHERE target = ? AND sent_at != 0 AND status != 'failed' AND step IN ('create', 'delete', 'sweep') ORDER BY key DESC`, name.String())
-	return last != nil && last.Step == fleet.StepCreate && now.Sub(last.LastSentAt) < SettlingTime, err
+	if err != nil {
+		return false, IgnoreNotFound(err)
+	}
+	return last.Step == fleet.StepCreate && now.Sub(last.LastSentAt) < SettlingTime, nil
 }

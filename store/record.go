@@ -37,7 +37,7 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	var deleted *liveRow
 	if !item.CreateTime.IsZero() && !t.unseenNames[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
 		var err error
-		if deleted, err = queryOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); err != nil {
+		if deleted, err = findOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
@@ -84,7 +84,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	}
 	creator, err := t.creatorOf(ctx, r)
-	if err != nil {
+	if IgnoreNotFound(err) != nil {
 		return err
 	}
 	if r.Lineage, err = t.lineageFor(ctx, r, creator); err != nil {

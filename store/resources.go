@@ -36,10 +36,10 @@ func (s *Store) entryOf(r *fleet.Resource) *fleet.Entry {
 	return &fleet.Entry{Resource: r, OwnedBy: s.Policy().OwnerOf(r)}
 }
 
-// Find returns what has the name now, or else the last thing that had it, or nil.
+// Find returns what has the name now, or else the last thing that had it, or ErrNotFound.
 func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error) {
 	if !s.opts.Scope.Covers(name.Project, name.Zone) {
-		return nil, nil
+		return nil, ErrNotFound
 	}
 	snapshot, err := s.Snapshot(ctx)
 	if err != nil {
@@ -48,17 +48,17 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 	if entry := snapshot.Find(name); entry != nil {
 		return entry, nil
 	}
-	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
+	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
 }
 
-// Incarnation returns one resource, live or deleted, or nil.
+// Incarnation returns one resource, live or deleted, or ErrNotFound.
 func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime time.Time) (*fleet.Entry, error) {
-	return queryOne(ctx, s.reader, s.scanEntry, selectIncarnation, name.String(), at(createTime))
+	return findOne(ctx, s.reader, s.scanEntry, selectIncarnation, name.String(), at(createTime))
 }
 
-// MadeBy returns the request, live or deleted, that an action made, or nil.
+// MadeBy returns the request, live or deleted, that an action made, or ErrNotFound.
 func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
-	return queryOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
+	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
 }
 
 // Deleted lists the incarnations that no longer exist, most recently deleted first.
@@ -74,5 +74,5 @@ func (s *Store) Document(ctx context.Context, resource *fleet.Resource) ([]byte,
 }
 
 func document(ctx context.Context, q querier, key int64) ([]byte, error) {
-	return queryOne(ctx, q, scanValue[[]byte], `SELECT json FROM documents WHERE resource = ?`, key)
+	return queryValue(ctx, q, scanValue[[]byte], `SELECT json FROM documents WHERE resource = ?`, key)
 }

@@ -10,7 +10,7 @@ import (
 
 // enterWAL also notices a restore. A server's own file is always in WAL mode, and a copy made by Backup never is.
 func enterWAL(ctx context.Context, db *sql.DB, now time.Time) error {
-	mode, err := queryOne(ctx, db, scanValue[string], `SELECT journal_mode FROM pragma_journal_mode`)
+	mode, err := queryValue(ctx, db, scanValue[string], `SELECT journal_mode FROM pragma_journal_mode`)
 	if err != nil || mode == "wal" {
 		return err
 	}

@@ -47,14 +47,19 @@ func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
 	return rule, err
 }
 
-// Rule returns nil for an id that is not stored.
+// Rule returns ErrNotFound for an id that is not stored.
 func (s *Store) Rule(ctx context.Context, id string) (*fleet.Rule, error) {
-	return queryOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE id = ?`, id)
+	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE id = ?`, id)
 }
 
-// LatestRule is the newest of a kind for a subject, in force or not, or nil.
+// LatestRule is the newest of a kind for a subject, in force or not, or ErrNotFound.
 func (s *Store) LatestRule(ctx context.Context, kind fleet.RuleKind, subject string) (*fleet.Rule, error) {
-	return queryOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? ORDER BY key DESC`, subject, kind)
+	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? ORDER BY key DESC`, subject, kind)
+}
+
+// RuleInForce is the one of a kind that a subject has now, or ErrNotFound.
+func (s *Store) RuleInForce(ctx context.Context, kind fleet.RuleKind, subject string) (*fleet.Rule, error) {
+	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? AND finished_at = 0`, subject, kind)
 }
 
 // RulesInForce lists them oldest first.
@@ -80,7 +85,7 @@ func (s *Store) FiledOn(ctx context.Context, rule *fleet.Rule, target fleet.Name
 
 // PausedBy names who paused the autopilot. It is empty while that runs.
 func (s *Store) PausedBy(ctx context.Context) (string, error) {
-	return queryOne(ctx, s.reader, scanValue[string], `SELECT value FROM settings WHERE key = 'paused-by'`)
+	return queryValue(ctx, s.reader, scanValue[string], `SELECT value FROM settings WHERE key = 'paused-by'`)
 }
 
 func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
@@ -94,4 +99,10 @@ func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
 		}
 		return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: actor, What: what})
 	})
+}
+
+// RaceOf is the race that made a request, or ErrNotFound.
+func (s *Store) RaceOf(ctx context.Context, r *fleet.Resource) (*fleet.Rule, error) {
+	return findOne(ctx, s.reader, scanRule, `
+		SELECT r.rule FROM actions a JOIN rules r ON r.id = a.rule WHERE a.target = ? AND a.made = ? AND r.kind = 'race'`, r.Name.String(), r.Key)
 }

@@ -14,7 +14,7 @@ func (s *Store) Secret(ctx context.Context, name string) (value string, err erro
 		if err := t.exec(ctx, `INSERT OR IGNORE INTO settings (key, value) VALUES (?, ?)`, name, rand.Text()+rand.Text()); err != nil {
 			return err
 		}
-		value, err = queryOne(ctx, t, scanValue[string], `SELECT value FROM settings WHERE key = ?`, name)
+		value, err = queryValue(ctx, t, scanValue[string], `SELECT value FROM settings WHERE key = ?`, name)
 		return err
 	})
 	return value, err
@@ -39,7 +39,7 @@ func (s *Store) StartSession(ctx context.Context, subject string, lifetime time.
 
 // SessionSubject is empty for a session that has ended or never was.
 func (s *Store) SessionSubject(ctx context.Context, secret string) (string, error) {
-	return queryOne(ctx, s.reader, scanValue[string], `SELECT subject FROM sessions WHERE secret_hash = ? AND expires_at > ?`, Hash(secret), at(s.Now()))
+	return queryValue(ctx, s.reader, scanValue[string], `SELECT subject FROM sessions WHERE secret_hash = ? AND expires_at > ?`, Hash(secret), at(s.Now()))
 }
 
 // EndSession wakes the streams, so that those of this session close at once.

@@ -14,7 +14,7 @@ type keptSpec struct {
 }
 
 func keptSpecOf(ctx context.Context, q querier, key int64) (keptSpec, error) {
-	return queryOne(ctx, q, func(rows *sql.Rows) (kept keptSpec, err error) {
+	return queryValue(ctx, q, func(rows *sql.Rows) (kept keptSpec, err error) {
 		err = rows.Scan(&kept.origin, &kept.json)
 		return kept, err
 	}, `SELECT origin, json FROM specs WHERE resource = ?`, key)

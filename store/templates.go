@@ -17,11 +17,11 @@ func scanTemplate(rows *sql.Rows) (*fleet.Template, error) {
 // AddTemplate refuses a name that is taken, so that nobody's template is replaced by accident.
 func (s *Store) AddTemplate(ctx context.Context, template *fleet.Template) error {
 	return s.write(ctx, func(t *tx) error {
-		taken, err := queryOne(ctx, t, scanTemplate, selectTemplates+`WHERE name = ?`, template.Name)
-		if err != nil {
+		taken, err := findOne(ctx, t, scanTemplate, selectTemplates+`WHERE name = ?`, template.Name)
+		if IgnoreNotFound(err) != nil {
 			return err
 		}
-		if taken != nil {
+		if err == nil {
 			return fleet.Errorf(fleet.Exists, "%s already has a template named %q. Choose another name, or delete that one first.", taken.Author, taken.Name)
 		}
 		template.Key, err = t.insert(ctx, `INSERT INTO templates (name, author, fields, saved_at) VALUES (?, ?, ?, ?)`,
@@ -34,9 +34,9 @@ func (s *Store) Templates(ctx context.Context) ([]*fleet.Template, error) {
 	return queryAll(ctx, s.reader, scanTemplate, selectTemplates+`ORDER BY name`)
 }
 
-// Template returns nil for a key that is not stored.
+// Template returns ErrNotFound for a key that is not stored.
 func (s *Store) Template(ctx context.Context, key int64) (*fleet.Template, error) {
-	return queryOne(ctx, s.reader, scanTemplate, selectTemplates+`WHERE key = ?`, key)
+	return findOne(ctx, s.reader, scanTemplate, selectTemplates+`WHERE key = ?`, key)
 }
 
 func (s *Store) DeleteTemplate(ctx context.Context, key int64) error {

@@ -34,10 +34,10 @@ func (s *Store) AddToken(ctx context.Context, token *access.Token) (string, erro
 	})
 }
 
-// UseToken returns nil for a secret that is unknown or revoked.
+// UseToken returns ErrNotFound for a secret that is unknown or revoked.
 func (s *Store) UseToken(ctx context.Context, secret string) (*access.Token, error) {
-	token, err := queryOne(ctx, s.reader, scanToken, selectTokens+`WHERE secret_hash = ?`, Hash(secret))
-	if token != nil && s.Now().Sub(token.LastUsed) > time.Hour {
+	token, err := findOne(ctx, s.reader, scanToken, selectTokens+`WHERE secret_hash = ?`, Hash(secret))
+	if err == nil && s.Now().Sub(token.LastUsed) > time.Hour {
 		// Only a courtesy, so a full disk must not lock anyone out over it.
 		_ = s.write(ctx, func(t *tx) error {
 			return t.exec(ctx, `UPDATE tokens SET last_used_at = ? WHERE key = ?`, at(t.now), token.Key)

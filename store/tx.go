@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -106,13 +107,30 @@ func queryAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, er
 	return items, errors.Join(rows.Err(), rows.Close())
 }
 
-// queryOne returns the zero value when no row matches.
-func queryOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
-	items, err := queryAll(ctx, q, scan, query+" LIMIT 1", args...)
-	if len(items) > 0 {
-		item = items[0]
+// ErrNotFound is the answer of a lookup that matches nothing.
+var ErrNotFound = errors.New("not found")
+
+// IgnoreNotFound is for a caller to whom finding nothing is an ordinary result.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
 	}
-	return item, err
+	return err
+}
+
+// findOne returns the first row, or ErrNotFound.
+func findOne[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
+	items, err := queryAll(ctx, q, scan, query+" LIMIT 1", args...)
+	if len(items) == 0 {
+		return item, cmp.Or(err, ErrNotFound)
+	}
+	return items[0], err
+}
+
+// queryValue is findOne for a value whose zero means none.
+func queryValue[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (T, error) {
+	value, err := findOne(ctx, q, scan, query, args...)
+	return value, IgnoreNotFound(err)
 }
 
 func scanValue[T any](rows *sql.Rows) (value T, err error) {

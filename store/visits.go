@@ -11,7 +11,7 @@ import (
 type visit struct{ last, recapSince time.Time }
 
 func (s *Store) visitOf(ctx context.Context, person string) (visit, error) {
-	return queryOne(ctx, s.reader, func(rows *sql.Rows) (v visit, err error) {
+	return queryValue(ctx, s.reader, func(rows *sql.Rows) (v visit, err error) {
 		err = rows.Scan(nanos{&v.last}, nanos{&v.recapSince})
 		return v, err
 	}, `SELECT last_look, recap_since FROM visits WHERE person = ?`, person)

@@ -27,11 +27,11 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 		return r.guardAccounts(action)
 	}
 	entry, err := r.store.Incarnation(ctx, target, action.CreateTime)
+	if errors.Is(err, store.ErrNotFound) {
+		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", target)
+	}
 	if err != nil {
 		return err
-	}
-	if entry == nil {
-		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", target)
 	}
 	if refusal := person.Forbids(action.Verb, entry); refusal != nil {
 		return refusal
@@ -43,11 +43,10 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 }
 
 func (r *Runner) guardKeptAlive(ctx context.Context, target fleet.Name) error {
-	keeper, err := r.store.LatestRule(ctx, fleet.KeepAliveRule, target.String())
-	if keeper != nil && keeper.InForce() {
-		return fleet.Errorf(fleet.WrongState, "It is kept alive, so it is left alone.")
+	if _, err := r.store.RuleInForce(ctx, fleet.KeepAliveRule, target.String()); err != nil {
+		return store.IgnoreNotFound(err)
 	}
-	return err
+	return fleet.Errorf(fleet.WrongState, "It is kept alive, so it is left alone.")
 }
 
 // guardRule holds back what the autopilot no longer wants. A requeue that has begun to delete is finished regardless, or its request would be lost.

@@ -107,10 +107,11 @@ func (j *job) saveUndated(ctx context.Context, found fleet.Observation, began st
 	}
 	j.CreateTime = stored.CreateTime
 	entry, err := j.store.Incarnation(ctx, j.Target, j.CreateTime)
-	if entry != nil {
-		j.aimedAt = entry.Resource
+	if err != nil {
+		return store.IgnoreNotFound(err)
 	}
-	return err
+	j.aimedAt = entry.Resource
+	return nil
 }
 
 // isTarget reports whether it is the incarnation that the person saw, as far as the reply can tell.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 // Copy rebuilds the spec that would ask for a request again.
@@ -23,20 +24,21 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fl
 	if err != nil {
 		return own, err
 	}
-	race, err := r.raceOf(ctx, request.Resource)
-	if err != nil {
+	race, err := r.store.RaceOf(ctx, request.Resource)
+	raced := err == nil
+	if err = store.IgnoreNotFound(err); err != nil {
 		return own, err
 	}
 	var problems fleet.Problems
 	specs, now := r.Specs(request.Name), r.store.Now()
 	switch {
-	case race != nil && race.InForce() && race.Race.Winner != request.Name.Zone:
+	case raced && race.InForce() && race.Race.Winner != request.Name.Zone:
 		return own, fleet.Errorf(fleet.WrongState, "It is an entrant of a zone race, which would lose track of it.")
 	case given != nil:
 		var cleaned fleet.Copy
 		cleaned, err = specs.Copy(request.Name, fleet.SpecSources{Origin: fleet.SpecGiven, Spec: given})
 		own.Spec = cleaned.Spec
-	case race != nil:
+	case raced:
 		own.Spec, err = specs.WithoutDeadline(own.Spec, now) // the deadline was the race's
 	case request.Tier == fleet.UnknownTier && !own.Sent:
 		problems.Addf(fleet.FieldTier, "Its tier is not known, so someone must choose one. %s", request.Tier.Meaning())
@@ -46,16 +48,6 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fl
 	}
 	_, invalid := specs.Check(request.Name, own.Spec, now)
 	return own, append(problems, invalid...).Err()
-}
-
-// raceOf returns the race that made a request. It is nil for any other request.
-func (r *Runner) raceOf(ctx context.Context, request *fleet.Resource) (*fleet.Rule, error) {
-	creator, err := r.store.Creator(ctx, request)
-	if err != nil || creator == nil || creator.RuleKind != fleet.RaceRule {
-		return nil, err
-	}
-	race, err := r.store.Rule(ctx, creator.Rule)
-	return cmp.Or(race, &fleet.Rule{Finished: creator.FinishedAt}), err // an old one may have been pruned
 }
 
 func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {

@@ -90,7 +90,7 @@ var errNotYet = errors.New("not yet")
 func (j *job) drive(ctx context.Context, id string) {
 	for idle := 0; ctx.Err() == nil; {
 		action, err := j.store.Action(ctx, id)
-		if err == nil && (action == nil || action.Status.Finished()) {
+		if errors.Is(err, store.ErrNotFound) || err == nil && action.Status.Finished() {
 			return
 		}
 		if err == nil {

@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 )
 
 // Submit checks an intent and stores it. Once it returns an action, that action survives a crash.
@@ -25,7 +27,7 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	// One at a time, so that two sends of one form meet at its idempotency key.
 	r.submitting.Lock()
 	defer r.submitting.Unlock()
-	if earlier, err := r.repeated(ctx, intent); earlier != nil || err != nil {
+	if earlier, err := r.repeated(ctx, intent); !errors.Is(err, store.ErrNotFound) {
 		return earlier, err
 	}
 	action := &fleet.Action{Intent: intent, ID: uuid.NewString()}
@@ -49,9 +51,10 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	return action, nil
 }
 
+// repeated returns the action that has the intent's idempotency key, or store.ErrNotFound.
 func (r *Runner) repeated(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
 	earlier, err := r.store.ActionByIdempotencyKey(ctx, intent.Actor, intent.IdempotencyKey)
-	if earlier != nil && (earlier.Verb != intent.Verb || earlier.Target != intent.Target) {
+	if err == nil && (earlier.Verb != intent.Verb || earlier.Target != intent.Target) {
 		return nil, fleet.Errorf(fleet.Invalid, "That idempotency key was already used, to %s %s.", earlier.Verb, earlier.Target)
 	}
 	return earlier, err
@@ -75,9 +78,9 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	}
 	entry, err := r.store.Find(ctx, action.Target)
 	switch {
-	case err != nil:
+	case store.IgnoreNotFound(err) != nil:
 		return err
-	case entry == nil, !r.store.Person(action.Actor).Sees(action.Target.Project):
+	case err != nil, !r.store.Person(action.Actor).Sees(action.Target.Project):
 		return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s.", action.Target)
 	case !action.CreateTime.IsZero() && !action.CreateTime.Equal(entry.CreateTime):
 		return fleet.Replaced(action.Target)

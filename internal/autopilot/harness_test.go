@@ -164,7 +164,7 @@ func (r *rig) put(name fleet.Name, seed sim.Seed) {
 
 func (r *rig) entry(name fleet.Name) *fleet.Entry {
 	entry, err := r.db.Find(r.t.Context(), name)
-	must(r.t, err)
+	must(r.t, store.IgnoreNotFound(err))
 	return entry
 }
 

@@ -26,9 +26,9 @@ const (
 func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after time.Duration) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	earlier, err := p.store.LatestRule(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
+	earlier, err := p.store.RuleInForce(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
 	switch lack := p.store.Person(actor).Lacks(access.Admin, project); {
-	case err != nil:
+	case store.IgnoreNotFound(err) != nil:
 		return err
 	case lack != nil:
 		return lack
@@ -37,7 +37,7 @@ func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after tim
 	}
 	now := p.store.Now()
 	var changes []store.RuleChange
-	if earlier != nil && earlier.InForce() {
+	if err == nil {
 		earlier.Status, earlier.Finished, earlier.Next = fleet.RuleStopped, now, actor+" replaced it."
 		changes = append(changes, store.RuleChange{Rule: earlier})
 	}

@@ -9,18 +9,20 @@ import (
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 )
 
 const watching = "Requeue it if Google ends it."
 
 func (t *turn) keepAlive(ctx context.Context) error {
 	terms := &t.Rule.KeepAlive
-	requeue, err := t.followRequeues(ctx)
-	if err != nil {
+	if err := t.followRequeues(ctx); err != nil {
 		return err
 	}
+	requeue := t.requeue
+	var err error
 	live := t.fleet.Find(terms.Target)
-	if t.subject, err = t.store.Incarnation(ctx, terms.Target, terms.Watching); err != nil {
+	if t.subject, err = t.store.Incarnation(ctx, terms.Target, terms.Watching); store.IgnoreNotFound(err) != nil {
 		return err
 	}
 	if t.subject == nil && terms.Watching.IsZero() {
@@ -73,39 +75,39 @@ func (t *turn) learnCreateTime(ctx context.Context, live *fleet.Entry) error {
 	return nil
 }
 
-// followRequeues moves the watch along each requeue made here, by the rule or by a person. It returns the latest requeue of what is then watched.
+// followRequeues moves the watch along each requeue made here, by the rule or by a person. It sets t.requeue.
 // It reads the fleet again after the actions, so that a requeue cannot slip between the two.
-func (t *turn) followRequeues(ctx context.Context) (latest *fleet.Action, err error) {
+func (t *turn) followRequeues(ctx context.Context) error {
 	terms := &t.Rule.KeepAlive
 	all, err := t.store.ActionsOn(ctx, terms.Target, maxFiled)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, action := range slices.Backward(all) {
 		if action.Verb != fleet.Requeue || !action.Accepted() || !action.CreateTime.Equal(terms.Watching) {
 			continue
 		}
 		made, err := t.store.MadeBy(ctx, action)
-		if err != nil {
-			return nil, err
+		if store.IgnoreNotFound(err) != nil {
+			return err
 		}
-		latest = action
-		if made != nil {
-			latest, terms.Watching = nil, made.CreateTime
+		t.requeue = action
+		if err == nil {
+			t.requeue, terms.Watching = nil, made.CreateTime
 		}
 	}
 	if t.fleet, err = t.store.Snapshot(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	// A poll may have found the new request since the actions were read.
 	if live := t.fleet.Find(terms.Target); live != nil && !live.CreateTime.Equal(terms.Watching) {
 		creator, err := t.store.Creator(ctx, live.Resource)
-		if creator != nil && creator.Verb == fleet.Requeue && creator.CreateTime.Equal(terms.Watching) {
-			latest, terms.Watching = nil, live.CreateTime
+		if err == nil && creator.Verb == fleet.Requeue && creator.CreateTime.Equal(terms.Watching) {
+			t.requeue, terms.Watching = nil, live.CreateTime
 		}
-		return latest, err
+		return store.IgnoreNotFound(err)
 	}
-	return latest, nil
+	return nil
 }
 
 // watch says what the rule would do for a request that has not ended, and stops it once it could do nothing.

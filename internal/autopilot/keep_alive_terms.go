@@ -39,11 +39,11 @@ func (p *Pilot) DefaultTerms(ctx context.Context, request *fleet.Entry) (fleet.K
 	terms := fleet.KeepAlive{
 		Target: request.Name, Watching: request.CreateTime, Until: p.store.Now().Add(DefaultLife), PerHour: DefaultPerHour, PerDay: DefaultPerDay,
 	}
-	creator, err := p.store.Creator(ctx, request.Resource)
-	if creator == nil {
+	_, err := p.store.Creator(ctx, request.Resource)
+	if errors.Is(err, store.ErrNotFound) {
 		terms.Grace = outsideGrace
 	}
-	return terms, err
+	return terms, store.IgnoreNotFound(err)
 }
 
 // Outlook is what someone should know before they have a request kept alive.
@@ -70,9 +70,9 @@ func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, err
 
 // CanKeep says why a person cannot have a request kept alive, on any terms.
 func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry) (Outlook, error) {
-	existing, err := p.store.LatestRule(ctx, fleet.KeepAliveRule, request.Name.String())
+	existing, err := p.store.RuleInForce(ctx, fleet.KeepAliveRule, request.Name.String())
 	switch barred := p.store.Person(actor).Barred(request); {
-	case err != nil:
+	case store.IgnoreNotFound(err) != nil:
 		return Outlook{}, err
 	case barred != nil:
 		return Outlook{}, barred
@@ -82,7 +82,7 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 		return Outlook{}, fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
 	case request.Deleted():
 		return Outlook{}, fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
-	case existing != nil && existing.InForce():
+	case err == nil:
 		return Outlook{}, fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
 	}
 	outlook, err := p.outlook(ctx, request)

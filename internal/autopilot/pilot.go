@@ -66,6 +66,8 @@ type turn struct {
 	held string
 	// subject is what a keep-alive watches, live or not.
 	subject *fleet.Entry
+	// requeue is the latest of that subject, by the rule or by a person. It is nil when there has been none.
+	requeue *fleet.Action
 	also    []store.RuleChange
 }
 
@@ -77,8 +79,8 @@ func (p *Pilot) withRule(ctx context.Context, id string, work func(*turn) error)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	rule, err := p.store.Rule(ctx, id)
-	if err != nil || rule == nil || !rule.InForce() {
-		return err
+	if err != nil || !rule.InForce() {
+		return store.IgnoreNotFound(err)
 	}
 	t, before := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: rule, Actor: "autopilot"}, now: p.store.Now()}, *rule
 	if t.filed, err = p.store.FiledBy(ctx, rule, maxFiled); err != nil {
@@ -151,7 +153,7 @@ func (t *turn) stop(why string) error {
 func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
 		kept, err := t.store.Find(ctx, t.Rule.KeepAlive.Target)
-		if err != nil {
+		if store.IgnoreNotFound(err) != nil {
 			return err
 		}
 		if barred := t.store.Person(actor).BarredFromRule(t.Rule, kept); barred != nil {

@@ -8,6 +8,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 )
 
 const (
@@ -88,11 +89,11 @@ func (t *turn) stillIn(e Entrant) bool {
 
 func (t *turn) declareWinner(ctx context.Context, winner *fleet.Entry) error {
 	t.Rule.Status, t.Rule.Race.Winner = fleet.RaceWon, winner.Name.Zone
-	existing, err := t.store.LatestRule(ctx, fleet.KeepAliveRule, winner.Name.String())
-	if err != nil {
+	_, err := t.store.RuleInForce(ctx, fleet.KeepAliveRule, winner.Name.String())
+	if store.IgnoreNotFound(err) != nil {
 		return err
 	}
-	if t.Rule.Race.KeepWinner && (existing == nil || !existing.InForce()) {
+	if alreadyKept := err == nil; t.Rule.Race.KeepWinner && !alreadyKept {
 		terms, err := t.DefaultTerms(ctx, winner)
 		if err != nil {
 			return err

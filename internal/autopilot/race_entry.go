@@ -3,6 +3,7 @@ package autopilot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/google/uuid"
@@ -43,9 +44,9 @@ func (p *Pilot) StartRace(ctx context.Context, actor, project string, race fleet
 	defer p.mu.Unlock()
 	id := uuid.NewSHA1(uuid.Nil, []byte(actor+"\n"+cmp.Or(idempotencyKey, uuid.NewString()))).String()
 	switch earlier, err := p.store.Rule(ctx, id); {
-	case earlier != nil && (earlier.Project != project || earlier.Race.RequestID != race.RequestID):
+	case err == nil && (earlier.Project != project || earlier.Race.RequestID != race.RequestID):
 		return nil, fleet.Errorf(fleet.Invalid, "That idempotency key was already used, to race %s.", earlier.Title())
-	case earlier != nil, err != nil:
+	case !errors.Is(err, store.ErrNotFound):
 		return earlier, err
 	}
 	problems, err := p.CheckRace(ctx, actor, project, race)
@@ -85,7 +86,7 @@ func (p *Pilot) Entrants(ctx context.Context, rule *fleet.Rule) ([]Entrant, erro
 		}
 		if len(filed) > 0 {
 			e.Create, e.Deletes = filed[len(filed)-1], filed[:len(filed)-1]
-			if e.Request, err = p.store.MadeBy(ctx, e.Create); err != nil {
+			if e.Request, err = p.store.MadeBy(ctx, e.Create); store.IgnoreNotFound(err) != nil {
 				return nil, err
 			}
 		}

@@ -3,6 +3,7 @@ package poller
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 			names, list.err = list.Finish(ctx)
 			doubtful = append(doubtful, names...)
 		}
-		reading.Error = cmp.Or(reading.Error, fleet.AsError(list.err))
+		reading.Error = cmp.Or(reading.Error, p.shown(ctx, list.err))
 		reading.Simulated = reading.Simulated || list.simulated
 		for _, zone := range p.zonesNamed(at, list.unreachable) {
 			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Subkind: fleet.ZoneUnreachable, Upstream: true,
@@ -51,6 +52,15 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 	doubtful = slices.DeleteFunc(doubtful, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
 	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful, p.patience(p.store.Now().Sub(reading.Began))))
 	return reading
+}
+
+// shown is a read's failure as people see it. An unexpected one is only logged.
+func (p *Poller) shown(ctx context.Context, err error) *fleet.Error {
+	if _, safe := errors.AsType[store.WriteError](err); safe || !fleet.IsFault(err) || ctx.Err() != nil {
+		return fleet.AsError(err)
+	}
+	p.log.Error("cannot store what was read", "error", err)
+	return fleet.Errorf(fleet.Other, "tpuboard could not store what it read. The server's log has the details.")
 }
 
 type listResult struct {
@@ -121,7 +131,7 @@ func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Dura
 			if err := gets.Wait(); err != nil {
 				mu.Lock()
 				defer mu.Unlock()
-				failed[zone] = fleet.AsError(err)
+				failed[zone] = p.shown(ctx, err)
 			}
 		})
 	}
