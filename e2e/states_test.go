@@ -18,7 +18,7 @@ func TestANodeThatCannotWorkBlocksNoRequeueOrReclaim(t *testing.T) {
 			w.start().synced().preempt("run")
 			eventually(t, "its node is seen", func() bool { return len(w.nodes("state="+state)) == 1 })
 			equal(t, w.page("/reclaim").Find("[name=idle]").Length(), 1)
-			equal(t, ids(w.requests("health=unhealthy")), []string{})
+			equal(t, len(w.requests("health=unhealthy"))+len(w.nodes("health=unhealthy")), 0)
 			w.wantStatus(w.submit(verb("requeue", request("run"))), "succeeded", "")
 			equal(t, w.cloud.Calls("queuedResources.delete")[0].Force, false)
 		})
@@ -118,4 +118,15 @@ func TestACreateWhoseOperationNeverEndsSucceedsOnceItIsAdmitted(t *testing.T) {
 	w.wantStatus(w.submit(create("pending")), "succeeded", "")
 	w.cloud.Inject(sim.Fault{Method: "operations.get", Error: sim.PermissionDenied("tpu.operations.get")})
 	w.wantStatus(w.submit(create("unreadable")), "succeeded", "")
+}
+
+func TestAKeepAliveThatGivesUpAsksForAttentionAndOneThatWouldSaysSoFirst(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run")})
+	kept := decode[rule](t, w.postJSON("/keep-alives", object{"target": request("run")}), http.StatusCreated)
+	must(t, w.cloud.Fail(request("run"), 3, "bad label", false))
+	w.until("it gives up", func() bool { return get[rule](w.site, "/keep-alives/"+kept.ID).Status == "stopped" })
+	equal(t, w.page("/").Find("#attention .given-up").Length(), 1)
+	equal(t, w.page(pageOf("run")+"/keep-alive").Find("#hopeless").Length(), 1)
+	w.wantStatus(w.submit(verb("requeue", request("run"))), "succeeded", "")
+	equal(t, w.page("/").Find("#attention .given-up").Length(), 0)
 }

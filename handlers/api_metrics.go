@@ -58,7 +58,7 @@ func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 	unhealthy := m.gauge("unhealthy_nodes", "Nodes that Google reports as unhealthy.", "project", "zone")
 	for _, e := range snapshot.All {
 		if e.Name.HasWorkers() {
-			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Verdict(now).Level == fleet.Alarm))
+			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Health(now).Level == fleet.Alarm))
 		}
 		if e.Parent == nil {
 			values := []string{e.Name.Project, e.Name.Zone, "OTHER", string(e.Phase()), string(e.Tier)}

@@ -3,6 +3,7 @@ package handlers
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,7 +12,9 @@ import (
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 	"tpuboard/views"
 )
 
@@ -94,4 +97,16 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	}
 	rule, err := s.Pilot.KeepAlive(ctx, callerOf(c).Name, entry, terms)
 	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
+}
+
+// givenUp lists the keep-alives that stopped by themselves in the last day, while their request is there and nothing else keeps it.
+func (s *Server) givenUp(c echo.Context, snapshot *query.Snapshot) ([]*fleet.Rule, error) {
+	rules, err := s.Store.EndedRules(c.Request().Context(), s.Store.Now().Add(-text.Day), store.Page{Projects: callerOf(c).Projects, Limit: endedShown})
+	listed := map[fleet.Name]bool{}
+	return slices.DeleteFunc(rules, func(rule *fleet.Rule) bool {
+		kept := snapshot.Find(rule.KeepAlive.Target)
+		superseded := listed[rule.KeepAlive.Target]
+		listed[rule.KeepAlive.Target] = true
+		return superseded || !rule.GaveUp || kept == nil || kept.KeptAlive || !kept.CreateTime.Equal(rule.KeepAlive.Watching)
+	}), err
 }

@@ -46,6 +46,9 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		if list.FailedActions, err = s.Store.FailedActions(ctx, now.Add(-failureShownFor), callerOf(c).Projects); err != nil {
 			return nil, err
 		}
+		if list.GivenUp, err = s.givenUp(c, list.Snapshot); err != nil {
+			return nil, err
+		}
 		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
 			return nil, err
 		}

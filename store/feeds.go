@@ -45,7 +45,7 @@ func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 				}
 				// A slow read is forgotten gradually, or reads of uneven length would make the zone flap.
 				feed.LastSuccess, feed.ReadTime = reading.Began, max(t.now.Sub(reading.Began), feed.ReadTime*7/8)
-				feed.ReadTime = min(feed.ReadTime, fleet.MaxReadIntervals*s.opts.Interval)
+				feed.ReadTime = min(feed.ReadTime, s.feedsOf(nil).LongestRead())
 			}
 			feed.IdleUntil = reading.IdleUntil
 			feed.Simulated = feed.Simulated || reading.Simulated

@@ -69,7 +69,7 @@ func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.R
 
 // EndedRules lists them by their end, latest first.
 func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC LIMIT ?`,
+	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
 		at(since), s.prefixesOf(page.Projects), page.Limit)
 }
 

@@ -49,7 +49,7 @@ func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer fleet.Obse
 // SpecSources gathers what is stored about a request's spec. It holds metadata values, which are secret.
 func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet.SpecSources, error) {
 	kept, err := fullestSpec(ctx, s.reader, request)
-	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json, Reservation: request.Request.Reservation}
+	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json, Created: request.CreateTime, Reservation: request.Request.Reservation}
 	if err != nil || kept.origin == fleet.SpecSent {
 		return from, err
 	}

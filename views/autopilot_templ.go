@@ -551,7 +551,7 @@ func nextStep(rule *fleet.Rule) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if !rule.NextAt.IsZero() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<span class=\"dim\">·")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<span class=\"dim\">That is")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

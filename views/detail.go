@@ -44,7 +44,7 @@ func (d Detail) meaning(ctx context.Context) string {
 	e := d.Entry
 	switch ender := e.EndedBy(); {
 	case e.LacksNodes():
-		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Requeue it, or wait for Google to suspend or repair it."
+		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Google may suspend or repair it. " + e.RequeueHint()
 	case ender != "" && e.State.Cause == fleet.Preempted:
 		return "Google ended it, most likely by preemption. " + stateMeaning(ctx, e)
 	case ender == "Google" && e.Tier == fleet.FlexStart:

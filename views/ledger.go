@@ -80,7 +80,7 @@ func segments(line capacity.Line) (all []segment) {
 func (s segment) label(line capacity.Line) string {
 	word := s.Name
 	if s.Name == string(fleet.Idle) {
-		word = "in other states"
+		word = "not running"
 	}
 	if line.Unsized {
 		return text.Count(len(s.Part.Entries), "resource") + " " + word

@@ -21,13 +21,15 @@ type List struct {
 	Totals        query.Totals
 	Recap         query.Recap
 	FailedActions []*fleet.Action
-	Rows          []*fleet.Entry // this page's
-	Matching      int
-	Page          int // from 1
-	Filtered      bool
-	Mine          bool
-	Order         query.Order
-	Open          *Detail
+	// GivenUp are keep-alives that have lately stopped by themselves, for requests that are still there.
+	GivenUp  []*fleet.Rule
+	Rows     []*fleet.Entry // this page's
+	Matching int
+	Page     int // from 1
+	Filtered bool
+	Mine     bool
+	Order    query.Order
+	Open     *Detail
 }
 
 func (l List) title() string {

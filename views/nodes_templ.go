@@ -680,7 +680,7 @@ func nodeHealth(node *fleet.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if health.Level > fleet.Fine {
+		} else if health.Level > fleet.Fine && health.Text != node.State.Label() {
 			var templ_7745c5c3_Var33 string
 			templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(" ·")
 			if templ_7745c5c3_Err != nil {

@@ -15,7 +15,6 @@ const (
 	ServiceAgent     fleet.Subkind = "service-agent"
 	ReservationShort fleet.Subkind = "reservation-short"
 	ComputeQuota     fleet.Subkind = "compute-quota"
-	NoQueue          fleet.Subkind = "no-queue"
 )
 
 // ClassifyStatus sorts the status of an operation or of a failed request.
@@ -40,7 +39,7 @@ var (
 func classifyText(e client.Evidence) (kind fleet.Kind, subkind fleet.Subkind, subject string) {
 	switch reached := reachedLimit.FindStringSubmatch(e.Message); {
 	case e.Says("permission to submit requests into this queue"):
-		return fleet.Permission, NoQueue, ""
+		return fleet.Permission, fleet.NoQueue, ""
 	case e.Says("permission denied on 'locations/", "is not found or access is unauthorized"):
 		return fleet.Permission, fleet.ZoneBarred, ""
 	case e.Says("the requested zone") && e.Says("is not supported"):

@@ -81,5 +81,5 @@ func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time
 	if len(runs) == 0 || !runs[0].BeganWitnessed {
 		return dead.CreateTime, len(runs) > 0, err
 	}
-	return runs[0].Began.Add(-t.fleet.Feeds.LongestFresh()), true, err
+	return runs[0].Began.Add(-t.store.Feeds().LongestFresh()), true, err
 }

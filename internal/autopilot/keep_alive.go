@@ -121,9 +121,9 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 	case t.held != "":
 		return t.wait(t.held)
 	case live.LacksNodes():
-		return t.wait("Wait for Google to suspend it. It is still listed as active, although " + live.ShortfallText() + ". A person can requeue it now.")
+		return t.wait("Wait for Google to suspend it. It is still listed as active, although " + live.ShortfallText() + ". " + live.RequeueHint())
 	case !deadline.IsZero():
-		return t.waitUntil("Requeue it if Google ends it before its deadline.", deadline)
+		return t.wait("Requeue it if Google ends it before its deadline, " + text.UTCText(deadline.Truncate(time.Second)) + ".")
 	}
 	return t.wait(watching)
 }
@@ -205,7 +205,7 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " " + fleet.OriginalGone)
 	}
 	if !t.due(time.Time{}) {
-		t.Rule.Next += " The original is deleted, and the last try failed. " + t.explain(requeue.Error)
+		t.Rule.Next = "The original is deleted, and the last try failed. " + t.explain(requeue.Error) + " " + t.Rule.Next
 		return nil
 	}
 	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())

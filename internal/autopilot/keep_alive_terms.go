@@ -51,6 +51,8 @@ type Outlook struct {
 	// Gaps are what a requeue may lack, and Deadline the fixed time after which Google refuses the spec as it is.
 	Gaps     []string
 	Deadline time.Time
+	// Hopeless says why the rule would stop at once. It is empty when it would not.
+	Hopeless string
 	spec     fleet.RawSpec // without that deadline
 }
 
@@ -88,6 +90,10 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	outlook, err := p.outlook(ctx, request)
 	if refusal, refused := fleet.AsRefusal(err); refused {
 		return outlook, fleet.Errorf(fleet.WrongState, "It could not be requeued as it is. %s", refusal.Message)
+	}
+	if err == nil && request.State.Stage == fleet.Ended {
+		trial := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: &fleet.Rule{KeepAlive: fleet.KeepAlive{Target: request.Name}}}}
+		outlook.Hopeless, err = trial.whyNotRequeue(ctx, request)
 	}
 	return outlook, err
 }

@@ -63,9 +63,11 @@ func TestAKeepAliveStopsAsSoonAsItsRequestIsSomeoneElses(t *testing.T) {
 }
 
 func TestAKeepAliveStopsAtAFixedDeadlineAndCanGoOnWithoutIt(t *testing.T) {
-	r := newRig(t, 1, sim.Quirks{DeadlineAsTime: true})
-	r.put(run, sim.Seed{Tier: "spot", ValidFor: time.Hour})
+	r := newRig(t, 1, sim.Quirks{})
 	r.read()
+	r.submit(fleet.Intent{Verb: fleet.Create, Target: run, Spec: []byte(`{"spot": {}, "queueingPolicy": {"validUntilTime": "` + text.GoogleTime(r.cloud.Now().Add(time.Hour)) + `"},
+		"tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "r"}}]}}`)})
+	r.pass(6, time.Minute)
 	rule := r.keep(run, nil)
 	r.decide()
 	r.wantNext(rule, true, "before its deadline")

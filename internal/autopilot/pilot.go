@@ -140,6 +140,7 @@ func (t *turn) stop(why string) error {
 	if t.Rule.Status == fleet.RuleRunning {
 		t.Rule.Status = fleet.RuleStopped
 	}
+	t.Rule.GaveUp = true
 	text := "The " + strings.ToLower(t.Rule.Kind.Label()) + " for " + t.Rule.Title() + " has stopped. " + why
 	t.Announcement = &fleet.Announcement{Topic: fleet.TopicRuleStopped, Project: t.Rule.Project, Owner: t.Rule.Author, Text: text}
 	if t.subject != nil {

@@ -40,6 +40,8 @@ func (e *Error) Brief() string {
 		return "Internal error"
 	case e.Subkind == DeadlinePassed:
 		return "Deadline passed"
+	case e.Subkind == NoQueue:
+		return "No allocation"
 	case e.Kind == Stockout:
 		return "No capacity"
 	case e.Kind == Quota:

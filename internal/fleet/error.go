@@ -42,6 +42,7 @@ const (
 	TimedOut        Subkind = "timeout"
 	DeadlinePassed  Subkind = "expired"
 	ZoneUnreachable Subkind = "unreachable"
+	NoQueue         Subkind = "no-queue"
 	ZeroQuota       Subkind = "zero-quota"
 	Restored        Subkind = "restored"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.

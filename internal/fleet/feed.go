@@ -29,16 +29,18 @@ type Feeds struct {
 	ByProject map[string][]Feed
 }
 
-const (
-	// FreshIntervals is how many poll intervals a quick, good read stays good for.
-	FreshIntervals = 3
-	// MaxReadIntervals bounds the ReadTime that is allowed for, so that old data turns stale however slow Google is.
-	MaxReadIntervals = 6
-)
+// FreshIntervals is how many poll intervals a quick, good read stays good for.
+const FreshIntervals = 3
+
+// LongestRead bounds the ReadTime that is allowed for, so that old data turns stale however slow Google is.
+// It is six intervals, and under a short poll up to half a minute.
+func (s Feeds) LongestRead() time.Duration {
+	return max(6*s.Interval, min(30*s.Interval, 30*time.Second))
+}
 
 // slack counts the read time twice: data is dated from the start of one read, and replaced at the end of the next.
 func (s Feeds) slack(feed Feed) time.Duration {
-	return 2 * min(feed.ReadTime, MaxReadIntervals*s.Interval)
+	return 2 * min(feed.ReadTime, s.LongestRead())
 }
 
 // FreshFor is how long a good read of the feed stays good, from its start.
@@ -48,7 +50,7 @@ func (s Feeds) FreshFor(feed Feed) time.Duration {
 
 // LongestFresh is the most that FreshFor can be.
 func (s Feeds) LongestFresh() time.Duration {
-	return s.FreshFor(Feed{ReadTime: MaxReadIntervals * s.Interval})
+	return s.FreshFor(Feed{ReadTime: s.LongestRead()})
 }
 
 // Overdue reports that the next good read should have ended by now.

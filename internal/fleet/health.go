@@ -89,7 +89,8 @@ func (r *Resource) Verdict(now time.Time) Verdict {
 
 // Health is a node's verdict, or the worst among a request's nodes.
 func (e *Entry) Health(now time.Time) Verdict {
-	if e.Deleted() {
+	// A node that lingers after its request has ended is no problem of its own.
+	if e.Deleted() || e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork() {
 		return Verdict{}
 	}
 	if e.Name.HasWorkers() {
@@ -104,10 +105,7 @@ func (e *Entry) Health(now time.Time) Verdict {
 	}
 	silent := false
 	for _, node := range e.Nodes {
-		if e.State.Phase() == Dead && !node.State.CanWork() {
-			continue // the request's own state says that it has ended
-		}
-		verdict := node.Verdict(now)
+		verdict := node.Health(now)
 		silent = silent || verdict.Level == NoReport
 		if verdict.Level > worst.Level {
 			worst = verdict

@@ -39,6 +39,8 @@ type Rule struct {
 	// Next is its next step, due at NextAt if that is known, or why it has ended.
 	Next   string    `json:"next,omitempty"`
 	NextAt time.Time `json:"nextAt,omitzero"`
+	// GaveUp marks a rule that ended because it could not go on.
+	GaveUp bool `json:"gaveUp,omitempty"`
 	// Finished is later than a race's result, by the time that it takes to delete the losers.
 	Finished time.Time `json:"finished,omitzero"`
 

@@ -70,3 +70,27 @@ func (e *Entry) ShortfallText() string {
 	}
 	return "it has no node that can work"
 }
+
+// ShownSince is when what a page shows as its state began.
+func (r *Resource) ShownSince() time.Time {
+	if r.LacksNodes() {
+		return r.ShortSince
+	}
+	return r.StateSince
+}
+
+// StateLabel is its state's label, unless that would claim that it runs.
+func (r *Resource) StateLabel() string {
+	if r.LacksNodes() {
+		return "Not running"
+	}
+	return r.State.Label()
+}
+
+// RequeueHint says what a person can do about a shortfall.
+func (r *Resource) RequeueHint() string {
+	if r.Lineage.Protected {
+		return "To requeue it now, lift its protection first."
+	}
+	return "A person can requeue it now."
+}

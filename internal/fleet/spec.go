@@ -57,6 +57,7 @@ type SpecSources struct {
 	// MemberIDs are the nodes that it was seen to have. Members has Google's JSON for each, where the spec may need it.
 	MemberIDs []string
 	Members   [][]byte
+	Created   time.Time
 	// Reservation is as the latest reply has it.
 	Reservation string
 }

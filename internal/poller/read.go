@@ -106,7 +106,7 @@ const (
 
 // patience is how long to wait for a call that holds up others, when lists take the given time.
 func (p *Poller) patience(readTime time.Duration) time.Duration {
-	return max(p.store.Interval(), minPatience) + min(readTime, fleet.MaxReadIntervals*p.store.Interval())
+	return max(p.store.Interval(), minPatience) + readTime
 }
 
 // settle asks for each name on its own, and returns the zones in which it could not.

@@ -35,7 +35,7 @@ func ascending(key string, now time.Time) func(a, b *fleet.Entry) int {
 	case "state":
 		return func(a, b *fleet.Entry) int { return compareStates(a.Resource, b.Resource) }
 	case "for":
-		return func(a, b *fleet.Entry) int { return b.StateSince.Compare(a.StateSince) }
+		return func(a, b *fleet.Entry) int { return b.ShownSince().Compare(a.ShownSince()) }
 	case "type":
 		return func(a, b *fleet.Entry) int { return text.CompareNatural(a.Shape.Type, b.Shape.Type) }
 	case "chips":

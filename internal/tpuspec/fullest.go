@@ -81,7 +81,11 @@ func NewCopy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
 	if spec, err = Resubmittable(name, spec, from.MemberIDs); err != nil {
 		return fleet.Copy{}, err
 	}
-	if (from.Origin == fleet.SpecEarly || from.Origin == fleet.SpecLate) && ShapeOf(spec).Slices > 1 && WorkloadType(spec) == "" {
+	readBack := from.Origin == fleet.SpecEarly || from.Origin == fleet.SpecLate
+	if readBack && !restoreDurations(spec.QueueingPolicy, from.Created) {
+		gaps = append(gaps, "Its deadline is copied as a fixed time, as Google returns it. It may have been sent as a duration.")
+	}
+	if readBack && ShapeOf(spec).Slices > 1 && WorkloadType(spec) == "" {
 		gaps = append(gaps, "Google may not return a multislice's workload type. If it had one, the copy lacks it.")
 	}
 	return fleet.Copy{Spec: Raw(spec), Gaps: gaps, Sent: from.Origin == fleet.SpecSent}, nil

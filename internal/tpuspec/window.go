@@ -37,3 +37,19 @@ func dropFixedDeadline(spec *Spec, now time.Time) {
 		spec.QueueingPolicy = nil
 	}
 }
+
+// restoreDurations undoes, in place, Google's returning a duration as a time. Such a time is createTime plus whole
+// seconds, to the last digit, which no time that a person gave would be. It reports false for a deadline that it cannot place.
+func restoreDurations(policy *tpu.QueueingPolicy, created time.Time) (certain bool) {
+	if policy == nil {
+		return true
+	}
+	restore := func(moment, duration *string) {
+		if after := text.ReadTime(*moment).Sub(created); *moment != "" && created.Nanosecond() != 0 && after > 0 && after%time.Second == 0 {
+			*moment, *duration = "", text.GoogleDuration(after)
+		}
+	}
+	restore(&policy.ValidAfterTime, &policy.ValidAfterDuration)
+	restore(&policy.ValidUntilTime, &policy.ValidUntilDuration)
+	return policy.ValidUntilTime == ""
+}
