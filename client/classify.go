@@ -14,7 +14,6 @@ import (
 
 // The google.rpc codes that tpuboard tells apart.
 const (
-	CodeUnknown            = 2
 	CodeInvalidArgument    = 3
 	CodeDeadlineExceeded   = 4
 	CodeNotFound           = 5
@@ -68,13 +67,13 @@ type Classifier func(Evidence) (kind fleet.Kind, subkind fleet.Subkind, subject 
 
 // Classify sorts a status from a reply, an operation or a failed resource. Codes alone
 // do not do: 8 covers quota, stockouts and rate limits, and 7 a disabled API too.
-func Classify(status Status, own Classifier) *fleet.Error {
+func Classify(status Status, classifier Classifier) *fleet.Error {
 	details := readDetails(status.Details)
 	evidence := Evidence{Message: status.Message, reasons: details.reasons}
 	failure := &fleet.Error{Message: status.Message, Details: details.lines, Upstream: true}
 	failure.Kind, failure.Subkind = classifyPlatform(evidence)
 	if failure.Kind == "" {
-		failure.Kind, failure.Subkind, failure.Subject = own(evidence)
+		failure.Kind, failure.Subkind, failure.Subject = classifier(evidence)
 	}
 	if failure.Kind == "" {
 		failure.Kind, failure.Subkind = classifyByCode(status.Code)

@@ -23,14 +23,14 @@ type Options struct {
 
 // Caller makes the calls of one API, and gives every failure a kind.
 type Caller struct {
-	service Service
-	own     Classifier
-	timeout time.Duration
-	options []option.ClientOption
+	service    Service
+	classifier Classifier
+	timeout    time.Duration
+	options    []option.ClientOption
 }
 
 // NewCaller looks for no credentials yet, so that a server can start without them and say what is missing.
-func NewCaller(opts Options, service Service, own Classifier) *Caller {
+func NewCaller(opts Options, service Service, classifier Classifier) *Caller {
 	var transport http.RoundTripper = &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
@@ -46,7 +46,7 @@ func NewCaller(opts Options, service Service, own Classifier) *Caller {
 	if opts.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimSuffix(opts.Endpoint, "/")+"/"))
 	}
-	return &Caller{service: service, own: own, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options}
+	return &Caller{service: service, classifier: classifier, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options}
 }
 
 // ServiceOptions make one of Google's generated services send its calls through this caller.

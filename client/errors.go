@@ -35,10 +35,10 @@ func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 		} `json:"error"`
 	}
 	if json.Unmarshal(body, &envelope) != nil || envelope.Error.Message == "" {
-		return c.foreignReply(httpStatus)
+		return c.nonAPIReply(httpStatus)
 	}
 	status := envelope.Error
-	failure := Classify(Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details}, c.own)
+	failure := Classify(Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details}, c.classifier)
 	const cancelled = 499 // the call may have been cut off halfway
 	switch {
 	case failure.Kind != fleet.Other:
@@ -52,8 +52,8 @@ func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 	return failure
 }
 
-// foreignReply is an error page from something between us and the API. Its body is not ours to show.
-func (c *Caller) foreignReply(httpStatus int) *fleet.Error {
+// nonAPIReply is an error page from something between us and the API. Its body is not ours to show.
+func (c *Caller) nonAPIReply(httpStatus int) *fleet.Error {
 	kind := fleet.Other
 	switch {
 	case httpStatus == http.StatusTooManyRequests:

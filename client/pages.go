@@ -34,7 +34,8 @@ func (c *Caller) EachPage(ctx context.Context, list Pager, visit func(Reply) (ne
 		if err != nil {
 			return err
 		}
-		if token, err = visit(reply); err != nil || token == "" {
+		token, err = visit(reply)
+		if err != nil || token == "" {
 			return err
 		}
 		if seen[token] {

@@ -15,17 +15,17 @@ func (s *Store) Acknowledge(ctx context.Context, a fleet.Acknowledgement) error 
 		if err := t.exec(ctx, `DELETE FROM acknowledgements WHERE subject = ? OR until <= ?`, a.Subject, at(t.now)); err != nil {
 			return err
 		}
-		deed := fleet.AuditEntry{Actor: a.By, Subject: a.Subject, What: "Withdrew an acknowledgement", Reason: a.Note}
+		entry := fleet.AuditEntry{Actor: a.By, Subject: a.Subject, What: "Withdrew an acknowledgement", Reason: a.Note}
 		if a.Until.IsZero() {
-			return t.addAuditEntry(ctx, deed)
+			return t.addAuditEntry(ctx, entry)
 		}
 		err := t.exec(ctx, `INSERT INTO acknowledgements (subject, problem, actor, note, time, until) VALUES (?, ?, ?, ?, ?, ?)`,
 			a.Subject, a.Problem, a.By, a.Note, at(t.now), at(a.Until))
 		if err != nil {
 			return err
 		}
-		deed.What = fmt.Sprintf("Acknowledged %q for %s", a.Problem, text.ExactDuration(a.Until.Sub(a.Time)))
-		return t.addAuditEntry(ctx, deed)
+		entry.What = fmt.Sprintf("Acknowledged %q for %s", a.Problem, text.ExactDuration(a.Until.Sub(a.Time)))
+		return t.addAuditEntry(ctx, entry)
 	})
 }
 

@@ -74,43 +74,43 @@ func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.A
 		}
 	}
 	// What belongs to no project, such as a token, is for its own actor and for unlimited admins.
-	placeless := f.Reader.Name
+	noProjectActor := f.Reader.Name
 	if len(f.Projects) < len(f.Reader.Projects) {
-		placeless = "nobody"
+		noProjectActor = "nobody"
 	} else if f.Reader.Unlimited {
-		placeless = "*"
+		noProjectActor = "*"
 	}
-	places, err := queryAll(ctx, s.reader, func(rows *sql.Rows) (c ActivityCursor, err error) {
+	cursors, err := queryAll(ctx, s.reader, func(rows *sql.Rows) (c ActivityCursor, err error) {
 		err = rows.Scan(&c.time, &c.table, &c.key)
 		return c, err
 	}, activityQuery,
 		sql.Named("show", f.Show), sql.Named("since", at(f.Since)), sql.Named("text", strings.ToLower(f.Text)), sql.Named("who", strings.ToLower(f.Who)),
 		sql.Named("time", f.After.time), sql.Named("table", f.After.table), sql.Named("key", f.After.key),
-		sql.Named("prefixes", s.prefixesOf(f.Projects)), sql.Named("placeless", placeless), sql.Named("limit", f.Limit+1))
+		sql.Named("prefixes", s.prefixesOf(f.Projects)), sql.Named("placeless", noProjectActor), sql.Named("limit", f.Limit+1))
 	if err != nil {
 		return nil, next, err
 	}
-	if len(places) > f.Limit {
-		places, next = places[:f.Limit], places[f.Limit-1]
+	if len(cursors) > f.Limit {
+		cursors, next = cursors[:f.Limit], cursors[f.Limit-1]
 	}
-	lines = make([]fleet.Activity, len(places))
-	for i, place := range places {
-		if lines[i], err = s.activityAt(ctx, place); err != nil {
+	lines = make([]fleet.Activity, len(cursors))
+	for i, cursor := range cursors {
+		if lines[i], err = s.activityAt(ctx, cursor); err != nil {
 			return nil, next, err
 		}
 	}
 	return lines, next, nil
 }
 
-func (s *Store) activityAt(ctx context.Context, place ActivityCursor) (line fleet.Activity, err error) {
-	switch place.table {
+func (s *Store) activityAt(ctx context.Context, cursor ActivityCursor) (line fleet.Activity, err error) {
+	switch cursor.table {
 	case ofActions:
-		line.Action, err = findOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, place.key)
+		line.Action, err = findOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, cursor.key)
 	case ofAuditEntries:
-		line.AuditEntry, err = findOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, place.key)
+		line.AuditEntry, err = findOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, cursor.key)
 	default:
 		line.Event = &fleet.Event{}
-		*line.Event, err = queryValue(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, place.key)
+		*line.Event, err = queryValue(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, cursor.key)
 	}
 	return line, err
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // announce shares a transaction with its cause. With no webhook it keeps nothing, so that a new one is not told old news.
-func (t *tx) announce(ctx context.Context, once string, a *fleet.Announcement) error {
+func (t *tx) announce(ctx context.Context, onceKey string, a *fleet.Announcement) error {
 	if a == nil || len(t.store.Policy().Webhooks) == 0 {
 		return nil
 	}
-	return t.exec(ctx, `INSERT OR IGNORE INTO announcements (once, time, content) VALUES (nullif(?, ''), ?, ?)`, once, at(t.now), asJSON(a))
+	return t.exec(ctx, `INSERT OR IGNORE INTO announcements (once, time, content) VALUES (nullif(?, ''), ?, ?)`, onceKey, at(t.now), asJSON(a))
 }
 
 func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
@@ -24,11 +24,11 @@ func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
 }
 
 // Announce stores an announcement, unless one has been stored under the same once. An empty once always stores it.
-func (s *Store) Announce(ctx context.Context, once string, a *fleet.Announcement) error {
-	if known, err := queryValue(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, once); known || err != nil {
+func (s *Store) Announce(ctx context.Context, onceKey string, a *fleet.Announcement) error {
+	if known, err := queryValue(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, onceKey); known || err != nil {
 		return err
 	}
-	return s.write(ctx, func(t *tx) error { return t.announce(ctx, once, a) })
+	return s.write(ctx, func(t *tx) error { return t.announce(ctx, onceKey, a) })
 }
 
 // LatestOnce returns the newest once that starts with a prefix.

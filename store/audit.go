@@ -7,20 +7,20 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-func (s *Store) AddAuditEntry(ctx context.Context, deed fleet.AuditEntry) error {
-	return s.write(ctx, func(t *tx) error { return t.addAuditEntry(ctx, deed) })
+func (s *Store) AddAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
+	return s.write(ctx, func(t *tx) error { return t.addAuditEntry(ctx, entry) })
 }
 
 // addAuditEntry shares a transaction with the change that it records, so neither can exist without the other.
-func (t *tx) addAuditEntry(ctx context.Context, deed fleet.AuditEntry) error {
+func (t *tx) addAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
 	t.visible = true
 	return t.exec(ctx, `INSERT INTO deeds (time, actor, subject, what, reason, refusal) VALUES (?, ?, ?, ?, ?, ?)`,
-		at(t.now), deed.Actor, deed.Subject, deed.What, deed.Reason, asJSON(&deed.Refusal))
+		at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal))
 }
 
 const selectAuditEntries = `SELECT key, time, actor, subject, what, reason, refusal FROM deeds `
 
 func scanAuditEntry(rows *sql.Rows) (*fleet.AuditEntry, error) {
-	d := &fleet.AuditEntry{}
-	return d, rows.Scan(&d.Key, nanos{&d.Time}, &d.Actor, &d.Subject, &d.What, &d.Reason, asJSON(&d.Refusal))
+	entry := &fleet.AuditEntry{}
+	return entry, rows.Scan(&entry.Key, nanos{&entry.Time}, &entry.Actor, &entry.Subject, &entry.What, &entry.Reason, asJSON(&entry.Refusal))
 }

@@ -41,21 +41,21 @@ func (s *Store) Counters() Counters {
 	return Counters{maps.Clone(s.counters.ReadErrors), maps.Clone(s.counters.Results)}
 }
 
-func (v *counters) countReading(reading Reading) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
+func (c *counters) countReading(reading Reading) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if reading.Error != nil {
-		v.ReadErrors[ReadError{reading.Project, reading.Error.Kind}]++
+		c.ReadErrors[ReadError{reading.Project, reading.Error.Kind}]++
 	}
 	for _, failure := range reading.FailedZones {
-		v.ReadErrors[ReadError{reading.Project, failure.Kind}]++
+		c.ReadErrors[ReadError{reading.Project, failure.Kind}]++
 	}
 }
 
-func (v *counters) countResult(a *fleet.Action) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.Results[Result{a.Target.Project, a.Verb, a.Status}]++
+func (c *counters) countResult(a *fleet.Action) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Results[Result{a.Target.Project, a.Verb, a.Status}]++
 }
 
 // WriteError is a write that failed on the file or its disk, in words that are safe to show.
@@ -72,30 +72,30 @@ func (s *Store) WriteFault() *fleet.Error {
 }
 
 // noteWrite takes the result of a write that changed something or failed, and returns it in words for people.
-func (v *counters) noteWrite(err error) error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	switch cause, _ := errors.AsType[sqlite3.Error](err); {
-	case err == nil && !v.damaged:
-		v.writeFault = nil
+func (c *counters) noteWrite(err error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch sqliteErr, _ := errors.AsType[sqlite3.Error](err); {
+	case err == nil && !c.damaged:
+		c.writeFault = nil
 	case isDamage(err):
-		v.damaged = true
-		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard's database is damaged (%v). Stop the server, and restore a backup.", err)
-		return WriteError(v.writeFault.Message)
-	case cause.Code == sqlite3.ErrFull, cause.Code == sqlite3.ErrIoErr, cause.Code == sqlite3.ErrReadonly:
-		v.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard cannot write to its database (%v), so it records and changes nothing. Check that the disk has room.", err)
-		return WriteError(v.writeFault.Message)
+		c.damaged = true
+		c.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard's database is damaged (%v). Stop the server, and restore a backup.", err)
+		return WriteError(c.writeFault.Message)
+	case sqliteErr.Code == sqlite3.ErrFull, sqliteErr.Code == sqlite3.ErrIoErr, sqliteErr.Code == sqlite3.ErrReadonly:
+		c.writeFault = fleet.Errorf(fleet.Unavailable, "tpuboard cannot write to its database (%v), so it records and changes nothing. Check that the disk has room.", err)
+		return WriteError(c.writeFault.Message)
 	}
 	return err
 }
 
 func isDamage(err error) bool {
-	cause, _ := errors.AsType[sqlite3.Error](err)
-	return cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB
+	sqliteErr, _ := errors.AsType[sqlite3.Error](err)
+	return sqliteErr.Code == sqlite3.ErrCorrupt || sqliteErr.Code == sqlite3.ErrNotADB
 }
 
-// checkSound runs before anything is written, so that a damaged file stays as it was found.
-func checkSound(ctx context.Context, db querier) error {
+// checkIntegrity runs before anything is written, so that a damaged file stays as it was found.
+func checkIntegrity(ctx context.Context, db querier) error {
 	verdict, err := queryAll(ctx, db, scanValue[string], `PRAGMA quick_check(1)`)
 	if err == nil && verdict[0] != "ok" || isDamage(err) {
 		return errors.New("it is damaged, or not a tpuboard database, and was left as it is; restore a backup, or start afresh with another --db")

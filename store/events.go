@@ -16,7 +16,15 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
 	event.LastRead = t.feed(r.Name.Place()).LastSuccess
-	quiet := event.LastRead.IsZero() || event.Kind == fleet.AddressesChanged || !r.Standalone() && (event.Routine() || t.followsItsEnd(r))
+	quiet := false
+	switch {
+	case event.LastRead.IsZero(): // a first read finds only what was there already
+		quiet = true
+	case event.Kind == fleet.AddressesChanged:
+		quiet = true
+	case !r.Standalone():
+		quiet = event.Routine() || t.endedWithParent(r)
+	}
 	if !quiet {
 		if err := t.announce(ctx, "", event.Announcement(t.store.entryOf(r))); err != nil {
 			return err
@@ -32,10 +40,10 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.FromStage, event.Stage, event.Cause, event.Report.Level, event.Report.Text, quiet)
 }
 
-// followsItsEnd reports a member that has ended with what it is part of, which is no further news.
-func (t *tx) followsItsEnd(member *fleet.Resource) bool {
-	whole := t.live(member.PartOf)
-	return whole != nil && !member.State.CanWork() && (whole.State.Phase() == fleet.Dead || whole.Shortfall == fleet.NodesPreempted)
+// endedWithParent reports a member that has ended with what it is part of, which is no further news.
+func (t *tx) endedWithParent(member *fleet.Resource) bool {
+	parent := t.live(member.PartOf)
+	return parent != nil && !member.State.CanWork() && (parent.State.Phase() == fleet.Dead || parent.Shortfall == fleet.NodesPreempted)
 }
 
 const eventColumns = `e.resource, e.time, e.last_read, e.kind, e.before, e.after, e.detail, e.witnessed, e.from_stage, e.stage, e.cause, e.level, e.label`

@@ -27,7 +27,7 @@ type Reading struct {
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 	s.counters.countReading(reading)
 	return s.write(ctx, func(t *tx) error {
-		if err := t.reviewRequests(ctx, reading); err != nil {
+		if err := t.reviewMembers(ctx, reading); err != nil {
 			return err
 		}
 		zones := t.zonesOf(reading.Place)
@@ -137,7 +137,7 @@ func (s *Store) everRead(place fleet.Place) bool {
 
 // replaceFeeds sets all the feeds of the place's source and project.
 func (t *tx) replaceFeeds(ctx context.Context, place fleet.Place, zones map[string]fleet.Feed) error {
-	before, judge := t.zonesOf(place), t.store.feedsOf(nil)
+	before, freshness := t.zonesOf(place), t.store.feedsOf(nil)
 	feeds := slices.DeleteFunc(slices.Clone(t.store.mirror.feeds[place.Project]), func(feed fleet.Feed) bool { return feed.Source == place.Source })
 	for _, zone := range slices.Sorted(maps.Keys(zones)) {
 		feed, old := zones[zone], before[zone]
@@ -146,7 +146,7 @@ func (t *tx) replaceFeeds(ctx context.Context, place fleet.Place, zones map[stri
 		if feed == old {
 			continue
 		}
-		t.visible = t.visible || judge.IsStale(old, t.now) != judge.IsStale(feed, t.now) || (old.Error == nil) != (feed.Error == nil)
+		t.visible = t.visible || freshness.IsStale(old, t.now) != freshness.IsStale(feed, t.now) || (old.Error == nil) != (feed.Error == nil)
 		err := t.exec(ctx, `INSERT OR REPLACE INTO feeds (source, project, zone, last_success, error, simulated) VALUES (?, ?, ?, ?, ?, ?)`,
 			place.Source, place.Project, zone, at(feed.LastSuccess), asJSON(&feed.Error), feed.Simulated)
 		if err != nil {

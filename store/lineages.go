@@ -63,7 +63,8 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	if createdHere {
 		lineage.Owner = creator.Actor
 	}
-	if lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner) VALUES (?, ?)`, root.String(), lineage.Owner); err != nil || previous == 0 {
+	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner) VALUES (?, ?)`, root.String(), lineage.Owner)
+	if err != nil || previous == 0 {
 		return lineage, err
 	}
 	// Its nodes may have been seen before it was.
@@ -93,8 +94,8 @@ func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lin
 		if err != nil {
 			return err
 		}
-		for _, deed := range edit(&lineage) {
-			if err := t.addAuditEntry(ctx, deed); err != nil {
+		for _, entry := range edit(&lineage) {
+			if err := t.addAuditEntry(ctx, entry); err != nil {
 				return err
 			}
 		}

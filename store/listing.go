@@ -12,18 +12,18 @@ type Listing struct {
 	place      fleet.Place
 	collection fleet.Collection
 	began      Mark
-	// first is set for a project that has never been read, whose rows are all stale until it has.
-	first    bool
-	listed   map[fleet.Name]bool
-	held     []fleet.Observation
-	doubtful []fleet.Name
+	// firstRead is set for a project that has never been read, whose rows are all stale until it has.
+	firstRead bool
+	listed    map[fleet.Name]bool
+	changed   []fleet.Observation
+	toConfirm []fleet.Name
 }
 
 // BeginListing must come before Google is asked.
 func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Listing {
 	return &Listing{
 		store: s, place: place, collection: collection, began: s.Mark(),
-		first: !s.everRead(place), listed: map[fleet.Name]bool{},
+		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{},
 	}
 }
 
@@ -39,26 +39,26 @@ func (l *Listing) Known(document []byte) bool {
 
 // Add holds what has changed until the list is complete. Only a first read stores new rows at once.
 func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
-	var fresh []fleet.Observation
+	var added []fleet.Observation
 	for _, item := range items {
 		l.listed[item.Name] = true
 		switch row := l.store.mirror.row(item.Name); {
 		case !l.store.opts.Scope.Covers(item.Name.Project, item.Name.Zone):
-		case row == nil && l.first:
-			fresh = append(fresh, item)
-		case row == nil || !row.readsLike(item) || row.digest != digestOf(item.Document):
-			l.held = append(l.held, item)
+		case row == nil && l.firstRead:
+			added = append(added, item)
+		case row == nil || !row.hasSameFacts(item) || row.digest != digestOf(item.Document):
+			l.changed = append(l.changed, item)
 		default:
 			l.store.mirror.confirm(row)
 		}
 	}
-	return l.save(ctx, fresh)
+	return l.save(ctx, added)
 }
 
 // Finish stores a complete list, and deletes nothing. It returns the names that only a get can
 // settle: those that the list lacks, and those that it shows although we know them to be gone or replaced.
 func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
-	if err := l.save(ctx, l.held); err != nil {
+	if err := l.save(ctx, l.changed); err != nil {
 		return nil, err
 	}
 	m := &l.store.mirror
@@ -67,10 +67,10 @@ func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
 	for name, row := range m.rows {
 		inList := name.Collection == l.collection && l.place.Holds(name)
 		if inList && !l.listed[name] && row.written <= int64(l.began) {
-			l.doubtful = append(l.doubtful, name)
+			l.toConfirm = append(l.toConfirm, name)
 		}
 	}
-	return l.doubtful, nil
+	return l.toConfirm, nil
 }
 
 func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
@@ -82,9 +82,9 @@ func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
 			return err
 		}
 		for _, item := range items {
-			outdated, err := t.outdates(ctx, item)
+			outdated, err := t.isOutdated(ctx, item)
 			if outdated {
-				l.doubtful = append(l.doubtful, item.Name)
+				l.toConfirm = append(l.toConfirm, item.Name)
 			} else if err == nil {
 				err = t.save(ctx, item, l.began)
 			}
@@ -116,8 +116,8 @@ func (t *tx) findUnseenNames(ctx context.Context, items []fleet.Observation) err
 	return err
 }
 
-// outdates reports whether the store already knows of this incarnation's end, or of a later one.
-func (t *tx) outdates(ctx context.Context, item fleet.Observation) (bool, error) {
+// isOutdated reports whether the store already knows of this incarnation's end, or of a later one.
+func (t *tx) isOutdated(ctx context.Context, item fleet.Observation) (bool, error) {
 	if row := t.live(item.Name); row != nil {
 		return !item.CreateTime.IsZero() && row.CreateTime.After(item.CreateTime), nil
 	}

@@ -16,8 +16,8 @@ func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {
-		overtaken, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND written > ?`, item.Name.String(), began)
-		if err != nil || overtaken {
+		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND written > ?`, item.Name.String(), began)
+		if err != nil || writtenSince {
 			return err
 		}
 		return t.save(ctx, item, began)
@@ -32,8 +32,8 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 			return nil
 		}
 		// The nodes of a request that has ended are expected to go, however new it is.
-		if request := t.live(row.Root()); request == row || request != nil && request.State.Phase() != fleet.Dead {
-			if fresh, err := justCreated(ctx, t, request.Name, t.now); err != nil || fresh {
+		if root := t.live(row.Root()); root == row || root != nil && root.State.Phase() != fleet.Dead {
+			if fresh, err := justCreated(ctx, t, root.Name, t.now); err != nil || fresh {
 				return err
 			}
 		}

@@ -20,9 +20,9 @@ func digestOf(document []byte) digest {
 	return digest(sum[:])
 }
 
-// readsLike is needed beside the digest: another --api or another release reads the same document differently.
+// hasSameFacts is needed beside the digest: another --api or another release reads the same document differently.
 // It compares the facts as they are stored, so that a field which is new to them reaches every row.
-func (r *liveRow) readsLike(item fleet.Observation) bool {
+func (r *liveRow) hasSameFacts(item fleet.Observation) bool {
 	stored, errStored := json.Marshal(r.Facts)
 	fresh, errFresh := json.Marshal(item.Completed(r.Resource).Facts)
 	return errStored == nil && errFresh == nil && bytes.Equal(stored, fresh)
@@ -37,7 +37,8 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	var deleted *liveRow
 	if !item.CreateTime.IsZero() && !t.unseenNames[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
 		var err error
-		if deleted, err = findOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime)); IgnoreNotFound(err) != nil {
+		deleted, err = findOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime))
+		if IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
@@ -65,7 +66,7 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 
 // unchanged looks past the order of keys, which Google does not keep from one reply to the next.
 func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) (bool, error) {
-	if !old.readsLike(item) {
+	if !old.hasSameFacts(item) {
 		return false, nil
 	}
 	if old.digest == sum || item.CreateTime.IsZero() && !old.CreateTime.IsZero() {
@@ -118,7 +119,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
 	}
 	if old.CreateTime.IsZero() && !r.CreateTime.IsZero() {
-		if err := t.date(ctx, old, r.CreateTime); err != nil {
+		if err := t.setCreateTime(ctx, old, r.CreateTime); err != nil {
 			return err
 		}
 	}
@@ -147,8 +148,8 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 		asJSON(&row.Facts), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
 }
 
-// date gives a createTime to a row that Google first sent without one, and to whatever is aimed at it.
-func (t *tx) date(ctx context.Context, row *liveRow, created time.Time) error {
+// setCreateTime gives a createTime to a row that Google first sent without one, and to whatever is aimed at it.
+func (t *tx) setCreateTime(ctx context.Context, row *liveRow, created time.Time) error {
 	name := row.Name.String()
 	return errors.Join(
 		t.exec(ctx, `UPDATE resources SET create_time = ? WHERE key = ?`, at(created), row.Key),
@@ -177,7 +178,7 @@ func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) erro
 	// Google never gave its createTime, and the name's next incarnation may come without one too.
 	// It gets a time by which it existed, made unique by its key in nanoseconds.
 	if row.CreateTime.IsZero() {
-		if err := t.date(ctx, row, row.StateSince.Add(time.Duration(row.Key))); err != nil {
+		if err := t.setCreateTime(ctx, row, row.StateSince.Add(time.Duration(row.Key))); err != nil {
 			return err
 		}
 	}

@@ -82,7 +82,7 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if err := checkSound(ctx, s.writer); err != nil {
+	if err := checkIntegrity(ctx, s.writer); err != nil {
 		return err
 	}
 	if err := migrate(ctx, s.writer); err != nil {

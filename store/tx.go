@@ -33,16 +33,16 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	// Left to the context, a commit could be reported as cancelled after it happened.
-	begun, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
+	sqlTx, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return s.counters.noteWrite(err)
 	}
-	t := &tx{Tx: begun, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, feeds: map[string][]fleet.Feed{}}
+	t := &tx{Tx: sqlTx, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, feeds: map[string][]fleet.Feed{}}
 	if err := work(t); err != nil {
-		_ = begun.Rollback() // SQLite may have done so already, and err says why
+		_ = sqlTx.Rollback() // SQLite may have done so already, and err says why
 		return s.counters.noteWrite(err)
 	}
-	if err := begun.Commit(); err != nil {
+	if err := sqlTx.Commit(); err != nil {
 		return s.counters.noteWrite(err)
 	}
 	if t.wrote {

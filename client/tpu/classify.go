@@ -25,7 +25,10 @@ func ClassifyStatus(status *alpha.Status) *fleet.Error {
 // classifyFailure also knows an expired request. Google documents neither its code nor its text, so either may tell.
 func classifyFailure(status *alpha.Status, hasDeadline bool) *fleet.Error {
 	failure, message := ClassifyStatus(status), strings.ToLower(status.Message)
-	if hasDeadline && failure.Kind != fleet.Quota && (status.Code == client.CodeDeadlineExceeded || strings.Contains(message, "expired") || strings.Contains(message, "deadline")) {
+	if !hasDeadline || failure.Kind == fleet.Quota {
+		return failure
+	}
+	if status.Code == client.CodeDeadlineExceeded || strings.Contains(message, "expired") || strings.Contains(message, "deadline") {
 		failure.Kind, failure.Subkind = fleet.Stockout, fleet.DeadlinePassed
 	}
 	return failure

@@ -103,7 +103,8 @@ func (c *Client) observe(project string, collection fleet.Collection, document [
 		seen, err = ObserveNode(project, &node, document)
 	} else {
 		var spec *tpuspec.Spec
-		if spec, err = tpuspec.Read(document); err == nil {
+		spec, err = tpuspec.Read(document)
+		if err == nil {
 			seen, err = ObserveRequest(project, spec, document, c.api)
 		}
 	}

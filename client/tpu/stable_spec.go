@@ -27,7 +27,8 @@ func stableSpec(name fleet.Name, original *tpuspec.Spec) (*stable.QueuedResource
 		if spec.ReservationName == "" {
 			spec.ReservationName = name.Location() + "/reservations/-"
 		}
-		if guaranteed.Reserved = false; guaranteed.MinDuration == "" {
+		guaranteed.Reserved = false
+		if guaranteed.MinDuration == "" {
 			spec.Guaranteed = nil
 		}
 	}

@@ -66,7 +66,13 @@ func (p Person) Forbids(verb fleet.Verb, e *fleet.Entry) *fleet.Error {
 	if barred := p.Barred(e); barred != nil {
 		return barred
 	}
-	endsWork := verb == fleet.Delete || verb == fleet.Reset || verb == fleet.Stop || verb == fleet.Maintain || verb == fleet.Requeue && e.State.Stage == fleet.Up
+	endsWork := false
+	switch verb {
+	case fleet.Delete, fleet.Reset, fleet.Stop, fleet.Maintain:
+		endsWork = true
+	case fleet.Requeue:
+		endsWork = e.State.Stage == fleet.Up
+	}
 	if e.Lineage.Protected && endsWork {
 		return fleet.Errorf(fleet.Permission, "It is protected. Its owner or an admin must lift that first.")
 	}

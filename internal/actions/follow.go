@@ -10,19 +10,19 @@ import (
 
 func (j *job) follow(ctx context.Context) error {
 	operation, err := j.driver(j.Target).Operation(ctx, j.Operation)
-	j.pacing().looks.note(err)
+	j.pacing().reads.note(err)
 	switch {
 	case fleet.IsGone(err):
 		return j.judgeByResource(ctx)
 	case err != nil, !operation.Done:
-		return j.overtakeOperation(ctx, operation, cmp.Or(err, errNotYet))
+		return j.finishEarly(ctx, operation, cmp.Or(err, errNotYet))
 	case operation.Error != nil:
 		j.lane().note(operation.Error)
 		return j.refused(ctx, operation.Error)
 	case j.Step == fleet.StepCreate:
 		return j.confirmCreated(ctx, operation)
 	}
-	found, err := j.look(ctx) // so that the result and the row agree
+	found, err := j.readTarget(ctx) // so that the result and the row agree
 	if j.Step.Deletes() {
 		return j.confirmGone(ctx, found, err)
 	}
@@ -32,13 +32,13 @@ func (j *job) follow(ctx context.Context) error {
 // unlistedFor is how long a create may have a pending operation and no request before its result counts as unknown.
 const unlistedFor = 10 * time.Minute
 
-// overtakeOperation ends a step whose result is plain to see, although its operation is pending or cannot be read.
+// finishEarly ends a step whose result is plain to see, although its operation is pending or cannot be read.
 // Otherwise it returns notYet.
-func (j *job) overtakeOperation(ctx context.Context, operation fleet.Operation, notYet error) error {
+func (j *job) finishEarly(ctx context.Context, operation fleet.Operation, notYet error) error {
 	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
 		return notYet
 	}
-	found, err := j.look(ctx)
+	found, err := j.readTarget(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -57,7 +57,7 @@ func (j *job) overtakeOperation(ctx context.Context, operation fleet.Operation, 
 }
 
 func (j *job) confirmCreated(ctx context.Context, operation fleet.Operation) error {
-	found, err := j.look(ctx)
+	found, err := j.readTarget(ctx)
 	switch {
 	case j.Made != 0:
 		return j.stepDone(ctx)
@@ -71,10 +71,10 @@ func (j *job) confirmCreated(ctx context.Context, operation fleet.Operation) err
 	return j.settleCreate(ctx, found, operation)
 }
 
-func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, lookErr error) error {
+func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, readErr error) error {
 	switch {
-	case lookErr != nil:
-		return lookErr
+	case readErr != nil:
+		return readErr
 	case !j.isTarget(found):
 		return j.stepDone(ctx)
 	case found.Facts.State.Stage != fleet.Ended:

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
@@ -85,8 +86,13 @@ func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, ac
 // noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch or a rule keeps its own record.
 func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error) error {
 	refusal, refused := fleet.AsRefusal(err)
-	if !refused || intent.Batch+intent.Rule != "" || refusal.Kind != fleet.Permission && refusal.Kind != fleet.WrongState && refusal.Kind != fleet.Changed {
+	switch {
+	case !refused:
 		return err
+	case intent.Batch != "", intent.Rule != "":
+		return err // a batch or a rule records its own refusals
+	case !slices.Contains([]fleet.Kind{fleet.Permission, fleet.WrongState, fleet.Changed}, refusal.Kind):
+		return err // bad input is not worth auditing
 	}
 	what := (&fleet.Action{Intent: intent}).Label()
 	if failure := r.store.AddAuditEntry(ctx, fleet.AuditEntry{Actor: intent.Actor, Subject: intent.Target.String(), What: what, Reason: intent.Reason, Refusal: refusal}); failure != nil {

@@ -23,8 +23,8 @@ type job struct {
 	*Runner
 	*fleet.Action
 	tries
-	// aimedAt is the stored row of the incarnation that the person saw. It is loaded for a reply that has no createTime.
-	aimedAt *fleet.Resource
+	// targetRow is the stored row of the incarnation that the person saw. It is loaded for a reply that has no createTime.
+	targetRow *fleet.Resource
 	// inherited marks an action that was accepted before this process started.
 	inherited bool
 }
@@ -32,7 +32,7 @@ type job struct {
 // tries counts what has gone wrong since the last progress. A restart begins it anew, which only makes for more patience.
 type tries struct {
 	refusals, searches, overdue int
-	obstacle                    error // the latest
+	lastError                   error // the latest
 }
 
 // overdueTries keeps one passing error, after a long downtime, from ending an action whose result Google has.
@@ -47,7 +47,7 @@ func (j *job) move(ctx context.Context) error {
 	if j.SentAt.IsZero() {
 		return j.begin(ctx)
 	}
-	err := j.awaitLook(ctx)
+	err := j.awaitRead(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,17 +56,17 @@ func (j *job) move(ctx context.Context) error {
 	} else {
 		err = j.recover(ctx)
 	}
-	if err == nil || ctx.Err() != nil || j.sinceSent() <= j.patience() {
+	if err == nil || ctx.Err() != nil || j.sinceSent() <= j.resultTimeout() {
 		return err
 	}
 	j.overdue++
 	if j.overdue < overdueTries {
 		return err
 	}
-	return j.unknown(ctx, "Google gave no result within "+text.ExactDuration(j.patience())+".")
+	return j.unknown(ctx, "Google gave no result within "+text.ExactDuration(j.resultTimeout())+".")
 }
 
-func (j *job) patience() time.Duration {
+func (j *job) resultTimeout() time.Duration {
 	if j.Verb == fleet.Maintain {
 		return text.Day // a large slice can be away for hours
 	}
@@ -80,11 +80,11 @@ func (j *job) sinceSent() time.Duration { return j.store.Now().Sub(j.SentAt) }
 // settling reports whether Google may not yet show the effect of the latest call.
 func (j *job) settling() bool { return j.store.Now().Sub(j.LastSentAt) < settlingTime }
 
-// look reads the target from Google and stores the answer. It returns nil, with no error, for a 404.
-func (j *job) look(ctx context.Context) (*fleet.Observation, error) {
+// readTarget reads the target from Google and stores the answer. It returns nil, with no error, for a 404.
+func (j *job) readTarget(ctx context.Context) (*fleet.Observation, error) {
 	began := j.store.Mark()
 	found, err := j.driver(j.Target).Get(ctx, j.Target)
-	j.pacing().looks.note(err)
+	j.pacing().reads.note(err)
 	switch {
 	case fleet.IsGone(err):
 		return nil, j.store.SaveAbsent(ctx, j.Target, began)
@@ -110,16 +110,16 @@ func (j *job) saveUndated(ctx context.Context, found fleet.Observation, began st
 	if err != nil {
 		return store.IgnoreNotFound(err)
 	}
-	j.aimedAt = entry.Resource
+	j.targetRow = entry.Resource
 	return nil
 }
 
 // isTarget reports whether it is the incarnation that the person saw, as far as the reply can tell.
 func (j *job) isTarget(found *fleet.Observation) bool {
-	if found == nil || j.aimedAt != nil && j.aimedAt.Deleted() && found.CreateTime.IsZero() {
+	if found == nil || j.targetRow != nil && j.targetRow.Deleted() && found.CreateTime.IsZero() {
 		return false
 	}
-	return found.Describes(cmp.Or(j.aimedAt, &fleet.Resource{CreateTime: j.CreateTime}))
+	return found.Describes(cmp.Or(j.targetRow, &fleet.Resource{CreateTime: j.CreateTime}))
 }
 
 // markSent is stored before a call, and fails if the action has been abandoned meanwhile.
@@ -184,12 +184,12 @@ func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
 
 func (j *job) unknown(ctx context.Context, why string) error {
 	failure := fleet.Errorf(fleet.Unavailable, "%s It may or may not have happened, and it will not be sent again. Check %s before you repeat it.", why, j.Target.ID)
-	return j.finish(ctx, fleet.StatusUnknown, j.withGooglesText(failure))
+	return j.finish(ctx, fleet.StatusUnknown, j.withGoogleMessage(failure))
 }
 
-// withGooglesText quotes what Google last said to the call, or else to the reads around it.
-func (j *job) withGooglesText(failure *fleet.Error) *fleet.Error {
-	if said := cmp.Or(j.Doubt, fleet.AsError(j.obstacle)); said != nil && said.Upstream {
+// withGoogleMessage quotes what Google last said to the call, or else to the reads around it.
+func (j *job) withGoogleMessage(failure *fleet.Error) *fleet.Error {
+	if said := cmp.Or(j.Doubt, fleet.AsError(j.lastError)); said != nil && said.Upstream {
 		failure.Details = append([]string{said.Message}, said.Details...)
 	}
 	return failure

@@ -12,7 +12,7 @@ import (
 type maker int
 
 const (
-	unclear maker = iota
+	unknownMaker maker = iota
 	us
 	someoneElse
 )
@@ -31,21 +31,21 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation f
 		return someoneElse, nil
 	}
 	began := j.store.Mark()
-	nodes, err := j.driver(j.Target).Members(ctx, j.Target)
-	nodes = slices.DeleteFunc(nodes, func(node fleet.Observation) bool {
-		return !node.CreateTime.IsZero() && node.CreateTime.Before(found.CreateTime)
+	members, err := j.driver(j.Target).Members(ctx, j.Target)
+	members = slices.DeleteFunc(members, func(member fleet.Observation) bool {
+		return !member.CreateTime.IsZero() && member.CreateTime.Before(found.CreateTime)
 	})
 	// An operation that was searched for counts only if it began with our latest call.
 	ownOperation := !j.restored() && !operation.Created.Before(j.LastSentAt.Add(-fleet.ClockSkew))
 	switch {
 	case err != nil:
-		return unclear, err
-	case len(nodes) > 0:
-		labels = nodes[0].Facts.Labels
+		return unknownMaker, err
+	case len(members) > 0:
+		labels = members[0].Facts.Labels
 	case found.CreateTime.IsZero() && j.retrySearch():
-		return unclear, errNotYet
+		return unknownMaker, errNotYet
 	case !ownOperation || found.CreateTime.Sub(operation.Created).Abs() > fleet.ClockSkew:
-		return unclear, nil
+		return unknownMaker, nil
 	default:
 		sent, _ := j.checkSpec(j.Action)
 		labels = map[string]string{fleet.ActionLabel: j.ID}
@@ -67,7 +67,7 @@ func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operat
 	case maker == us:
 		return j.stepDone(ctx)
 	case maker == someoneElse:
-		return j.fail(ctx, j.beaten())
+		return j.fail(ctx, j.nameTaken())
 	}
 	return j.unknown(ctx, "A request of that name exists, but Google no longer shows who made it.")
 }
@@ -76,13 +76,13 @@ func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operat
 func (j *job) settleTaken(ctx context.Context, found *fleet.Observation, refusal *fleet.Error) error {
 	switch maker, err := j.makerOf(ctx, found, fleet.Operation{}); {
 	case err != nil:
-		return j.cannotLook(ctx, err)
+		return j.failUnlessTransient(ctx, err)
 	case maker == us:
 		return j.stepDone(ctx)
 	}
 	return j.fail(ctx, refusal)
 }
 
-func (j *job) beaten() *fleet.Error {
+func (j *job) nameTaken() *fleet.Error {
 	return fleet.Errorf(fleet.Exists, "Something else created %s first. Choose another id.", j.Target.ID)
 }

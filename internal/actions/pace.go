@@ -15,7 +15,7 @@ import (
 
 // pace spaces one project's calls. Google limits each method by itself, so each kind of call has its own lane.
 type pace struct {
-	creates, deletes, others, looks *lane
+	creates, deletes, others, reads *lane
 	// requeues admits them no faster than their creates can follow, so that few are ever half done.
 	requeues *lane
 }
@@ -24,7 +24,7 @@ type pace struct {
 func newPace(pause time.Duration) pace {
 	return pace{
 		creates: newLane(pause, pause*4/5, 10), requeues: newLane(pause, pause*4/5, 10), deletes: newLane(pause, pause/3, 20),
-		others: newLane(pause, pause, 10), looks: newLane(pause, pause/10, 20),
+		others: newLane(pause, pause, 10), reads: newLane(pause, pause/10, 20),
 	}
 }
 
@@ -68,7 +68,7 @@ func (l *lane) await(ctx context.Context, inBulk bool, wanted func() error) erro
 	}
 }
 
-func always() error { return nil }
+func alwaysWanted() error { return nil }
 
 func (l *lane) awaitOpen(ctx context.Context) error {
 	select {
@@ -156,12 +156,12 @@ func (j *job) lane() *lane {
 func (j *job) awaitChange(ctx context.Context) error {
 	stopsBill := j.Verb == fleet.Delete && (j.Force || j.RuleKind == fleet.RaceRule)
 	if !j.inBulk() || j.At > 0 {
-		return j.lane().await(ctx, false, always)
+		return j.lane().await(ctx, false, alwaysWanted)
 	}
 	// The step is part of the group, so that a race's deletes do not wait behind its creates.
 	return j.turns.take(ctx, j.Batch+j.Rule+string(j.Step), func() error {
 		if pace := j.pacing(); j.Verb == fleet.Requeue {
-			if err := cmp.Or(pace.requeues.await(ctx, true, always), pace.creates.awaitOpen(ctx)); err != nil {
+			if err := cmp.Or(pace.requeues.await(ctx, true, alwaysWanted), pace.creates.awaitOpen(ctx)); err != nil {
 				return err
 			}
 		}
@@ -169,6 +169,6 @@ func (j *job) awaitChange(ctx context.Context) error {
 	})
 }
 
-func (j *job) awaitLook(ctx context.Context) error {
-	return j.pacing().looks.await(ctx, j.inBulk(), always)
+func (j *job) awaitRead(ctx context.Context) error {
+	return j.pacing().reads.await(ctx, j.inBulk(), alwaysWanted)
 }

@@ -30,11 +30,11 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	case j.promise() == "", !ended && !forced:
 		return nil // without force, Google refuses to delete what is active
 	}
-	nodes, err := j.driver(j.Target).Members(ctx, j.Target)
+	members, err := j.driver(j.Target).Members(ctx, j.Target)
 	if err != nil {
 		return err
 	}
-	working := len(slices.DeleteFunc(nodes, func(node fleet.Observation) bool { return !node.Facts.State.CanWork() }))
+	working := len(slices.DeleteFunc(members, func(member fleet.Observation) bool { return !member.Facts.State.CanWork() }))
 	switch {
 	case forced && working >= found.Facts.Shape.Slices:
 		return fleet.Errorf(fleet.WrongState, "%s has all of its nodes again, so it is left alone.", j.Target.ID)
@@ -48,7 +48,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 func (j *job) checkIdentity(found *fleet.Observation) error {
 	harmless := found.Facts.State.Phase() == fleet.Dead && !j.Force && !j.Target.HasWorkers()
 	label := found.Facts.Labels[fleet.ActionLabel]
-	labelled := label != "" && j.aimedAt != nil && label == j.aimedAt.Labels[fleet.ActionLabel]
+	labelled := label != "" && j.targetRow != nil && label == j.targetRow.Labels[fleet.ActionLabel]
 	switch {
 	case !found.CreateTime.IsZero(), harmless, labelled:
 		return nil

@@ -9,10 +9,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-const (
-	// searchTries gives a lost call's operation about ten seconds to show up.
-	searchTries = 5
-)
+// searchTries gives a lost call's operation about ten seconds to show up.
+const searchTries = 5
 
 // recover finds out what became of a call whose reply never came, or was lost in a crash.
 func (j *job) recover(ctx context.Context) error {
@@ -43,10 +41,11 @@ func (j *job) retrySearch() bool {
 
 // settledByResource ends or holds a create or a delete when the resource itself shows what happened.
 func (j *job) settledByResource(ctx context.Context) (bool, error) {
-	switch found, err := j.look(ctx); {
+	requeueDeleteInDoubt := j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && j.Operation == ""
+	switch found, err := j.readTarget(ctx); {
 	case err != nil:
 		return true, err
-	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && j.Operation == "" && !j.isTarget(found) && !j.settling():
+	case requeueDeleteInDoubt && !j.isTarget(found) && !j.settling():
 		return true, j.proveDeleteOurs(ctx)
 	case j.Step == fleet.StepCreate && j.Made != 0, j.Step.Deletes() && !j.isTarget(found):
 		return true, j.stepDone(ctx)
@@ -61,7 +60,7 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 // settleLostCreate looks for the operation too, as that may be all that shows the request to be ours.
 func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) error {
 	maker, err := j.makerOf(ctx, found, fleet.Operation{})
-	if err == nil && maker == unclear && j.Operation == "" {
+	if err == nil && maker == unknownMaker && j.Operation == "" {
 		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
 			return err
 		}
@@ -113,7 +112,7 @@ func (j *job) resend(ctx context.Context) error {
 // recheck holds a call that is to be repeated to all that its first sending was held to.
 func (j *job) recheck(ctx context.Context) error {
 	if j.Step == fleet.StepDelete {
-		found, err := j.look(ctx)
+		found, err := j.readTarget(ctx)
 		if err != nil || !j.isTarget(found) {
 			return cmp.Or(err, errNotYet)
 		}

@@ -51,8 +51,8 @@ func (r *Runner) ReadOnly() bool { return r.opts.ReadOnly }
 
 // Run drives every unfinished action, those from before a restart included, until ctx ends.
 func (r *Runner) Run(ctx context.Context) {
-	var drivers sync.WaitGroup
-	defer drivers.Wait()
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
 	var newestStarted int64
 	for inherited := true; ; {
 		var retry <-chan time.Time
@@ -65,7 +65,7 @@ func (r *Runner) Run(ctx context.Context) {
 			if action.Key > newestStarted {
 				newestStarted = action.Key
 				j := &job{Runner: r, inherited: inherited}
-				drivers.Go(func() { j.drive(ctx, action.ID) })
+				jobs.Go(func() { j.drive(ctx, action.ID) })
 			}
 		}
 		inherited = inherited && err != nil
@@ -103,7 +103,7 @@ func (j *job) drive(ctx context.Context, id string) {
 		}
 		if !errors.Is(err, errNotYet) && !errors.Is(err, store.ErrFinished) && ctx.Err() == nil {
 			j.opts.Log.Warn("action held up", "id", id, "error", err)
-			j.obstacle = err
+			j.lastError = err
 		}
 		idle++
 		select {

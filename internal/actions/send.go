@@ -32,18 +32,19 @@ func (j *job) begin(ctx context.Context) error {
 		}
 	}
 	if tooLate := j.tooLate(); tooLate != nil {
-		return j.fail(ctx, j.withGooglesText(tooLate))
+		return j.fail(ctx, j.withGoogleMessage(tooLate))
 	}
 	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
-	found, err := j.look(ctx)
+	found, err := j.readTarget(ctx)
 	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && j.promise() != "" {
 		// That takes time, so the incarnation is read once more after it.
-		if err = j.checkPromise(ctx, found); err == nil {
-			found, err = j.look(ctx)
+		err = j.checkPromise(ctx, found)
+		if err == nil {
+			found, err = j.readTarget(ctx)
 		}
 	}
 	if err != nil {
-		return j.cannotLook(ctx, err)
+		return j.failUnlessTransient(ctx, err)
 	}
 	if ended, err := j.endedBeforeSending(ctx, found); ended {
 		return err
@@ -68,7 +69,7 @@ func (j *job) tooLate() *fleet.Error {
 	return nil
 }
 
-func (j *job) cannotLook(ctx context.Context, err error) error {
+func (j *job) failUnlessTransient(ctx context.Context, err error) error {
 	if fleet.MayPass(err) || fleet.IsFault(err) {
 		return err
 	}
@@ -93,7 +94,7 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 		return true, err
 	}
 	if err := j.checkIdentity(found); err != nil {
-		return true, j.cannotLook(ctx, err)
+		return true, j.failUnlessTransient(ctx, err)
 	}
 	if refusal := j.driver(j.Target).Refusal(j.Target, found.Facts, j.Verb, j.Force); refusal != nil {
 		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.InSentence(), refusal.Message))
@@ -105,7 +106,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 	if j.Verb == fleet.Requeue && j.inherited {
 		switch maker, err := j.makerOf(ctx, found, fleet.Operation{}); {
 		case err != nil:
-			return j.cannotLook(ctx, err)
+			return j.failUnlessTransient(ctx, err)
 		case maker == us:
 			return j.finish(ctx, fleet.StatusSucceeded, nil) // it was all done after the backup that this database came from
 		}
@@ -198,12 +199,12 @@ func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && fleet.IsGone(refusal) && j.SentAt.Equal(j.LastSentAt):
 		return j.fail(ctx, fleet.Errorf(fleet.NotFound, "Something else deleted %s first, so it was not made again.", j.Target.ID))
 	case j.Step.Deletes() && fleet.IsGone(refusal):
-		if found, err := j.look(ctx); err == nil && !j.isTarget(found) {
+		if found, err := j.readTarget(ctx); err == nil && !j.isTarget(found) {
 			return j.stepDone(ctx)
 		}
 	case j.Step == fleet.StepCreate && refusal.Kind == fleet.Exists:
 		// Google has been seen to answer 409 for the very request that it just made, and to hide a new one from get.
-		found, _ := j.look(ctx)
+		found, _ := j.readTarget(ctx)
 		if found == nil && j.Made == 0 && j.sinceSent() < settlingTime {
 			return refusal
 		}

@@ -44,7 +44,7 @@ func collect(ctx context.Context, google *tpu.Client, project string, zones []st
 	inParallel(active[:min(len(active), maxGets)], func(r *request) { c.get(ctx, r) })
 	inParallel(c.occupiedZones(), func(zone string) {
 		pages, err := google.RawOperations(ctx, project, zone)
-		c.take(pages, err)
+		c.record(pages, err)
 	})
 	return c.sample
 }
@@ -60,13 +60,13 @@ func inParallel[T any](items []T, do func(T)) {
 
 func (c *collector) listEverywhere(ctx context.Context, collection fleet.Collection) {
 	pages, err := c.google.RawList(ctx, c.project, fleet.AllZones, collection)
-	c.take(pages, err)
+	c.record(pages, err)
 	if err == nil {
 		c.wildcard = append(c.wildcard, true)
 		return
 	}
 	zones, zonesErr := c.google.Zones(ctx, c.project)
-	c.take(nil, zonesErr)
+	c.record(nil, zonesErr)
 	switch {
 	case c.listZones(ctx, collection, zones, false) == 0:
 		c.incomplete, c.unlisted = true, append(c.unlisted, fleet.AllZones)
@@ -79,7 +79,7 @@ func (c *collector) listEverywhere(ctx context.Context, collection fleet.Collect
 func (c *collector) listZones(ctx context.Context, collection fleet.Collection, zones []string, named bool) (answered int) {
 	inParallel(zones, func(zone string) {
 		pages, err := c.google.RawList(ctx, c.project, zone, collection)
-		c.take(pages, err)
+		c.record(pages, err)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if err == nil {
@@ -96,11 +96,11 @@ func (c *collector) get(ctx context.Context, r *request) {
 	if err == nil {
 		r.got, err = tpuspec.Read(found.Document)
 	}
-	c.take(nil, err)
+	c.record(nil, err)
 }
 
 // take records how a call ended, and adds the pages that it brought.
-func (c *collector) take(pages []client.Reply, failure error) {
+func (c *collector) record(pages []client.Reply, failure error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, raw := range pages {

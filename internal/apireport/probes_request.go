@@ -52,7 +52,7 @@ func multisliceEcho(s *sample, t *tally) {
 		}
 		var forms []string
 		for _, spec := range tpuspec.NodeSpecs(r.Spec) {
-			forms = append(forms, thoseSet(map[string]bool{"nodeId": spec.NodeId != "", "parameters": spec.MultiNodeParams != nil})...)
+			forms = append(forms, namesOfSetFields(map[string]bool{"nodeId": spec.NodeId != "", "parameters": spec.MultiNodeParams != nil})...)
 		}
 		t.countWords(forms...)
 	}
@@ -64,14 +64,14 @@ func deadlineForms(s *sample, t *tally) {
 		if r.QueueingPolicy != nil {
 			p = *r.QueueingPolicy
 		}
-		t.countWords(thoseSet(map[string]bool{
+		t.countWords(namesOfSetFields(map[string]bool{
 			"validUntilDuration": p.ValidUntilDuration != "", "validUntilTime": p.ValidUntilTime != "",
 			"validAfterDuration": p.ValidAfterDuration != "", "validAfterTime": p.ValidAfterTime != "", "validInterval": p.ValidInterval != nil,
 		})...)
 	}
 }
 
-func thoseSet(fields map[string]bool) (names []string) {
+func namesOfSetFields(fields map[string]bool) (names []string) {
 	for name, set := range fields {
 		if set {
 			names = append(names, name)

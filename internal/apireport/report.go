@@ -34,19 +34,19 @@ func Write(ctx context.Context, out io.Writer, google *tpu.Client, scope fleet.S
 }
 
 func (s *sample) section() string {
-	var sentence strings.Builder
-	fmt.Fprintf(&sentence, "%s, %s, %s", text.Count(len(s.requests), "request"), text.Count(len(s.nodes), "node"), text.Count(len(s.operations), "operation"))
+	var section strings.Builder
+	fmt.Fprintf(&section, "%s, %s, %s", text.Count(len(s.requests), "request"), text.Count(len(s.nodes), "node"), text.Count(len(s.operations), "operation"))
 	if s.simulated {
-		sentence.WriteString(" (simulated, so it says nothing about Google)")
+		section.WriteString(" (simulated, so it says nothing about Google)")
 	}
 	if s.incomplete {
-		sentence.WriteString(" (not fully read)")
+		section.WriteString(" (not fully read)")
 	}
-	sentence.WriteString("\n")
+	section.WriteString("\n")
 	for _, p := range probes() {
 		var t tally
 		p.run(s, &t)
-		fmt.Fprintf(&sentence, "  %-18s  %-12s  %s%s\n", t.verdict(), t.counts(), p.behaviour, t.details())
+		fmt.Fprintf(&section, "  %-18s  %-12s  %s%s\n", t.verdict(), t.counts(), p.behaviour, t.details())
 	}
-	return sentence.String()
+	return section.String()
 }

@@ -15,12 +15,12 @@ import (
 type Advisor struct {
 	Store *store.Store
 
-	mu          sync.Mutex
-	history     History
-	latestEvent int64
-	policy      *access.Policy
-	restUntil   time.Time
-	experiences map[string]Experiences // by the projects that they draw on
+	mu             sync.Mutex
+	history        History
+	latestEvent    int64
+	policy         *access.Policy
+	noRefreshUntil time.Time
+	experiences    map[string]Experiences // by the projects that they draw on
 }
 
 // refresh reads history again after an event or a minute, but spends at most a twentieth of the time doing so.
@@ -28,14 +28,14 @@ func (a *Advisor) refresh(ctx context.Context) error {
 	latest, err := a.Store.LatestEvent(ctx)
 	now := a.Store.Now()
 	current := latest == a.latestEvent && a.policy == a.Store.Policy() && now.Sub(a.history.End) < time.Minute
-	if err != nil || current || time.Now().Before(a.restUntil) {
+	if err != nil || current || time.Now().Before(a.noRefreshUntil) {
 		return err
 	}
 	began, policy := time.Now(), a.Store.Policy()
 	history, err := LoadHistory(ctx, a.Store, now.Add(-Recent-text.Day))
 	if err == nil {
 		a.history, a.latestEvent, a.policy, a.experiences = history, latest, policy, map[string]Experiences{}
-		a.restUntil = time.Now().Add(20 * time.Since(began))
+		a.noRefreshUntil = time.Now().Add(20 * time.Since(began))
 	}
 	return err
 }

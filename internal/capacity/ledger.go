@@ -94,7 +94,7 @@ func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now t
 	ledger, lines := Ledger{Limits: limits, snapshot: snapshot, now: now}, map[Account]*Line{}
 	lineOf := func(account Account) *Line {
 		if lines[account] == nil {
-			lines[account] = new(ledger.blank(account))
+			lines[account] = new(ledger.emptyLine(account))
 		}
 		return lines[account]
 	}
@@ -119,7 +119,9 @@ func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now t
 	for _, project := range snapshot.Feeds.Projects {
 		for _, limit := range slices.Concat(limits.Configured, limits.Google[project].Limits) {
 			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
-			if ownZone && limit.Value > 0 && limit.Family != fleet.RequestCount && cmp.Or(limit.Project, project) == project {
+			ownProject := limit.Project == "" || limit.Project == project
+			allowsCores := limit.Value > 0 && limit.Family != fleet.RequestCount
+			if ownZone && ownProject && allowsCores {
 				lineOf(Account{project, limit.Place, limit.Family, limit.Pool})
 			}
 		}
@@ -130,7 +132,7 @@ func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now t
 	return ledger
 }
 
-func (l Ledger) blank(a Account) Line {
+func (l Ledger) emptyLine(a Account) Line {
 	return Line{
 		Account: a, Limit: l.Limits.Of(fleet.Limit{Project: a.Project, Family: a.Family, Pool: a.Pool, Place: a.Zone}),
 		Stale: l.snapshot.Feeds.StaleAt(fleet.Place{Source: fleet.TPUSource, Project: a.Project, Zone: a.Zone}, l.now),
@@ -142,5 +144,5 @@ func (l Ledger) Line(account Account) Line {
 	if i := slices.IndexFunc(l.Lines, func(line Line) bool { return line.Account == account }); i >= 0 {
 		return l.Lines[i]
 	}
-	return l.blank(account)
+	return l.emptyLine(account)
 }

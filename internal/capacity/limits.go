@@ -53,7 +53,9 @@ func (l Limits) Of(wanted fleet.Limit) Ceiling {
 func matching(limits []fleet.Limit, wanted fleet.Limit) []int {
 	byPlace := map[string][]int{}
 	for _, limit := range limits {
-		if (limit.Project == "" || limit.Project == wanted.Project) && limit.Family == wanted.Family && limit.Pool == wanted.Pool && limit.Regional == wanted.Regional {
+		inProject := limit.Project == "" || limit.Project == wanted.Project
+		sameQuota := limit.Family == wanted.Family && limit.Pool == wanted.Pool && limit.Regional == wanted.Regional
+		if inProject && sameQuota {
 			byPlace[limit.Place] = append(byPlace[limit.Place], limit.Value)
 		}
 	}

@@ -54,7 +54,9 @@ func NewPrices(configured []fleet.Price) Prices {
 func (all Prices) PerChipHour(zone string, shape fleet.Shape, tier fleet.Tier) (float64, bool) {
 	family := strings.TrimSuffix(shape.QuotaFamily(), "-serving") // a quota of its own, but the same price
 	for _, price := range all {
-		if (price.Family == family || price.Family == shape.QuotaFamily()) && price.Tier == tier && (price.Region == "" || price.Region == fleet.Region(zone)) {
+		inFamily := price.Family == family || price.Family == shape.QuotaFamily()
+		inRegion := price.Region == "" || price.Region == fleet.Region(zone)
+		if inFamily && inRegion && price.Tier == tier {
 			return price.USD, true
 		}
 	}

@@ -25,7 +25,10 @@ type Use struct {
 }
 
 func (u *Use) add(other Use) {
-	u.ChipHours, u.USD, u.Unpriced, u.UnsizedHours = u.ChipHours+other.ChipHours, u.USD+other.USD, u.Unpriced+other.Unpriced, u.UnsizedHours+other.UnsizedHours
+	u.ChipHours += other.ChipHours
+	u.USD += other.USD
+	u.Unpriced += other.Unpriced
+	u.UnsizedHours += other.UnsizedHours
 }
 
 type Usage struct {

@@ -51,71 +51,76 @@ func Announce(topic Topic, e *Entry, what string) *Announcement {
 }
 
 // Announcement is nil for an event that nobody would want to be told of.
-func (e Event) Announcement(of *Entry) *Announcement {
+func (e Event) Announcement(entry *Entry) *Announcement {
 	switch {
 	case e.Kind == StateChanged, e.Kind == Appeared:
-		return e.stateAnnouncement(of)
-	case e.Kind == ShortfallChanged && of.Shortfall == NodesPreempted:
-		return announceTaken(of)
-	case e.Kind == ShortfallChanged && of.Shortfall == NodesMissing:
-		return Announce(TopicUnhealthy, of, "is unhealthy: it is active, but lacks some of its nodes")
+		return e.stateAnnouncement(entry)
+	case e.Kind == ShortfallChanged && entry.Shortfall == NodesPreempted:
+		return announcePreempted(entry)
+	case e.Kind == ShortfallChanged && entry.Shortfall == NodesMissing:
+		return Announce(TopicUnhealthy, entry, "is unhealthy: it is active, but lacks some of its nodes")
 	case e.Kind == SymptomSeen, e.Kind == HealthChanged && e.To != "" && e.Report.Level == Alarm:
-		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
+		return Announce(TopicUnhealthy, entry, "is unhealthy: "+e.Text())
 	case e.Kind != MaintenanceChanged || e.To != MaintenancePending:
 		return nil
-	case of.Node.Maintenance.Start.IsZero():
-		return Announce(TopicMaintenance, of, "has maintenance ahead")
+	case entry.Node.Maintenance.Start.IsZero():
+		return Announce(TopicMaintenance, entry, "has maintenance ahead")
 	}
-	return Announce(TopicMaintenance, of, "has maintenance ahead, from "+text.UTCText(of.Node.Maintenance.Start.Truncate(time.Minute)))
+	return Announce(TopicMaintenance, entry, "has maintenance ahead, from "+text.UTCText(entry.Node.Maintenance.Start.Truncate(time.Minute)))
 }
 
-func (e Event) stateAnnouncement(of *Entry) *Announcement {
-	machine := of.Name.HasWorkers()
+func (e Event) stateAnnouncement(entry *Entry) *Announcement {
+	machine := entry.Name.HasWorkers()
 	switch {
 	case machine && e.Cause == Preempted:
-		return announceTaken(of)
+		return announcePreempted(entry)
 	case machine && (e.Stage == Repairing || e.Stage == Ended):
-		return Announce(TopicUnhealthy, of, "is unhealthy: "+e.Text())
+		return Announce(TopicUnhealthy, entry, "is unhealthy: "+e.Text())
 	case machine:
 		return nil
 	case e.Stage == Up:
-		return Announce(TopicGranted, of, "is active: "+of.Shape.Label())
+		return Announce(TopicGranted, entry, "is active: "+entry.Shape.Label())
 	case e.State().HasFailed():
-		return Announce(TopicFailed, of, "failed: "+cmp.Or(of.Request.Failure, &Error{}).Brief())
-	case of.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
+		return Announce(TopicFailed, entry, "failed: "+cmp.Or(entry.Request.Failure, &Error{}).Brief())
+	case entry.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
 		return nil // the first was announced when its nodes went
 	// What ends without having been up is on its way to failing.
 	case e.FromStage == Up, e.Stage == Ended && e.FromStage != Ending:
-		return announceTaken(of)
+		return announcePreempted(entry)
 	}
 	return nil
 }
 
-func announceTaken(of *Entry) *Announcement {
-	if of.Tier == FlexStart {
-		return Announce(TopicPreempted, of, "was ended by Google, most likely as its run time was up")
+func announcePreempted(entry *Entry) *Announcement {
+	if entry.Tier == FlexStart {
+		return Announce(TopicPreempted, entry, "was ended by Google, most likely as its run time was up")
 	}
-	return Announce(TopicPreempted, of, "was taken back by Google")
+	return Announce(TopicPreempted, entry, "was taken back by Google")
 }
 
 // Announcement tells of a succeeded reset or delete that was not the owner's, and of a requeue that lost its request.
 // It is nil for any other action.
-func (a *Action) Announcement(of *Entry) *Announcement {
+func (a *Action) Announcement(entry *Entry) *Announcement {
 	// A rule's further tries at the create are not announced, but its giving up is.
 	if a.LostOriginal() && a.Plan.Did(StepDelete) {
-		return Announce(TopicFailed, of, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
+		return Announce(TopicFailed, entry, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
 	}
 	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
-	// A loser that ran was announced as granted, so its end is news too.
-	unasked := a.RuleKind == JanitorRule || a.RuleKind == RaceRule && a.Force || of.Owner() != "" && a.Actor != of.OwnedBy
-	if topic == "" || a.Status != StatusSucceeded || a.SentAt.IsZero() || !unasked {
+	if topic == "" || a.Status != StatusSucceeded || a.SentAt.IsZero() {
+		return nil
+	}
+	switch {
+	case a.RuleKind == JanitorRule:
+	case a.RuleKind == RaceRule && a.Force: // a race's loser that had started was announced, so its deletion is too
+	case entry.Owner() != "" && a.Actor != entry.OwnedBy: // someone other than the owner did it
+	default:
 		return nil
 	}
 	text := "was " + string(topic) + " by " + a.By()
 	if a.Reason != "" {
 		text += ": " + a.Reason
 	}
-	return Announce(topic, of, text)
+	return Announce(topic, entry, text)
 }
 
 // Webhook is somewhere to send announcements. An empty filter lets everything through. Its URL and secret are never shown.
@@ -128,8 +133,15 @@ type Webhook struct {
 
 func (w Webhook) Wants(a Announcement) bool {
 	ownerless := a.Topic == TopicUnreadable || a.Topic == TopicReadable
-	return a.Topic == TopicTest ||
-		Allows(w.Projects, a.Project) && (ownerless || Allows(w.Owners, a.Owner)) && (len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic))
+	switch {
+	case a.Topic == TopicTest:
+		return true
+	case !Allows(w.Projects, a.Project):
+		return false
+	case !ownerless && !Allows(w.Owners, a.Owner):
+		return false
+	}
+	return len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic)
 }
 
 // Message is a body in the outbox. It has been delivered when it has finished with no error.

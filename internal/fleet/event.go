@@ -189,11 +189,11 @@ func (e Event) Routine() bool {
 // Attribute sets the origin, given whether an action of ours made the incarnation, or ended or restarted it at that time.
 func (e *Event) Attribute(madeHere, actedOnHere bool) {
 	askedFor := slices.Contains([]Stage{Deleting, Stopped, Starting, Restarting}, e.Stage) || e.Cause == ByPerson
-	byHand := e.Kind == Disappeared || e.Kind == StateChanged && askedFor
+	deliberate := e.Kind == Disappeared || e.Kind == StateChanged && askedFor
 	switch {
-	case e.Kind == Appeared && madeHere, byHand && actedOnHere:
+	case e.Kind == Appeared && madeHere, deliberate && actedOnHere:
 		e.Origin = FromDashboard
-	case e.Kind == Appeared, byHand && e.Stage != Restarting:
+	case e.Kind == Appeared, deliberate && e.Stage != Restarting:
 		e.Origin = FromOutside
 	default:
 		e.Origin = FromGoogle

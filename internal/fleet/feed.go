@@ -20,7 +20,7 @@ type Feed struct {
 }
 
 // Idle reports an empty zone that is read rarely.
-func (s Feed) Idle() bool { return !s.IdleUntil.IsZero() }
+func (f Feed) Idle() bool { return !f.IdleUntil.IsZero() }
 
 // Feeds answers how fresh each part of the fleet is.
 type Feeds struct {
@@ -34,34 +34,34 @@ const FreshIntervals = 3
 
 // LongestRead bounds the ReadTime that is allowed for, so that old data turns stale however slow Google is.
 // It is six intervals, and under a short poll up to half a minute.
-func (s Feeds) LongestRead() time.Duration {
-	return max(6*s.Interval, min(30*s.Interval, 30*time.Second))
+func (f Feeds) LongestRead() time.Duration {
+	return max(6*f.Interval, min(30*f.Interval, 30*time.Second))
 }
 
 // slack counts the read time twice: data is dated from the start of one read, and replaced at the end of the next.
-func (s Feeds) slack(feed Feed) time.Duration {
-	return 2 * min(feed.ReadTime, s.LongestRead())
+func (f Feeds) slack(feed Feed) time.Duration {
+	return 2 * min(feed.ReadTime, f.LongestRead())
 }
 
 // FreshFor is how long a good read of the feed stays good, from its start.
-func (s Feeds) FreshFor(feed Feed) time.Duration {
-	return FreshIntervals*s.Interval + s.slack(feed)
+func (f Feeds) FreshFor(feed Feed) time.Duration {
+	return FreshIntervals*f.Interval + f.slack(feed)
 }
 
 // LongestFresh is the most that FreshFor can be.
-func (s Feeds) LongestFresh() time.Duration {
-	return s.FreshFor(Feed{ReadTime: s.LongestRead()})
+func (f Feeds) LongestFresh() time.Duration {
+	return f.FreshFor(Feed{ReadTime: f.LongestRead()})
 }
 
 // Overdue reports that the next good read should have ended by now.
-func (s Feeds) Overdue(feed Feed, now time.Time) bool {
-	return now.Sub(feed.LastSuccess) > s.FreshFor(feed) && now.Sub(feed.IdleUntil) > s.FreshFor(feed)
+func (f Feeds) Overdue(feed Feed, now time.Time) bool {
+	return now.Sub(feed.LastSuccess) > f.FreshFor(feed) && now.Sub(feed.IdleUntil) > f.FreshFor(feed)
 }
 
 // Of returns the feed that covers a place. One never read has no LastSuccess.
-func (s Feeds) Of(place Place) Feed {
+func (f Feeds) Of(place Place) Feed {
 	found := Feed{Place: place.In(AllZones)}
-	for _, feed := range s.ByProject[place.Project] {
+	for _, feed := range f.ByProject[place.Project] {
 		if feed.Place == place {
 			return feed
 		}
@@ -73,31 +73,31 @@ func (s Feeds) Of(place Place) Feed {
 }
 
 // Only keeps one source's feeds. A good read of one source says nothing about another.
-func (s Feeds) Only(source Source) Feeds {
-	byProject := make(map[string][]Feed, len(s.ByProject))
-	for project, feeds := range s.ByProject {
+func (f Feeds) Only(source Source) Feeds {
+	byProject := make(map[string][]Feed, len(f.ByProject))
+	for project, feeds := range f.ByProject {
 		byProject[project] = slices.DeleteFunc(slices.Clone(feeds), func(feed Feed) bool { return feed.Source != source })
 	}
-	s.ByProject = byProject
-	return s
+	f.ByProject = byProject
+	return f
 }
 
-func (s Feeds) IsStale(feed Feed, now time.Time) bool {
-	return feed.Error != nil || s.Overdue(feed, now)
+func (f Feeds) IsStale(feed Feed, now time.Time) bool {
+	return feed.Error != nil || f.Overdue(feed, now)
 }
 
-func (s Feeds) Stale(name Name, now time.Time) bool { return s.StaleAt(name.Place(), now) }
+func (f Feeds) Stale(name Name, now time.Time) bool { return f.StaleAt(name.Place(), now) }
 
 // StaleAt answers for a zone, or with AllZones for the project as a whole.
-func (s Feeds) StaleAt(place Place, now time.Time) bool {
+func (f Feeds) StaleAt(place Place, now time.Time) bool {
 	if place.Zone == AllZones {
-		return s.Only(place.Source).statusOf(place.Project, now).Stale
+		return f.Only(place.Source).statusOf(place.Project, now).Stale
 	}
-	return s.IsStale(s.Of(place), now)
+	return f.IsStale(f.Of(place), now)
 }
 
-func (s Feeds) Simulated() bool {
-	for _, feeds := range s.ByProject {
+func (f Feeds) Simulated() bool {
+	for _, feeds := range f.ByProject {
 		if slices.ContainsFunc(feeds, func(feed Feed) bool { return feed.Simulated }) {
 			return true
 		}
@@ -125,28 +125,28 @@ func (p ProjectStatus) Feed() Feed {
 	return Feed{Place: Place{p.Source, p.Project, AllZones}, LastSuccess: p.LastSuccess, Error: p.Error}
 }
 
-func (s Feeds) Status(now time.Time) []ProjectStatus {
-	statuses := make([]ProjectStatus, 0, len(s.Projects))
-	for _, project := range s.Projects {
-		statuses = append(statuses, s.statusOf(project, now))
+func (f Feeds) Status(now time.Time) []ProjectStatus {
+	statuses := make([]ProjectStatus, 0, len(f.Projects))
+	for _, project := range f.Projects {
+		statuses = append(statuses, f.statusOf(project, now))
 	}
 	return statuses
 }
 
-func (s Feeds) statusOf(project string, now time.Time) ProjectStatus {
+func (f Feeds) statusOf(project string, now time.Time) ProjectStatus {
 	status := ProjectStatus{Project: project}
-	anyFresh, anyStale := false, len(s.ByProject[project]) == 0
-	for _, feed := range s.ByProject[project] {
+	anyFresh, anyStale := false, len(f.ByProject[project]) == 0
+	for _, feed := range f.ByProject[project] {
 		if feed.LastSuccess.After(status.LastSuccess) {
 			status.LastSuccess = feed.LastSuccess
 		}
-		stale := s.IsStale(feed, now)
+		stale := f.IsStale(feed, now)
 		if stale && feed.Zone != AllZones {
 			status.StaleZones = append(status.StaleZones, feed)
 		}
 		// An idle zone may not have been asked since an outage began, so it cannot vouch for the project.
 		anyFresh, anyStale = anyFresh || !stale && !feed.Idle(), anyStale || stale
-		status.Slack = max(status.Slack, s.slack(feed))
+		status.Slack = max(status.Slack, f.slack(feed))
 		if status.Error == nil {
 			status.Error, status.Source = feed.Error, feed.Source
 		}

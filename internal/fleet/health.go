@@ -89,8 +89,11 @@ func (r *Resource) Verdict(now time.Time) Verdict {
 
 // Health is a node's verdict, or the worst among a request's nodes.
 func (e *Entry) Health(now time.Time) Verdict {
+	if e.Deleted() {
+		return Verdict{}
+	}
 	// A node that lingers after its request has ended is no problem of its own.
-	if e.Deleted() || e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork() {
+	if e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork() {
 		return Verdict{}
 	}
 	if e.Name.HasWorkers() {
@@ -100,13 +103,13 @@ func (e *Entry) Health(now time.Time) Verdict {
 		return Verdict{Level: Alarm, Text: e.Shortfall.Label(), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
 	}
 	var worst Verdict
-	if e.passing() && now.Sub(e.StateSince) > StuckAfter {
+	if e.inTransition() && now.Sub(e.StateSince) > StuckAfter {
 		worst = Verdict{Level: Notice, Text: "Stuck " + e.State.InSentence(), Detail: "this normally takes a few minutes"}
 	}
-	silent := false
+	unreported := false
 	for _, node := range e.Nodes {
 		verdict := node.Health(now)
-		silent = silent || verdict.Level == NoReport
+		unreported = unreported || verdict.Level == NoReport
 		if verdict.Level > worst.Level {
 			worst = verdict
 			if len(e.Nodes) > 1 && worst.Level > Fine {
@@ -114,7 +117,7 @@ func (e *Entry) Health(now time.Time) Verdict {
 			}
 		}
 	}
-	if worst.Level == Fine && (silent || len(e.Nodes) < e.Shape.Slices) {
+	if worst.Level == Fine && (unreported || len(e.Nodes) < e.Shape.Slices) {
 		return Verdict{} // healthy would speak for slices that have not reported
 	}
 	return worst
@@ -128,12 +131,14 @@ func (e *Entry) Trouble(now time.Time) Level {
 	return e.Health(now).Level
 }
 
-func (e *Entry) passing() bool {
+func (e *Entry) inTransition() bool {
 	return e.State.Stage == Provisioning || e.State.Stage == Ending || e.State.Stage == Deleting
 }
 
 // MayBeTroubled reports whether it could be in trouble at any time. It passes the zero time, at which no symptom has aged out.
-func (e *Entry) MayBeTroubled() bool { return e.passing() || e.Health(time.Time{}).Level >= Notice }
+func (e *Entry) MayBeTroubled() bool {
+	return e.inTransition() || e.Health(time.Time{}).Level >= Notice
+}
 
 func onNode(id, detail string) string {
 	if detail == "" {

@@ -3,6 +3,7 @@ package fleet
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -33,7 +34,7 @@ func ValidID(id string) bool { return idPattern.MatchString(id) && id != "." && 
 // ParseName checks only the form of a name, so that whatever Google lists can be shown.
 func ParseName(text string) (Name, error) {
 	part := strings.Split(strings.TrimSpace(text), "/")
-	if len(part) == 6 && part[0] == "projects" && part[2] == "locations" && part[1] != "" && part[3] != "" && part[5] != "" {
+	if len(part) == 6 && part[0] == "projects" && part[2] == "locations" && !slices.Contains(part, "") {
 		if collection := Collection(part[4]); collection.Source() != "" {
 			return Name{Project: part[1], Zone: part[3], Collection: collection, ID: part[5]}, nil
 		}

@@ -1,8 +1,6 @@
 package fleet
 
-import (
-	"tpuboard/internal/text"
-)
+import "tpuboard/internal/text"
 
 func StillHasNodes(count int) *Error {
 	return Errorf(WrongState, "It still has %s, which may be doing work, so it is left alone.", text.Count(count, "node"))

@@ -88,10 +88,14 @@ func (r *Rule) Title() string {
 
 // Forbids says why a rule no longer wants an action that it filed.
 func (r *Rule) Forbids(verb Verb) *Error {
-	if !r.InForce() || r.Kind == JanitorRule && !r.Janitor.Armed || r.Kind == RaceRule && verb == Create && r.Status != RuleRunning {
-		return Errorf(WrongState, "Its rule had ended before it was sent, so nothing was done.")
+	switch {
+	case !r.InForce():
+	case r.Kind == JanitorRule && !r.Janitor.Armed:
+	case r.Kind == RaceRule && verb == Create && r.Status != RuleRunning: // the race is over, and only deletes its losers now
+	default:
+		return nil
 	}
-	return nil
+	return Errorf(WrongState, "Its rule had ended before it was sent, so nothing was done.")
 }
 
 // Spent counts a rule's actions within a period before now. They count from their end, so that slow ones cannot bunch up past the budget.

@@ -77,7 +77,10 @@ func ShapeOfType(acceleratorType string) Shape {
 	prefix, size, _ := strings.Cut(acceleratorType, "-")
 	family, known := FindFamily(prefix)
 	cores, err := strconv.Atoi(size)
-	if !known || err != nil || cores < 1 || cores > MaxCores || cores%family.CoresPerChip != 0 {
+	if !known || err != nil {
+		return shape
+	}
+	if cores < 1 || cores > MaxCores || cores%family.CoresPerChip != 0 {
 		return shape
 	}
 	shape.Family, shape.Cores, shape.Chips = family.Name, cores, cores/family.CoresPerChip

@@ -1,8 +1,6 @@
 package fleet
 
-import (
-	"tpuboard/internal/text"
-)
+import "tpuboard/internal/text"
 
 // Tier is how hardware is paid for and how firmly it is held.
 type Tier string

@@ -33,8 +33,8 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 		// One that was first seen within its last hour belongs to a first read.
 		seenBefore := e.Witnessed || ends.Sub(e.StateSince) > endingWarning
 		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Feeds.Stale(e.Name, now) {
-			sentence := "reaches the end of its run time at " + text.UTCText(ends.Truncate(time.Minute))
-			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, sentence)))
+			what := "reaches the end of its run time at " + text.UTCText(ends.Truncate(time.Minute))
+			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, what)))
 		}
 	}
 	for _, status := range snapshot.Feeds.Status(now) {
@@ -47,12 +47,14 @@ func (n *Notifier) watchProject(ctx context.Context, status fleet.ProjectStatus,
 	prefix := "project " + status.Project + " "
 	latest, err := n.Store.LatestOnce(ctx, prefix)
 	a := &fleet.Announcement{Project: status.Project}
-	switch down := strings.HasSuffix(latest, " "+string(fleet.TopicUnreadable)); {
+	down := strings.HasSuffix(latest, " "+string(fleet.TopicUnreadable))
+	failingTooLong := status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval()+status.Slack
+	switch {
 	case err != nil:
 		return err
 	case down && !status.Stale:
 		a.Topic, a.Text = fleet.TopicReadable, status.Project+" can be read again"
-	case !down && status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval()+status.Slack:
+	case !down && failingTooLong:
 		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+n.Guides.AdviseRead(status.Feed()).Title
 	default:
 		return nil

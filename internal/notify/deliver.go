@@ -24,12 +24,12 @@ const (
 )
 
 // couriers lets each webhook have one delivery under way, so that a slow one delays no other.
-type couriers struct {
+type deliveries struct {
 	sync.WaitGroup
 	busy sync.Map
 }
 
-func (c *couriers) start(webhook string, deliver func()) {
+func (c *deliveries) start(webhook string, deliver func()) {
 	if _, busy := c.busy.LoadOrStore(webhook, true); !busy {
 		c.Go(func() {
 			defer c.busy.Delete(webhook)

@@ -52,15 +52,15 @@ func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement)
 const eventsInSummary, longestInSummary = 3, 160
 
 // about sums up a message for whoever later finds it undelivered.
-func about(all []fleet.Announcement) string {
-	var told []string
+func summarise(all []fleet.Announcement) string {
+	var parts []string
 	for _, a := range all[:min(len(all), eventsInSummary)] {
-		told = append(told, shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
+		parts = append(parts, shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
 	}
-	if more := len(all) - len(told); more > 0 {
-		told = append(told, "and "+text.Number(more)+" more")
+	if more := len(all) - len(parts); more > 0 {
+		parts = append(parts, "and "+text.Number(more)+" more")
 	}
-	return strings.Join(told, "; ")
+	return strings.Join(parts, "; ")
 }
 
 // linesPerTopic keeps a storm readable. What is past it is counted, and its owners are still mentioned.
@@ -86,13 +86,13 @@ func slackText(message messageJSON, chatIDs map[string]string) string {
 
 func slackLine(event eventJSON) string {
 	if event.Name.ID == "" {
-		return inert(event.Text)
+		return escapeChat(event.Text)
 	}
-	name := "*" + inert(event.Name.ID) + "*"
+	name := "*" + escapeChat(event.Name.ID) + "*"
 	if event.URL != "" {
-		name = "<" + event.URL + "|" + inert(event.Name.ID) + ">"
+		name = "<" + event.URL + "|" + escapeChat(event.Name.ID) + ">"
 	}
-	return fmt.Sprintf("%s %s (%s, %s)", name, inert(event.Text), inert(event.Name.Project), inert(event.Name.Zone))
+	return fmt.Sprintf("%s %s (%s, %s)", name, escapeChat(event.Text), escapeChat(event.Name.Project), escapeChat(event.Name.Zone))
 }
 
 func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
@@ -105,9 +105,9 @@ func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
 }
 
 // Slack's own escapes stop its mentions and links. The zero-width spaces stop those that chat servers find in plain text.
-var disarm = strings.NewReplacer(
+var chatEscaper = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ",
 	"@", "@\u200b", "://", ":\u200b//", "](", "]\u200b(", ". ", ". ", ".", ".\u200b",
 )
 
-func inert(text string) string { return disarm.Replace(text) }
+func escapeChat(text string) string { return chatEscaper.Replace(text) }

@@ -24,8 +24,8 @@ type Notifier struct {
 
 // Run works at each tick, until ctx ends.
 func (n *Notifier) Run(ctx context.Context, tick time.Duration) {
-	var couriers couriers
-	defer couriers.Wait()
+	var deliveries deliveries
+	defer deliveries.Wait()
 	for {
 		hooks := n.Store.Policy().Webhooks
 		if len(hooks) > 0 {
@@ -34,7 +34,7 @@ func (n *Notifier) Run(ctx context.Context, tick time.Duration) {
 			}
 		}
 		for _, hook := range hooks {
-			couriers.start(hook.Name, func() { n.deliver(ctx, hook) })
+			deliveries.start(hook.Name, func() { n.deliver(ctx, hook) })
 		}
 		select {
 		case <-time.After(tick):
@@ -50,8 +50,8 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
-	now, last, lull := n.Store.Now(), waiting[len(waiting)-1], n.Store.Interval()*3/2
-	if !slices.ContainsFunc(waiting, isTest) && now.Sub(last.Time) < lull && now.Sub(waiting[0].Time) < max(time.Minute, 2*lull) {
+	now, last, quietPeriod := n.Store.Now(), waiting[len(waiting)-1], n.Store.Interval()*3/2
+	if !slices.ContainsFunc(waiting, isTest) && now.Sub(last.Time) < quietPeriod && now.Sub(waiting[0].Time) < max(time.Minute, 2*quietPeriod) {
 		return nil
 	}
 	var messages []fleet.Message
@@ -62,7 +62,7 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 			if len(wanted) == 0 {
 				continue
 			}
-			message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name, About: about(wanted), Test: test}
+			message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name, About: summarise(wanted), Test: test}
 			if message.Body, err = n.body(hook, message.ID, wanted); err != nil {
 				return err
 			}

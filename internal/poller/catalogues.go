@@ -88,7 +88,7 @@ func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fl
 	}
 	// A zone that lists no types is not asked for reservations, unless it had some.
 	if err != nil || len(catalogue.Types) == 0 && len(old.Reservations) == 0 {
-		return p.store.SaveCatalogue(ctx, p.everywhere(project).In(zone), catalogue)
+		return p.store.SaveCatalogue(ctx, p.allZones(project).In(zone), catalogue)
 	}
 	catalogue.ReservationsReadAt = p.store.Now()
 	catalogue.Reservations, err = p.reader.Reservations(ctx, project, zone)
@@ -100,5 +100,5 @@ func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fl
 		p.log.Warn("cannot list reservations", "project", project, "zone", zone, "error", err)
 		err = nil
 	}
-	return cmp.Or(p.store.SaveCatalogue(ctx, p.everywhere(project).In(zone), catalogue), err)
+	return cmp.Or(p.store.SaveCatalogue(ctx, p.allZones(project).In(zone), catalogue), err)
 }

@@ -52,8 +52,8 @@ func (p *Poller) fallBack(ctx context.Context, project string, failure *fleet.Er
 		return store.Reading{}, false
 	}
 	// The zone may have answered only because an outage has just ended.
-	limited, cancel := context.WithTimeout(ctx, p.patience(p.store.Feeds().Of(p.everywhere(project)).ReadTime))
-	reading := p.read(limited, p.everywhere(project))
+	limited, cancel := context.WithTimeout(ctx, p.callTimeout(p.store.Feeds().Of(p.allZones(project)).ReadTime))
+	reading := p.read(limited, p.allZones(project))
 	cancel()
 	for reading.Error != nil && ctx.Err() == nil {
 		p.log.Info("reading zone by zone", "project", project, "because", failure.Message)
@@ -64,7 +64,7 @@ func (p *Poller) fallBack(ctx context.Context, project string, failure *fleet.Er
 
 func (p *Poller) zonesOf(ctx context.Context, project string) ([]string, error) {
 	zones, err := p.reader.Zones(ctx, project)
-	zones = slices.AppendSeq(zones, maps.Keys(p.store.OccupiedZones(p.everywhere(project))))
+	zones = slices.AppendSeq(zones, maps.Keys(p.store.OccupiedZones(p.allZones(project))))
 	slices.Sort(zones)
 	return slices.Compact(zones), err
 }
@@ -83,7 +83,7 @@ func (p *Poller) someZoneAnswers(ctx context.Context, project string, zones []st
 	for range zonesSampled {
 		tries.Go(func() {
 			for zone := range untried {
-				failure := p.tryZone(ctx, p.everywhere(project).In(zone))
+				failure := p.tryZone(ctx, p.allZones(project).In(zone))
 				if failure == nil {
 					answered.Store(true)
 					stop()
@@ -113,7 +113,7 @@ func (p *Poller) tryZone(ctx context.Context, at fleet.Place) *fleet.Error {
 func (p *Poller) awaitWildcard(ctx context.Context, last store.Reading, zones []string) (store.Reading, []string) {
 	interval, zonesListed := p.store.Interval(), time.Now()
 	for tries := 0; sleep(ctx, wildcardRetry(interval, last.Error, tries), nil); tries++ {
-		last = p.read(ctx, p.everywhere(last.Project))
+		last = p.read(ctx, p.allZones(last.Project))
 		if last.Error == nil {
 			break
 		}

@@ -44,8 +44,8 @@ func (p *Poller) Run(ctx context.Context) {
 // Refresh asks for an early read of whatever covers the zone. Requests that arrive during a read merge into one more.
 // A zone that was read rarely, being empty, is read often from now on.
 func (p *Poller) Refresh(project, zone string) {
-	p.markUsed(p.everywhere(project).In(zone))
-	for _, at := range []fleet.Place{p.everywhere(project).In(zone), p.everywhere(project)} {
+	p.markUsed(p.allZones(project).In(zone))
+	for _, at := range []fleet.Place{p.allZones(project).In(zone), p.allZones(project)} {
 		select {
 		case p.waker(at) <- struct{}{}:
 		default:

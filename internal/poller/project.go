@@ -7,7 +7,7 @@ import (
 	"tpuboard/store"
 )
 
-func (p *Poller) everywhere(project string) fleet.Place {
+func (p *Poller) allZones(project string) fleet.Place {
 	return fleet.Place{Source: p.source, Project: project, Zone: fleet.AllZones}
 }
 
@@ -16,12 +16,12 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 		p.watchZones(ctx, project, zones, func() { <-ctx.Done() })
 		return
 	}
-	for schedule := p.scheduleOf(p.everywhere(project)); ; {
-		reading := p.read(ctx, p.everywhere(project))
+	for schedule := p.scheduleOf(p.allZones(project)); ; {
+		reading := p.read(ctx, p.allZones(project))
 		// A refusal may only mean that Google has no wildcard, so it is held back until the zones have been tried.
 		refused := isRefusal(reading.Error)
 		if !refused {
-			p.report(ctx, reading, schedule.failures)
+			p.saveReading(ctx, reading, schedule.failures)
 		}
 		if worthTryingZones(reading.Error, schedule.failures) {
 			recovered, ok := p.fallBack(ctx, project, reading.Error)
@@ -29,17 +29,17 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 				reading = recovered
 			}
 			if ok || refused {
-				p.report(ctx, reading, schedule.failures)
+				p.saveReading(ctx, reading, schedule.failures)
 			}
 		}
-		if !schedule.rest(ctx, reading.Error) {
+		if !schedule.waitForNext(ctx, reading.Error) {
 			return
 		}
 	}
 }
 
-// report stores how a read ended, and logs only its turns for the worse and the better.
-func (p *Poller) report(ctx context.Context, reading store.Reading, earlierFailures int) {
+// saveReading stores how a read ended, and logs only its turns for the worse and the better.
+func (p *Poller) saveReading(ctx context.Context, reading store.Reading, earlierFailures int) {
 	if ctx.Err() != nil {
 		return
 	}

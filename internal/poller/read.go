@@ -20,7 +20,7 @@ import (
 func (p *Poller) ReadOnce(ctx context.Context) error {
 	var reads errgroup.Group
 	for _, project := range p.store.Scope().Projects {
-		reads.Go(func() error { return p.store.SaveReading(ctx, p.read(ctx, p.everywhere(project))) })
+		reads.Go(func() error { return p.store.SaveReading(ctx, p.read(ctx, p.allZones(project))) })
 	}
 	return reads.Wait()
 }
@@ -35,27 +35,27 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 	}
 	reads.Wait()
 
-	var doubtful []fleet.Name
+	var toConfirm []fleet.Name
 	for _, list := range lists {
 		if list.err == nil {
 			var names []fleet.Name
 			names, list.err = list.Finish(ctx)
-			doubtful = append(doubtful, names...)
+			toConfirm = append(toConfirm, names...)
 		}
-		reading.Error = cmp.Or(reading.Error, p.shown(ctx, list.err))
+		reading.Error = cmp.Or(reading.Error, p.safeError(ctx, list.err))
 		reading.Simulated = reading.Simulated || list.simulated
 		for _, zone := range p.zonesNamed(at, list.unreachable) {
 			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Subkind: fleet.ZoneUnreachable, Upstream: true,
 				Message: "Google listed " + zone + " as unreachable."}
 		}
 	}
-	doubtful = slices.DeleteFunc(doubtful, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
-	maps.Copy(reading.FailedZones, p.settle(ctx, doubtful, p.patience(p.store.Now().Sub(reading.Began))))
+	toConfirm = slices.DeleteFunc(toConfirm, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
+	maps.Copy(reading.FailedZones, p.confirm(ctx, toConfirm, p.callTimeout(p.store.Now().Sub(reading.Began))))
 	return reading
 }
 
-// shown is a read's failure as people see it. An unexpected one is only logged.
-func (p *Poller) shown(ctx context.Context, err error) *fleet.Error {
+// safeError is a read's failure as people see it. An unexpected one is only logged.
+func (p *Poller) safeError(ctx context.Context, err error) *fleet.Error {
 	if _, safe := errors.AsType[store.WriteError](err); safe || !fleet.IsFault(err) || ctx.Err() != nil {
 		return fleet.AsError(err)
 	}
@@ -100,18 +100,18 @@ func (p *Poller) zonesNamed(at fleet.Place, locations []string) []string {
 }
 
 const (
-	getsPerZone = 8
-	minPatience = 2 * time.Second
+	getsPerZone    = 8
+	minCallTimeout = 2 * time.Second
 )
 
-// patience is how long to wait for a call that holds up others, when lists take the given time.
-func (p *Poller) patience(readTime time.Duration) time.Duration {
-	return max(p.store.Interval(), minPatience) + readTime
+// callTimeout is how long to wait for a call that holds up others, when lists take the given time.
+func (p *Poller) callTimeout(readTime time.Duration) time.Duration {
+	return max(p.store.Interval(), minCallTimeout) + readTime
 }
 
 // settle asks for each name on its own, and returns the zones in which it could not.
 // It stops at the limit, so that a hanging zone cannot turn the others stale; what is left waits for the next read.
-func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Duration) map[string]*fleet.Error {
+func (p *Poller) confirm(ctx context.Context, names []fleet.Name, limit time.Duration) map[string]*fleet.Error {
 	byZone := map[string][]fleet.Name{}
 	for _, name := range names {
 		byZone[name.Zone] = append(byZone[name.Zone], name)
@@ -126,12 +126,12 @@ func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Dura
 			var gets errgroup.Group
 			gets.SetLimit(getsPerZone)
 			for _, name := range names {
-				gets.Go(func() error { return p.settleOne(ctx, limited, name) })
+				gets.Go(func() error { return p.confirmOne(ctx, limited, name) })
 			}
 			if err := gets.Wait(); err != nil {
 				mu.Lock()
 				defer mu.Unlock()
-				failed[zone] = p.shown(ctx, err)
+				failed[zone] = p.safeError(ctx, err)
 			}
 		})
 	}
@@ -139,7 +139,7 @@ func (p *Poller) settle(ctx context.Context, names []fleet.Name, limit time.Dura
 	return failed
 }
 
-func (p *Poller) settleOne(ctx, limited context.Context, name fleet.Name) error {
+func (p *Poller) confirmOne(ctx, limited context.Context, name fleet.Name) error {
 	began := p.store.Mark()
 	found, err := p.reader.Get(limited, name)
 	switch {

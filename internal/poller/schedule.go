@@ -26,31 +26,31 @@ func (p *Poller) scheduleOf(at fleet.Place) *schedule {
 	return &schedule{interval: interval, wake: p.waker(at), early: rate.NewLimiter(rate.Every(interval), 5), began: time.Now()}
 }
 
-// rest waits for the next turn after a read that ended with the given failure, or none. It reports false when ctx has ended.
-func (r *schedule) rest(ctx context.Context, failure *fleet.Error) bool {
-	next, wake := r.began.Add(r.interval), r.wake
+// waitForNext waits for the next turn after a read that ended with the given failure, or none. It reports false when ctx has ended.
+func (s *schedule) waitForNext(ctx context.Context, failure *fleet.Error) bool {
+	next, wake := s.began.Add(s.interval), s.wake
 	if failure == nil {
-		r.failures = 0
+		s.failures = 0
 	} else {
-		r.failures++
-		next = time.Now().Add(retryWait(r.interval, r.failures))
+		s.failures++
+		next = time.Now().Add(retryWait(s.interval, s.failures))
 	}
-	if r.early.Tokens() < 1 || failure != nil && failure.Kind == fleet.RateLimit {
+	if s.early.Tokens() < 1 || failure != nil && failure.Kind == fleet.RateLimit {
 		wake = nil
 	}
 	// The first pause keeps a list that is slower than the interval from being read without a break.
-	alive := sleep(ctx, min(r.interval/10, 250*time.Millisecond), nil) && sleep(ctx, time.Until(next), wake)
-	r.began = time.Now()
-	if r.began.Before(next) {
-		r.early.Allow()
+	alive := sleep(ctx, min(s.interval/10, 250*time.Millisecond), nil) && sleep(ctx, time.Until(next), wake)
+	s.began = time.Now()
+	if s.began.Before(next) {
+		s.early.Allow()
 	}
 	return alive
 }
 
 // idle waits for a long time, unless a refresh is asked for.
-func (r *schedule) idle(ctx context.Context, d time.Duration) {
-	sleep(ctx, d, r.wake)
-	r.began, r.failures = time.Now(), 0
+func (s *schedule) idle(ctx context.Context, d time.Duration) {
+	sleep(ctx, d, s.wake)
+	s.began, s.failures = time.Now(), 0
 }
 
 const maxBackoffIntervals = 6

@@ -16,19 +16,19 @@ const (
 	idleIntervals = 30
 	// idleAfter is how long a zone must have been empty and unused, since what was deleted is often created again.
 	idleAfter = 10 * time.Minute
-	// minAwake zones are read at every poll even if they are empty, which tells an outage from one bad zone.
-	minAwake = 2
+	// minActiveZones zones are read at every poll even if they are empty, which tells an outage from one bad zone.
+	minActiveZones = 2
 )
 
 // watchZones runs a loop for each zone until wait returns.
 func (p *Poller) watchZones(ctx context.Context, project string, zones []string, wait func()) {
-	if err := p.store.SplitFeeds(ctx, p.everywhere(project), zones); err != nil && ctx.Err() == nil {
+	if err := p.store.SplitFeeds(ctx, p.allZones(project), zones); err != nil && ctx.Err() == nil {
 		p.log.Error("cannot write to the database", "error", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var loops sync.WaitGroup
 	for _, zone := range zones {
-		loops.Go(func() { p.watchZone(ctx, p.everywhere(project).In(zone)) })
+		loops.Go(func() { p.watchZone(ctx, p.allZones(project).In(zone)) })
 	}
 	wait()
 	stop()
@@ -41,13 +41,13 @@ func (p *Poller) watchZone(ctx context.Context, at fleet.Place) {
 		switch {
 		case p.dropIfBarred(ctx, reading):
 			schedule.idle(ctx, pause)
-		case p.reportZone(ctx, reading, schedule.failures, pause):
+		case p.saveZoneReading(ctx, reading, schedule.failures, pause):
 			schedule.idle(ctx, pause)
 			if err := p.store.EndIdle(ctx, at); err != nil && ctx.Err() == nil {
 				p.log.Error("cannot write to the database", "error", err)
 			}
 		default:
-			schedule.rest(ctx, reading.Error)
+			schedule.waitForNext(ctx, reading.Error)
 		}
 	}
 }
@@ -58,15 +58,15 @@ func (p *Poller) idlePause() time.Duration {
 	return longest - rand.N(longest/4+1)
 }
 
-// reportZone stores how a read ended, and reports whether the zone is to go unread for the pause.
-func (p *Poller) reportZone(ctx context.Context, reading store.Reading, earlierFailures int, pause time.Duration) (idle bool) {
+// saveZoneReading stores how a read ended, and reports whether the zone is to go unread for the pause.
+func (p *Poller) saveZoneReading(ctx context.Context, reading store.Reading, earlierFailures int, pause time.Duration) (idle bool) {
 	p.idling.Lock()
 	defer p.idling.Unlock()
 	at := reading.Place
-	if p.unused(at) && reading.Error == nil && len(reading.FailedZones) == 0 && p.othersAwake(at) >= minAwake {
+	if p.unused(at) && reading.Error == nil && len(reading.FailedZones) == 0 && p.otherActiveZones(at) >= minActiveZones {
 		reading.IdleUntil = p.store.Now().Add(pause)
 	}
-	p.report(ctx, reading, earlierFailures)
+	p.saveReading(ctx, reading, earlierFailures)
 	return !reading.IdleUntil.IsZero()
 }
 
@@ -89,15 +89,15 @@ func (p *Poller) markUsed(at fleet.Place) {
 	p.lastUsed[at] = p.store.Now()
 }
 
-// othersAwake counts the project's other zones that are read at every poll, and answer.
-func (p *Poller) othersAwake(at fleet.Place) (awake int) {
+// otherActiveZones counts the project's other zones that are read at every poll, and answer.
+func (p *Poller) otherActiveZones(at fleet.Place) (active int) {
 	feeds := p.store.Feeds().Only(p.source)
 	for _, feed := range feeds.ByProject[at.Project] {
 		if feed.Zone != at.Zone && !feed.Idle() && !feeds.IsStale(feed, p.store.Now()) {
-			awake++
+			active++
 		}
 	}
-	return awake
+	return active
 }
 
 // dropIfBarred keeps quiet about a zone that nobody named, that holds nothing, and that the project may not use.
@@ -106,6 +106,6 @@ func (p *Poller) dropIfBarred(ctx context.Context, reading store.Reading) bool {
 		len(p.store.Scope().Zones) > 0 || p.store.OccupiedZones(reading.Place)[reading.Zone] {
 		return false
 	}
-	others := slices.ContainsFunc(p.store.Feeds().Only(p.source).ByProject[reading.Project], func(s fleet.Feed) bool { return s.Zone != reading.Zone })
+	others := slices.ContainsFunc(p.store.Feeds().Only(p.source).ByProject[reading.Project], func(feed fleet.Feed) bool { return feed.Zone != reading.Zone })
 	return others && p.store.ForgetFeed(ctx, reading.Place) == nil
 }

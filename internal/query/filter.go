@@ -42,16 +42,16 @@ func ParseFilter(values url.Values, me string) (Filter, error) {
 		}
 		return cleaned
 	}
-	asState := func(sentence string) string {
-		return strings.ToUpper(strings.ReplaceAll(text.Keyword(sentence), "-", "_"))
+	asState := func(word string) string {
+		return strings.ToUpper(strings.ReplaceAll(text.Keyword(word), "-", "_"))
 	}
 	f := Filter{
 		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
 		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", text.Keyword), Health: text.Keyword(values.Get("health")),
 	}
-	for sentence := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
-		_, err := netip.ParseAddr(sentence)
-		f.terms = append(f.terms, searchTerm{text: sentence, wholeIP: err == nil, dotted: strings.Contains(sentence, "."), state: strings.ToUpper(sentence)})
+	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
+		_, err := netip.ParseAddr(word)
+		f.terms = append(f.terms, searchTerm{text: word, wholeIP: err == nil, dotted: strings.Contains(word, "."), state: strings.ToUpper(word)})
 	}
 	if mine := text.Keyword(values.Get("mine")); mine != "" && mine != "false" && mine != "0" {
 		f.Mine = []string{me}
@@ -110,9 +110,7 @@ func (f Filter) matchesSearch(e *fleet.Entry) bool {
 
 func (t searchTerm) finds(e *fleet.Entry) bool {
 	// Without a dot it is no address, or a search for "10" would find every node.
-	if t.dotted && slices.ContainsFunc(e.Node.Workers, func(w fleet.Worker) bool {
-		return t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) || w.OtherIPs != "" && slices.ContainsFunc(strings.Fields(w.OtherIPs), t.findsAddress)
-	}) {
+	if t.dotted && slices.ContainsFunc(e.Node.Workers, t.findsWorker) {
 		return true
 	}
 	if strings.Contains(e.SearchText(), t.text) || strings.Contains(e.OwnedBy, t.text) {
@@ -129,6 +127,13 @@ func (t searchTerm) finds(e *fleet.Entry) bool {
 func (t searchTerm) findsState(word string) bool {
 	first, _, _ := strings.Cut(word, "_")
 	return t.state == word || t.state == first
+}
+
+func (t searchTerm) findsWorker(w fleet.Worker) bool {
+	if t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) {
+		return true
+	}
+	return w.OtherIPs != "" && slices.ContainsFunc(strings.Fields(w.OtherIPs), t.findsAddress)
 }
 
 func (t searchTerm) findsAddress(address string) bool {

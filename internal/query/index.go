@@ -83,28 +83,28 @@ func (p positions) all() iter.Seq[int] {
 // index lets a page filter a collection without touching each entry, so that its time hardly grows with the fleet.
 type index struct {
 	entries []*fleet.Entry
-	with    [facets]map[string]positions
-	// suspects are the only entries that can be in trouble, now or as time passes.
-	suspects []int
+	byValue [facets]map[string]positions
+	// mayBeTroubled are the only entries that can be in trouble, now or as time passes.
+	mayBeTroubled []int
 }
 
 func newIndex(entries []*fleet.Entry) *index {
 	x := &index{entries: entries}
 	for f := range facets {
-		x.with[f] = map[string]positions{}
+		x.byValue[f] = map[string]positions{}
 	}
 	for i, e := range entries {
 		for f := range facets {
 			value := f.of(e)
-			set := x.with[f][value]
+			set := x.byValue[f][value]
 			if set == nil {
 				set = noPositions(len(entries))
-				x.with[f][value] = set
+				x.byValue[f][value] = set
 			}
 			set.add(i)
 		}
 		if !e.Calm {
-			x.suspects = append(x.suspects, i)
+			x.mayBeTroubled = append(x.mayBeTroubled, i)
 		}
 	}
 	return x
@@ -112,7 +112,7 @@ func newIndex(entries []*fleet.Entry) *index {
 
 func (x *index) matching(f Filter, feeds fleet.Feeds, now time.Time) positions {
 	matches := noPositions(len(x.entries))
-	for _, set := range x.with[ByProject] {
+	for _, set := range x.byValue[ByProject] {
 		for i, word := range set {
 			matches[i] |= word
 		}
@@ -120,7 +120,7 @@ func (x *index) matching(f Filter, feeds fleet.Feeds, now time.Time) positions {
 	for _, c := range f.conditions() {
 		met := noPositions(len(x.entries))
 		for _, facet := range c.facets {
-			for value, set := range x.with[facet] {
+			for value, set := range x.byValue[facet] {
 				if fleet.Allows(c.wanted, value) {
 					for i, word := range set {
 						met[i] |= word
@@ -153,7 +153,7 @@ func (f Filter) Select(entries []*fleet.Entry, feeds fleet.Feeds, now time.Time)
 // States lists those that occur, from running to gone.
 func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
 	x := s.indexOf(collection)
-	for word, set := range x.with[ByState] {
+	for word, set := range x.byValue[ByState] {
 		for i := range set.all() {
 			if word != "" {
 				states = append(states, x.entries[i].State)
@@ -167,7 +167,7 @@ func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
 
 // Values lists what occurs of a facet, in natural order.
 func (s *Snapshot) Values(collection fleet.Collection, facet Facet) []string {
-	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(s.indexOf(collection).with[facet]), text.CompareNatural), func(value string) bool { return value == "" })
+	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(s.indexOf(collection).byValue[facet]), text.CompareNatural), func(value string) bool { return value == "" })
 }
 
 // Table returns, in a new slice, what matches a filter. The empty order, or one that is not known, puts trouble first.
@@ -176,7 +176,7 @@ func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now
 	matches := x.matching(f, s.Feeds, now)
 	rows, compare := make([]*fleet.Entry, 0, matches.count()), order.comparison(now)
 	if compare == nil {
-		for _, i := range x.suspects {
+		for _, i := range x.mayBeTroubled {
 			if matches.has(i) && x.entries[i].Health(now).Level >= fleet.Notice {
 				rows = append(rows, x.entries[i])
 				matches.remove(i)

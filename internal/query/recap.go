@@ -28,22 +28,23 @@ func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
 // Recap takes the events in which something stopped running, oldest first.
 func (s *Snapshot) Recap(since time.Time, endings []fleet.Event) Recap {
 	var names []fleet.Name
-	times, taken := map[fleet.Name]int{}, map[fleet.Name]bool{}
+	times, unintended := map[fleet.Name]int{}, map[fleet.Name]bool{}
 	for _, event := range endings {
 		if event.Origin == fleet.FromDashboard {
 			continue
 		}
-		if times[event.Name]++; times[event.Name] == 1 {
+		times[event.Name]++
+		if times[event.Name] == 1 {
 			names = append(names, event.Name)
 		}
-		taken[event.Name] = taken[event.Name] || event.Origin == fleet.FromGoogle || !event.Witnessed
+		unintended[event.Name] = unintended[event.Name] || event.Origin == fleet.FromGoogle || !event.Witnessed
 	}
 	recap := Recap{Since: since}
 	for _, name := range names {
 		switch loss := (Loss{Name: name, Times: times[name], Now: s.Find(name)}); {
 		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
 			recap.Back = append(recap.Back, loss)
-		case loss.Now != nil || taken[name]: // what was seen to be deleted on purpose is not missed
+		case loss.Now != nil || unintended[name]: // what was seen to be deleted on purpose is not missed
 			recap.Down = append(recap.Down, loss)
 		}
 	}

@@ -36,13 +36,13 @@ func NewSnapshot(resources []*fleet.Resource, unfinished []*fleet.Action, acknow
 		s.byName[resource.Name] = entry
 		s.All[i] = entry
 	}
-	for _, node := range s.All {
-		if node.Standalone() {
+	for _, member := range s.All {
+		if member.Standalone() {
 			continue
 		}
-		node.Parent = s.byName[node.PartOf]
-		if node.Parent != nil {
-			node.Parent.Nodes, node.OwnedBy = append(node.Parent.Nodes, node), node.Parent.OwnedBy
+		member.Parent = s.byName[member.PartOf]
+		if member.Parent != nil {
+			member.Parent.Nodes, member.OwnedBy = append(member.Parent.Nodes, member), member.Parent.OwnedBy
 		}
 	}
 	for i := range entries {

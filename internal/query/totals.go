@@ -24,8 +24,11 @@ func (t *Tally) count(e *fleet.Entry) {
 }
 
 func (t *Tally) add(other Tally, stale bool) {
-	t.Requests, t.LoneNodes, t.Unsized = t.Requests+other.Requests, t.LoneNodes+other.LoneNodes, t.Unsized+other.Unsized
-	t.Chips, t.Cores = t.Chips+other.Chips, t.Cores+other.Cores
+	t.Requests += other.Requests
+	t.LoneNodes += other.LoneNodes
+	t.Unsized += other.Unsized
+	t.Chips += other.Chips
+	t.Cores += other.Cores
 	t.Stale += fleet.CountTrue(stale) * (other.Requests + other.LoneNodes)
 }
 
@@ -55,7 +58,9 @@ func (s *Snapshot) gatherPlaces() (places []ZoneGroup) {
 		key := e.Name.Place()
 		i, known := at[key]
 		if !known {
-			i, at[key], places = len(places), len(places), append(places, ZoneGroup{Place: key})
+			i = len(places)
+			at[key] = i
+			places = append(places, ZoneGroup{Place: key})
 		}
 		if e.Parent == nil {
 			places[i].Roots = append(places[i].Roots, e)
@@ -98,7 +103,7 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 	slices.Sort(t.DeadZones)
 	for _, collection := range fleet.Collections() {
 		x := s.indexOf(collection)
-		for _, i := range x.suspects {
+		for _, i := range x.mayBeTroubled {
 			e := x.entries[i]
 			level := e.Health(now).Level
 			t.UnhealthyNodes += fleet.CountTrue(e.Name.HasWorkers() && level == fleet.Alarm)

@@ -54,7 +54,8 @@ const Day = 24 * time.Hour
 
 // Span rounds a duration down to its two largest units. static/app.js ticks with the same rule.
 func Span(d time.Duration) string {
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", d/time.Second)
 	case d < time.Hour:

@@ -107,14 +107,14 @@ func dropEmpty[T any](part **T) {
 	}
 }
 
-func respellTime(typed *string) {
-	if t := text.ReadTime(*typed); !t.IsZero() {
-		*typed = text.GoogleTime(t)
+func respellTime(field *string) {
+	if t := text.ReadTime(*field); !t.IsZero() {
+		*field = text.GoogleTime(t)
 	}
 }
 
-func respellDuration(typed *string) {
-	if d := text.ReadDuration(*typed); d != 0 {
-		*typed = text.GoogleDuration(d)
+func respellDuration(field *string) {
+	if d := text.ReadDuration(*field); d != 0 {
+		*field = text.GoogleDuration(d)
 	}
 }

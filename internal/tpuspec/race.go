@@ -15,8 +15,8 @@ import (
 // raceProblems lists what keeps one spec from being queued in several zones.
 func raceProblems(spec *Spec, zones []string) (p fleet.Problems) {
 	oneRegion := !slices.ContainsFunc(zones, func(zone string) bool { return fleet.Region(zone) != fleet.Region(zones[0]) })
-	refuse := func(bound bool, field fleet.Field, what, place string) {
-		if bound && p.Of(field) == "" {
+	refuse := func(tied bool, field fleet.Field, what, place string) {
+		if tied && p.Of(field) == "" {
 			p.Addf(field, "%s belongs to one %s, so it cannot hold in every zone of the race.", what, place)
 		}
 	}

@@ -88,8 +88,8 @@ func (p *checker) checkNodeSpec(nodeSpec *tpu.NodeSpec, siblings int) {
 func (p *checker) checkTier(spec *Spec, now time.Time) {
 	model := spec.ProvisioningModel
 	spot := spec.Spot != nil || model == "SPOT"
-	firm := spec.Guaranteed != nil || spec.ReservationName != "" || model == "RESERVATION_BOUND"
-	if fleet.CountTrue(spot, firm, spec.BestEffort != nil, model == "FLEX_START") > 1 || spot && model == "STANDARD" {
+	reservedOrGuaranteed := spec.Guaranteed != nil || spec.ReservationName != "" || model == "RESERVATION_BOUND"
+	if fleet.CountTrue(spot, reservedOrGuaranteed, spec.BestEffort != nil, model == "FLEX_START") > 1 || spot && model == "STANDARD" {
 		p.Addf(fleet.FieldTier, "The spec asks for more than one tier.")
 	} else if TierOf(spec, V2Alpha1) == fleet.UnknownTier {
 		p.Addf(fleet.FieldTier, "The provisioning model is STANDARD, SPOT, RESERVATION_BOUND or FLEX_START.")
@@ -154,8 +154,8 @@ func (p *checker) checkDuration(field fleet.Field, text string) {
 	}
 }
 
-func (p *checker) checkTime(field fleet.Field, typed string) {
-	if typed != "" && text.ReadTime(typed).IsZero() {
-		p.Addf(field, "In a spec a time is written as 2031-05-02T17:00:00Z, not %q.", typed)
+func (p *checker) checkTime(field fleet.Field, value string) {
+	if value != "" && text.ReadTime(value).IsZero() {
+		p.Addf(field, "In a spec a time is written as 2031-05-02T17:00:00Z, not %q.", value)
 	}
 }

@@ -6,41 +6,41 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// reviewRequests works out, after a good read, what only a request and its nodes together can tell.
-func (t *tx) reviewRequests(ctx context.Context, reading Reading) error {
+// reviewMembers works out, after a good read, what only a request and its nodes together can tell.
+func (t *tx) reviewMembers(ctx context.Context, reading Reading) error {
 	if reading.Error != nil {
 		return nil
 	}
-	var requests []*liveRow
-	nodes := map[fleet.Name][]*liveRow{}
+	var parents []*liveRow
+	members := map[fleet.Name][]*liveRow{}
 	for name, row := range t.store.mirror.rows {
 		switch {
 		case !reading.Holds(name), reading.FailedZones[name.Zone] != nil:
 		case !row.Standalone():
-			nodes[row.Root()] = append(nodes[row.Root()], row)
+			members[row.Root()] = append(members[row.Root()], row)
 		case !name.HasWorkers() && (row.State.Stage == fleet.Up || len(row.Labels) == 0):
-			requests = append(requests, row)
+			parents = append(parents, row)
 		}
 	}
-	for _, request := range requests {
-		if err := t.reviewRequest(ctx, request, nodes[request.Name]); err != nil {
+	for _, parent := range parents {
+		if err := t.reviewParent(ctx, parent, members[parent.Name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *tx) reviewRequest(ctx context.Context, old *liveRow, nodes []*liveRow) error {
+func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow) error {
 	r := *old.Resource
 	var states []fleet.State
-	for _, node := range nodes {
-		if !node.CreateTime.IsZero() && node.CreateTime.Before(r.CreateTime) {
+	for _, member := range members {
+		if !member.CreateTime.IsZero() && member.CreateTime.Before(r.CreateTime) {
 			continue // it is left over from an earlier request of this name
 		}
-		states = append(states, node.State)
+		states = append(states, member.State)
 		// A node keeps the labels that Google stops returning for its request.
 		if len(r.Labels) == 0 && r.SpecOrigin() == fleet.SpecLate {
-			r.Labels = node.Labels
+			r.Labels = member.Labels
 		}
 	}
 	if r.State.Stage == fleet.Up {
