@@ -50,7 +50,8 @@ func (s Service) Advise(e *fleet.Error, project, role string) fleet.Advice {
 
 const loginCommand = "gcloud auth application-default login"
 
-// adviseDisabled names the project that Google names, which with a quota project is not the one that was read.
+// adviseDisabled advises enabling the API in the project that Google's error names. With
+// a quota project, that is not the project being read.
 func (s Service) adviseDisabled(e *fleet.Error, project string) fleet.Advice {
 	advice := fleet.Advice{Title: "The " + s.Title + " is not enabled", Next: "Enable it in this project. That takes a few minutes to apply."}
 	if e.Subject != project && fleet.ValidProject(e.Subject) {

@@ -65,8 +65,8 @@ func (e Evidence) Because(reason string) bool { return slices.Contains(e.reasons
 // Classifier knows one API's own error texts. For a text that it does not know, it returns no kind.
 type Classifier func(Evidence) (kind fleet.Kind, subkind fleet.Subkind, subject string)
 
-// Classify sorts a status from a reply, an operation or a failed resource. Codes alone
-// do not do: 8 covers quota, stockouts and rate limits, and 7 a disabled API too.
+// Classify turns a status from a reply, an operation or a failed resource into a fleet.Error. The code alone is not enough: 8 covers
+// quota, stockouts and rate limits, and 7 covers a disabled API as well as a missing permission.
 func Classify(status Status, classifier Classifier) *fleet.Error {
 	details := readDetails(status.Details)
 	evidence := Evidence{Message: status.Message, reasons: details.reasons}
@@ -145,7 +145,7 @@ type violation struct {
 
 type statusDetails struct {
 	lines    []string // one for each detail
-	reasons  []string // and types
+	reasons  []string // each detail's reason and its type
 	consumer string   // the project that Google counted the call against
 }
 

@@ -58,7 +58,7 @@ type Reply struct {
 	Simulated bool
 }
 
-// Call sends one request. Its reply comes back from Send.
+// Call makes one HTTP request. Pass it to Caller.Send to get the reply.
 type Call func(context.Context) error
 
 // generatedCall is any call that the generated clients build.

@@ -18,8 +18,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// credentials signs calls with Application Default Credentials. It looks them up again
-// after a rejection, so that signing in on the server mends it without a restart.
+// credentials signs calls with Application Default Credentials. It looks them up again after a
+// rejection, so that signing in on the server takes effect without a restart.
 type credentials struct {
 	next http.RoundTripper
 

@@ -52,7 +52,7 @@ func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 	return failure
 }
 
-// nonAPIReply is an error page from something between us and the API. Its body is not ours to show.
+// nonAPIReply classifies an error page from a proxy or the like. Its body could hold anything, so it is not shown.
 func (c *Caller) nonAPIReply(httpStatus int) *fleet.Error {
 	kind := fleet.Other
 	switch {

@@ -5,7 +5,7 @@ import (
 	"errors"
 )
 
-// pageSize asks for as much as Google will give. It clamps what is too large.
+// pageSize is large on purpose. Google lowers it to its own maximum.
 const pageSize = 1000
 
 type listCall[Self, Result any] interface {

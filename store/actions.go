@@ -85,7 +85,8 @@ func (s *Store) FinishAction(ctx context.Context, id string, plan fleet.Plan, st
 	return s.changeUnfinished(ctx, id, `plan = ?, status = ?, error = ?, finished_at = ?`, asJSON(&plan), status, asJSON(&failure), at(s.Now()))
 }
 
-// AbandonAction ends an action where it stands. Whether it was sent is decided in the same statement, so the status cannot lie.
+// AbandonAction ends an action as failed if nothing was sent, and otherwise as unknown. One
+// statement decides and writes that, so no call can be sent in between.
 func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) error {
 	return s.changeUnfinished(ctx, id, `status = iif(status = 'pending', 'failed', 'unknown'), error = ?, finished_at = ?`, asJSON(&why), at(s.Now()))
 }
@@ -136,13 +137,13 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
 }
 
-// Creator is the action that made a request, or ErrNotFound for one that was made elsewhere.
+// Creator is the action that made a resource, or ErrNotFound for one that was made elsewhere.
 func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
 	return findOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
 }
 
-// FailedActions are the accepted actions that have ended badly since a time, and that no later action on the same name has followed.
-// A rule's count only when they have left a request deleted.
+// FailedActions are the accepted actions that have ended badly since a time, and that no later action on the same name has
+// followed. A rule's action is included only if it is a requeue that deleted its target.
 func (s *Store) FailedActions(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActions+`a
 		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`

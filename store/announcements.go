@@ -7,7 +7,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// announce shares a transaction with its cause. With no webhook it keeps nothing, so that a new one is not told old news.
+// announce stores an announcement in the same transaction as its cause. With no webhook it stores
+// nothing, so that one added later gets no old announcements.
 func (t *tx) announce(ctx context.Context, onceKey string, a *fleet.Announcement) error {
 	if a == nil || len(t.store.Policy().Webhooks) == 0 {
 		return nil
@@ -23,7 +24,7 @@ func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
 	return t.announce(ctx, "", action.Announcement(target))
 }
 
-// Announce stores an announcement, unless one has been stored under the same once. An empty once always stores it.
+// Announce stores an announcement, unless one has been stored under the same onceKey. With an empty key it always stores it.
 func (s *Store) Announce(ctx context.Context, onceKey string, a *fleet.Announcement) error {
 	if known, err := queryValue(ctx, s.reader, scanValue[bool], `SELECT true FROM announcements WHERE once = ?`, onceKey); known || err != nil {
 		return err
@@ -31,7 +32,7 @@ func (s *Store) Announce(ctx context.Context, onceKey string, a *fleet.Announcem
 	return s.write(ctx, func(t *tx) error { return t.announce(ctx, onceKey, a) })
 }
 
-// LatestOnce returns the newest once that starts with a prefix.
+// LatestOnce returns the newest onceKey that starts with a prefix.
 func (s *Store) LatestOnce(ctx context.Context, prefix string) (string, error) {
 	return queryValue(ctx, s.reader, scanValue[string], `SELECT once FROM announcements WHERE once BETWEEN ?1 AND ?1 || '~' ORDER BY +key DESC`, prefix)
 }

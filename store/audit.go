@@ -11,7 +11,8 @@ func (s *Store) AddAuditEntry(ctx context.Context, entry fleet.AuditEntry) error
 	return s.write(ctx, func(t *tx) error { return t.addAuditEntry(ctx, entry) })
 }
 
-// addAuditEntry shares a transaction with the change that it records, so neither can exist without the other.
+// addAuditEntry shares a transaction with the change that it records, so neither can exist
+// without the other. The audit trail's table is named deeds.
 func (t *tx) addAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
 	t.visible = true
 	return t.exec(ctx, `INSERT INTO deeds (time, actor, subject, what, reason, refusal) VALUES (?, ?, ?, ?, ?, ?)`,

@@ -9,7 +9,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// The types here carry Go values to and from their columns. Their any is database/sql's.
+// The types here convert Go values to and from their columns. They take any because sql.Scanner does.
 
 // nanos stores a time as Unix nanoseconds, and the zero time as 0.
 type nanos struct{ time *time.Time }

@@ -11,7 +11,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Counters are how the server has fared since it started. They are kept in memory, as they matter most when the disk fails.
+// Counters count read errors and action results since the server started. They are kept
+// in memory, as they matter most when the disk fails.
 type Counters struct {
 	ReadErrors map[ReadError]int
 	Results    map[Result]int
@@ -32,7 +33,7 @@ type counters struct {
 	mu sync.Mutex
 	Counters
 	writeFault *fleet.Error
-	damaged    bool // which no later write mends
+	damaged    bool // the file is corrupt, so a later good write does not clear writeFault
 }
 
 func (s *Store) Counters() Counters {

@@ -40,7 +40,7 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.FromStage, event.Stage, event.Cause, event.Report.Level, event.Report.Text, quiet)
 }
 
-// endedWithParent reports a member that has ended with what it is part of, which is no further news.
+// endedWithParent reports a member that has ended along with its parent, whose own event already says so.
 func (t *tx) endedWithParent(member *fleet.Resource) bool {
 	parent := t.live(member.PartOf)
 	return parent != nil && !member.State.CanWork() && (parent.State.Phase() == fleet.Dead || parent.Shortfall == fleet.NodesPreempted)
@@ -82,7 +82,7 @@ func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
 		s.prefixesOf(page.Projects), page.Limit)
 }
 
-// Endings returns, oldest first, the events in which a request or a lone node stopped running.
+// Endings returns, oldest first, the events in which a standalone resource stopped running.
 func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]fleet.Event, error) {
 	return queryAll(ctx, s.reader, scanEvent, selectEvents+`
 		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone', 'shortfall')

@@ -17,7 +17,7 @@ type Reading struct {
 	// Began dates what it found, as a slow read's first page is old by the time of its last.
 	Began time.Time
 	Error *fleet.Error
-	// FailedZones are those that an otherwise good read could not vouch for.
+	// FailedZones are those that failed in an otherwise good read.
 	FailedZones map[string]*fleet.Error
 	Simulated   bool
 	// IdleUntil is set when the zone is empty, and will not be read again before then.
@@ -51,11 +51,11 @@ func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 			feed.Simulated = feed.Simulated || reading.Simulated
 			zones[zone] = feed
 			if feed.Error == nil && zone != reading.Zone {
-				delete(zones, zone) // the wildcard speaks for it again
+				delete(zones, zone) // the wildcard's feed covers it again
 			}
 		}
 		err := t.replaceFeeds(ctx, reading.Place, zones)
-		// This small write may fit on a disk that the reading's own did not.
+		// A failed read may be due to a full disk on which this small write still fits, so it must not clear the write fault.
 		t.wrote = t.wrote && reading.Error == nil
 		return err
 	})
@@ -117,7 +117,7 @@ func (t *tx) noteGaps(ctx context.Context, feed fleet.Feed) error {
 	}
 	unwatched := []string{feed.Zone}
 	if own := t.zonesOf(feed.Place); feed.Zone == fleet.AllZones && feed.LastSuccess.IsZero() && t.store.everRead(feed.Place) {
-		// The wildcard is taking over from reads of single zones, and those zones answer for their own gaps.
+		// The wildcard is taking over from reads of single zones. A zone that has its own feed records its own gaps.
 		unwatched = slices.DeleteFunc(slices.Sorted(maps.Keys(t.store.OccupiedZones(feed.Place))), func(zone string) bool { return own[zone].Zone != "" })
 	}
 	for _, zone := range unwatched {

@@ -12,7 +12,7 @@ import (
 // standalone picks what is a member of nothing else, so that no chip is counted twice.
 const standalone = `r.facts ->> '$.partOf' IS NULL`
 
-// Lives returns the requests and lone nodes that have existed at any point since a time.
+// Lives returns the standalone resources that have existed at any point since a time.
 func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error) {
 	const recent = `WHERE (r.deleted_at = 0 OR r.deleted_at > ?) AND ` + standalone
 	// One transaction, so that the rows and their events agree.
@@ -56,7 +56,8 @@ func (s *Store) LatestEvent(ctx context.Context) (int64, error) {
 	return queryValue(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(key), 0) FROM events`)
 }
 
-// SearchHistory finds, latest first, deleted resources whose id holds the text, and nodes that had it as an address and no longer do.
+// SearchHistory finds, latest first, deleted resources whose id holds the text, and
+// machines that had it as an address and no longer do.
 func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
 	text = strings.ToLower(text)
 	entries, err := queryAll(ctx, s.reader, s.scanEntry, selectRows+`WHERE `+within("r.name")+` AND (

@@ -7,8 +7,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// creatorOf finds the action that made a request, by the label that it carries. A script that
-// copies the label makes no claim: each action makes one resource, under one name.
+// creatorOf finds the action that made a resource, by the label that it carries. A label that a script has
+// copied matches nothing, since each action makes one resource, under one name.
 func (t *tx) creatorOf(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
 	id := r.Labels[fleet.ActionLabel]
 	if id == "" {
@@ -17,7 +17,7 @@ func (t *tx) creatorOf(ctx context.Context, r *fleet.Resource) (*fleet.Action, e
 	return findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND target = ? AND made = 0`, id, r.Name.String())
 }
 
-// recordCreator ties a request to the action that made it, if one did, and keeps the spec that was sent.
+// recordCreator ties a resource to the action that made it, if one did, and keeps the spec that was sent.
 func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *fleet.Action) error {
 	if creator == nil {
 		return nil
@@ -28,7 +28,7 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, creator.Spec})
 }
 
-// findCreator is for a request that was stored before its label was known.
+// findCreator records the creator of a resource that was stored before its label was known.
 func (t *tx) findCreator(ctx context.Context, r *fleet.Resource) error {
 	creator, err := t.creatorOf(ctx, r)
 	if err != nil {
@@ -67,7 +67,7 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	if err != nil || previous == 0 {
 		return lineage, err
 	}
-	// Its nodes may have been seen before it was.
+	// Its members may have been seen first and put in the previous lineage.
 	if err := t.exec(ctx, `UPDATE resources SET lineage = ? WHERE lineage = ? AND deleted_at = 0`, lineage.Key, previous); err != nil {
 		return lineage, err
 	}
@@ -87,7 +87,7 @@ func scanLineage(rows *sql.Rows) (lineage fleet.Lineage, err error) {
 	return lineage, err
 }
 
-// EditLineage lets edit change the owner, the note or the protection as they stand now, and records the deeds that it returns.
+// EditLineage lets edit change the current owner, note or protection, and records the audit entries that it returns.
 func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lineage) []fleet.AuditEntry) error {
 	return s.write(ctx, func(t *tx) error {
 		lineage, err := queryValue(ctx, t, scanLineage, `SELECT key, owner, note, protected FROM lineages WHERE key = ?`, key)

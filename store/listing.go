@@ -12,7 +12,8 @@ type Listing struct {
 	place      fleet.Place
 	collection fleet.Collection
 	began      Mark
-	// firstRead is set for a project that has never been read, whose rows are all stale until it has.
+	// firstRead is set for a project that has never been read. Its rows are all stale until
+	// this list ends, so new ones can be stored early.
 	firstRead bool
 	listed    map[fleet.Name]bool
 	changed   []fleet.Observation
@@ -27,7 +28,8 @@ func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Li
 	}
 }
 
-// Known takes in a document that is exactly as stored. Nearly all of a poll is, and hashing is far cheaper than decoding.
+// Known reports whether a document is exactly as stored, and if so counts it as listed. Most
+// documents in a poll are, and hashing is far cheaper than decoding.
 func (l *Listing) Known(document []byte) bool {
 	row := l.store.mirror.confirmedRow(digestOf(document))
 	if row == nil || row.Name.Project != l.place.Project {
@@ -96,7 +98,7 @@ func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
 	})
 }
 
-// findUnseenNames finds, with one query, the names of which nothing is stored. That spares each of them two.
+// findUnseenNames finds, with one query, the names of which nothing is stored. That saves two queries for each of them.
 func (t *tx) findUnseenNames(ctx context.Context, items []fleet.Observation) error {
 	var names []fleet.Name
 	for _, item := range items {

@@ -6,7 +6,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// reviewMembers works out, after a good read, what only a request and its nodes together can tell.
+// reviewMembers runs after a good read, and updates what only a parent's members can
+// tell: its shortfall, and labels that Google left out.
 func (t *tx) reviewMembers(ctx context.Context, reading Reading) error {
 	if reading.Error != nil {
 		return nil
@@ -35,10 +36,10 @@ func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow)
 	var states []fleet.State
 	for _, member := range members {
 		if !member.CreateTime.IsZero() && member.CreateTime.Before(r.CreateTime) {
-			continue // it is left over from an earlier request of this name
+			continue // it is left over from an earlier parent of this name
 		}
 		states = append(states, member.State)
-		// A node keeps the labels that Google stops returning for its request.
+		// A member keeps the labels that Google stops returning for its parent.
 		if len(r.Labels) == 0 && r.SpecOrigin() == fleet.SpecLate {
 			r.Labels = member.Labels
 		}

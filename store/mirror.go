@@ -28,7 +28,7 @@ type liveRow struct {
 	*fleet.Resource
 	digest  digest
 	written int64
-	decoded bool // from its document by this process, and not read from its row
+	decoded bool // this process decoded its document, and did not just load its row
 }
 
 func (s *Store) loadMirror(ctx context.Context) error {

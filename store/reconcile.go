@@ -31,7 +31,8 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 		if row == nil || row.written > int64(began) {
 			return nil
 		}
-		// The nodes of a request that has ended are expected to go, however new it is.
+		// A 404 for something that was just created may be wrong. The members of a parent that
+		// has ended are expected to go, however new it is.
 		if root := t.live(row.Root()); root == row || root != nil && root.State.Phase() != fleet.Dead {
 			if fresh, err := justCreated(ctx, t, root.Name, t.now); err != nil || fresh {
 				return err

@@ -20,8 +20,8 @@ func digestOf(document []byte) digest {
 	return digest(sum[:])
 }
 
-// hasSameFacts is needed beside the digest: another --api or another release reads the same document differently.
-// It compares the facts as they are stored, so that a field which is new to them reaches every row.
+// hasSameFacts is checked as well as the digest, since another --api or another release reads the same document
+// differently. It compares the facts as JSON, so that a newly added field reaches every row.
 func (r *liveRow) hasSameFacts(item fleet.Observation) bool {
 	stored, errStored := json.Marshal(r.Facts)
 	fresh, errFresh := json.Marshal(item.Completed(r.Resource).Facts)
@@ -64,7 +64,8 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	return t.add(ctx, item, sum)
 }
 
-// unchanged looks past the order of keys, which Google does not keep from one reply to the next.
+// unchanged reports whether the reply equals what is stored. It ignores the order of keys,
+// which Google does not keep from one reply to the next.
 func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) (bool, error) {
 	if !old.hasSameFacts(item) {
 		return false, nil
@@ -134,7 +135,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 	return t.finishSave(ctx, &r, before, item)
 }
 
-// rewrite stores a row's new values. A request whose label has only now been seen gets its creator.
+// rewrite stores a row's new values. A resource whose label has only now been seen gets its creator.
 func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 	if row.Labels[fleet.ActionLabel] != old.Labels[fleet.ActionLabel] {
 		if err := t.findCreator(ctx, row.Resource); err != nil {
@@ -148,7 +149,7 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 		asJSON(&row.Facts), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
 }
 
-// setCreateTime gives a createTime to a row that Google first sent without one, and to whatever is aimed at it.
+// setCreateTime gives a createTime to a row that Google first sent without one, and to the actions and rules that refer to it.
 func (t *tx) setCreateTime(ctx context.Context, row *liveRow, created time.Time) error {
 	name := row.Name.String()
 	return errors.Join(

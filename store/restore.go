@@ -8,7 +8,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// enterWAL also notices a restore. A server's own file is always in WAL mode, and a copy made by Backup never is.
+// enterWAL switches the file to WAL mode, and detects a restore: a server's own file is
+// always in WAL mode, and a copy made by Backup never is.
 func enterWAL(ctx context.Context, db *sql.DB, now time.Time) error {
 	mode, err := queryValue(ctx, db, scanValue[string], `SELECT journal_mode FROM pragma_journal_mode`)
 	if err != nil || mode == "wal" {

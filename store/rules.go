@@ -41,7 +41,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
 	rule := &fleet.Rule{}
 	err := rows.Scan(asJSON(rule))
-	if string(rule.Race.Spec) == "null" { // as an earlier release wrote none
+	if string(rule.Race.Spec) == "null" { // an earlier release stored a missing spec as null
 		rule.Race.Spec = nil
 	}
 	return rule, err

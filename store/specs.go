@@ -34,7 +34,7 @@ func fullestSpec(ctx context.Context, q querier, request *fleet.Resource) (keptS
 	return kept, err
 }
 
-// keepSpec runs before a request's document is replaced, and keeps whatever the new one lacks.
+// keepSpec runs before a resource's document is replaced, and keeps whatever the new one lacks.
 func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer fleet.Observation) error {
 	kept, err := fullestSpec(ctx, t, old)
 	if err != nil || kept.origin == fleet.SpecSent {
@@ -46,7 +46,7 @@ func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer fleet.Obse
 	return t.saveSpec(ctx, old.Key, kept)
 }
 
-// SpecSources gathers what is stored about a request's spec. It holds metadata values, which are secret.
+// SpecSources gathers what is stored about a resource's spec. It holds metadata values, which are secret.
 func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet.SpecSources, error) {
 	kept, err := fullestSpec(ctx, s.reader, request)
 	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json, Created: request.CreateTime, Reservation: request.Request.Reservation}

@@ -63,7 +63,7 @@ func (s *Store) open(ctx context.Context) error {
 	if err := makePrivate(s.opts.Path); err != nil {
 		return err
 	}
-	// Two names for one file must meet at one lock.
+	// Symlinks are resolved so that every path to the file uses the same lock.
 	path, err := filepath.EvalSymlinks(s.opts.Path)
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ func (s *Store) AddToken(ctx context.Context, token *access.Token) (string, erro
 func (s *Store) UseToken(ctx context.Context, secret string) (*access.Token, error) {
 	token, err := findOne(ctx, s.reader, scanToken, selectTokens+`WHERE secret_hash = ?`, Hash(secret))
 	if err == nil && s.Now().Sub(token.LastUsed) > time.Hour {
-		// Only a courtesy, so a full disk must not lock anyone out over it.
+		// The time is only informative, so a failed write, as on a full disk, must not lock anyone out.
 		_ = s.write(ctx, func(t *tx) error {
 			return t.exec(ctx, `UPDATE tokens SET last_used_at = ? WHERE key = ?`, at(t.now), token.Key)
 		})

@@ -23,16 +23,16 @@ type tx struct {
 	unseenNames map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
 	visible bool
-	// wrote tells a transaction that shows the disk to work from one that had nothing to do.
+	// wrote is set once a statement has run. Only such a transaction shows that the disk works.
 	wrote bool
-	// ended is an action that this has finished.
+	// ended is the action that this transaction has finished, if any.
 	ended *fleet.Action
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	// Left to the context, a commit could be reported as cancelled after it happened.
+	// With a cancellable context, a commit that succeeded could be reported as cancelled.
 	sqlTx, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return s.counters.noteWrite(err)
@@ -82,7 +82,8 @@ func (t *tx) insert(ctx context.Context, query string, args ...any) (key int64, 
 	return result.LastInsertId()
 }
 
-// A query that runs for every row writes +? for ?. SQLite otherwise plans some anew for each value, at ten times the cost.
+// querier is a database or a transaction. Queries that run for every row write their parameters as +? instead of ?,
+// since SQLite otherwise plans some of them anew for each value, at ten times the cost.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }

@@ -22,7 +22,8 @@ func ClassifyStatus(status *alpha.Status) *fleet.Error {
 	return client.Classify(client.Status{Code: status.Code, Message: status.Message, Details: status.Details}, classifyText)
 }
 
-// classifyFailure also knows an expired request. Google documents neither its code nor its text, so either may tell.
+// classifyFailure is ClassifyStatus for a failed request, and also recognises a missed deadline. Google
+// documents neither the code nor the text for that, so both are checked.
 func classifyFailure(status *alpha.Status, hasDeadline bool) *fleet.Error {
 	failure, message := ClassifyStatus(status), strings.ToLower(status.Message)
 	if !hasDeadline || failure.Kind == fleet.Quota {

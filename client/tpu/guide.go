@@ -56,8 +56,8 @@ func (Guide) Explain(word string) string {
 	return cmp.Or(states[word].meaning, symptoms[word].meaning)
 }
 
-// SSH's direct command works, for a worker with no external address, only from inside its network.
-// Only gcloud's alpha track can tunnel to a TPU.
+// SSH returns gcloud commands for a worker. If it has no external address, the direct one works only from inside its
+// network. The tunnel uses gcloud alpha, the only track that can tunnel to a TPU.
 func (Guide) SSH(node *fleet.Resource, worker int) (direct, tunnel string) {
 	words := []string{"compute", "tpus", "tpu-vm", "ssh", node.Name.ID, "--project=" + node.Name.Project, "--zone=" + node.Name.Zone}
 	if len(node.Node.Workers) > 1 {

@@ -12,7 +12,7 @@ import (
 	"tpuboard/internal/text"
 )
 
-// targets ignores the project, which Google may give as a number.
+// targets reports whether an operation's target is the name. It ignores the project, which Google may give as a number.
 func targets(target string, name fleet.Name) bool {
 	parsed, err := fleet.ParseName(target)
 	parsed.Project = name.Project

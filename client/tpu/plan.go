@@ -5,7 +5,8 @@ import (
 	"tpuboard/internal/tpuspec"
 )
 
-// Plan lists a verb's calls. Google can report a delete as done and leave the request behind, so a sweep follows each.
+// Plan lists a verb's calls. Google can report a delete as done and leave the request
+// behind, so a second delete (the sweep) follows it.
 func (c *Client) Plan(verb fleet.Verb, target fleet.Name) fleet.Plan {
 	create := fleet.Call{Step: fleet.StepCreate, Repeatable: true, Makes: target.String()}
 	takesRequestID := target.IsRequest() || c.api != tpuspec.V2

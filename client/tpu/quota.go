@@ -49,7 +49,8 @@ func readLimit(metric string, wire *usage.ConsumerQuotaLimit) (limits []fleet.Li
 
 var generation = regexp.MustCompile(`v(2|3|4|5s|5e|5p|6e)`)
 
-// limitOfMetric goes by the words in a metric's name, since Google documents none of the names. The family is empty for one that it cannot place.
+// limitOfMetric infers the family and pool from the words in a metric's name, since Google documents none of
+// the names. The family is empty for a metric that it does not recognise.
 func limitOfMetric(metric string) fleet.Limit {
 	name := strings.ToLower(fleet.LastSegment(metric))
 	has := func(word string) bool { return strings.Contains(name, word) }

@@ -6,7 +6,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// states are Google's words for requests and nodes. What the word alone cannot tell of a cause, requestState adds.
+// states maps Google's words for requests and nodes to stages. Where the word does not give the cause, requestState decides it.
 var states = map[string]struct {
 	stage   fleet.Stage
 	cause   fleet.Cause

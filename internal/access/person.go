@@ -13,7 +13,7 @@ type Person struct {
 	Name     string
 	Roles    map[string]Role // by project
 	Projects []string        // those that they can see, in the config's order
-	// Unlimited marks an admin whose role names no projects, and who so also looks after what belongs to none.
+	// Unlimited marks an admin whose role is not limited to named projects. They also manage what belongs to no project, such as tokens.
 	Unlimited bool
 }
 
@@ -27,7 +27,7 @@ func (p Person) Where(role Role) []string {
 // Is reports whether they have at least a role in some project.
 func (p Person) Is(role Role) bool { return len(p.Where(role)) > 0 }
 
-// Lacks says why they cannot do what takes a role in a project. It is nil when they can.
+// Lacks returns a refusal unless they have at least the role in the project.
 func (p Person) Lacks(role Role, project string) *fleet.Error {
 	if p.Roles[project] >= role {
 		return nil
@@ -53,7 +53,8 @@ func (p Person) BarredFrom(project, owner string) *fleet.Error {
 	return fleet.Errorf(fleet.Permission, "It belongs to %s. Only they or an admin can act on it.", owner)
 }
 
-// BarredFromRule admits a rule's author, admins, and the owner of what it keeps alive, which may be nil.
+// BarredFromRule returns a refusal unless the person is the rule's author, an admin, or the owner of
+// kept. kept is the resource that the rule keeps alive, and may be nil.
 func (p Person) BarredFromRule(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error {
 	if kept != nil && p.Barred(kept) == nil {
 		return nil
@@ -79,7 +80,8 @@ func (p Person) Forbids(verb fleet.Verb, e *fleet.Entry) *fleet.Error {
 	return nil
 }
 
-// FoldAddress lowers only ASCII letters. Unicode's folding would turn some other addresses into a listed one.
+// FoldAddress trims an email address and lowers its ASCII letters. Unicode case folding could
+// make a different address equal to one that has a role.
 func FoldAddress(address string) string {
 	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {

@@ -50,7 +50,8 @@ type Grant struct {
 	Projects []string // empty: all
 }
 
-// OwnerRule gives a person what scripts made. Where it has both a label and a pattern, both must match.
+// OwnerRule assigns an owner to resources that were created outside tpuboard. Where it
+// has both a label and a pattern, both must match.
 type OwnerRule struct {
 	Person               string
 	LabelKey, LabelValue string
@@ -100,7 +101,7 @@ func (p *Policy) OwnerOf(r *fleet.Resource) string {
 	return ""
 }
 
-// WhomToAsk is the contact, or else the admins that are named.
+// WhomToAsk is shown to people who sign in without a role: the configured contact, or else up to three admins.
 func (p *Policy) WhomToAsk() string {
 	if p.Contact != "" {
 		return p.Contact

@@ -22,18 +22,18 @@ func (j *job) follow(ctx context.Context) error {
 	case j.Step == fleet.StepCreate:
 		return j.confirmCreated(ctx, operation)
 	}
-	found, err := j.readTarget(ctx) // so that the result and the row agree
+	found, err := j.readTarget(ctx) // so that the stored row is current when the action ends
 	if j.Step.Deletes() {
 		return j.confirmGone(ctx, found, err)
 	}
-	return j.stepDone(ctx) // a failed look is the poller's to repeat
+	return j.stepDone(ctx) // if the read failed, the poller will bring the row up to date
 }
 
-// unlistedFor is how long a create may have a pending operation and no request before its result counts as unknown.
+// unlistedFor is how long a create's operation may be pending, with no resource to be found, before its result counts as unknown.
 const unlistedFor = 10 * time.Minute
 
-// finishEarly ends a step whose result is plain to see, although its operation is pending or cannot be read.
-// Otherwise it returns notYet.
+// finishEarly ends a step when the resource already shows its result, although the operation
+// is pending or cannot be read. Otherwise it returns notYet.
 func (j *job) finishEarly(ctx context.Context, operation fleet.Operation, notYet error) error {
 	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
 		return notYet

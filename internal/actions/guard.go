@@ -50,7 +50,8 @@ func (r *Runner) guardKeptAlive(ctx context.Context, target fleet.Name) error {
 	return fleet.Errorf(fleet.WrongState, "It is kept alive, so it is left alone.")
 }
 
-// guardRule holds back what the autopilot no longer wants. A requeue that has begun to delete is finished regardless, or its request would be lost.
+// guardRule refuses a rule's action if the rule has ended or the autopilot is paused. A requeue that has
+// begun to delete is finished regardless, or its resource would be lost.
 func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 	begun := action.Status == fleet.StatusRunning && (action.Step != fleet.StepDelete || !action.SentAt.IsZero())
 	if action.Rule == "" || action.Verb == fleet.Requeue && begun {
@@ -63,7 +64,7 @@ func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 		return err
 	case rule.Forbids(action.Verb) != nil:
 		return rule.Forbids(action.Verb)
-	case pausedBy != "" && action.Verb != fleet.Create: // a race's entrants are what a person has just asked for
+	case pausedBy != "" && action.Verb != fleet.Create: // a race's creates go ahead, as a person has just asked for them
 		return fleet.Errorf(fleet.WrongState, "%s paused the autopilot before it was sent, so nothing was done.", pausedBy)
 	}
 	return nil
@@ -74,7 +75,8 @@ func (r *Runner) guardAccounts(action *fleet.Action) error {
 	return r.store.Policy().AccountProblems(r.store.Person(action.Actor), action.Target.Project, summary.Accounts).Err()
 }
 
-// guardChangedNodes lets an owner requeue the same nodes under whatever service account they had, but not run something new as it.
+// guardChangedNodes checks service accounts only if a requeue changes the machines. An owner may requeue the same
+// ones under the account that they had, but may not run something new under it.
 func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
 	own, err := r.Copy(ctx, request.Resource)
 	if err != nil || r.Specs(request.Name).SameMachines(own.Spec, action.Spec) {
@@ -83,7 +85,7 @@ func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, ac
 	return r.guardAccounts(action)
 }
 
-// noteRefusal puts a well-formed attempt that was turned down on the audit trail, and returns the refusal. A batch or a rule keeps its own record.
+// noteRefusal adds a refused attempt to the audit trail, and returns err unchanged.
 func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error) error {
 	refusal, refused := fleet.AsRefusal(err)
 	switch {

@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	// sendWithin keeps an intent from surprising someone long after they asked.
+	// sendWithin is how long an action may stay unsent. After that it fails, since a late change would surprise whoever asked.
 	sendWithin   = time.Hour
 	finishWithin = 3 * time.Hour
 )
 
-// job is an action being driven. A move returns nil when it has stored progress, and an error to be tried again.
+// job carries out one action, a move at a time. A move returns nil when it has stored
+// progress, and an error when it should be tried again.
 type job struct {
 	*Runner
 	*fleet.Action
@@ -29,13 +30,14 @@ type job struct {
 	inherited bool
 }
 
-// tries counts what has gone wrong since the last progress. A restart begins it anew, which only makes for more patience.
+// tries counts what has gone wrong since the last progress. It is not stored, so a restart only allows more tries.
 type tries struct {
 	refusals, searches, overdue int
 	lastError                   error // the latest
 }
 
-// overdueTries keeps one passing error, after a long downtime, from ending an action whose result Google has.
+// overdueTries is how many moves must fail after resultTimeout before the result is unknown. It is more than one, so that a
+// single error after a long downtime does not end an action whose result Google still has.
 const overdueTries = 5
 
 func (j *job) move(ctx context.Context) error {
@@ -96,7 +98,8 @@ func (j *job) readTarget(ctx context.Context) (*fleet.Observation, error) {
 	return &found, j.store.SaveFound(ctx, found, began)
 }
 
-// saveUndated stores a reply when it, or the target's row, has no createTime. That can give the row one, and the action with it.
+// saveUndated stores a reply when it, or the target's row, has no createTime. The store may then fill in
+// the createTime of the row and of the action, so both are reloaded.
 func (j *job) saveUndated(ctx context.Context, found fleet.Observation, began store.Mark) error {
 	if err := j.store.SaveFound(ctx, found, began); err != nil {
 		return err
@@ -122,7 +125,7 @@ func (j *job) isTarget(found *fleet.Observation) bool {
 	return found.Describes(cmp.Or(j.targetRow, &fleet.Resource{CreateTime: j.CreateTime}))
 }
 
-// markSent is stored before a call, and fails if the action has been abandoned meanwhile.
+// markSent records that the call is about to be sent. It fails if the action has been abandoned meanwhile.
 func (j *job) markSent(ctx context.Context) error {
 	sent := j.Progress
 	sent.LastSentAt = j.store.Now()
@@ -140,7 +143,7 @@ func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 	return nil
 }
 
-// addPlan is for an action that an earlier release accepted.
+// addPlan gives a plan to an action that an earlier release stored without one.
 func (j *job) addPlan(ctx context.Context) error {
 	j.Plan = j.driver(j.Target).Plan(j.Verb, j.Target)
 	j.At = max(j.Plan.Index(j.Step), 0)
@@ -154,7 +157,7 @@ func (j *job) addPlan(ctx context.Context) error {
 	return j.store.SetPlan(ctx, j.Action)
 }
 
-// progressAt is a call of a plan that has not been sent.
+// progressAt returns the progress of an action whose next call, still unsent, is plan[at].
 func progressAt(plan fleet.Plan, at int) fleet.Progress {
 	return fleet.Progress{Plan: plan, At: at, Step: plan[at].Step, RequestID: uuid.NewString()}
 }
@@ -171,7 +174,7 @@ func (j *job) stepDone(ctx context.Context) error {
 	}
 	next := progressAt(j.Plan, at)
 	if j.restored() {
-		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // that call may have followed the backup too
+		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // the next call may also have been sent after the backup was made
 	}
 	return j.advance(ctx, next)
 }

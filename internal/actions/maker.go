@@ -8,7 +8,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// maker is who made the request that a create finds under its name.
+// maker is who made the resource that a create finds under its name.
 type maker int
 
 const (
@@ -17,8 +17,8 @@ const (
 	someoneElse
 )
 
-// makerOf goes by our label. Google can stop returning that once a request has started, and then its nodes
-// still carry it. If they are gone too, the request is ours when it is exactly as old as our operation.
+// makerOf decides by fleet.ActionLabel. Google can stop returning labels once a resource has started, so its members' labels are
+// tried next. If it has no members, it is ours when it was created at the same time as our operation.
 func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation fleet.Operation) (maker, error) {
 	labels := found.Facts.Labels
 	switch {
@@ -59,7 +59,7 @@ func (j *job) makerOf(ctx context.Context, found *fleet.Observation, operation f
 	return us, j.store.SaveFound(ctx, labelled, began)
 }
 
-// settleCreate ends a create by who made the request that now has its name.
+// settleCreate ends a create according to who made the resource that now has its name.
 func (j *job) settleCreate(ctx context.Context, found *fleet.Observation, operation fleet.Operation) error {
 	switch maker, err := j.makerOf(ctx, found, operation); {
 	case err != nil:

@@ -16,11 +16,12 @@ import (
 // pace spaces one project's calls. Google limits each method by itself, so each kind of call has its own lane.
 type pace struct {
 	creates, deletes, others, reads *lane
-	// requeues admits them no faster than their creates can follow, so that few are ever half done.
+	// requeues starts requeues no faster than creates can be sent, so that few are ever deleted and not yet made again.
 	requeues *lane
 }
 
-// newPace allows, with a pause of a second, 85 creates in any minute: under the one limit on record, of 91.
+// newPace sets the rates. With a pause of one second it allows 85 creates in any
+// minute, under the 91 that Google has been seen to allow.
 func newPace(pause time.Duration) pace {
 	return pace{
 		creates: newLane(pause, pause*4/5, 10), requeues: newLane(pause, pause*4/5, 10), deletes: newLane(pause, pause/3, 20),
@@ -87,7 +88,7 @@ func (l *lane) closedFor() time.Duration {
 	return time.Until(l.closed)
 }
 
-// note closes the lane for a while when Google says that there are too many calls, for up to a minute: the period of its limits.
+// note takes a call's result. After a rate limit it closes the lane for up to a minute, the period of Google's limits.
 func (l *lane) note(result error) {
 	if l == nil {
 		return

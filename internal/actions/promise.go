@@ -28,7 +28,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	case j.promise() == fleet.Unwanted && !ended:
 		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.InSentence())
 	case j.promise() == "", !ended && !forced:
-		return nil // without force, Google refuses to delete what is active
+		return nil // without force, Google refuses to delete what is running
 	}
 	members, err := j.driver(j.Target).Members(ctx, j.Target)
 	if err != nil {
@@ -44,7 +44,8 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	return nil
 }
 
-// checkIdentity holds back a call that could lose work while the reply has no createTime to show whom it would hit.
+// checkIdentity holds back a call that could lose work when the reply has no createTime,
+// since the name may now belong to another incarnation.
 func (j *job) checkIdentity(found *fleet.Observation) error {
 	harmless := found.Facts.State.Phase() == fleet.Dead && !j.Force && !j.Target.HasWorkers()
 	label := found.Facts.Labels[fleet.ActionLabel]

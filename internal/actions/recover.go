@@ -33,7 +33,7 @@ func (j *job) recover(ctx context.Context) error {
 	return j.unknown(ctx, j.unclearReply()+" No operation for it could be found.")
 }
 
-// retrySearch counts a look that found nothing, and reports whether to look again.
+// retrySearch counts a search that found nothing, and reports whether to search again.
 func (j *job) retrySearch() bool {
 	j.searches++
 	return j.searches < searchTries
@@ -57,7 +57,7 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// settleLostCreate looks for the operation too, as that may be all that shows the request to be ours.
+// settleLostCreate also searches for the operation, which may be the only evidence that we made the resource.
 func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) error {
 	maker, err := j.makerOf(ctx, found, fleet.Operation{})
 	if err == nil && maker == unknownMaker && j.Operation == "" {
@@ -68,7 +68,8 @@ func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) er
 	return j.settleCreate(ctx, found, fleet.Operation{})
 }
 
-// proveDeleteOurs is for a requeue whose reply was lost long enough ago for a person to have done the deleting.
+// proveDeleteOurs lets a requeue go on only if its lost delete's operation is found. Otherwise a
+// person may have deleted the target, and it must not be made again.
 func (j *job) proveDeleteOurs(ctx context.Context) error {
 	if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
 		return err
@@ -76,7 +77,7 @@ func (j *job) proveDeleteOurs(ctx context.Context) error {
 	return j.unknown(ctx, j.unclearReply()+" It is gone, but someone else may have deleted it, so it was not made again.")
 }
 
-// judgeByResource is for an operation that Google has forgotten.
+// judgeByResource decides a step's result from the resource, when Google no longer has the operation.
 func (j *job) judgeByResource(ctx context.Context) error {
 	if done, err := j.settledByResource(ctx); done {
 		return err
@@ -109,7 +110,7 @@ func (j *job) resend(ctx context.Context) error {
 	return j.call(ctx, j.laterRefusal)
 }
 
-// recheck holds a call that is to be repeated to all that its first sending was held to.
+// recheck repeats, before a call is sent again, the checks that came before its first sending.
 func (j *job) recheck(ctx context.Context) error {
 	if j.Step == fleet.StepDelete {
 		found, err := j.readTarget(ctx)
@@ -123,7 +124,8 @@ func (j *job) recheck(ctx context.Context) error {
 	return j.guard(ctx, j.Action)
 }
 
-// laterRefusal may be the first call's doing, so that call gets time to show itself.
+// laterRefusal handles the refusal of a repeated call. The first call may have worked and
+// caused it, so the step waits for that to show before it fails.
 func (j *job) laterRefusal(ctx context.Context, refusal *fleet.Error) error {
 	if refusal.Kind == fleet.RateLimit || j.sinceSent() < settlingTime {
 		return refusal
@@ -139,14 +141,14 @@ func (j *job) adoptLostOperation(ctx context.Context) (bool, error) {
 	return true, j.adopt(ctx, operation)
 }
 
-// mayHaveBeenSent is for a step that is stored as unsent, by another process, and must never be sent twice.
-// The database may be an older copy of the file, which no mark shows.
+// mayHaveBeenSent searches Google's operations for a call that must never be sent twice, and that an earlier process stored as
+// unsent. The database may be an older copy of the file, and nothing in it would show that.
 func (j *job) mayHaveBeenSent(ctx context.Context) (bool, error) {
 	_, found, err := j.findOperation(ctx, j.AcceptedAt.Add(fleet.ClockSkew), j.store.Now())
 	return found, err
 }
 
-// findOperation looks for one on the target that a call between two times began, and that no other action of ours owns.
+// findOperation looks for an operation on the target that began between two times, and that belongs to no stored action.
 func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation fleet.Operation, found bool, err error) {
 	operations, err := j.driver(j.Target).Operations(ctx, j.Target)
 	if err != nil {
@@ -166,7 +168,8 @@ func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation 
 	return operation, false, nil
 }
 
-// couldHaveStarted goes by elimination for all but creates and deletes. makerOf then tells our create from another's.
+// couldHaveStarted reports whether the operation is of the current step's kind. Only creates and deletes are identified, so any
+// other operation matches any other step. makerOf then tells our create from someone else's.
 func (j *job) couldHaveStarted(operation fleet.Operation) bool {
 	switch j.Step {
 	case fleet.StepCreate, fleet.StepDelete:

@@ -17,8 +17,8 @@ func (r *Runner) Copy(ctx context.Context, request *fleet.Resource) (fleet.Copy,
 	return r.Specs(request.Name).Copy(request.Name, from)
 }
 
-// RequeueSpec returns what a requeue would create: the given spec, or else the request's own.
-// With fleet.Problems it still returns that, for a person to mend.
+// RequeueSpec returns what a requeue would create: the given spec, or else the request's own. If the error
+// is fleet.Problems it still returns the spec, for a person to correct.
 func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fleet.RawSpec) (fleet.Copy, error) {
 	own, err := r.Copy(ctx, request.Resource)
 	if err != nil {
@@ -63,7 +63,7 @@ func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, actio
 	return r.guardChangedNodes(ctx, request, action)
 }
 
-// Recreate takes up a requeue whose delete worked and whose create did not. The intent carries that requeue's spec.
+// Recreate retries the create of a requeue whose delete worked and whose create did not. The intent carries that requeue's spec.
 func (r *Runner) Recreate(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
 	return r.accept(ctx, intent, fleet.StepCreate, func(ctx context.Context, action *fleet.Action) error {
 		_, problems := r.checkSpec(action)

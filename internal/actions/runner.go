@@ -1,5 +1,5 @@
-// Package actions is the one door to every change. It stores an intent, calls Google,
-// and follows the operation, in steps that can each be resumed after a crash.
+// Package actions carries out every change to a resource. It stores an intent, calls Google, and
+// follows the operation, in steps that can each be resumed after a crash.
 package actions
 
 import (
@@ -78,7 +78,7 @@ func (r *Runner) Run(ctx context.Context) {
 	}
 }
 
-// Move makes one move of an action, as the first after a restart would. It is for a caller that keeps time itself, in place of Run.
+// Move makes one move of an action, as if the server had just restarted. Tests call it in place of Run, to control the timing.
 func (r *Runner) Move(ctx context.Context, action *fleet.Action) (progressed bool) {
 	return (&job{Runner: r, Action: action, inherited: true}).move(ctx) == nil
 }

@@ -34,10 +34,10 @@ func (j *job) begin(ctx context.Context) error {
 	if tooLate := j.tooLate(); tooLate != nil {
 		return j.fail(ctx, j.withGoogleMessage(tooLate))
 	}
-	// A create looks too: if Google cannot be reached, that is found out while it is still certain that nothing was sent.
+	// A create reads its target too, so that an outage is found while it is still certain that nothing was sent.
 	found, err := j.readTarget(ctx)
 	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && j.promise() != "" {
-		// That takes time, so the incarnation is read once more after it.
+		// checkPromise takes time, so the target is read again after it.
 		err = j.checkPromise(ctx, found)
 		if err == nil {
 			found, err = j.readTarget(ctx)
@@ -76,7 +76,7 @@ func (j *job) failUnlessTransient(ctx context.Context, err error) error {
 	return j.fail(ctx, fleet.AsError(err))
 }
 
-// endedBeforeSending holds the fresh read against what the person saw.
+// endedBeforeSending compares the fresh read with what the person saw. It reports true if the call must not be sent now.
 func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) (bool, error) {
 	if j.Step == fleet.StepCreate {
 		return false, nil
@@ -108,7 +108,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 		case err != nil:
 			return j.failUnlessTransient(ctx, err)
 		case maker == us:
-			return j.finish(ctx, fleet.StatusSucceeded, nil) // it was all done after the backup that this database came from
+			return j.finish(ctx, fleet.StatusSucceeded, nil) // the requeue finished after the backup that this database was restored from
 		}
 	}
 	if j.Step == fleet.StepSweep {
@@ -117,7 +117,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 	return j.fail(ctx, fleet.Replaced(j.Target))
 }
 
-// chooseForce follows a race's loser, which may have started or ended since its delete was filed.
+// chooseForce updates the force flag when deleting a race's loser, which may have started or ended since the delete was filed.
 func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
 	force := found.Facts.State.Stage == fleet.Up || j.Force && !found.Facts.State.InQueue()
 	if j.RuleKind != fleet.RaceRule || j.Step != fleet.StepDelete || force == j.Force {
@@ -135,7 +135,7 @@ func (j *job) missingBeforeSending(ctx context.Context) error {
 	case hidden:
 		return errNotYet
 	case j.Verb == fleet.Delete, j.Step == fleet.StepSweep:
-		return j.stepDone(ctx) // but a requeue does not bring back what someone else chose to delete
+		return j.stepDone(ctx) // a requeue's first delete is left out: it must not bring back what someone else deleted
 	case j.Verb == fleet.Requeue && j.restored():
 		j.SentAt, j.LastSentAt = j.AcceptedAt, j.AcceptedAt
 		return j.proveDeleteOurs(ctx)
@@ -143,7 +143,7 @@ func (j *job) missingBeforeSending(ctx context.Context) error {
 	return j.fail(ctx, fleet.Errorf(fleet.NotFound, "%s no longer exists, so nothing was done.", j.Target.ID))
 }
 
-// mayBeHidden doubts a 404 for something very new. For one that we did not create, the zone's list is the second opinion.
+// mayBeHidden reports whether a 404 may be wrong because the resource is very new. If we did not create it, the zone's list decides.
 func (j *job) mayBeHidden(ctx context.Context) (bool, error) {
 	if ours, err := j.store.JustCreated(ctx, j.Target); ours || err != nil || j.store.Now().Sub(j.CreateTime) >= settlingTime {
 		return ours, err

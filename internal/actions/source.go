@@ -13,8 +13,8 @@ type Source struct {
 	Specs  Specs
 }
 
-// Driver makes a source's calls. Its errors are fleet.Errors: one that IsGone is Google's own word that something
-// does not exist, one that IsUnclear leaves open whether a call took effect, and any other is proof that it did not.
+// Driver makes a source's calls. Its errors are fleet.Errors. If fleet.IsGone, Google says that the resource does not exist.
+// If fleet.IsUnclear, the call may have taken effect. After any other error it did not.
 type Driver interface {
 	// Refusal says why Google would not take a verb for a resource with these facts. It is nil when it would.
 	Refusal(name fleet.Name, facts fleet.Facts, verb fleet.Verb, force bool) *fleet.Error
@@ -26,28 +26,28 @@ type Driver interface {
 	Operations(ctx context.Context, name fleet.Name) ([]fleet.Operation, error)
 	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
 	Members(ctx context.Context, name fleet.Name) ([]fleet.Observation, error)
-	// Listed is a second opinion on a 404.
+	// Listed reports whether the zone's list has the name. It is used to double-check a 404.
 	Listed(ctx context.Context, name fleet.Name) (bool, error)
 }
 
 // Specs reads and edits a source's specs. It does no I/O.
 type Specs interface {
-	// Check sums a spec up, and holds it to the source's rules.
+	// Check summarises a spec and validates it.
 	Check(target fleet.Name, spec fleet.RawSpec, now time.Time) (fleet.SpecSummary, fleet.Problems)
 	// Inputs leaves out what only Google may set.
 	Inputs(spec fleet.RawSpec) (fleet.RawSpec, error)
 	Copy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error)
-	// SameMachines reports whether two specs differ only in the terms on which they ask.
+	// SameMachines reports whether two specs ask for the same machines, whatever their tier and deadline.
 	SameMachines(a, b fleet.RawSpec) bool
 	// WithoutDeadline leaves out a deadline that is a fixed time.
 	WithoutDeadline(spec fleet.RawSpec, now time.Time) (fleet.RawSpec, error)
-	// ForRace is what one entrant asks for, with whatever keeps the race's spec from holding in all of its zones.
+	// ForRace returns the spec for one zone of a race, and any problems that keep the race's spec from being used in all of its zones.
 	ForRace(race fleet.Race, entrant fleet.Name, began time.Time) (fleet.RawSpec, fleet.Problems)
 }
 
 func (r *Runner) driver(name fleet.Name) Driver { return r.sources[name.Source()].Driver }
 
-// Specs returns those of the name's source.
+// Specs returns the Specs of the name's source.
 func (r *Runner) Specs(name fleet.Name) Specs { return r.sources[name.Source()].Specs }
 
 // checkSpec checks an action's spec as of now.

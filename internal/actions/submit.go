@@ -24,7 +24,7 @@ func (r *Runner) Submit(ctx context.Context, intent fleet.Intent) (*fleet.Action
 
 // accept starts the plan at the first step of the given kind, or else at its beginning.
 func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.Step, prepare func(context.Context, *fleet.Action) error) (*fleet.Action, error) {
-	// One at a time, so that two sends of one form meet at its idempotency key.
+	// One at a time, so that a form which is sent twice finds the first action by its idempotency key.
 	r.submitting.Lock()
 	defer r.submitting.Unlock()
 	if earlier, err := r.repeated(ctx, intent); !errors.Is(err, store.ErrNotFound) {
@@ -156,7 +156,7 @@ func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spe
 	}
 	snapshot, err := r.store.Snapshot(ctx)
 	if err != nil || snapshot.Feeds.Stale(target, now) {
-		return problems, err // what is in use now is for Google to say
+		return problems, err // stale data cannot show which names are taken, so Google decides
 	}
 	return append(problems, snapshot.Conflicts(target, summary.Members)...), nil
 }

@@ -99,7 +99,7 @@ func (c *collector) get(ctx context.Context, r *request) {
 	c.record(nil, err)
 }
 
-// take records how a call ended, and adds the pages that it brought.
+// record notes how a call ended, and adds the pages that it returned.
 func (c *collector) record(pages []client.Reply, failure error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

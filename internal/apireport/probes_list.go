@@ -40,7 +40,7 @@ func emptyPages(s *sample, t *tally) {
 	}
 }
 
-// largestPage shows Google's limit if a token follows it, since tpuboard asks for more than it expects to get.
+// largestPage reports the size of the largest page. If a token follows it, that size is Google's limit, since tpuboard asks for more.
 func largestPage(s *sample, t *tally) {
 	if len(s.pages) == 0 {
 		return

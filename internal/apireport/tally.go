@@ -69,7 +69,7 @@ var (
 	camelWord = regexp.MustCompile(`^[a-z][A-Za-z0-9]{0,63}$`)
 )
 
-// printable lets a word of Google's through only if it has the form of one, and not of a name or a message.
+// printable returns a word from Google only if it matches form, so that no name or message reaches the report.
 func printable(word string, form *regexp.Regexp) string {
 	if form.MatchString(word) {
 		return word

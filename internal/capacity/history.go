@@ -9,7 +9,7 @@ import (
 	"tpuboard/store"
 )
 
-// Period runs from its start up to, and without, its end.
+// Period is a span of time that includes its start and excludes its end.
 type Period struct{ Start, End time.Time }
 
 func (p Period) Length() time.Duration { return max(p.End.Sub(p.Start), 0) }
@@ -93,7 +93,7 @@ type stay struct {
 	ended *fleet.Event // nil while it lasts
 }
 
-// stays end, when their end was not witnessed, at the last read that still saw them.
+// stays splits a life into one stay for each state. A stay whose end was not witnessed ends at the last read that saw it.
 func (h History) stays(life fleet.Life) []stay {
 	var stays []stay
 	for i, event := range life.Changes {

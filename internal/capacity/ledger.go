@@ -40,7 +40,7 @@ type Part struct {
 
 func (p *Part) add(e *fleet.Entry) { p.Cores, p.Entries = p.Cores+e.Shape.Cores, append(p.Entries, e) }
 
-// Line is an account's standing. A request holds quota in every state, so Other has those whose state is new to us.
+// Line is the use and the limit of one account. A request holds quota in every state, so Other has those that fit no other part.
 type Line struct {
 	Account
 	Running, Waiting, Dead, Other Part

@@ -8,7 +8,7 @@ import (
 	"tpuboard/store"
 )
 
-// Limits are the quotas of some projects. The config's beat Google's.
+// Limits are the quotas of some projects. Configured limits override Google's.
 type Limits struct {
 	Configured []fleet.Limit
 	Google     map[string]fleet.QuotaReading // by project
@@ -31,7 +31,7 @@ type Ceiling struct {
 	Configured bool
 }
 
-// Of finds the limit that wanted describes, all but its value.
+// Of finds the limit that matches wanted in every field but Value.
 func (l Limits) Of(wanted fleet.Limit) Ceiling {
 	if values := matching(l.Configured, wanted); len(values) > 0 {
 		return Ceiling{Value: values[len(values)-1], Known: true, Configured: true}

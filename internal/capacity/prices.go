@@ -40,11 +40,11 @@ func listPrices() (prices []fleet.Price) {
 	return prices
 }
 
-// Prices are the config's, and then the list's.
+// Prices are the configured prices, followed by the list prices. The first match applies.
 type Prices []fleet.Price
 
 func NewPrices(configured []fleet.Price) Prices {
-	// Among the config's, one that names a region beats one that does not.
+	// A configured price that names a region comes before one that does not.
 	own := slices.Clone(configured)
 	slices.SortStableFunc(own, func(a, b fleet.Price) int { return len(b.Region) - len(a.Region) })
 	return append(own, listPrices()...)

@@ -53,7 +53,7 @@ func (h History) markWatched(at fleet.Place, buckets []Bucket) []time.Duration {
 	return watched
 }
 
-// add counts as the fleet page does: a lone node only while it runs.
+// add counts chips as the fleet page does: a standalone machine counts only while it runs.
 func (b *Bucket) add(life fleet.Life, state fleet.State, share float64) {
 	switch chips, phase := share*float64(life.Shape.Chips), state.Phase(); {
 	case phase == fleet.Running:

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Spell is a stretch of ages through which one subject was watched. Ended is set when what we are timing
-// happened at its end; otherwise the subject is censored there, and tells only that it lasted that long.
+// Spell is a range of ages during which one subject was watched. Ended is set when the event being timed happened at To.
+// Otherwise the subject is censored at To: all that is known is that it lasted that long.
 type Spell struct {
 	From, To time.Duration
 	Ended    bool
@@ -20,7 +20,7 @@ type point struct {
 // Curve is the Kaplan-Meier estimate of the share of subjects that last beyond each age.
 type Curve struct {
 	Subjects, Ended int
-	Longest         time.Duration // that any was watched to
+	Longest         time.Duration // the greatest age at which any subject was watched
 	points          []point
 }
 

@@ -38,8 +38,8 @@ type Usage struct {
 	Unwatched time.Duration
 }
 
-// Usage counts the time for which hardware is known to have run. A request that is ACTIVE on both sides of a gap
-// ran through it, as no state leads back to ACTIVE; a lone node may have been stopped, so its gaps count for nothing.
+// Usage counts the time for which hardware is known to have run. A request that is running on both sides of a gap ran through it, as a
+// request never runs twice. A standalone machine may have been stopped, so its gaps are not counted.
 func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) Usage {
 	var usage Usage
 	period.End = earlier(period.End, h.End)

@@ -23,7 +23,7 @@ func KindOf(zone string, shape fleet.Shape, tier fleet.Tier) Kind {
 	return Kind{zone, shape.Label(), tier}
 }
 
-// Experience is how long one kind has waited to turn ACTIVE and, where Google may take it back, how long it then lasted.
+// Experience is how long requests of one kind waited to start and, for a preemptible tier, how long they then ran.
 type Experience struct {
 	Kind
 	Wait, Lifetime Curve
@@ -71,7 +71,8 @@ func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
 	return h.spells(life, wait, granted)
 }
 
-// lifetimeOf needs to have seen the start, or it would not know the age. It censors what a person ended, and what still runs.
+// lifetimeOf returns nothing unless the start was witnessed, as the age would be unknown.
+// A run that was not seen to be preempted is censored.
 func (h History) lifetimeOf(life fleet.Life, stays []stay) []Spell {
 	for _, s := range stays {
 		if s.state.Stage == fleet.Up && s.began.Witnessed {

@@ -91,7 +91,7 @@ func (l Ledger) countWarning(target fleet.Name) []Warning {
 	return []Warning{warning}
 }
 
-// outsideGrant is silent for a project that has no grants.
+// outsideGrant warns of a request that no research grant covers. It is empty for a project that has no grants.
 func (l Ledger) outsideGrant(target fleet.Name, shape fleet.Shape, tier fleet.Tier, allowances []fleet.Allowance) (message string) {
 	for _, allowance := range allowances {
 		switch covers := allowance.Covers(target.Zone, shape, tier); {

@@ -18,7 +18,8 @@ type Acknowledgement struct {
 	Time, Until time.Time
 }
 
-// Acknowledged returns what covers the resource's present trouble, or nil. Trouble of another kind, or in a later incarnation, is news again.
+// Acknowledged returns the acknowledgement of the resource's current problem, or nil. One made
+// for another problem or an earlier incarnation does not count.
 func (e *Entry) Acknowledged(now time.Time) *Acknowledgement {
 	if a := e.Acknowledgement; a != nil && now.Before(a.Until) && !a.Time.Before(e.CreateTime) && a.Problem == e.Health(now).Text {
 		return a

@@ -106,7 +106,7 @@ type Action struct {
 	// Shape and Tier are those of Spec.
 	Shape Shape
 	Tier  Tier
-	// Warnings are the gaps in a requeue's spec.
+	// Warnings say what a requeue's spec may lack of the original.
 	Warnings []string
 	Progress
 	AcceptedAt time.Time
@@ -120,7 +120,7 @@ func (a *Action) LostOriginal() bool {
 	return a.Verb == Requeue && a.Step == StepCreate && a.Status.Finished() && a.Status != StatusSucceeded
 }
 
-// OriginalGone is said wherever such a requeue is shown.
+// OriginalGone is shown with an action for which LostOriginal is true.
 const OriginalGone = "The original request is deleted. Its spec is kept on the activity page, to edit and try again."
 
 func (a *Action) Label() string {
@@ -150,7 +150,7 @@ func TooManyForBulk(count int) *Error {
 	return Errorf(Invalid, "That is %s resources, and a bulk action takes up to %d. Narrow the filter.", text.Number(count), MaxBulk)
 }
 
-// Accepted is false for an attempt that was refused at the door, and is only on record.
+// Accepted is false for an attempt that was refused on submission, and is stored only as a record of that.
 func (a *Action) Accepted() bool { return a.Step != "" }
 
 // HeldUp reports an action that should have reached Google by now, and has not.
@@ -158,7 +158,7 @@ func (a *Action) HeldUp(now time.Time) bool {
 	return a.Status == StatusPending && now.Sub(a.AcceptedAt) > 5*time.Second
 }
 
-// ActionLabel marks what a create makes, so that after a crash we know it for our own.
+// ActionLabel holds the action's id on what a create makes, so that tpuboard can recognise it after a crash.
 const ActionLabel = "tpuboard-action"
 
 func BulkVerbs() []Verb { return []Verb{Requeue, Reset, Delete} }

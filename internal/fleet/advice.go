@@ -11,7 +11,7 @@ type Advice struct {
 
 // Guide explains one source to people.
 type Guide interface {
-	// Advise is told whether a read failed, which needs a lesser role than a change.
+	// Advise says how to fix a failure. reading is true if a read failed, which needs a lesser role than a change.
 	Advise(failure *Error, project string, reading bool) Advice
 	// Explain says what one of Google's words for a state, a health or a symptom means. It is empty where there is nothing to say.
 	Explain(word string) string
@@ -31,7 +31,7 @@ func (g Guides) AdviseRead(feed Feed) Advice {
 	return g[feed.Source].Advise(feed.Error, feed.Project, true)
 }
 
-// Brief fits a table cell.
+// Brief names the failure in a few words, to fit a table cell.
 func (e *Error) Brief() string {
 	switch {
 	case e.Subkind == AddressQuota:

@@ -45,7 +45,7 @@ type Announcement struct {
 	Text    string    `json:"text"`
 }
 
-// Announce tells of a resource. What it says goes on from its name.
+// Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
 	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what}
 }
@@ -83,8 +83,8 @@ func (e Event) stateAnnouncement(entry *Entry) *Announcement {
 	case e.State().HasFailed():
 		return Announce(TopicFailed, entry, "failed: "+cmp.Or(entry.Request.Failure, &Error{}).Brief())
 	case entry.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
-		return nil // the first was announced when its nodes went
-	// What ends without having been up is on its way to failing.
+		return nil // preempted nodes were announced when they were first seen
+	// A resource that is ending without having been up is about to fail, and is announced then.
 	case e.FromStage == Up, e.Stage == Ended && e.FromStage != Ending:
 		return announcePreempted(entry)
 	}
@@ -98,10 +98,10 @@ func announcePreempted(entry *Entry) *Announcement {
 	return Announce(TopicPreempted, entry, "was taken back by Google")
 }
 
-// Announcement tells of a succeeded reset or delete that was not the owner's, and of a requeue that lost its request.
-// It is nil for any other action.
+// Announcement reports a reset or delete that succeeded and that the owner did not ask for, or a requeue that
+// deleted its target and could not make it again. It is nil for any other action.
 func (a *Action) Announcement(entry *Entry) *Announcement {
-	// A rule's further tries at the create are not announced, but its giving up is.
+	// A rule's retries of the create delete nothing, so they are not announced. The rule announces it when it gives up.
 	if a.LostOriginal() && a.Plan.Did(StepDelete) {
 		return Announce(TopicFailed, entry, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
 	}
@@ -149,7 +149,7 @@ type Message struct {
 	Key                           int64
 	ID, Webhook                   string
 	Body                          []byte
-	About                         string // what it tells of, in a line
+	About                         string // a one-line summary
 	Test                          bool
 	Made, Tried, NextAt, Finished time.Time
 	HoldUntil                     time.Time // the webhook asked to be sent nothing before this
@@ -163,7 +163,7 @@ type Messages struct {
 	Total int
 }
 
-// Outbox is how one webhook's messages have fared.
+// Outbox is the delivery status of one webhook's messages.
 type Outbox struct {
 	Last    *Message // of the latest attempt; nil before the first
 	Waiting Messages // oldest first

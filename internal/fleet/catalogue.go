@@ -7,7 +7,7 @@ type Catalogue struct {
 	Types        []string      `json:"types,omitempty"`
 	Runtimes     []string      `json:"runtimes,omitempty"`
 	Reservations []Reservation `json:"reservations,omitempty"`
-	// ReservationsReadAt is older than the rest when their list has failed since.
+	// ReservationsReadAt is when Reservations was last read. It lags the rest of the catalogue while that list fails.
 	ReservationsReadAt time.Time `json:"reservationsReadAt,omitzero"`
 	// Incomplete marks a catalogue of which a part failed in a way that may soon pass.
 	Incomplete bool `json:"incomplete,omitempty"`

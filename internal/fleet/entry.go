@@ -6,25 +6,25 @@ import (
 	"time"
 )
 
-// Entry is a resource with what is joined to it.
+// Entry is a resource with its members, its parent, its owner and its unfinished action.
 type Entry struct {
 	*Resource
-	Nodes     []*Entry // a request's nodes that exist now
-	Parent    *Entry   // a node's request, where we have seen it
+	Nodes     []*Entry // its members that exist now
+	Parent    *Entry   // what it is a member of, if that has been seen
 	Action    *Action  // the unfinished one
 	KeptAlive bool
 	// OwnedBy is the person with an owner's rights, if there is one.
 	OwnedBy string
 	// Acknowledgement is the latest for its name, which may be of another problem.
 	Acknowledgement *Acknowledgement
-	// Calm is set where no trouble can come with time alone, which spares pages the look at its nodes.
+	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.
 	Calm bool
 }
 
-// Owner is whom to show: the owner, and failing that what an owner label says, which gives no rights.
+// Owner is the name to show: OwnedBy, or else the "owner" label, which gives no rights.
 func (e *Entry) Owner() string { return cmp.Or(e.OwnedBy, e.Labels["owner"]) }
 
-// EffectiveTier is a node's request's tier, since the node itself cannot show flex-start.
+// EffectiveTier is the parent's tier for a member, since a node itself cannot show flex-start.
 func (e *Entry) EffectiveTier() Tier {
 	if e.Parent != nil {
 		return e.Parent.Tier
@@ -45,12 +45,12 @@ func (e *Entry) EndsAt() time.Time {
 	return cmp.Or(e.Node.EndsAt, e.Request.RunUntil)
 }
 
-// HoldsHardware reports whether ending or rebooting it could lose work. A FAILED multislice can keep live nodes.
+// HoldsHardware reports whether ending or rebooting it could lose work. A failed multislice can keep live nodes.
 func (e *Entry) HoldsHardware() bool {
 	return e.Name.HasWorkers() || e.State.Stage == Up || len(e.WorkingNodes()) > 0
 }
 
-// Members are a request's nodes, or the node itself.
+// Members are the machines that it consists of. For a machine, that is itself.
 func (e *Entry) Members() []*Entry {
 	if e.Name.HasWorkers() {
 		return []*Entry{e}

@@ -32,7 +32,7 @@ func Kinds() []Kind {
 	return []Kind{Invalid, Unauthenticated, Permission, NotFound, Exists, WrongState, Changed, Quota, Stockout, RateLimit, APIDisabled, Unavailable, Other}
 }
 
-// Subkind narrows a Kind where the remedy differs. A source adds its own to these, which decisions depend on.
+// Subkind narrows a Kind where the remedy differs. Those below affect decisions outside the source, and a source may add its own.
 type Subkind string
 
 const (
@@ -97,7 +97,8 @@ func AsError(err error) *Error {
 
 func IsKind(err error, kind Kind) bool { return err != nil && AsError(err).Kind == kind }
 
-// AsRefusal tells an answer that is meant for the person from a fault of the server's.
+// AsRefusal converts err like AsError, and reports whether it is meant for the person to
+// read. If not, it is an unexpected fault in the server.
 func AsRefusal(err error) (*Error, bool) {
 	_, known := errors.AsType[*Error](err)
 	_, invalid := errors.AsType[Problems](err)
@@ -105,13 +106,13 @@ func AsRefusal(err error) (*Error, bool) {
 	return AsError(err), known || invalid || mistyped
 }
 
-// IsFault reports an error that is no refusal, and so may pass.
+// IsFault reports an unexpected error, such as a failed write, after which the work can be tried again.
 func IsFault(err error) bool {
 	_, refused := AsRefusal(err)
 	return err != nil && !refused
 }
 
-// IsGone reports Google's own word that a resource does not exist. A wrong project or a proxy's 404 is not that.
+// IsGone reports that Google itself says a resource does not exist. A wrong project or a proxy's 404 does not count.
 func IsGone(err error) bool {
 	return IsKind(err, NotFound) && AsError(err).Subkind == ""
 }
@@ -121,5 +122,5 @@ func IsUnclear(err error) bool {
 	return IsKind(err, Unavailable) || IsKind(err, Other) && AsError(err).Subkind != Refused
 }
 
-// MayPass reports a failure that needs nobody to fix it.
+// MayPass reports a failure that may go away by itself, and so is worth a retry.
 func MayPass(err error) bool { return IsUnclear(err) || IsKind(err, RateLimit) }

@@ -20,7 +20,7 @@ const (
 	ShortfallChanged   EventKind = "shortfall"
 )
 
-// Event is one observed change. Google keeps no history, so these are the only one.
+// Event is one observed change. Google keeps no history, so events are the only record of the past.
 type Event struct {
 	Key         int64
 	ResourceKey int64
@@ -173,7 +173,7 @@ func (e Event) IsState() bool {
 	return e.Kind == Appeared || e.Kind == StateChanged || e.Kind == Disappeared
 }
 
-// Routine reports a node's coming, going or turning ready, which its request's own events already tell.
+// Routine reports a member's event, such as appearing or turning ready, that only repeats what its parent's events say.
 func (e Event) Routine() bool {
 	switch e.Kind {
 	case Appeared, Disappeared, AddressesChanged:
@@ -186,7 +186,8 @@ func (e Event) Routine() bool {
 	return false
 }
 
-// Attribute sets the origin, given whether an action of ours made the incarnation, or ended or restarted it at that time.
+// Attribute sets Origin. madeHere is true if tpuboard created the incarnation, and actedOnHere
+// if one of its actions ended or restarted it at that time.
 func (e *Event) Attribute(madeHere, actedOnHere bool) {
 	askedFor := slices.Contains([]Stage{Deleting, Stopped, Starting, Restarting}, e.Stage) || e.Cause == ByPerson
 	deliberate := e.Kind == Disappeared || e.Kind == StateChanged && askedFor

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Feed is how the reading of one place is going. With Zone set to AllZones
-// it speaks for every zone of the project that has no Feed of its own.
+// Feed is the status of the polling of one place. With Zone set to AllZones it covers
+// every zone of the project that has no Feed of its own.
 type Feed struct {
 	Place
 	LastSuccess time.Time
@@ -32,8 +32,8 @@ type Feeds struct {
 // FreshIntervals is how many poll intervals a quick, good read stays good for.
 const FreshIntervals = 3
 
-// LongestRead bounds the ReadTime that is allowed for, so that old data turns stale however slow Google is.
-// It is six intervals, and under a short poll up to half a minute.
+// LongestRead caps the ReadTime that freshness allows for, so that old data turns stale however slow Google is. It is
+// six intervals, or more if the interval is short: 30 intervals, up to half a minute.
 func (f Feeds) LongestRead() time.Duration {
 	return max(6*f.Interval, min(30*f.Interval, 30*time.Second))
 }
@@ -111,7 +111,7 @@ type ProjectStatus struct {
 	LastSuccess time.Time // the latest, of any zone
 	Error       *Error    // set when nothing of the project can be read
 	Source      Source    // whose error that is
-	Stale       bool      // the whole project is
+	Stale       bool      // true when the whole project is stale
 	StaleZones  []Feed    // those of its zones that have a stale feed of their own
 	// Slack is the time that slow reads add to the age of the project's data when all is well.
 	Slack time.Duration
@@ -120,7 +120,7 @@ type ProjectStatus struct {
 // Loading reports a project whose first read has not ended.
 func (p ProjectStatus) Loading() bool { return p.LastSuccess.IsZero() && p.Error == nil }
 
-// Feed speaks for the whole project.
+// Feed returns the status as one feed for the whole project.
 func (p ProjectStatus) Feed() Feed {
 	return Feed{Place: Place{p.Source, p.Project, AllZones}, LastSuccess: p.LastSuccess, Error: p.Error}
 }
@@ -144,7 +144,7 @@ func (f Feeds) statusOf(project string, now time.Time) ProjectStatus {
 		if stale && feed.Zone != AllZones {
 			status.StaleZones = append(status.StaleZones, feed)
 		}
-		// An idle zone may not have been asked since an outage began, so it cannot vouch for the project.
+		// An idle zone may not have been read since an outage began, so it does not make the project fresh.
 		anyFresh, anyStale = anyFresh || !stale && !feed.Idle(), anyStale || stale
 		status.Slack = max(status.Slack, f.slack(feed))
 		if status.Error == nil {

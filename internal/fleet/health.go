@@ -21,7 +21,7 @@ type HealthReport struct {
 	Text  string `json:"text"`
 }
 
-// Verdict is Google's report on a node, or the worst among a request's nodes.
+// Verdict is the health of a machine, or the worst among a resource's members.
 type Verdict struct {
 	Level  Level
 	Text   string
@@ -55,7 +55,7 @@ func headline(label, where string) string {
 	return label + " on " + where
 }
 
-// Verdict is the worst that Google reports of one node.
+// Verdict is the worst that Google reports of one machine.
 func (r *Resource) Verdict(now time.Time) Verdict {
 	switch {
 	case r.State.HasFailed():
@@ -82,17 +82,17 @@ func (r *Resource) Verdict(now time.Time) Verdict {
 	case maintenance != nil:
 		return Verdict{Level: Notice, Text: "Maintenance", Time: maintenance.Start}
 	case r.State.Stage != Up && verdict.Level == Fine:
-		return Verdict{} // a node that is not up may still carry its last health
+		return Verdict{} // a machine that is not up may still carry its last health
 	}
 	return verdict
 }
 
-// Health is a node's verdict, or the worst among a request's nodes.
+// Health is a machine's verdict, or the worst among a resource's members.
 func (e *Entry) Health(now time.Time) Verdict {
 	if e.Deleted() {
 		return Verdict{}
 	}
-	// A node that lingers after its request has ended is no problem of its own.
+	// A member that is still listed after its parent has ended is not a problem.
 	if e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork() {
 		return Verdict{}
 	}
@@ -118,12 +118,12 @@ func (e *Entry) Health(now time.Time) Verdict {
 		}
 	}
 	if worst.Level == Fine && (unreported || len(e.Nodes) < e.Shape.Slices) {
-		return Verdict{} // healthy would speak for slices that have not reported
+		return Verdict{} // it cannot be called healthy while some slices have not reported
 	}
 	return worst
 }
 
-// Trouble is the level of Health where that is a notice or an alarm, and otherwise some level below.
+// Trouble is a faster Health(now).Level, for callers that care only about Notice and Alarm. It may return NoReport in place of Fine.
 func (e *Entry) Trouble(now time.Time) Level {
 	if e.Calm {
 		return NoReport
@@ -135,7 +135,8 @@ func (e *Entry) inTransition() bool {
 	return e.State.Stage == Provisioning || e.State.Stage == Ending || e.State.Stage == Deleting
 }
 
-// MayBeTroubled reports whether it could be in trouble at any time. It passes the zero time, at which no symptom has aged out.
+// MayBeTroubled reports whether it is in trouble now, or could be just by time passing. It gives
+// Health the zero time, so that every symptom counts as current.
 func (e *Entry) MayBeTroubled() bool {
 	return e.inTransition() || e.Health(time.Time{}).Level >= Notice
 }

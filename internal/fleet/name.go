@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// AllZones is Google's wildcard location.
+// AllZones is Google's wildcard location, which stands for every zone of a project.
 const AllZones = "-"
 
 // Name is a resource's full name, always with the project id and never its number.

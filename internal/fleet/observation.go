@@ -23,7 +23,7 @@ type Listing struct {
 // ClockSkew is how far Google's clock is taken to be from ours, at most.
 const ClockSkew = 5 * time.Second
 
-// Completed fills in what a reply about the same incarnation has left out: its createTime, and a request's labels.
+// Completed fills in what a reply about the same incarnation has left out: its createTime and, unless it is a machine, its labels.
 func (o Observation) Completed(known *Resource) Observation {
 	if o.CreateTime.IsZero() {
 		// A queueing policy's durations count from createTime.
@@ -35,7 +35,8 @@ func (o Observation) Completed(known *Resource) Observation {
 	return o
 }
 
-// Describes reports whether the reply is about this incarnation. Where either has no createTime, it is unless something says otherwise.
+// Describes reports whether the reply is about this incarnation. If either lacks a createTime, it
+// assumes so unless the labels, times or states show otherwise.
 func (o Observation) Describes(known *Resource) bool {
 	if !o.CreateTime.IsZero() && !known.CreateTime.IsZero() {
 		return o.CreateTime.Equal(known.CreateTime)

@@ -50,7 +50,7 @@ type Progress struct {
 	At         int
 	Step       Step
 	RequestID  string
-	SentAt     time.Time // stored before the call, so a crash can never hide one
+	SentAt     time.Time // stored before the call is sent, so that a crash cannot hide a sent call
 	LastSentAt time.Time // later than SentAt when the call was repeated
 	Operation  string
 	// Doubt is why it is not known whether the latest call took effect.

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Field names a part of a request. The create form uses the same names for its inputs.
+// Field names a part of a spec. The create form uses the same names for its inputs.
 type Field string
 
 const (

@@ -67,7 +67,7 @@ type Limit struct {
 type QuotaReading struct {
 	Limits []Limit
 	ReadAt time.Time
-	Error  *Error // of the latest attempt, which leaves the earlier limits standing
+	Error  *Error // of the latest attempt; Limits are then those of the last good read
 }
 
 // Price is a list price in US dollars for a chip-hour.

@@ -21,11 +21,11 @@ type Race struct {
 	Deadline   time.Time `json:"deadline"`
 	KeepWinner bool      `json:"keepWinner,omitempty"`
 	Winner     string    `json:"winner,omitempty"` // a zone
-	// Spared are the zones whose losers it has left. It never tries those again, as they may be in use by then.
+	// Spared are the zones whose losing requests tpuboard did not delete. It never tries again, as someone may be using them by then.
 	Spared []string `json:"spared,omitempty"`
 }
 
-// RaceZones folds and deduplicates what was typed. It stops one past the limit, which is enough to be refused.
+// RaceZones trims, lowers and deduplicates typed zones. It keeps one more than MaxRaceZones, so that Problems can refuse the excess.
 func RaceZones(typed []string) (zones []string) {
 	for _, zone := range typed {
 		zone = strings.ToLower(strings.TrimSpace(zone))

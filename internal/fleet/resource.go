@@ -9,8 +9,7 @@ import (
 	"tpuboard/internal/text"
 )
 
-// Resource is one incarnation of a request or a node: a name with its createTime.
-// Once the store has handed it out it is shared, and never changed.
+// Resource is one incarnation: a name with its createTime. Once the store has handed it out it is shared, and never changed.
 type Resource struct {
 	Name       Name
 	CreateTime time.Time
@@ -42,12 +41,12 @@ type Record struct {
 	// Witnessed is false when the state began while we were not watching, so it has lasted "at least" this long.
 	Witnessed bool
 	DeletedAt time.Time
-	// ShortSince is when a running request was first seen without all of its nodes, and Shortfall what has come of that.
+	// ShortSince is when a running request was first seen without all of its nodes. Shortfall is set once that counts as a problem.
 	ShortSince time.Time
 	Shortfall  Shortfall
 }
 
-// Lineage is the run of incarnations under one name.
+// Lineage is the series of incarnations under one name. They share an owner, a note and protection.
 type Lineage struct {
 	Key       int64
 	Owner     string // who created it here, or was assigned it

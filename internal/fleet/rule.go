@@ -27,8 +27,8 @@ const (
 	RaceCancelled RuleStatus = "cancelled"
 )
 
-// Rule is a standing order to the autopilot, which acts with its author's current rights. It is stored as JSON.
-// What it has done is not here: that is in the actions that name it, which a crash cannot leave half written.
+// Rule is a lasting instruction to the autopilot, which acts with its author's current rights. It is stored as JSON. What it
+// has done is read from the actions that name it, so a crash cannot make the two disagree.
 type Rule struct {
 	ID      string     `json:"id"`
 	Kind    RuleKind   `json:"kind"`
@@ -51,7 +51,7 @@ type Rule struct {
 
 type KeepAlive struct {
 	Target Name `json:"target"`
-	// Watching is the createTime of the incarnation that it answers for.
+	// Watching is the createTime of the incarnation that it is keeping alive.
 	Watching time.Time     `json:"watching"`
 	Grace    time.Duration `json:"grace"`
 	Until    time.Time     `json:"until"`
@@ -73,7 +73,7 @@ func (r *Rule) InForce() bool { return r.Finished.IsZero() }
 
 func (r *Rule) Entrant(zone string) Name { return Name{r.Project, zone, Requests, r.Race.RequestID} }
 
-// Subject is a resource's full name or a Location, as in a AuditEntry.
+// Subject is a resource's full name or a Location, as in an AuditEntry.
 func (r *Rule) Subject() string {
 	if r.Kind == KeepAliveRule {
 		return r.KeepAlive.Target.String()
@@ -98,7 +98,8 @@ func (r *Rule) Forbids(verb Verb) *Error {
 	return Errorf(WrongState, "Its rule had ended before it was sent, so nothing was done.")
 }
 
-// Spent counts a rule's actions within a period before now. They count from their end, so that slow ones cannot bunch up past the budget.
+// Spent counts a rule's actions within a period before now. Each counts from when it
+// finished, so that slow ones cannot exceed the budget.
 func Spent(filed []*Action, period time.Duration, now time.Time) int {
 	return len(slices.DeleteFunc(slices.Clone(filed), func(a *Action) bool { return a.Status.Finished() && now.Sub(a.FinishedAt) >= period }))
 }

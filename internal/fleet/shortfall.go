@@ -47,7 +47,7 @@ func (r *Resource) NoteNodes(states []State, now time.Time) {
 	}
 }
 
-// LacksNodes reports a request that is up in name only.
+// LacksNodes reports a request that Google lists as up, but that has too few working nodes.
 func (r *Resource) LacksNodes() bool { return r.State.Stage == Up && r.Shortfall != "" }
 
 // Phase is that of its state, except that a request without its nodes is not running.
@@ -63,7 +63,7 @@ func (e *Entry) WorkingNodes() []*Entry {
 	return slices.DeleteFunc(slices.Clone(e.Nodes), func(node *Entry) bool { return !node.State.CanWork() })
 }
 
-// ShortfallText reads "1 of 4 nodes can work".
+// ShortfallText reads "only 1 of its 4 nodes can work".
 func (e *Entry) ShortfallText() string {
 	if working := len(e.WorkingNodes()); working > 0 {
 		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Slices, "node"))

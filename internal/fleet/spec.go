@@ -27,7 +27,7 @@ type Copy struct {
 	Spec RawSpec
 	// Gaps say, in a sentence each, what the original may have had that Spec lacks.
 	Gaps []string
-	// Sent marks the very spec that tpuboard sent.
+	// Sent is true if Spec is the one that tpuboard sent, and was not rebuilt from a reply.
 	Sent bool
 }
 
@@ -42,7 +42,7 @@ const (
 	SpecGiven SpecOrigin = "given" // by a person, in place of the resource's own
 )
 
-// SpecOrigin is that of a reply with these facts.
+// SpecOrigin is the origin of a spec that is read from a reply with these facts.
 func (f Facts) SpecOrigin() SpecOrigin {
 	if f.State.Phase() == Waiting {
 		return SpecEarly
@@ -54,7 +54,7 @@ func (f Facts) SpecOrigin() SpecOrigin {
 type SpecSources struct {
 	Origin SpecOrigin
 	Spec   RawSpec
-	// MemberIDs are the nodes that it was seen to have. Members has Google's JSON for each, where the spec may need it.
+	// MemberIDs name the members that it was seen to have. Members has Google's JSON for each, where the spec may need it.
 	MemberIDs []string
 	Members   [][]byte
 	Created   time.Time

@@ -80,7 +80,8 @@ func (s State) HasFailed() bool { return s.Cause == Failed || s.Cause == Expired
 // InQueue reports a state that a resource has been in since it was made: none leads back to the queue.
 func (s State) InQueue() bool { return s.Stage == Admitting || s.Stage == Queued }
 
-// CanWork reports a machine's state in which a job may be running on it. A state that is new to us may be one, and so may a failed repair.
+// CanWork reports whether a job may be running on a machine in this state. To be safe,
+// it is true for a new state and for a failed repair.
 func (s State) CanWork() bool { return s.Stage != Deleting && !s.Cause.IsGoogles() }
 
 // Label is the first part of Google's word, such as Waiting. A state that is new to us keeps Google's spelling.

@@ -18,7 +18,7 @@ const (
 	unreadableAfter = 6
 )
 
-// watchConditions announces what comes about with time, and so has no event.
+// watchConditions announces what no event records: a run time that is nearly up, and a project that cannot be read.
 func (n *Notifier) watchConditions(ctx context.Context) error {
 	snapshot, err := n.Store.Snapshot(ctx)
 	if err != nil {
@@ -30,7 +30,7 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 			continue
 		}
 		ends := e.EndsAt()
-		// One that was first seen within its last hour belongs to a first read.
+		// A resource that was already in its last hour when tpuboard first read it is not announced.
 		seenBefore := e.Witnessed || ends.Sub(e.StateSince) > endingWarning
 		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Feeds.Stale(e.Name, now) {
 			what := "reaches the end of its run time at " + text.UTCText(ends.Truncate(time.Minute))

@@ -109,7 +109,7 @@ func post(ctx context.Context, hook fleet.Webhook, message *fleet.Message, now t
 	return nil
 }
 
-// withoutURL is needed as a chat webhook's address is its password.
+// withoutURL drops the address from an HTTP error, since a chat webhook's address is its password.
 func withoutURL(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err

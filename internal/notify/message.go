@@ -51,7 +51,7 @@ func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement)
 
 const eventsInSummary, longestInSummary = 3, 160
 
-// about sums up a message for whoever later finds it undelivered.
+// summarise describes a message in one line, for the list of undelivered messages.
 func summarise(all []fleet.Announcement) string {
 	var parts []string
 	for _, a := range all[:min(len(all), eventsInSummary)] {
@@ -63,7 +63,7 @@ func summarise(all []fleet.Announcement) string {
 	return strings.Join(parts, "; ")
 }
 
-// linesPerTopic keeps a storm readable. What is past it is counted, and its owners are still mentioned.
+// linesPerTopic keeps a message about many events readable. The rest are counted, and their owners are still mentioned.
 const linesPerTopic = 5
 
 func slackText(message messageJSON, chatIDs map[string]string) string {
@@ -104,7 +104,8 @@ func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
 	return text
 }
 
-// Slack's own escapes stop its mentions and links. The zero-width spaces stop those that chat servers find in plain text.
+// chatEscaper keeps text from becoming a mention or a link. Slack's own escapes cover its markup, and
+// zero-width spaces cover what chat servers detect in plain text.
 var chatEscaper = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ",
 	"@", "@\u200b", "://", ":\u200b//", "](", "]\u200b(", ". ", ". ", ".", ".\u200b",

@@ -44,7 +44,8 @@ func (n *Notifier) Run(ctx context.Context, tick time.Duration) {
 	}
 }
 
-// gather waits for a poll that brings nothing new, so that a storm which spans several is still one message.
+// gather turns waiting announcements into messages. It first waits for a poll that brings nothing new,
+// so that a burst which spans several polls is still one message.
 func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 	waiting, err := n.Store.Ungathered(ctx)
 	if err != nil || len(waiting) == 0 {
@@ -56,7 +57,7 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 	}
 	var messages []fleet.Message
 	for _, hook := range hooks {
-		// A test travels alone, as it goes ahead of what is waiting and the rest must not.
+		// A test gets its own message, because it skips the queue and other announcements must not.
 		for _, test := range []bool{false, true} {
 			wanted := slices.DeleteFunc(slices.Clone(waiting), func(a fleet.Announcement) bool { return isTest(a) != test || !hook.Wants(a) })
 			if len(wanted) == 0 {

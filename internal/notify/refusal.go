@@ -24,7 +24,7 @@ const (
 	longestHold = time.Hour
 
 	bodyRead, longestReason = 4096, 200
-	// shortestSecret spares ordinary short words that an address happens to hold.
+	// shortestSecret is the shortest part of an address that is hidden. Shorter parts are likely to be ordinary words.
 	shortestSecret = 6
 )
 
@@ -83,7 +83,7 @@ func reason(hook fleet.Webhook, body io.Reader) string {
 	return shorten(withoutSecrets(hook, strings.Join(words, " ")), longestReason)
 }
 
-// withoutSecrets is needed as many servers quote the path that they were asked for.
+// withoutSecrets hides the webhook's address and secret in text, since many servers quote the path that they were asked for.
 func withoutSecrets(hook fleet.Webhook, text string) string {
 	address, err := url.Parse(hook.URL)
 	if err != nil {

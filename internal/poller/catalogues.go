@@ -41,7 +41,8 @@ func (p *Poller) retryAfter(err error, failures int, longest time.Duration) time
 	return backoff.Wait(failures, 2*p.store.Interval(), longest)
 }
 
-// awaitFleet lets the fleet go first, and spares an unreadable project a second stream of failing calls.
+// awaitFleet waits until the project's resources have been read, so that they come first
+// and an unreadable project gets no further failing calls.
 func (p *Poller) awaitFleet(ctx context.Context, project string) bool {
 	for ctx.Err() == nil {
 		changed := p.store.Changed()

@@ -34,7 +34,7 @@ func MayBeWildcard(failure *fleet.Error) bool {
 	return slices.Contains([]fleet.Kind{fleet.Invalid, fleet.NotFound, fleet.WrongState, fleet.Permission}, failure.Kind)
 }
 
-// isRefusal reports that Google answered the wildcard with a no, as it might for good.
+// isRefusal reports that Google refused the wildcard list (locations/-), and may always do so.
 func isRefusal(failure *fleet.Error) bool {
 	return MayBeWildcard(failure) && failure.Kind != fleet.Unavailable
 }

@@ -22,7 +22,7 @@ type Poller struct {
 	// lastUsed is when each zone last held something, or was acted on.
 	lastUsed map[fleet.Place]time.Time
 
-	// idling lets one zone at a time decide to go idle, as each counts on others staying awake.
+	// idling lets one zone at a time decide to go idle, since each checks that enough others are still read at every poll.
 	idling sync.Mutex
 }
 

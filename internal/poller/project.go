@@ -38,7 +38,7 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 	}
 }
 
-// saveReading stores how a read ended, and logs only its turns for the worse and the better.
+// saveReading stores how a read ended. It logs only the first failure and the recovery.
 func (p *Poller) saveReading(ctx context.Context, reading store.Reading, earlierFailures int) {
 	if ctx.Err() != nil {
 		return

@@ -54,7 +54,7 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 	return reading
 }
 
-// safeError is a read's failure as people see it. An unexpected one is only logged.
+// safeError returns a read's failure in a form that is safe to show. An unexpected one is logged, and replaced by a general message.
 func (p *Poller) safeError(ctx context.Context, err error) *fleet.Error {
 	if _, safe := errors.AsType[store.WriteError](err); safe || !fleet.IsFault(err) || ctx.Err() != nil {
 		return fleet.AsError(err)
@@ -104,13 +104,13 @@ const (
 	minCallTimeout = 2 * time.Second
 )
 
-// callTimeout is how long to wait for a call that holds up others, when lists take the given time.
+// callTimeout is how long to wait for a call that holds up others, when lists take readTime.
 func (p *Poller) callTimeout(readTime time.Duration) time.Duration {
 	return max(p.store.Interval(), minCallTimeout) + readTime
 }
 
-// settle asks for each name on its own, and returns the zones in which it could not.
-// It stops at the limit, so that a hanging zone cannot turn the others stale; what is left waits for the next read.
+// confirm gets each name that a list left in doubt, and returns the zones in which a get failed. It stops at the limit, so
+// that a hanging zone cannot turn the others stale. What is left waits for the next read.
 func (p *Poller) confirm(ctx context.Context, names []fleet.Name, limit time.Duration) map[string]*fleet.Error {
 	byZone := map[string][]fleet.Name{}
 	for _, name := range names {

@@ -6,7 +6,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Reader is how one source is read. Its errors are fleet.Errors, and one that IsGone is Google's own word that a name does not exist.
+// Reader reads one source. Its errors are fleet.Errors, and fleet.IsGone is true only when Google says that a name does not exist.
 type Reader interface {
 	// Stream lists a collection of a zone, or of fleet.AllZones, a page at a time.
 	// Documents for which known reports true are neither decoded nor passed on.

@@ -100,7 +100,7 @@ func (p *Poller) otherActiveZones(at fleet.Place) (active int) {
 	return active
 }
 
-// dropIfBarred keeps quiet about a zone that nobody named, that holds nothing, and that the project may not use.
+// dropIfBarred forgets a zone that the project may not use, if it is empty and not named in the settings, so that it shows no error.
 func (p *Poller) dropIfBarred(ctx context.Context, reading store.Reading) bool {
 	if reading.Error == nil || reading.Error.Subkind != fleet.ZoneBarred ||
 		len(p.store.Scope().Zones) > 0 || p.store.OccupiedZones(reading.Place)[reading.Zone] {

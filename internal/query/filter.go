@@ -15,7 +15,7 @@ import (
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
 	Health                                        string // "unhealthy", "maintenance" or "stale"
-	// Mine holds the person whose own alone are wanted.
+	// Mine is empty, or holds the one person whose resources are wanted.
 	Mine  []string
 	terms []searchTerm
 }

@@ -44,7 +44,7 @@ func (s *Snapshot) Recap(since time.Time, endings []fleet.Event) Recap {
 		switch loss := (Loss{Name: name, Times: times[name], Now: s.Find(name)}); {
 		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
 			recap.Back = append(recap.Back, loss)
-		case loss.Now != nil || unintended[name]: // what was seen to be deleted on purpose is not missed
+		case loss.Now != nil || unintended[name]: // one that was seen to be deleted on purpose is left out
 			recap.Down = append(recap.Down, loss)
 		}
 	}

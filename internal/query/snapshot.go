@@ -81,7 +81,7 @@ func (s *Snapshot) Find(name fleet.Name) *fleet.Entry {
 type derived struct {
 	indexes map[fleet.Collection]func() *index
 	places  func() []ZoneGroup
-	parts   sync.Map // of Within, by the projects
+	parts   sync.Map // the results of Within, by list of projects
 }
 
 func (s *Snapshot) derive() *Snapshot {
@@ -116,7 +116,7 @@ func (s *Snapshot) Within(projects []string) *Snapshot {
 	return &part
 }
 
-// Only keeps what matches and is part of nothing else, with its members.
+// Only keeps the entries that match and have no parent, with their members.
 func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
 	part := *s
 	part.Feeds.Projects = slices.DeleteFunc(slices.Clone(s.Feeds.Projects), func(project string) bool { return !fleet.Allows(f.Projects, project) })

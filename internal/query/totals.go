@@ -39,14 +39,14 @@ type Totals struct {
 	DeadZones              []string
 	Nodes, UnhealthyNodes  int
 	StaleNodes             int
-	// Troubled are the requests and lone nodes with an alarm or a notice, worst first.
+	// Troubled are the entries without a parent that have an alarm or a notice, worst first.
 	Troubled []*fleet.Entry
 }
 
 // ZoneGroup is what one source has in one zone of a project.
 type ZoneGroup struct {
 	fleet.Place
-	Roots  []*fleet.Entry // its requests and lone nodes
+	Roots  []*fleet.Entry // the entries that have no parent
 	totals Totals         // the part that time does not change
 }
 

@@ -73,7 +73,7 @@ func Keyword(text string) string {
 	}), "-")
 }
 
-// JSONFault words a decoder's error without the names of Go types.
+// JSONFault describes a decoder's error without the names of Go types.
 func JSONFault(err error) string {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {

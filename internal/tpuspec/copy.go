@@ -31,7 +31,7 @@ func Resubmittable(name fleet.Name, readBack *Spec, knownNodeIDs []string) (*Spe
 	return spec, nil
 }
 
-// keepOneForm chooses where a reply may hold two forms of a field, and a create takes only one.
+// keepOneForm drops one form of each field that a reply may hold in two, since a create accepts only one.
 func keepOneForm(node *tpu.Node) {
 	switch {
 	case node.AcceleratorConfig == nil || node.AcceleratorType == "":

@@ -69,9 +69,9 @@ func NewCopy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
 	switch {
 	case from.Origin == fleet.SpecSent:
 		if spec.ReservationName != "" && fleet.LastSegment(spec.ReservationName) == fleet.LastSegment(from.Reservation) {
-			spec.ReservationName = from.Reservation // only a reply shows a project's number to be the request's own
+			spec.ReservationName = from.Reservation // it has the project's id where the sent spec may have its number
 		}
-		spec, err = Addressed(spec, name, "") // for the node id that went with it
+		spec, err = Addressed(spec, name, "") // restores the default node id that was sent
 	case from.Origin == fleet.SpecLate:
 		gaps, err = takeFromNodes(spec, from)
 	}

@@ -39,7 +39,8 @@ func raceProblems(spec *Spec, zones []string) (p fleet.Problems) {
 	return p
 }
 
-// addressToEntrant makes a spec, in place, what one entrant asks for. It carries the race's deadline, so that Google ends the wait even if we cannot.
+// addressToEntrant edits a spec, in place, for one zone of a race. It sets the race's
+// deadline, so that Google ends the wait even if tpuboard is down.
 func addressToEntrant(spec *Spec, entrant fleet.Name, began, deadline time.Time) {
 	after, _ := Window(spec.QueueingPolicy, began)
 	spec.QueueingPolicy = &tpu.QueueingPolicy{ValidUntilTime: text.GoogleTime(deadline)}

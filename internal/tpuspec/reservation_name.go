@@ -38,7 +38,7 @@ func (r ReservationName) String() string {
 // Any reports a name that leaves the choice among its host's reservations to Google.
 func (r ReservationName) Any() bool { return r.ID == "-" }
 
-// AnyOf reports a name that says no more than "reserved" does for a request in the given project.
+// AnyOf reports a name that means any reservation of the given project.
 func (r ReservationName) AnyOf(project string) bool {
 	return r.Any() && strings.EqualFold(r.Host, "projects/"+project)
 }

@@ -111,7 +111,7 @@ func Inputs(spec *Spec) {
 	}
 }
 
-// Addressed is the copy of a spec that goes to Google for one action.
+// Addressed returns the copy of a spec that is sent for one action, with its parent, its default node id and the action's label.
 func Addressed(spec *Spec, target fleet.Name, actionID string) (*Spec, error) {
 	sent, err := Clone(spec)
 	if err != nil {

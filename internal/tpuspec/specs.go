@@ -9,7 +9,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Specs offers this package to the action runner, which holds a spec only as JSON.
+// Specs implements actions.Specs, which takes each spec as JSON.
 type Specs struct{ API API }
 
 // Summarise is what the rest of tpuboard needs to know of a spec.

@@ -38,8 +38,8 @@ func dropFixedDeadline(spec *Spec, now time.Time) {
 	}
 }
 
-// restoreDurations undoes, in place, Google's returning a duration as a time. Such a time is createTime plus whole
-// seconds, to the last digit, which no time that a person gave would be. It reports false for a deadline that it cannot place.
+// restoreDurations turns times back into durations, in place, since Google returns a duration as a time. Such a time is exactly
+// createTime plus whole seconds, which a time that a person typed would not be. It reports false if a deadline is left as a time.
 func restoreDurations(policy *tpu.QueueingPolicy, created time.Time) (certain bool) {
 	if policy == nil {
 		return true
