@@ -113,7 +113,8 @@ func (s *Server) runBulk(c echo.Context) error {
 		bulk.Fault = "Type the words above, as this ends running work."
 	}
 	var tooLong string
-	if bulk.Reason, tooLong = shortText(values.Get("reason")); tooLong != "" {
+	bulk.Reason, tooLong = shortText(values.Get("reason"))
+	if tooLong != "" {
 		bulk.Fault = tooLong
 	}
 	if bulk.Fault != "" {
@@ -152,7 +153,7 @@ func parsePick(typed string) (fleet.Name, time.Time, error) {
 	return name, text.ReadTime(created), err
 }
 
-// bulkPhrase stands in for typing each id. It holds the count, so that it cannot be typed without reading it.
+// bulkPhrase is typed once in place of every id. It includes the count, so that people notice how many are running.
 func bulkPhrase(verb fleet.Verb, running int) string {
 	return fmt.Sprintf("%s %d running", verb, running)
 }

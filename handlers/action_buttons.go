@@ -18,7 +18,7 @@ func (s *Server) refusal(c echo.Context, e *fleet.Entry, verb fleet.Verb) *fleet
 	return cmp.Or(callerOf(c).Forbids(verb, e), s.Actions.Refusal(e, verb, true))
 }
 
-// buttons shows a researcher those that are not theirs to press too, each with the reason.
+// buttons lists the actions on a resource's page. Those that a researcher may not use are included, each with the reason.
 func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	who, e := callerOf(c), d.Entry
 	if who.Lacks(access.Researcher, e.Name.Project) != nil {
@@ -30,7 +30,7 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	}
 	b.KeepAlive = b.Clone && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
 	for _, verb := range verbsFor(e) {
-		// With nothing running and a whole copy, a requeue has nothing to warn of.
+		// A requeue needs no confirmation when nothing is running and the whole spec is known.
 		quick := verb == fleet.Requeue && !e.LacksNodes() && len(d.Gaps) == 0
 		b.Verbs = append(b.Verbs, views.Button{Verb: verb, Refusal: s.refusal(c, e, verb), Quick: quick})
 	}

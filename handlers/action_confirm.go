@@ -30,8 +30,8 @@ func (s *Server) question(c echo.Context) (views.Confirm, error) {
 	if verb != fleet.Requeue || !name.IsRequest() {
 		return question, nil
 	}
-	own, err := s.Actions.Copy(c.Request().Context(), entry.Resource)
-	question.Gaps = own.Gaps
+	original, err := s.Actions.Copy(c.Request().Context(), entry.Resource)
+	question.Gaps = original.Gaps
 	return question, err
 }
 
@@ -42,7 +42,7 @@ func endsRunningWork(verb fleet.Verb, e *fleet.Entry) bool {
 	return e.HoldsHardware() && verb != fleet.Start
 }
 
-// checkAnswers goes by the state now, as hardware may have been granted while the dialog stood open.
+// checkAnswers uses the current state, as hardware may have been granted while the dialog was open.
 func checkAnswers(q *views.Confirm) (complete bool) {
 	if q.NeedsTypedID && strings.TrimSpace(q.Typed) != q.Entry.Name.ID {
 		q.TypedFault = "Type its id exactly, as it holds hardware."
@@ -62,7 +62,7 @@ func (s *Server) confirmForm(c echo.Context) error {
 		return err
 	}
 	question.Key, question.Refusal = uuid.NewString(), s.refusal(c, question.Entry, question.Verb)
-	// With several nodes, ticking them is the choice that the dialog is for.
+	// A single node is ticked in advance. With several, the person must choose.
 	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
 		question.Nodes = []string{nodes[0].Name.ID}
 	}
@@ -91,7 +91,7 @@ func (s *Server) confirm(c echo.Context) error {
 	if question.Verb == fleet.Requeue {
 		intent.Force = entry.LacksNodes() // checkAnswers then wants its id typed
 	}
-	// What no answer could allow goes straight to Submit, which refuses it and records the attempt.
+	// If the target was replaced or the caller lacks rights, the answers do not matter: Submit refuses and records the attempt.
 	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && callerOf(c).Forbids(question.Verb, entry) == nil {
 		if question.Verb == fleet.Requeue && s.Actions.Refusal(entry, fleet.Requeue, intent.Force) == nil {
 			if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
@@ -112,7 +112,8 @@ func (s *Server) confirm(c echo.Context) error {
 	return closeDialog(c, question.Back)
 }
 
-// requeueTerms returns a mended spec, or the inputs to ask for, or neither when the request's own spec will do.
+// requeueTerms returns the spec with the posted corrections, or the inputs that still need correcting.
+// It returns neither when the request's own spec is valid.
 func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.Draft) (fleet.RawSpec, *views.Create, error) {
 	ctx := c.Request().Context()
 	copied, err := s.Actions.RequeueSpec(ctx, request, nil)
@@ -120,21 +121,22 @@ func (s *Server) requeueTerms(c echo.Context, request *fleet.Entry, posted form.
 	if !invalid {
 		return nil, nil, err
 	}
-	own, err := tpuspec.Read(copied.Spec)
+	original, err := tpuspec.Read(copied.Spec)
 	if err != nil {
 		return nil, nil, err
 	}
-	draft, _ := form.Fill(request.Name, own, s.API)
+	draft, _ := form.Fill(request.Name, original, s.API)
 	if _, answered := posted[fleet.FieldDeadline]; !answered {
-		return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
+		return nil, &views.Create{Draft: draft, Spec: original, Problems: problems}, nil
 	}
 	draft = draft.WithTerms(posted)
-	mended, problems := draft.Terms(own, s.clockOf(posted))
+	corrected, problems := draft.Terms(original, s.clockOf(posted))
 	if len(problems) == 0 {
-		copied, err = s.Actions.RequeueSpec(ctx, request, tpuspec.Raw(mended))
-		if problems, invalid = errors.AsType[fleet.Problems](err); !invalid {
+		copied, err = s.Actions.RequeueSpec(ctx, request, tpuspec.Raw(corrected))
+		problems, invalid = errors.AsType[fleet.Problems](err)
+		if !invalid {
 			return copied.Spec, nil, err
 		}
 	}
-	return nil, &views.Create{Draft: draft, Spec: own, Problems: problems}, nil
+	return nil, &views.Create{Draft: draft, Spec: original, Problems: problems}, nil
 }

@@ -20,7 +20,7 @@ func (s *Server) reclaim(c echo.Context) error {
 	bulk := views.Bulk{Verb: fleet.Delete, Batch: uuid.NewString(), Back: localPath(c.QueryParam("back"), "/capacity"), Reclaim: true}
 	var picks []string
 	for _, line := range ledger.Lines {
-		if !asks(c, "zone", line.Zone) || !asks(c, "family", line.Family) || !asks(c, "pool", string(line.Pool)) {
+		if !queryAllows(c, "zone", line.Zone) || !queryAllows(c, "family", line.Family) || !queryAllows(c, "pool", string(line.Pool)) {
 			continue
 		}
 		for _, dead := range deadIn(c, line) {
@@ -41,9 +41,10 @@ func (s *Server) reclaim(c echo.Context) error {
 	return s.renderBulk(c, http.StatusOK, bulk, picks)
 }
 
-// deadIn adds the reserved requests that are charged to a line only when one pool is asked for, as each has a line of its own too.
+// deadIn lists a line's dead requests. With the reserved parameter it adds reserved requests that count against the line's quota,
+// unless the query covers the reserved pool too, whose own line already has them.
 func deadIn(c echo.Context, line capacity.Line) []*fleet.Entry {
-	if c.QueryParam("reserved") != "" && !asks(c, "pool", string(fleet.ReservedPool)) {
+	if c.QueryParam("reserved") != "" && !queryAllows(c, "pool", string(fleet.ReservedPool)) {
 		return line.Reclaimable().Entries
 	}
 	return line.Dead.Entries

@@ -39,7 +39,8 @@ func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, er
 
 // pastMoment reads how long ago, a date, or a time. Without a zone it is UTC, so that a link means the same to everyone.
 func (s *Server) pastMoment(typed string) (time.Time, error) {
-	switch typed = strings.TrimSpace(typed); {
+	typed = strings.TrimSpace(typed)
+	switch {
 	case typed == "":
 		return time.Time{}, nil
 	case !strings.ContainsAny(typed, "-/:"):
@@ -73,16 +74,18 @@ func (s *Server) exportActivity(c echo.Context) error {
 		return err
 	}
 	out := s.startCSV(c, "activity", "time", "time_is_exact", "who", "what", "resource", "reason", "outcome", "error_kind", "error")
-	for filter.After, filter.Limit = (store.ActivityCursor{}), maxLimit; ; {
+	filter.After, filter.Limit = store.ActivityCursor{}, maxLimit
+	for {
 		lines, next, err := s.Store.Activity(c.Request().Context(), filter)
 		if err != nil {
 			s.Log.Error("an export failed", "route", c.Path(), "error", err)
-			panic(http.ErrAbortHandler) // a broken download, and not a file that looks whole
+			panic(http.ErrAbortHandler) // abort the download, so that a partial file does not look complete
 		}
 		for _, line := range lines {
 			out.row(activityCells(line)...)
 		}
-		if filter.After = next; next.String() == "" {
+		filter.After = next
+		if next.String() == "" {
 			return out.finish()
 		}
 	}

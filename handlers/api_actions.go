@@ -72,7 +72,7 @@ func decodeBody[T any](c echo.Context) (value T, err error) {
 
 func (body intentJSON) intent() (intent fleet.Intent, err error) {
 	intent.Verb, intent.Force, intent.Nodes = fleet.Verb(text.Keyword(body.Verb)), body.Force, body.Nodes
-	intent.Reason, _ = shortText(body.Reason) // Submit holds it to its length
+	intent.Reason, _ = shortText(body.Reason) // Submit checks the length
 	if intent.Target, err = fleet.ParseName(body.Target); err != nil {
 		return intent, err
 	}

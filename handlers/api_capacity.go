@@ -28,7 +28,7 @@ func (s *Server) apiCapacity(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := slices.DeleteFunc(ledger.Lines, func(line capacity.Line) bool { return !asks(c, "zone", line.Zone) })
+	lines := slices.DeleteFunc(ledger.Lines, func(line capacity.Line) bool { return !queryAllows(c, "zone", line.Zone) })
 	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) capacityJSON {
 		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
 		if !line.Unsized {

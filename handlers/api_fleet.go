@@ -146,8 +146,8 @@ func (s *Server) apiSources(c echo.Context) error {
 	byProject := func(status fleet.ProjectStatus) string { return "projects/" + status.Project }
 	return sendPage(c, s.feeds(c).Only(fleet.TPUSource).Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
 		item := sourceJSON{status.Project, orNull(status.LastSuccess), []string{}, errorAsJSON(status.Error), status.Stale}
-		for _, source := range status.StaleZones {
-			item.Unreachable = append(item.Unreachable, source.Zone)
+		for _, feed := range status.StaleZones {
+			item.Unreachable = append(item.Unreachable, feed.Zone)
 		}
 		return item
 	})

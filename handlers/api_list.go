@@ -40,7 +40,7 @@ func badCursor() *fleet.Error {
 	return fleet.Errorf(fleet.Invalid, "That cursor is not one that this list gave out. Start again without it.")
 }
 
-// sendPage pages by a key and not by position, so that items which come and go meanwhile make it skip or repeat no other.
+// sendPage pages by key and not by position, so that items added or removed between pages do not cause others to be skipped or repeated.
 func sendPage[Item, JSON any](c echo.Context, items []Item, key func(Item) string, asJSON func(Item) JSON) error {
 	limit, err := limitOf(c)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"tpuboard/store"
 )
 
-// scrape is one answer to Prometheus. It is made afresh for each, so that the caller's project limits hold here too.
+// scrape builds one reply to Prometheus. Each request gets its own, so that it shows only the caller's projects.
 type scrape struct{ promauto.Factory }
 
 func (m scrape) gauge(name, help string, labels ...string) *prometheus.GaugeVec {

@@ -73,23 +73,23 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	}
 	terms.DropDeadline = typed.Ticked(autopilot.FieldDropDeadline)
 	var problems fleet.Problems
-	read := func(field fleet.Field, parse func(sentence string) error) {
-		if sentence := typed.Text(field); sentence != "" {
-			if err := parse(sentence); err != nil {
+	read := func(field fleet.Field, parse func(value string) error) {
+		if value := typed.Text(field); value != "" {
+			if err := parse(value); err != nil {
 				problems.Addf(field, "%s", err)
 			}
 		}
 	}
 	count := func(into *int) func(string) error {
-		return func(sentence string) (err error) {
-			if *into, err = strconv.Atoi(sentence); err != nil {
-				return fleet.Errorf(fleet.Invalid, "%q is not a whole number.", sentence)
+		return func(value string) (err error) {
+			if *into, err = strconv.Atoi(value); err != nil {
+				return fleet.Errorf(fleet.Invalid, "%q is not a whole number.", value)
 			}
 			return nil
 		}
 	}
-	read(autopilot.FieldUntil, func(sentence string) (err error) { terms.Until, err = s.clockOf(typed).Future(sentence); return err })
-	read(autopilot.FieldGrace, func(sentence string) (err error) { terms.Grace, err = text.ParseDuration(sentence); return err })
+	read(autopilot.FieldUntil, func(value string) (err error) { terms.Until, err = s.clockOf(typed).Future(value); return err })
+	read(autopilot.FieldGrace, func(value string) (err error) { terms.Grace, err = text.ParseDuration(value); return err })
 	read(autopilot.FieldPerHour, count(&terms.PerHour))
 	read(autopilot.FieldPerDay, count(&terms.PerDay))
 	if len(problems) > 0 {
@@ -99,7 +99,7 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
 }
 
-// givenUp lists the keep-alives that stopped by themselves in the last day, while their request is there and nothing else keeps it.
+// givenUp lists the keep-alives that gave up in the last day, for requests that still exist and have no new keep-alive.
 func (s *Server) givenUp(c echo.Context, snapshot *query.Snapshot) ([]*fleet.Rule, error) {
 	rules, err := s.Store.EndedRules(c.Request().Context(), s.Store.Now().Add(-text.Day), store.Page{Projects: callerOf(c).Projects, Limit: endedShown})
 	listed := map[fleet.Name]bool{}
@@ -107,6 +107,12 @@ func (s *Server) givenUp(c echo.Context, snapshot *query.Snapshot) ([]*fleet.Rul
 		kept := snapshot.Find(rule.KeepAlive.Target)
 		superseded := listed[rule.KeepAlive.Target]
 		listed[rule.KeepAlive.Target] = true
-		return superseded || !rule.GaveUp || kept == nil || kept.KeptAlive || !kept.CreateTime.Equal(rule.KeepAlive.Watching)
+		if superseded || !rule.GaveUp {
+			return true
+		}
+		if kept == nil || !kept.CreateTime.Equal(rule.KeepAlive.Watching) {
+			return true // its request is gone
+		}
+		return kept.KeptAlive
 	}), err
 }

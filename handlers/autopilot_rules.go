@@ -66,28 +66,36 @@ func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snap
 	return shown, err
 }
 
-// ruleOver is the keep-alive that a request has or has just had, or else the race that made it, or store.ErrNotFound.
-func (s *Server) ruleOver(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
+// ruleFor returns the request's current or latest keep-alive, or else the race that created it, or store.ErrNotFound.
+func (s *Server) ruleFor(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
 	ctx := c.Request().Context()
-	switch keeper, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String()); {
+	switch keepAlive, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String()); {
 	case store.IgnoreNotFound(err) != nil:
 		return nil, err
-	case err == nil && (keeper.InForce() || keeper.KeepAlive.Watching.Equal(e.CreateTime)):
-		return keeper, nil
+	case err == nil && (keepAlive.InForce() || keepAlive.KeepAlive.Watching.Equal(e.CreateTime)):
+		return keepAlive, nil
 	}
 	return s.Store.RaceOf(ctx, e.Resource)
 }
 
-// findRule takes any kind when none is named.
+// findRule loads the rule whose id is in the path. With no kinds given, any kind matches.
 func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule, error) {
 	rule, err := s.Store.Rule(c.Request().Context(), param(c, "id"))
-	if errors.Is(err, store.ErrNotFound) || err == nil && (!callerOf(c).Sees(rule.Project) || len(kinds) > 0 && !slices.Contains(kinds, rule.Kind)) {
-		return nil, fleet.Errorf(fleet.NotFound, "There is no such rule.")
+	notFound := fleet.Errorf(fleet.NotFound, "There is no such rule.")
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, notFound
+	case err != nil:
+		return nil, err
+	case !callerOf(c).Sees(rule.Project):
+		return nil, notFound
+	case len(kinds) > 0 && !slices.Contains(kinds, rule.Kind):
+		return nil, notFound
 	}
-	return rule, err
+	return rule, nil
 }
 
-// refusedByRule puts a lack of rights on the audit trail, as actions does for its own.
+// refusedByRule returns err, after adding it to the audit trail if it is a permission error. The actions package records its own.
 func (s *Server) refusedByRule(c echo.Context, subject, what string, err error) error {
 	if fleet.IsKind(err, fleet.Permission) {
 		return s.refuse(c, subject, what, fleet.AsError(err))
@@ -140,8 +148,8 @@ func (s *Server) setJanitor(c echo.Context) error {
 	return closeDialog(c, autopilotPath)
 }
 
-// overAllProjects guards what is not one project's to change.
-func (s *Server) overAllProjects(next echo.HandlerFunc) echo.HandlerFunc {
+// requireAllProjects guards settings that affect every project.
+func (s *Server) requireAllProjects(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if !callerOf(c).Unlimited {
 			return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission, "That takes an admin of every project."))

@@ -12,7 +12,7 @@ import (
 
 const messagesShown = 20
 
-// webhooks lists those of the config, and then any that it has lost while their messages were undelivered.
+// webhooks lists the configured webhooks, and then any removed from the config that still have undelivered messages.
 func (s *Server) webhooks(ctx context.Context) ([]views.Webhook, error) {
 	var shown []views.Webhook
 	for _, hook := range s.Store.Policy().Webhooks {

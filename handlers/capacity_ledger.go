@@ -12,7 +12,7 @@ import (
 	"tpuboard/views"
 )
 
-// ledger covers some of the caller's projects.
+// ledger builds the quota ledger of the given projects, which must be among the caller's.
 func (s *Server) ledger(c echo.Context, projects ...string) (capacity.Ledger, error) {
 	snapshot, err := s.snapshot(c)
 	if err != nil {
@@ -47,17 +47,17 @@ func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 	return views.WaitsPage(experiences.Sorted()), err
 }
 
-// asks reports whether the query lets a value through: it names that value, or none.
-func asks(c echo.Context, key, value string) bool {
+// queryAllows reports whether a query parameter is empty or equals the value.
+func queryAllows(c echo.Context, key, value string) bool {
 	asked := text.Keyword(c.QueryParam(key))
 	return asked == "" || asked == text.Keyword(value)
 }
 
 func askedProjects(c echo.Context) []string {
-	return slices.DeleteFunc(slices.Clone(callerOf(c).Projects), func(project string) bool { return !asks(c, "project", project) })
+	return slices.DeleteFunc(slices.Clone(callerOf(c).Projects), func(project string) bool { return !queryAllows(c, "project", project) })
 }
 
-func (s *Server) standingInQueue(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
+func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
 	ledger, err := s.ledger(c, e.Name.Project)
 	if err != nil {
 		return nil, err

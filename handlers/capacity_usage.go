@@ -31,7 +31,8 @@ func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Hold
 		return page, err
 	}
 	page.Period.End = cmp.Or(page.Period.End, now)
-	if page.Period.Start = cmp.Or(page.Period.Start, page.Period.End.Add(-page.Range.Length())); page.Period.Length() == 0 {
+	page.Period.Start = cmp.Or(page.Period.Start, page.Period.End.Add(-page.Range.Length()))
+	if page.Period.Length() == 0 {
 		return page, fleet.Errorf(fleet.Invalid, "The period must begin before it ends.")
 	}
 	history, err := s.advisor.Since(c.Request().Context(), slices.MinFunc([]time.Time{page.Period.Start, now.Add(-page.Range.Length())}, time.Time.Compare), askedProjects(c))

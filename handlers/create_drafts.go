@@ -62,7 +62,7 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 	if err != nil {
 		return nil, nil, err
 	}
-	// A requeue's spec is its owner's, whoever pressed the button.
+	// A requeue's spec belongs to the original's owner, not to whoever requeued it.
 	owner := action.Actor
 	if original, err := s.Store.Incarnation(c.Request().Context(), action.Target, action.CreateTime); store.IgnoreNotFound(err) != nil {
 		return nil, nil, err
@@ -83,11 +83,11 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	if err != nil {
 		return nil, nil, err
 	}
-	own, err := s.Actions.Copy(ctx, original.Resource)
+	copied, err := s.Actions.Copy(ctx, original.Resource)
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, err := tpuspec.Read(own.Spec)
+	spec, err := tpuspec.Read(copied.Spec)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -96,7 +96,7 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 		return nil, nil, err
 	}
 	readWith := tpuspec.V2Alpha1
-	if original.Tier == fleet.UnknownTier && !own.Sent {
+	if original.Tier == fleet.UnknownTier && !copied.Sent {
 		readWith = tpuspec.V2
 	}
 	var withheld fleet.Problems
@@ -104,7 +104,7 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
 	draft, notes := form.Fill(name, spec, readWith)
-	notes = append(notes, gapNotes(own.Gaps)...)
+	notes = append(notes, gapNotes(copied.Gaps)...)
 	// While the original exists its names are taken, so the copy gets a free id, and its nodes follow that.
 	for n := 1; snapshot.Find(draft.Target()) != nil; n++ {
 		draft[fleet.FieldID], draft[fleet.FieldNodeID] = name.ID+"-copy"+strconv.Itoa(n), ""

@@ -33,7 +33,7 @@ func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Proble
 	if err != nil {
 		return err
 	}
-	page.Key, page.Notes, page.Pasted, page.Problems = uuid.NewString(), notes, pasted, slices.Concat(notes, aboutFilled(page))
+	page.Key, page.Notes, page.Pasted, page.Problems = uuid.NewString(), notes, pasted, slices.Concat(notes, problemsSoFar(page))
 	return s.renderCreate(c, http.StatusOK, page)
 }
 
@@ -49,12 +49,12 @@ func (s *Server) previewCreate(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page.Problems = aboutFilled(page)
+	page.Problems = problemsSoFar(page)
 	return s.render(c, http.StatusOK, views.CreatePreview(page))
 }
 
-// aboutFilled holds back complaints about fields that have not been reached yet.
-func aboutFilled(page views.Create) fleet.Problems {
+// problemsSoFar leaves out problems with empty fields, which the person may not have reached yet.
+func problemsSoFar(page views.Create) fleet.Problems {
 	return slices.DeleteFunc(page.Problems, func(p fleet.Problem) bool { return page.Draft.Text(p.Field) == "" && blocksSpec(p) })
 }
 
@@ -64,12 +64,12 @@ func (s *Server) create(c echo.Context) error {
 		return err
 	}
 	if page.Draft.Ticked("check_only") {
-		page.Problems = aboutFilled(page)
+		page.Problems = problemsSoFar(page)
 		return s.renderCreate(c, http.StatusOK, page)
 	}
-	// Submit has the last word on an id in use, which may be our own from a first press of the button, and it records a lack of rights.
+	// Two problems are left to Submit: an id in use, which may come from a double click on this form, and a lack of rights, which it records.
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
-		next, err := s.send(c, page)
+		next, err := s.submitCreate(c, page)
 		if err == nil {
 			return c.Redirect(http.StatusSeeOther, next)
 		}
@@ -84,8 +84,8 @@ func (s *Server) create(c echo.Context) error {
 	return s.renderCreate(c, http.StatusUnprocessableEntity, page)
 }
 
-// send files a create, or starts a race, and returns the page that shows how it goes.
-func (s *Server) send(c echo.Context, page views.Create) (string, error) {
+// submitCreate submits a create or starts a race, and returns the URL of the page that shows its progress.
+func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error) {
 	target := page.Draft.Target()
 	if page.Race != nil {
 		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
@@ -100,14 +100,14 @@ func (s *Server) send(c echo.Context, page views.Create) (string, error) {
 // blocksSpec is false for an id in use or a lack of rights, which are no fault of the spec.
 func blocksSpec(p fleet.Problem) bool { return p.Kind == "" }
 
-// formKey covers what was asked for too, so that going back, changing the form and sending it again is a new request.
+// formKey is the idempotency key. It hashes the fields too, so that going back, editing the form and sending it again makes a new request.
 func formKey(page views.Create) string {
-	values := url.Values{}
-	for field, text := range page.Draft {
-		values.Set(string(field), text)
-	}
 	if page.Key == "" {
 		return ""
+	}
+	values := url.Values{}
+	for field, value := range page.Draft {
+		values.Set(string(field), value)
 	}
 	return uuid.NewSHA1(uuid.Nil, []byte(values.Encode())).String()
 }
@@ -122,7 +122,7 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 	return page, err
 }
 
-// review reads a draft as Submit would, and sends nothing.
+// review checks a draft as Submit would, and sends nothing.
 func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
 	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
 	page := views.Create{Draft: draft, Projects: callerOf(c).Where(access.Researcher)}
@@ -131,17 +131,18 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	if err != nil {
 		return page, err
 	}
-	if page.Race = draft.Race(page.Spec, s.Store.Now()); page.Race != nil && !slices.ContainsFunc(found, blocksSpec) {
+	page.Race = draft.Race(page.Spec, s.Store.Now())
+	if page.Race != nil && !slices.ContainsFunc(found, blocksSpec) {
 		if found, err = s.Pilot.CheckRace(ctx, callerOf(c).Name, target.Project, *page.Race); err != nil {
 			return page, err
 		}
 	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {
 		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Keep alive on the request's page.")
 	}
-	misspelt := page.Problems
+	unreadable := page.Problems
 	for _, problem := range found {
 		// What could not be read is missing from the spec, and one message about it is enough.
-		if misspelt.Of(problem.Field) == "" && (problem.Field != fleet.FieldRuntime || found.Of(fleet.FieldType) == "") {
+		if unreadable.Of(problem.Field) == "" && (problem.Field != fleet.FieldRuntime || found.Of(fleet.FieldType) == "") {
 			page.Problems = append(page.Problems, problem)
 		}
 	}

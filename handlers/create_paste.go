@@ -36,7 +36,9 @@ func (s *Server) paste(c echo.Context) error {
 	}
 	result := s.readPaste(c, text)
 	chosen, err := strconv.Atoi(values.Get("draft"))
-	if err != nil && len(result.Requests) != 1 || chosen < 0 || chosen >= len(result.Requests) {
+	mustChoose := err != nil && len(result.Requests) != 1
+	outOfRange := chosen < 0 || chosen >= len(result.Requests)
+	if mustChoose || outOfRange {
 		requests := make([]views.PastedRequest, len(result.Requests))
 		for i, request := range result.Requests {
 			requests[i] = views.PastedRequest(request)
@@ -46,7 +48,7 @@ func (s *Server) paste(c echo.Context) error {
 	request := result.Requests[chosen]
 	draft, lost := form.Fill(request.Target, request.Spec, tpuspec.V2Alpha1)
 	notes := slices.Concat(result.Problems, request.Problems, lost)
-	// What was not understood may have been the tier, and on demand is the dearest guess.
+	// The part that was not understood may have set the tier, and defaulting to on demand would cost the most.
 	if notes.Of("")+notes.Of(fleet.FieldTier) != "" && draft[fleet.FieldTier] == string(fleet.OnDemand) {
 		delete(draft, fleet.FieldTier)
 		notes.Addf(fleet.FieldTier, "Part of the paste was not understood, so choose the tier yourself.")

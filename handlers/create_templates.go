@@ -44,12 +44,12 @@ func (s *Server) templatesPage(c echo.Context) error {
 	return s.render(c, http.StatusOK, views.TemplatesPage(templates))
 }
 
-// postedTemplate parts the create form's fields from those that only carry it.
+// postedTemplate separates the fields to save from the template's name and the form's hidden fields.
 func postedTemplate(c echo.Context) (draft form.Draft, name string, err error) {
 	values, err := postedForm(c)
 	name = strings.Join(strings.Fields(values.Get("template_name")), " ")
-	for _, carrier := range []string{"template_name", "key", "timezone"} {
-		values.Del(carrier)
+	for _, field := range []string{"template_name", "key", "timezone"} {
+		values.Del(field)
 	}
 	return form.Posted(values), name, err
 }

@@ -12,7 +12,7 @@ import (
 	"tpuboard/views"
 )
 
-// problemOf finds the trouble that the subject has now. A resource's is for its owner to acknowledge, and an outage for an admin.
+// problemOf finds the subject's current problem. A resource's owner may acknowledge its problems; an outage takes an admin.
 func (s *Server) problemOf(c echo.Context) (views.Acknowledge, error) {
 	question := views.Acknowledge{Subject: c.FormValue("subject"), Back: localPath(c.FormValue("back"), "/"), For: "4h"}
 	var refusal *fleet.Error
@@ -27,7 +27,8 @@ func (s *Server) problemOf(c echo.Context) (views.Acknowledge, error) {
 		question.Title, refusal = name.ID, callerOf(c).Barred(entry)
 	} else {
 		project, zone, _ := strings.Cut(strings.TrimPrefix(question.Subject, "projects/"), "/locations/")
-		if question.Subject != fleet.Location(project, zone) || !callerOf(c).Sees(project) || zone != fleet.AllZones && !fleet.ValidZone(zone) {
+		wellFormed := question.Subject == fleet.Location(project, zone) && (zone == fleet.AllZones || fleet.ValidZone(zone))
+		if !wellFormed || !callerOf(c).Sees(project) {
 			return question, echo.ErrNotFound
 		}
 		if s.Store.Feeds().StaleAt(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}, s.Store.Now()) {
@@ -55,7 +56,7 @@ func (s *Server) acknowledge(c echo.Context) error {
 		return err
 	}
 	now := s.Store.Now()
-	known := fleet.Acknowledgement{Subject: question.Subject, Problem: question.Problem, By: callerOf(c).Name, Time: now}
+	acknowledgement := fleet.Acknowledgement{Subject: question.Subject, Problem: question.Problem, By: callerOf(c).Name, Time: now}
 	if c.FormValue("withdraw") == "" {
 		question.For = c.FormValue("for")
 		length, err := text.ParseDuration(question.For)
@@ -64,7 +65,8 @@ func (s *Server) acknowledge(c echo.Context) error {
 		} else if length <= 0 || length > fleet.MaxAcknowledgement {
 			question.ForFault = "It can last up to 30 days."
 		}
-		if question.Note, question.NoteFault = shortText(c.FormValue("note")); question.Note == "" {
+		question.Note, question.NoteFault = shortText(c.FormValue("note"))
+		if question.Note == "" {
 			question.NoteFault = "Say what is known or being done, for whoever looks next."
 		}
 		if seen := c.FormValue("problem"); seen != question.Problem && question.Problem != "" {
@@ -73,9 +75,9 @@ func (s *Server) acknowledge(c echo.Context) error {
 		if question.ForFault+question.NoteFault != "" || question.Problem == "" {
 			return s.renderDialog(c, http.StatusUnprocessableEntity, views.AcknowledgeForm(question))
 		}
-		known.Note, known.Until = question.Note, now.Add(length)
+		acknowledgement.Note, acknowledgement.Until = question.Note, now.Add(length)
 	}
-	if err := s.Store.Acknowledge(c.Request().Context(), known); err != nil {
+	if err := s.Store.Acknowledge(c.Request().Context(), acknowledgement); err != nil {
 		return err
 	}
 	return closeDialog(c, question.Back)

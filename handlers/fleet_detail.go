@@ -68,23 +68,23 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		d.Superseded = true
 	}
 	if name.IsRequest() && !d.Entry.Deleted() && d.Entry.State.InQueue() {
-		if d.Queueing, err = s.standingInQueue(c, d.Entry); err != nil {
+		if d.Queueing, err = s.queueOutlook(c, d.Entry); err != nil {
 			return d, err
 		}
 	}
 	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
 		return d, err
 	}
-	// What they may not see never reaches a view.
+	// Metadata values are removed here, so that no view can show them by mistake.
 	d.Withheld = callerOf(c).Barred(d.Entry) != nil
 	if d.Withheld {
 		d.Document = tpuspec.WithholdDocument(d.Document)
 	}
 	if name.IsRequest() {
-		if d.Rule, err = s.ruleOver(c, d.Entry); store.IgnoreNotFound(err) != nil {
+		if d.Rule, err = s.ruleFor(c, d.Entry); store.IgnoreNotFound(err) != nil {
 			return d, err
 		}
-		if err := s.addCopy(c, &d); err != nil {
+		if err := s.addSpecAndCommand(c, &d); err != nil {
 			return d, err
 		}
 	}
@@ -93,23 +93,23 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	return d, err
 }
 
-// addCopy gives a request's details its fullest spec, and the command that would make it again.
-func (s *Server) addCopy(c echo.Context, d *views.Detail) error {
-	own, err := s.Actions.Copy(c.Request().Context(), d.Entry.Resource)
+// addSpecAndCommand adds the most complete spec seen of a request, and the gcloud command that would create it again.
+func (s *Server) addSpecAndCommand(c echo.Context, d *views.Detail) error {
+	copied, err := s.Actions.Copy(c.Request().Context(), d.Entry.Resource)
 	if err != nil {
 		return err
 	}
-	spec, err := tpuspec.Read(own.Spec)
+	spec, err := tpuspec.Read(copied.Spec)
 	if err != nil {
 		return err
 	}
 	node := tpuspec.FirstNode(spec)
-	d.Kept, d.Gaps = views.KeptFields{Labels: node.Labels, Metadata: node.Metadata, Workload: tpuspec.WorkloadType(spec)}, own.Gaps
+	d.Kept, d.Gaps = views.KeptFields{Labels: node.Labels, Metadata: node.Metadata, Workload: tpuspec.WorkloadType(spec)}, copied.Gaps
 	d.Command, _ = gcloud.Command(d.Name, spec, d.Withheld)
-	for _, gap := range own.Gaps {
+	for _, gap := range copied.Gaps {
 		d.Command = "# " + gap + "\n" + d.Command
 	}
-	if d.Entry.Tier == fleet.UnknownTier && !own.Sent {
+	if d.Entry.Tier == fleet.UnknownTier && !copied.Sent {
 		d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
 	}
 	if d.Withheld {

@@ -11,7 +11,7 @@ import (
 	"tpuboard/views"
 )
 
-func (s *Server) editing(c echo.Context) (views.Edit, error) {
+func (s *Server) loadEdit(c echo.Context) (views.Edit, error) {
 	entry, err := s.findEntry(c, nameInPath(c))
 	if err != nil {
 		return views.Edit{}, err
@@ -23,7 +23,7 @@ func (s *Server) editing(c echo.Context) (views.Edit, error) {
 }
 
 func (s *Server) editForm(c echo.Context) error {
-	edit, err := s.editing(c)
+	edit, err := s.loadEdit(c)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *Server) edit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	edit, err := s.editing(c)
+	edit, err := s.loadEdit(c)
 	if err != nil {
 		return err
 	}
@@ -58,23 +58,23 @@ func (s *Server) edit(c echo.Context) error {
 	if edit.NoteFault+edit.OwnerFault != "" {
 		return s.renderDialog(c, http.StatusUnprocessableEntity, views.EditForm(edit))
 	}
-	err = s.Store.EditLineage(c.Request().Context(), entry.Lineage.Key, func(lineage *fleet.Lineage) (deeds []fleet.AuditEntry) {
-		did := func(what, text string) {
-			deeds = append(deeds, fleet.AuditEntry{Actor: who.Name, Subject: entry.Root().String(), What: what, Reason: text})
+	err = s.Store.EditLineage(c.Request().Context(), entry.Lineage.Key, func(lineage *fleet.Lineage) (changes []fleet.AuditEntry) {
+		audit := func(what, text string) {
+			changes = append(changes, fleet.AuditEntry{Actor: who.Name, Subject: entry.Root().String(), What: what, Reason: text})
 		}
 		if typed := edit.Typed.Owner; typed != edit.Was.Owner {
 			lineage.Owner = typed
-			did("Changed the owner from "+cmp.Or(entry.OwnedBy, "nobody")+" to "+cmp.Or(typed, "whom the config names"), "")
+			audit("Changed the owner from "+cmp.Or(entry.OwnedBy, "nobody")+" to "+cmp.Or(typed, "whom the config names"), "")
 		}
 		if edit.Typed.Note != edit.Was.Note {
 			lineage.Note = edit.Typed.Note
-			did("Changed the note", lineage.Note)
+			audit("Changed the note", lineage.Note)
 		}
 		if edit.Typed.Protected != edit.Was.Protected {
 			lineage.Protected = edit.Typed.Protected
-			did(map[bool]string{true: "Protected it", false: "Lifted the protection"}[lineage.Protected], "")
+			audit(map[bool]string{true: "Protected it", false: "Lifted the protection"}[lineage.Protected], "")
 		}
-		return deeds
+		return changes
 	})
 	if err != nil {
 		return err

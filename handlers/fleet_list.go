@@ -13,7 +13,7 @@ import (
 	"tpuboard/views"
 )
 
-// failureShownFor is how long an action that ended badly asks for attention.
+// failureShownFor is how long a failed action stays in the list of things that need attention.
 const failureShownFor = time.Hour
 
 // table filters and sorts as a list's query says. The page, its export and "select all" share it, so that they agree.

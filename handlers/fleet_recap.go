@@ -6,9 +6,9 @@ import (
 	"tpuboard/internal/query"
 )
 
-// noteLook counts a page load, or a tab coming to the front, as looking. A page that merely stays open does not count, and nor does the wall.
-func (s *Server) noteLook(c echo.Context) {
-	if who := callerOf(c); (who.proof == bySession || who.proof == byProxy) && !isWall(c) {
+// recordVisit records a page load, or a tab coming to the front, for the recap. The wall does not count, and nor does a page that just stays open.
+func (s *Server) recordVisit(c echo.Context) {
+	if who := callerOf(c); (who.via == bySession || who.via == byProxy) && !isWall(c) {
 		if err := s.Store.NoteLook(c.Request().Context(), who.Name); err != nil {
 			s.Log.Warn("cannot record a visit", "error", err)
 		}

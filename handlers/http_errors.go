@@ -38,7 +38,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	}
 	status, failure := s.explain(c, err)
 	if c.Response().Committed {
-		return // as in an open stream, where all that is left to do is the log
+		return // the response has begun, as in a stream, so the error can only be logged
 	}
 	if status == http.StatusUnauthorized {
 		c.Response().Header().Set("WWW-Authenticate", "Bearer")
@@ -56,7 +56,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	}
 }
 
-// explain words an error for the caller. An unexpected one goes to the log, and they get only its id there.
+// explain turns an error into a status and a safe message. An unexpected error is logged, and the message gives only the log entry's id.
 func (s *Server) explain(c echo.Context, err error) (int, *fleet.Error) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %d MiB.", tooLarge.Limit>>20)

@@ -21,7 +21,7 @@ func postedForm(c echo.Context) (url.Values, error) {
 	return c.Request().PostForm, err
 }
 
-// shortText makes one line of a note, a reason or a name, and says so if it is too long.
+// shortText collapses a note, a reason or a name to one line. fault is set if it is too long.
 func shortText(typed string) (text, fault string) {
 	text = strings.Join(strings.Fields(typed), " ")
 	if length := utf8.RuneCountInString(text); length > fleet.MaxNote {

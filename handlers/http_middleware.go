@@ -49,7 +49,7 @@ func refuseCrossOrigin(protection *http.CrossOriginProtection) echo.MiddlewareFu
 	}
 }
 
-// compress spares the stream, where a compressor for each viewer would cost more memory than it saves bytes.
+// compress skips the stream, where a compressor for each viewer would use too much memory.
 func compress() echo.MiddlewareFunc {
 	return middleware.GzipWithConfig(middleware.GzipConfig{Level: 4, MinLength: 1024, Skipper: func(c echo.Context) bool { return c.Path() == "/events" }})
 }

@@ -31,7 +31,7 @@ func (s *Server) livePages() map[string]builder {
 
 func (s *Server) page(build builder) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		s.noteLook(c)
+		s.recordVisit(c)
 		component, err := build(c)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ func inDialog(c echo.Context) bool {
 
 func (s *Server) simulated() bool { return s.Demo || s.Store.Feeds().Simulated() }
 
-func (s *Server) framed(c echo.Context, rows *views.RowCache) context.Context {
+func (s *Server) viewContext(c echo.Context, rows *views.RowCache) context.Context {
 	return views.WithFrame(c.Request().Context(), &views.Frame{
 		Rows: rows,
 		Now:  s.Store.Now(), URL: c.Request().URL, Feeds: s.feeds(c), Person: callerOf(c).Person,
@@ -35,7 +35,7 @@ func (s *Server) framed(c echo.Context, rows *views.RowCache) context.Context {
 
 func (s *Server) render(c echo.Context, status int, component templ.Component) error {
 	var html bytes.Buffer
-	if err := component.Render(s.framed(c, nil), &html); err != nil {
+	if err := component.Render(s.viewContext(c, nil), &html); err != nil {
 		return err
 	}
 	return c.HTMLBlob(status, html.Bytes())
@@ -49,7 +49,7 @@ func (s *Server) renderDialog(c echo.Context, status int, content templ.Componen
 	return s.render(c, status, content)
 }
 
-// closeDialog ends a dialog's business. The stream shows the result.
+// closeDialog closes the open dialog, or redirects to back if there is none. The stream then shows the result.
 func closeDialog(c echo.Context, back string) error {
 	if !inDialog(c) {
 		return c.Redirect(http.StatusSeeOther, back)
@@ -67,11 +67,11 @@ func goTo(c echo.Context, path string) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-// localPath admits only a path on this server as somewhere to go back to.
-func localPath(text, otherwise string) string {
-	address, err := url.Parse(text)
-	if err != nil || !strings.HasPrefix(text, "/") || strings.HasPrefix(text, "//") || strings.Contains(text, `\`) {
-		return otherwise
+// localPath returns target if it is a path on this server, and otherwise the fallback, so that no redirect leads to another site.
+func localPath(target, fallback string) string {
+	address, err := url.Parse(target)
+	if err != nil || !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "//") || strings.Contains(target, `\`) {
+		return fallback
 	}
 	return address.String()
 }

@@ -21,8 +21,8 @@ func (s *Server) routes() {
 	e.GET("/static/*", staticFile)
 	e.GET("/login", s.signInPage)
 	e.POST("/login", s.signInWithToken)
-	e.GET("/login/start", s.leaveForProvider)
-	e.GET(callbackPath, s.returnFromProvider)
+	e.GET("/login/start", s.redirectToProvider)
+	e.GET(callbackPath, s.providerCallback)
 	e.GET("/login/display", s.displayPage)
 	e.POST("/login/display", s.signInDisplay)
 	e.POST("/logout", s.signOut)
@@ -72,8 +72,8 @@ func (s *Server) routes() {
 	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)
 	e.GET("/autopilot/janitor", s.janitorForm, admin)
 	e.POST("/autopilot/janitor", s.setJanitor, admin)
-	e.POST("/autopilot/pause", s.pause, admin, s.overAllProjects)
-	e.POST("/autopilot/test", s.testWebhooks, admin, s.overAllProjects)
+	e.POST("/autopilot/pause", s.pause, admin, s.requireAllProjects)
+	e.POST("/autopilot/test", s.testWebhooks, admin, s.requireAllProjects)
 
 	ruleRoutes(s, "/api/v1/keep-alives", fleet.KeepAliveRule, keepAliveAsJSON, s.apiKeepAlive)
 	ruleRoutes(s, "/api/v1/races", fleet.RaceRule, raceAsJSON, s.apiRace)
@@ -84,7 +84,7 @@ func (s *Server) routes() {
 	e.GET("/api/v1/sources", s.apiSources, viewer)
 	e.GET("/api/v1/capacity", s.apiCapacity, viewer)
 	e.GET("/api/v1/actions", s.apiActions, viewer)
-	e.POST("/api/v1/actions", s.apiSubmit, viewer) // as above
+	e.POST("/api/v1/actions", s.apiSubmit, viewer) // actions refuses a viewer, and records what they tried
 	e.GET("/api/v1/actions/:id", s.apiAction, viewer)
 	e.POST("/api/v1/actions/:id/abandon", s.apiAbandon, admin)
 	e.POST("/api/v1/import", s.apiImport, researcher)

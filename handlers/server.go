@@ -42,10 +42,10 @@ type Server struct {
 	cookies  *sessions.CookieStore
 	advisor  *capacity.Advisor
 	throttle throttle
-	streams  streamShare
+	streams  streamLimiter
 	viewers  atomic.Int64
 	rows     views.RowCache
-	// rendering lets streams take turns, so that a change does not hold a page in memory for every viewer at once.
+	// rendering limits how many streams render at once, so that a change does not hold a page in memory for every viewer.
 	rendering chan struct{}
 	seed      maphash.Seed
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
@@ -78,7 +78,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.Serv
 
 func health(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }
 
-// ready does not depend on Google: a server that cannot read the fleet is the one that can say why.
+// ready ignores Google on purpose: a server that cannot read the fleet must stay reachable, to show why.
 func (s *Server) ready(c echo.Context) error {
 	if _, err := s.Store.UnfinishedActions(c.Request().Context()); err != nil || s.Store.WriteFault() != nil {
 		return c.String(http.StatusServiceUnavailable, "the database cannot be used\n")

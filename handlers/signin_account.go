@@ -12,10 +12,12 @@ import (
 	"tpuboard/views"
 )
 
-// mayRevoke covers one's own tokens, and for an admin those that reach no further than their role does.
+// mayRevoke allows a person's own tokens, and tokens limited to projects of which they are an admin.
 func mayRevoke(who caller, token *access.Token) bool {
-	return token.Owner == who.Name || who.Unlimited ||
-		token.Projects != nil && !slices.ContainsFunc(token.Projects, func(project string) bool { return who.Roles[project] < access.Admin })
+	if token.Owner == who.Name || who.Unlimited {
+		return true
+	}
+	return token.Projects != nil && !slices.ContainsFunc(token.Projects, func(project string) bool { return who.Roles[project] < access.Admin })
 }
 
 func (s *Server) accountPage(c echo.Context) error {
@@ -29,29 +31,30 @@ func (s *Server) renderAccount(c echo.Context, status int, page views.Account) e
 	}
 	who := callerOf(c)
 	page.Tokens = slices.DeleteFunc(tokens, func(token *access.Token) bool { return !mayRevoke(who, token) })
-	page.CanSignOut, page.Open = who.proof == bySession, s.Demo
+	page.CanSignOut, page.Open = who.via == bySession, s.Demo
 	return s.render(c, status, views.AccountPage(page))
 }
 
-func (s *Server) makeToken(c echo.Context) error { return s.issue(c, &access.Token{}) }
+func (s *Server) makeToken(c echo.Context) error { return s.issueToken(c, &access.Token{}) }
 
 func (s *Server) makeDisplayLink(c echo.Context) error {
 	token := &access.Token{Display: true}
 	if who := callerOf(c); !who.Unlimited {
 		token.Projects = who.Where(access.Admin)
 	}
-	return s.issue(c, token)
+	return s.issueToken(c, token)
 }
 
-func (s *Server) issue(c echo.Context, token *access.Token) (err error) {
+func (s *Server) issueToken(c echo.Context, token *access.Token) (err error) {
 	who := callerOf(c)
-	if who.proof == byToken {
+	if who.via == byToken {
 		// Otherwise a leaked token could outlive its revocation.
 		return s.refuse(c, "", "Make a token", fleet.Errorf(fleet.Permission, "A token cannot make another. Sign in with a browser."))
 	}
 	page := views.Account{Made: token}
 	token.Owner = who.Name
-	if token.Label, page.Problem = shortText(c.FormValue("label")); token.Label == "" {
+	token.Label, page.Problem = shortText(c.FormValue("label"))
+	if token.Label == "" {
 		page.Problem = "Give it a name, so that you know later which one to revoke."
 	}
 	if page.Problem != "" {

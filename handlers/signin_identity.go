@@ -14,7 +14,7 @@ import (
 	"tpuboard/store"
 )
 
-// AuthConfig is the ways in. At least one must be set, outside the demo.
+// AuthConfig holds the ways to sign in. At least one must be set, except in the demo.
 type AuthConfig struct {
 	AdminToken      string
 	OIDC            *signin.OIDC
@@ -23,21 +23,21 @@ type AuthConfig struct {
 	SessionLifetime time.Duration // default 30 days
 }
 
-// proof is how a caller showed who they are.
-type proof int
+// authMethod is how a caller proved who they are.
+type authMethod int
 
 const (
-	byNothing proof = iota
+	byNothing authMethod = iota
 	bySession
 	byProxy
 	byToken
 	byDisplayLink
 )
 
-// caller is who is asking. Someone known who has no role has a name and no projects.
+// caller is the person behind a request. Someone signed in without a role has a name and no projects.
 type caller struct {
 	access.Person
-	proof proof
+	via authMethod
 }
 
 const callerKey = "caller"
@@ -60,7 +60,7 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 		return caller{s.Store.Person(access.TokenAdmin), byProxy}, nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") && !s.isProxysOwn(r, token) {
+	if strings.EqualFold(scheme, "Bearer") && !s.isProxyToken(r, token) {
 		return s.identifyBearer(r, strings.TrimSpace(token))
 	}
 	who, err := s.identifyPerson(r)
@@ -73,8 +73,8 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	return who, nil
 }
 
-// isProxysOwn spots the Google token with which a script got past the proxy, which is not meant for us.
-func (s *Server) isProxysOwn(r *http.Request, token string) bool {
+// isProxyToken recognises the Google token that a script sent to get through Identity-Aware Proxy. It is not a tpuboard token.
+func (s *Server) isProxyToken(r *http.Request, token string) bool {
 	return s.IAP != nil && r.Header.Get(signin.IAPHeader) != "" && strings.Count(token, ".") == 2 && !s.isAdminToken(token)
 }
 
@@ -86,7 +86,7 @@ func (s *Server) identifyBearer(r *http.Request, secret string) (caller, error) 
 	case err == nil && !token.Display && (token.Owner != access.TokenAdmin || s.AdminToken != ""):
 		return caller{s.Store.Person(token.Owner), byToken}, nil
 	}
-	// Personal tokens cannot be guessed, so they pass above even while their address is held back.
+	// Only guesses at the admin token are throttled. Personal tokens are too long to guess, and were accepted above.
 	if err := s.tryAdminToken(r, secret); err != nil {
 		return caller{}, err
 	}

@@ -16,7 +16,7 @@ func (s *Server) signInPage(c echo.Context) error {
 		return s.signInWithToken(c)
 	}
 	back := localPath(c.QueryParam("back"), "/")
-	if who, err := s.identify(c.Request()); err == nil && len(who.Projects) > 0 && who.proof != byDisplayLink {
+	if who, err := s.identify(c.Request()); err == nil && len(who.Projects) > 0 && who.via != byDisplayLink {
 		return c.Redirect(http.StatusSeeOther, back)
 	}
 	return s.renderSignIn(c, back, nil)
@@ -77,7 +77,7 @@ func (s *Server) signInDisplay(c echo.Context) error {
 		return err
 	}
 	if screen.Name == "" {
-		status, failure := s.explain(c, s.failed(c.Request(), "a screen", fleet.Errorf(fleet.Unauthenticated, "That display link has been revoked, or is incomplete. Ask an admin for a new one.")))
+		status, failure := s.explain(c, s.failedSignIn(c.Request(), "a screen", fleet.Errorf(fleet.Unauthenticated, "That display link has been revoked, or is incomplete. Ask an admin for a new one.")))
 		return s.render(c, status, views.DisplaySignIn(c.FormValue("filter"), failure))
 	}
 	if err := s.setCookie(c, displayCookie, secret, displayLifetime); err != nil {

@@ -23,10 +23,10 @@ type pendingSignIn struct {
 	Expires time.Time
 }
 
-// attemptCookie is one for each state, so that several tabs can sign in at once.
+// attemptCookie names a separate cookie for each OAuth state, so that several tabs can sign in at once.
 func attemptCookie(state string) string { return "tpuboard-attempt-" + store.Hash(state)[:12] }
 
-func (s *Server) leaveForProvider(c echo.Context) error {
+func (s *Server) redirectToProvider(c echo.Context) error {
 	if s.OIDC == nil {
 		return echo.ErrNotFound
 	}
@@ -45,7 +45,7 @@ func (s *Server) leaveForProvider(c echo.Context) error {
 	return c.Redirect(http.StatusSeeOther, provider)
 }
 
-func (s *Server) returnFromProvider(c echo.Context) error {
+func (s *Server) providerCallback(c echo.Context) error {
 	if s.OIDC == nil {
 		return echo.ErrNotFound
 	}
@@ -62,11 +62,11 @@ func (s *Server) returnFromProvider(c echo.Context) error {
 	}
 	address, err := s.OIDC.Finish(request.Context(), pending.Attempt, c.QueryParam("code"))
 	if err != nil {
-		return s.renderSignIn(c, pending.Back, s.failed(request, "someone", fleet.AsError(err)))
+		return s.renderSignIn(c, pending.Back, s.failedSignIn(request, "someone", fleet.AsError(err)))
 	}
 	if len(s.Store.Person(address).Projects) == 0 {
-		_ = s.failed(request, address, fleet.Errorf(fleet.Permission, "They have no role.")) // the page below says more
-		return s.refuseStranger(c, address)
+		_ = s.failedSignIn(request, address, fleet.Errorf(fleet.Permission, "They have no role.")) // the page below says more
+		return s.refuseNoRole(c, address)
 	}
 	return s.startSession(c, address, pending.Back)
 }

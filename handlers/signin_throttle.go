@@ -26,7 +26,7 @@ type throttle struct {
 
 // attempt runs check unless the address has failed too often, and counts a failure.
 // Checks run one at a time, so that a burst of parallel guesses gets no more tries.
-func (t *throttle) attempt(address string, now time.Time, check func() bool) (passed, heldBack bool) {
+func (t *throttle) attempt(address string, now time.Time, check func() bool) (passed, throttled bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	limiter := t.failures[address]
@@ -50,17 +50,17 @@ func (t *throttle) attempt(address string, now time.Time, check func() bool) (pa
 // attempt returns nil when check passes. A failure goes on the audit trail, which the throttle keeps from flooding.
 func (s *Server) attempt(r *http.Request, who string, refusal *fleet.Error, check func() bool) error {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	switch passed, heldBack := s.throttle.attempt(address, s.Store.Now(), check); {
+	switch passed, throttled := s.throttle.attempt(address, s.Store.Now(), check); {
 	case passed:
 		return nil
-	case heldBack:
+	case throttled:
 		return fleet.Errorf(fleet.RateLimit, "Too many failed attempts from this address. Wait a minute.")
 	}
-	s.record(r, fleet.AuditEntry{Actor: who + " at " + address, What: "Sign in", Refusal: refusal})
+	s.recordAudit(r, fleet.AuditEntry{Actor: who + " at " + address, What: "Sign in", Refusal: refusal})
 	return refusal
 }
 
-func (s *Server) failed(r *http.Request, who string, refusal *fleet.Error) error {
+func (s *Server) failedSignIn(r *http.Request, who string, refusal *fleet.Error) error {
 	return s.attempt(r, who, refusal, func() bool { return false })
 }
 

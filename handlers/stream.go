@@ -20,21 +20,21 @@ const (
 	heartbeatEvery = 4 * time.Second
 	// updateGap merges a burst of commits into one update.
 	updateGap = 150 * time.Millisecond
-	// turnWait keeps a few slow pages from silencing every stream.
-	turnWait     = 2 * time.Second
+	// renderWait limits the wait for a rendering slot, so that a few slow pages cannot stall every stream.
+	renderWait   = 2 * time.Second
 	writeTimeout = 15 * time.Second
 )
 
 // stream sends a page's live regions: all of them on connecting, and then those that change.
 func (s *Server) stream(c echo.Context) error {
-	page, build, err := s.followed(c)
+	page, build, err := s.followedPage(c)
 	if err != nil {
 		return err
 	}
 	c.Response().Header().Set(echo.HeaderContentType, "text/event-stream")
 	c.Response().Header().Set("X-Accel-Buffering", "no")
-	s.noteLook(c)
-	release, lasting := s.streams.claim(c.Request())
+	s.recordVisit(c)
+	release, staysOpen := s.streams.claim(c.Request())
 	defer release()
 	s.viewers.Add(1)
 	defer s.viewers.Add(-1)
@@ -45,7 +45,7 @@ func (s *Server) stream(c echo.Context) error {
 		changed := s.Store.Changed()
 		// Whoever has lost access since the last update gets no more.
 		who, err := s.identify(c.Request())
-		if err != nil || len(who.Projects) == 0 || who.proof != callerOf(c).proof {
+		if err != nil || len(who.Projects) == 0 || who.via != callerOf(c).via {
 			return err
 		}
 		page.Set(callerKey, who)
@@ -53,7 +53,7 @@ func (s *Server) stream(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		if s.push(c, update) != nil || !lasting {
+		if s.push(c, update) != nil || !staysOpen {
 			return nil // the viewer has left, has stopped reading, or will ask again
 		}
 		select {
@@ -73,8 +73,8 @@ func followedURL(c echo.Context) *url.URL {
 	return address
 }
 
-// followed routes the page that a stream was asked to follow, as if the browser had requested it.
-func (s *Server) followed(c echo.Context) (echo.Context, builder, error) {
+// followedPage routes the page that a stream was asked to follow, as if the browser had requested it.
+func (s *Server) followedPage(c echo.Context) (echo.Context, builder, error) {
 	request, address := c.Request().Clone(c.Request().Context()), followedURL(c)
 	request.URL = address
 	page := s.echo.NewContext(request, nil)
@@ -93,13 +93,13 @@ func (s *Server) changedRegions(page echo.Context, build builder, sent map[strin
 	select {
 	case s.rendering <- struct{}{}:
 		defer func() { <-s.rendering }()
-	case <-time.After(turnWait):
+	case <-time.After(renderWait):
 	}
 	component, err := build(page)
 	if err != nil {
 		return nil, err
 	}
-	regions, err := views.Regions(s.framed(page, &s.rows), component)
+	regions, err := views.Regions(s.viewContext(page, &s.rows), component)
 	var update bytes.Buffer
 	for _, region := range regions {
 		if digest := region.Digest(s.seed); digest != sent[region.ID] {

@@ -15,7 +15,7 @@ const exactTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", time
 const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
-/** The same rule as fleet.Span. @param {number} ms */
+/** The same rule as text.Span. @param {number} ms */
 function span(ms) {
   const s = Math.max(0, Math.floor(ms / 1000)), m = Math.floor(s / 60), h = Math.floor(m / 60);
   if (s < 60) return `${s}s`;
@@ -45,7 +45,7 @@ function tick() {
   }
 }
 
-// The stream. Nothing else notices one that has gone silent.
+// The stream. Neither the browser nor htmx notices one that has gone silent, so a watchdog reconnects it.
 
 const SILENCE_MS = 12000, RETRY_MS = 5000;
 let lastHeard = Date.now(), listeningSince = Date.now(), lastRetry = 0;
@@ -164,7 +164,7 @@ on("keydown", (event) => {
   if (event.key === "Escape") byId("close-pane")?.click();
 });
 
-// Opening or closing the pane takes the keyboard with it. A live update never does.
+// Opening or closing the pane moves the keyboard focus. A live update never does.
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
   const opener = source.id === "close-pane" && document.querySelector("tr[aria-current] a.name");
@@ -175,7 +175,7 @@ on("htmx:before:swap", (event) => {
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
 
-// The selection. It outlasts searching and paging: what is ticked but not shown travels in hidden boxes.
+// The selection. It survives searching and paging: ticked rows that are not shown are posted as hidden checkboxes.
 
 /** @type {Set<string>} */
 const picked = new Set(inputs("[name=pick]:checked").map((pick) => pick.value));
@@ -192,10 +192,10 @@ function showPicks() {
   const text = `${picked.size} selected` + (away.length ? `, ${away.length} not shown` : "");
   if (all) Object.assign(all, { checked: here > 0 && here === shown.length, indeterminate: here > 0 && here < shown.length });
   if (label && label.nodeValue !== text) label.nodeValue = text;
-  if (picked.size === 0) dropAllOthers();
+  if (picked.size === 0) untickAllMatching();
 }
 
-function dropAllOthers() {
+function untickAllMatching() {
   for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
 }
 
@@ -203,13 +203,13 @@ on("change", (event) => {
   if (!event.target.matches("#pick-page, [name=pick]")) return;
   for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
   // "All that match" would bring back the row that was just left out.
-  if (!event.target.checked) dropAllOthers();
+  if (!event.target.checked) untickAllMatching();
   showPicks();
 });
-// "All that match" was said of one filter.
+// "All that match" applies only to the filter under which it was ticked.
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
-  if (source.closest("#filters")) dropAllOthers();
+  if (source.closest("#filters")) untickAllMatching();
   if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
   if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
 });
@@ -218,13 +218,13 @@ on("reset", (event) => {
   setTimeout(showPicks);
 });
 
-function adopt() {
+function applyLocalState() {
   tick();
   showPicks();
   for (const input of inputs("[name=timezone]")) input.value = exactTime.resolvedOptions().timeZone;
 }
 
-// A morph writes the server's text back. This runs before the next paint.
-new MutationObserver(adopt).observe(document.body, { subtree: true, childList: true, characterData: true });
-adopt();
+// A morph restores the server's HTML, so this reapplies local state before the next paint.
+new MutationObserver(applyLocalState).observe(document.body, { subtree: true, childList: true, characterData: true });
+applyLocalState();
 setInterval(() => { tick(); watchdog(); }, 1000);

@@ -9,18 +9,19 @@ import (
 	"tpuboard/internal/text"
 )
 
-// shownOfAKind keeps the list short enough to read. What is past it is counted, never dropped.
+// shownOfAKind is how many items of one kind are listed. The rest are shown as a count.
 const shownOfAKind = 3
 
 // outage is one reason why projects or zones are stale.
 type outage struct {
 	id      string
-	project string // whose command fixes it
+	project string // the project named in the suggested command
 	places  []string
 	whole   bool // projects, not zones
 	feed    fleet.Feed
 }
 
+// agenda is what needs attention on the fleet page. known holds the problems that have been acknowledged.
 type agenda struct {
 	outages         []outage
 	alarms, notices []*fleet.Entry
@@ -51,7 +52,7 @@ func (l List) agenda(ctx context.Context) agenda {
 	return a
 }
 
-// addOutage merges places that have the same remedy, so that missing credentials are one line and not one a project.
+// addOutage merges places that have the same fix, so that missing credentials show as one line and not one for each project.
 func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
 	if known := l.Snapshot.AcknowledgedOutage(feed, now(ctx)); known != nil {
 		a.known = append(a.known, known)

@@ -18,7 +18,7 @@ type Autopilot struct {
 	PausedBy string
 }
 
-// Rule is one that is in force, with what it has done and what it looks after.
+// Rule is a rule in force, with the actions that it has submitted and the resources that it manages.
 type Rule struct {
 	*fleet.Rule
 	Filed      []*fleet.Action // newest first

@@ -14,16 +14,16 @@ func Pick(e *fleet.Entry) string { return e.Name.String() + " " + text.GoogleTim
 
 func BatchURL(batch string) string { return link("/activity", "batch", batch) }
 
-// Bulk is the one preview of a bulk action.
+// Bulk is the preview of a bulk action.
 type Bulk struct {
 	Verb        fleet.Verb
 	Batch, Back string
 	// Reclaim is a delete of dead requests, after which people stay on the page that they came from.
 	Reclaim bool
-	// Idle and Running can take the verb. Running are those that hold hardware.
+	// Idle and Running are the requests that the verb applies to. Running are those that hold hardware.
 	Idle, Running []*fleet.Entry
 	Skipped       []Skipped
-	// gaps are the ids of the requests whose copy may lack something, by what it may lack.
+	// gaps maps each warning about an incomplete spec to the ids of the requests that it applies to.
 	gaps map[string][]string
 
 	Force                bool

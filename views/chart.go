@@ -100,7 +100,7 @@ func newChart(title, unit string, r Range, buckets []capacity.Bucket, layers []l
 	return c
 }
 
-// roundStep is the least of 1, 2, 5, 10, 20 and so on that is not below a value.
+// roundStep returns the first of 1, 2, 5, 10, 20 and so on that is not below least.
 func roundStep(least float64) float64 {
 	for power := 1.0; ; power *= 10 {
 		for _, digit := range []float64{1, 2, 5} {

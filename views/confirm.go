@@ -15,7 +15,7 @@ type Confirm struct {
 	Entry *fleet.Entry
 	Key   string // makes a second press of the button harmless
 	Back  string
-	// Refusal ends the matter: there is then no button.
+	// Refusal, if set, is shown in place of the confirm button.
 	Refusal *fleet.Error
 
 	Typed                                           string
@@ -26,7 +26,7 @@ type Confirm struct {
 	NeedsTypedID, OffersForce                       bool
 	// Gaps are what a requeue's spec may lack.
 	Gaps []string
-	// Terms are asked for when a requeue's own are no longer valid.
+	// Terms holds the tier and timing inputs, when those of the request to requeue are no longer valid.
 	Terms *Create
 }
 
@@ -37,21 +37,33 @@ func (c Confirm) title() string {
 	return c.Verb.Label() + " " + c.Entry.Name.ID + "?"
 }
 
-// termInputs leaves out the tier unless that is what needs a person.
+// termInputs are the tier and timing inputs that a requeue asks for. The tier is left out unless it is unknown or invalid.
 func (c Confirm) termInputs() group {
 	var g group
-	askTier := c.Entry.Tier == fleet.UnknownTier || c.Terms.Problems.Of(fleet.FieldTier) != ""
 	for _, in := range allInputs() {
-		isTerm := slices.Contains(form.TermFields(), in.field)
-		if isTerm && (in.field == fleet.FieldDeadline || c.Terms.Problems.Of(in.field) != "" || askTier && in.field != fleet.FieldStartAfter ||
-			in.field == fleet.FieldRunTime && c.Terms.Draft.Text(in.field) != "") {
+		if c.asksFor(in.field) {
 			g.inputs = append(g.inputs, in)
 		}
 	}
 	return g
 }
 
-// otherProblems are those that no input of this dialog can mend.
+func (c Confirm) asksFor(field fleet.Field) bool {
+	switch {
+	case !slices.Contains(form.TermFields(), field):
+		return false
+	case field == fleet.FieldDeadline, c.Terms.Problems.Of(field) != "":
+		return true
+	case field == fleet.FieldStartAfter:
+		return false
+	case field == fleet.FieldRunTime && c.Terms.Draft.Text(field) != "":
+		return true
+	}
+	// The remaining fields are the tier and those that depend on it.
+	return c.Entry.Tier == fleet.UnknownTier || c.Terms.Problems.Of(fleet.FieldTier) != ""
+}
+
+// otherProblems are those that no input of this dialog can fix.
 func (c Confirm) otherProblems() string {
 	return slices.DeleteFunc(slices.Clone(c.Terms.Problems), func(p fleet.Problem) bool { return slices.Contains(form.TermFields(), p.Field) }).Error()
 }

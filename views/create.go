@@ -12,7 +12,7 @@ import (
 	"tpuboard/internal/tpuspec"
 )
 
-// Create is the form for a new request, with what can be said of it so far.
+// Create is the form for a new request, with the problems and advice for what has been typed so far.
 type Create struct {
 	Draft    form.Draft
 	Key      string

@@ -11,7 +11,7 @@ import (
 	"tpuboard/internal/tpuspec"
 )
 
-// Detail is one request or node. Entry is nil for a name that has only been asked for.
+// Detail is one request or node. Entry is nil when a create was submitted but the resource has not been seen.
 type Detail struct {
 	Name     fleet.Name
 	Entry    *fleet.Entry
@@ -19,7 +19,7 @@ type Detail struct {
 	// Withheld is set when Document and Command have had their metadata values taken out.
 	Withheld bool
 	Command  string // the gcloud command that would make a request again
-	// Kept comes from the fullest spec seen of a request, and Gaps are what even that may lack.
+	// Kept comes from the most complete spec seen of a request. Gaps name what that spec may still lack.
 	Kept     KeptFields
 	Gaps     []string
 	Buttons  Buttons
@@ -34,10 +34,14 @@ type Detail struct {
 // latestAction is the last action aimed at this incarnation, or at making one.
 func (d Detail) latestAction() *fleet.Action {
 	i := slices.IndexFunc(d.Actions, (*fleet.Action).Accepted)
-	if i < 0 || d.Superseded || d.Entry != nil && d.Actions[i].Status.Finished() && d.Actions[i].FinishedAt.Before(d.Entry.CreateTime) {
+	if i < 0 || d.Superseded {
 		return nil
 	}
-	return d.Actions[i]
+	action := d.Actions[i]
+	if d.Entry != nil && action.Status.Finished() && action.FinishedAt.Before(d.Entry.CreateTime) {
+		return nil // it was about an earlier incarnation
+	}
+	return action
 }
 
 func (d Detail) meaning(ctx context.Context) string {

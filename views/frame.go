@@ -21,13 +21,13 @@ type Frame struct {
 	Now        time.Time
 	URL        *url.URL
 	Feeds      fleet.Feeds
-	Person     access.Person // nobody, before sign-in
+	Person     access.Person // zero before sign-in
 	Simulated  bool
 	ReadOnly   bool
 	API        tpuspec.API
 	WriteFault *fleet.Error
 	Guides     fleet.Guides
-	Rows       *RowCache // for streams alone
+	Rows       *RowCache // nil outside streams
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }

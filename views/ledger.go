@@ -58,7 +58,7 @@ type segment struct {
 
 func percent(value float64) string { return fmt.Sprintf("%.2f%%", value) }
 
-// segments share out the limit or, where there is none or it is exceeded, what is in use.
+// segments divides a line's bar. The full width is the limit, or the amount in use if that is larger.
 func segments(line capacity.Line) (all []segment) {
 	whole, offset := float64(max(line.Limit.Value, line.Used(), 1)), 0.0
 	for _, s := range []segment{

@@ -45,17 +45,17 @@ func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name
 
 func (l List) position() string {
 	first, all := (l.Page-1)*PageSize, len(l.Snapshot.Of(l.Collection))
-	sentence := text.Count(l.Matching, l.Collection.Noun())
+	label := text.Count(l.Matching, l.Collection.Noun())
 	if l.Matching > len(l.Rows) {
-		sentence = fmt.Sprintf("%s–%s of %s", text.Number(first+1), text.Number(first+len(l.Rows)), sentence)
+		label = fmt.Sprintf("%s–%s of %s", text.Number(first+1), text.Number(first+len(l.Rows)), label)
 	}
 	if l.Filtered {
-		sentence += ", out of " + text.Number(all)
+		label += ", out of " + text.Number(all)
 	}
 	if !l.showsProject() {
-		sentence += " · project " + strings.Join(l.Snapshot.Feeds.Projects, "")
+		label += " · project " + strings.Join(l.Snapshot.Feeds.Projects, "")
 	}
-	return sentence
+	return label
 }
 
 func (l List) pageURL(ctx context.Context, page int) string {
@@ -96,7 +96,8 @@ func (l List) columns() []column {
 func (l List) sortURL(ctx context.Context, key string) string {
 	next := key
 	if l.Order.Key() == key {
-		if next = "-" + key; l.Order.Descending() {
+		next = "-" + key
+		if l.Order.Descending() {
 			next = ""
 		}
 	}

@@ -16,30 +16,30 @@ import (
 type RowCache struct {
 	mu     sync.Mutex
 	second int64
-	html   map[rowLook][]byte
+	html   map[rowKey][]byte
 }
 
-// rowLook is all that a row's HTML depends on, but for the time.
-type rowLook struct {
+// rowKey is everything that a row's HTML depends on, except the time.
+type rowKey struct {
 	entry                                    *fleet.Entry
 	selectable, pickable, open, showsProject bool
 	stale                                    bool
 	staleSince                               time.Time
 }
 
-func (c *RowCache) get(look rowLook, now time.Time) []byte {
+func (c *RowCache) get(key rowKey, now time.Time) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.html == nil || now.Unix() > c.second || now.Unix() < c.second-1 {
-		c.second, c.html = now.Unix(), map[rowLook][]byte{}
+		c.second, c.html = now.Unix(), map[rowKey][]byte{}
 	}
-	return c.html[look]
+	return c.html[key]
 }
 
-func (c *RowCache) put(look rowLook, html []byte) {
+func (c *RowCache) put(key rowKey, html []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.html[look] = html
+	c.html[key] = html
 }
 
 func sharedRow(l List, e *fleet.Entry) templ.Component {
@@ -48,21 +48,21 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 		if cache == nil {
 			return row(l, e).Render(ctx, w)
 		}
-		look := rowLook{
+		key := rowKey{
 			entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
 		}
-		if look.stale {
-			look.staleSince = frame(ctx).Feeds.Of(e.Name.Place()).LastSuccess
+		if key.stale {
+			key.staleSince = frame(ctx).Feeds.Of(e.Name.Place()).LastSuccess
 		}
-		html := cache.get(look, now(ctx))
+		html := cache.get(key, now(ctx))
 		if html == nil {
 			var rendered bytes.Buffer
 			if err := row(l, e).Render(ctx, &rendered); err != nil {
 				return err
 			}
 			html = rendered.Bytes()
-			cache.put(look, html)
+			cache.put(key, html)
 		}
 		_, err := w.Write(html)
 		return err

@@ -53,7 +53,7 @@ func (d Detail) lines() []timelineLine {
 	return lines
 }
 
-// afterText says how long the state before lasted, as far as we saw both of its ends.
+// afterText says how long the previous state lasted. It is empty unless the change was witnessed and the state lasted a minute.
 func afterText(before, event fleet.Event) string {
 	length := event.Time.Sub(before.Time)
 	if !event.Witnessed || length < time.Minute {

@@ -2,7 +2,7 @@ package views
 
 import "tpuboard/internal/fleet"
 
-// stateTone is a class of the style sheet, as every tone is: one colour, with a shape of its own.
+// stateTone returns a state's tone. A tone is a CSS class that sets a colour and a matching shape.
 func stateTone(state fleet.State) string {
 	switch {
 	case state.HasFailed():

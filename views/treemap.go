@@ -21,7 +21,7 @@ func treemap(weights []float64, within box, aspect float64) []box {
 	for cut < len(weights)-1 && math.Abs(before+weights[cut]-total/2) < math.Abs(before-total/2) {
 		cut, before = cut+1, before+weights[cut]
 	}
-	// Text wants a tile that is wider than it is high.
+	// Names fit best in a tile that is wider than it is high.
 	const bestAspect = 1.6
 	first, second := within, within
 	if within.Width*aspect > within.Height*bestAspect {

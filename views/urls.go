@@ -22,7 +22,7 @@ func Path(name fleet.Name) string {
 	return section + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
 }
 
-// Amend returns the URL with keys set to values, given in turn. Empty values are dropped, old ones too.
+// Amend returns the URL with query parameters set from key, value pairs. Every parameter that ends up empty is dropped.
 func Amend(base *url.URL, keysAndValues ...string) string {
 	query := base.Query()
 	for pair := range slices.Chunk(keysAndValues, 2) {

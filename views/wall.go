@@ -12,7 +12,7 @@ import (
 	"tpuboard/internal/text"
 )
 
-// Wall is the screen in the lab. Its snapshot holds only what the filter lets through.
+// Wall is the page for a shared screen. Its snapshot holds only what matches the filter.
 type Wall struct {
 	Snapshot *query.Snapshot
 	Filtered bool
@@ -43,7 +43,8 @@ type queue struct {
 }
 
 func (q *queue) add(e *fleet.Entry) {
-	if q.Requests, q.Chips = q.Requests+1, q.Chips+e.Shape.Chips; q.Since.IsZero() || e.StateSince.Before(q.Since) {
+	q.Requests, q.Chips = q.Requests+1, q.Chips+e.Shape.Chips
+	if q.Since.IsZero() || e.StateSince.Before(q.Since) {
 		q.Since = e.StateSince
 	}
 }
@@ -104,22 +105,24 @@ func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 	})
 }
 
-// panels come trouble first, and otherwise by name, so that they seldom move.
+// panels are sorted by urgency and then by name, so that they seldom move.
 func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 	panels = w.gather(now(ctx), func(zone string) string { return zone })
 	if len(panels) > maxPanels {
-		crowded, title := map[string]bool{}, text.Count(len(panels)-maxPanels+1, "more zone")
+		overflow, title := map[string]bool{}, text.Count(len(panels)-maxPanels+1, "more zone")
 		for _, p := range panels[maxPanels-1:] {
-			crowded[p.Title] = true
+			overflow[p.Title] = true
 		}
 		panels = w.gather(now(ctx), func(zone string) string {
-			if crowded[zone] {
+			if overflow[zone] {
 				return title
 			}
 			return zone
 		})
 	}
-	for columns = 1; columns*[...]int{0, 1, 2, 3, 3, 4}[columns] < len(panels); {
+	maxRows := [...]int{0, 1, 2, 3, 3, 4} // by number of columns
+	columns = 1
+	for columns*maxRows[columns] < len(panels) {
 		columns++
 	}
 	if len(panels) == 7 || len(panels) == 8 {
@@ -134,7 +137,7 @@ func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 	return panels, columns
 }
 
-// outages are the stale projects and zones, which may have no tile to speak for them.
+// outages are the stale projects and zones. They are listed separately, as they may have no tiles.
 func (w Wall) outages(ctx context.Context) []outage {
 	return List{Snapshot: w.Snapshot}.agenda(ctx).outages
 }

@@ -9,7 +9,7 @@ import (
 	"tpuboard/internal/text"
 )
 
-// tileKind is in the order of claim on room.
+// tileKind is ordered by priority: earlier kinds get tiles of their own first.
 type tileKind int
 
 const (
@@ -63,7 +63,7 @@ type tile struct {
 	Chips   int
 }
 
-// layTiles gives problems the first claim on room. Every member ends up in exactly one tile.
+// layTiles lays out about room tiles, giving problems their own first. Every member ends up in exactly one tile.
 func layTiles(members []member, room int, aspect float64) []tile {
 	var byKind [deadTile + 1][]*fleet.Entry
 	total := 0
@@ -91,17 +91,19 @@ func layTiles(members []member, room int, aspect float64) []tile {
 				rest.Entries, rest.Chips = append(rest.Entries, e), rest.Chips+e.Shape.Chips
 			}
 		}
-		if left -= len(own); len(rest.Entries) > 0 {
+		left -= len(own)
+		if len(rest.Entries) > 0 {
 			tiles = append(tiles, rest)
 		}
 	}
-	// Neighbours of a like size make for tiles of a readable shape.
+	// Sorting by size keeps the treemap from making long, thin tiles.
 	slices.SortStableFunc(tiles, func(a, b tile) int {
 		return cmp.Or(cmp.Compare(min(a.Kind, runningTile), min(b.Kind, runningTile)), cmp.Compare(b.Chips, a.Chips))
 	})
 	weights := make([]float64, len(tiles))
 	for i, t := range tiles {
-		if weights[i] = max(float64(t.Chips), smallest); t.Kind.isProblem() {
+		weights[i] = max(float64(t.Chips), smallest)
+		if t.Kind.isProblem() {
 			weights[i] = max(weights[i], 4*smallest) // it has a line more to show
 		}
 	}

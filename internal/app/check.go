@@ -20,7 +20,7 @@ type Check struct {
 	Report bool `help:"Print instead which of Google's undocumented behaviours each project shows, with no names or values. It only reads."`
 }
 
-// finding is what a read of one project, or of one zone of it, came to.
+// finding is the result of reading one project, or one of its zones.
 type finding struct {
 	zone            string
 	requests, nodes int
@@ -42,7 +42,7 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 	}
 	failures := 0
 	for _, project := range c.Project {
-		if !report(out, project, examine(ctx, google, project, c.Zone)) {
+		if !report(out, project, readProject(ctx, google, project, c.Zone)) {
 			failures++
 		}
 	}
@@ -53,8 +53,8 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
-// examine reads as serve would: the given zones, or else the wildcard, or else every zone.
-func examine(ctx context.Context, google *tpu.Client, project string, zones []string) []finding {
+// readProject reads as serve would: the given zones, or else the wildcard, or else every zone.
+func readProject(ctx context.Context, google *tpu.Client, project string, zones []string) []finding {
 	if len(zones) > 0 {
 		return readZones(ctx, google, project, zones)
 	}
@@ -93,9 +93,9 @@ func readZones(ctx context.Context, google *tpu.Client, project string, zones []
 	return findings
 }
 
-func report(out io.Writer, project string, findings []finding) (fine bool) {
+func report(out io.Writer, project string, findings []finding) (ok bool) {
 	var total finding
-	fine = true
+	ok = true
 	for _, found := range findings {
 		total.requests, total.nodes, total.simulated = total.requests+found.requests, total.nodes+found.nodes, total.simulated || found.simulated
 		if len(found.unreachable) > 0 {
@@ -104,7 +104,7 @@ func report(out io.Writer, project string, findings []finding) (fine bool) {
 		if found.failure == nil {
 			continue
 		}
-		fine = false
+		ok = false
 		advice := tpu.Guide{}.Advise(found.failure, project, true)
 		fmt.Fprintf(out, "FAIL  %s: %s\n      %s\n", strings.TrimSuffix(project+" "+found.zone, " "+fleet.AllZones), advice.Title, advice.Next)
 		if advice.Command != "" {
@@ -112,9 +112,9 @@ func report(out io.Writer, project string, findings []finding) (fine bool) {
 		}
 		fmt.Fprintf(out, "      (%s) %s\n\n", found.failure.Kind, found.failure.Message)
 	}
-	if fine {
+	if ok {
 		mark := map[bool]string{true: " (simulated)"}[total.simulated]
 		fmt.Fprintf(out, "ok    %s: %s, %s%s\n", project, text.Count(total.requests, "request"), text.Count(total.nodes, "node"), mark)
 	}
-	return fine
+	return ok
 }

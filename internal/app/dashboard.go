@@ -26,9 +26,9 @@ type Dashboard struct {
 	Google  *tpu.Client
 	Actions actions.Options
 	Web     handlers.Options // with the store and the log
-	// KeepHistory is for ever when it is zero.
+	// KeepHistory is how long history is kept. Zero means for ever.
 	KeepHistory time.Duration
-	// ReadPolicy, where it is set, is followed for changes.
+	// ReadPolicy, if set, is called every second to pick up edits to the config file.
 	ReadPolicy func() (*access.Policy, error)
 }
 

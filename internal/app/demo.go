@@ -28,7 +28,7 @@ type Demo struct {
 
 const (
 	demoPoll = 2 * time.Second
-	// The demo's past is recorded like any other, by reading the simulator as its clock is moved on.
+	// The demo builds its history by starting the simulator demoPast ago, and polling it while advancing its clock.
 	demoPast     = 14 * text.Day
 	demoPastStep = time.Hour
 )

@@ -22,7 +22,7 @@ import (
 
 type Serve struct{ config.Serve }
 
-// gcPercent is below Go's 100, as nearly all of the heap is the fleet, which lasts.
+// gcPercent is below Go's default of 100 to save memory: most of the heap is the fleet, which is long-lived.
 const gcPercent = 75
 
 func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
@@ -59,7 +59,8 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(auth.AdminToken))
 		}
 		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, AuthConfig: auth}}
-		if dashboard.KeepHistory = time.Duration(s.KeepHistory); s.Config != "" {
+		dashboard.KeepHistory = time.Duration(s.KeepHistory)
+		if s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}
 		log.Info("started", "listen", listener.Addr().String(), "projects", s.Project, "api", s.API, "read_only", s.ReadOnly)
@@ -68,7 +69,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	})
 }
 
-// auth is never open: with no sign-in configured, there is an admin token.
+// auth makes an admin token when no sign-in is configured, so that the server is never open to everyone.
 func (s *Serve) auth(ctx context.Context, db *store.Store) (auth handlers.AuthConfig, err error) {
 	auth = handlers.AuthConfig{AdminToken: s.AdminToken, PublicURL: s.PublicURL, SessionLifetime: time.Duration(s.SessionLifetime)}
 	if s.OIDCClientID != "" {

@@ -20,7 +20,7 @@ type source struct {
 
 type sources map[fleet.Source]source
 
-// sourcesOf is the one place that names them.
+// sourcesOf lists every source. A new source is wired in here and nowhere else.
 func sourcesOf(google *tpu.Client) sources {
 	return sources{
 		fleet.TPUSource: {google, actions.Source{Driver: google, Specs: tpuspec.Specs{API: google.API()}}, tpu.Guide{}},

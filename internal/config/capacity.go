@@ -33,13 +33,15 @@ func lower(text string) string { return strings.ToLower(strings.TrimSpace(text))
 func (s *Serve) limit(entry quotaEntry) (fleet.Limit, error) {
 	limit := fleet.Limit{Project: lower(entry.Project), Place: lower(entry.Zone + entry.Region), Regional: entry.Region != ""}
 	switch {
-	case entry.Zone != "" && (entry.Region != "" || !fleet.ValidZone(limit.Place)), limit.Regional && !fleet.ValidZone(limit.Place+"-a"):
+	case entry.Zone != "" && entry.Region != "",
+		entry.Zone != "" && !fleet.ValidZone(limit.Place),
+		limit.Regional && !fleet.ValidZone(limit.Place+"-a"):
 		return limit, errors.New("give a zone such as us-east5-a, or a region such as us-east5, or neither")
 	case (entry.Cores == nil) == (entry.Requests == nil), *cmp.Or(entry.Cores, entry.Requests) < 0:
 		return limit, errors.New("give `cores` or `requests`, from 0 up")
 	case entry.Requests != nil:
 		limit.Family, limit.Value = fleet.RequestCount, *entry.Requests
-		return limit, s.checkWatched("project", tidy([]string{limit.Project}))
+		return limit, s.checkWatched("project", cleanList([]string{limit.Project}))
 	}
 	limit.Pool, limit.Value = fleet.Pool(strings.Replace(text.Keyword(entry.Pool), "spot", "preemptible", 1)), *entry.Cores
 	if limit.Pool != fleet.OnDemandPool && limit.Pool != fleet.PreemptiblePool {
@@ -47,7 +49,7 @@ func (s *Serve) limit(entry quotaEntry) (fleet.Limit, error) {
 	}
 	var err error
 	limit.Family, err = quotaFamily(entry.Family)
-	return limit, errors.Join(err, s.checkWatched("project", tidy([]string{limit.Project})))
+	return limit, errors.Join(err, s.checkWatched("project", cleanList([]string{limit.Project})))
 }
 
 func quotaFamily(typed string) (string, error) {
@@ -81,8 +83,8 @@ func (s *Serve) allowance(entry allowanceEntry) (a fleet.Allowance, err error) {
 	if i := slices.IndexFunc(a.Zones, func(zone string) bool { return !fleet.ValidZone(zone) }); i >= 0 {
 		return a, fmt.Errorf("%q is not a zone", a.Zones[i])
 	}
-	for _, sentence := range entry.Tiers {
-		tier, err := tierOf(sentence)
+	for _, typed := range entry.Tiers {
+		tier, err := tierOf(typed)
 		if err != nil {
 			return a, err
 		}

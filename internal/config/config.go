@@ -16,7 +16,7 @@ import (
 	"tpuboard/internal/tpuspec"
 )
 
-// Google says which projects to read, and how. It is all that check needs.
+// Google says which projects to read, and how. The check command needs no other settings.
 type Google struct {
 	Config        File        `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
 	Project       []string    `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
@@ -41,17 +41,17 @@ type Serve struct {
 // Duration takes every spelling that the create form does.
 type Duration time.Duration
 
-func (d *Duration) UnmarshalText(sentence []byte) error {
-	parsed, err := text.ParseDuration(string(sentence))
+func (d *Duration) UnmarshalText(typed []byte) error {
+	parsed, err := text.ParseDuration(string(typed))
 	*d = Duration(parsed)
 	return err
 }
 
 func (g *Google) Scope() fleet.Scope { return fleet.Scope{Projects: g.Project, Zones: g.Zone} }
 
-// Clean tidies what was typed, and says what is wrong with the rest.
+// Clean normalises case and spaces, and returns the first invalid setting as an error.
 func (g *Google) Clean() error {
-	g.Project, g.Zone = tidy(g.Project), tidy(g.Zone)
+	g.Project, g.Zone = cleanList(g.Project), cleanList(g.Zone)
 	g.API, g.Endpoint = tpuspec.API(text.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
 	if len(g.Project) == 0 {
 		return errors.New("name a project with --project, or try `tpuboard demo`, which needs none")
@@ -72,7 +72,7 @@ func (g *Google) Clean() error {
 	if g.Endpoint == "" {
 		return nil
 	}
-	return checkPrivateURL("endpoint", g.Endpoint)
+	return checkSecureURL("endpoint", g.Endpoint)
 }
 
 func (s *Serve) Clean() error {
@@ -89,7 +89,8 @@ func (s *Serve) Clean() error {
 	if time.Duration(s.KeepHistory) < fleet.LineageGap {
 		return errors.New("keep-history must be at least 7d, for owners and protection to last as promised")
 	}
-	if s.LogFormat = text.Keyword(s.LogFormat); s.LogFormat != "text" && s.LogFormat != "json" {
+	s.LogFormat = text.Keyword(s.LogFormat)
+	if s.LogFormat != "text" && s.LogFormat != "json" {
 		return fmt.Errorf("log-format is text or json, not %q", s.LogFormat)
 	}
 	if s.DB == "" {
@@ -98,20 +99,21 @@ func (s *Serve) Clean() error {
 	return s.clean()
 }
 
-func tidy(values []string) []string {
-	var tidied []string
+func cleanList(values []string) []string {
+	var cleaned []string
 	for _, value := range values {
-		if value = strings.ToLower(strings.TrimSpace(value)); value != "" && !slices.Contains(tidied, value) {
-			tidied = append(tidied, value)
+		value = strings.ToLower(strings.TrimSpace(value))
+		if value != "" && !slices.Contains(cleaned, value) {
+			cleaned = append(cleaned, value)
 		}
 	}
-	return tidied
+	return cleaned
 }
 
-// checkPrivateURL admits only an address that a credential can safely be sent to.
-func checkPrivateURL(setting, text string) error {
+// checkSecureURL accepts only a URL that a credential can safely be sent to: https, or http on loopback.
+func checkSecureURL(setting, text string) error {
 	address, err := url.Parse(text)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if err != nil || !isWebURL(address) {
 		return fmt.Errorf("%s %q is not a URL, such as http://127.0.0.1:8081", setting, text)
 	}
 	ip, _ := netip.ParseAddr(address.Hostname())
@@ -119,4 +121,8 @@ func checkPrivateURL(setting, text string) error {
 		return fmt.Errorf("%s %q would be reached in the clear; use https, or a loopback address", setting, text)
 	}
 	return nil
+}
+
+func isWebURL(address *url.URL) bool {
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }

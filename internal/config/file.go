@@ -31,7 +31,7 @@ func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	ctx.AddResolver(kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
-		value, set := settings[squash(flag.Name)]
+		value, set := settings[normalKey(flag.Name)]
 		if !set || slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
 			return nil, nil
 		}
@@ -40,7 +40,7 @@ func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	return nil
 }
 
-// knownKeys are serve's flags, for check too, so that one file serves both.
+// knownKeys are the serve command's flags and the sections. The check command accepts them all, so that one file works for both.
 func knownKeys() []string {
 	var keys []string
 	for _, flag := range kong.Must(&Serve{}).Model.Flags {
@@ -51,8 +51,8 @@ func knownKeys() []string {
 	return append(keys, sections...)
 }
 
-// squash makes admin-token, admin_token and adminToken one key.
-func squash(key string) string { return strings.ReplaceAll(text.Keyword(key), "-", "") }
+// normalKey makes admin-token, admin_token and adminToken one key.
+func normalKey(key string) string { return strings.ReplaceAll(text.Keyword(key), "-", "") }
 
 func readSettings(path string) (map[string]json.RawMessage, error) {
 	text, err := os.ReadFile(path)
@@ -65,14 +65,14 @@ func readSettings(path string) (map[string]json.RawMessage, error) {
 	}
 	settings, known := map[string]json.RawMessage{}, knownKeys()
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if !slices.ContainsFunc(known, func(name string) bool { return squash(name) == squash(key) }) {
+		if !slices.ContainsFunc(known, func(name string) bool { return normalKey(name) == normalKey(key) }) {
 			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(known, ", "))
 		}
-		if _, twice := settings[squash(key)]; twice {
+		if _, twice := settings[normalKey(key)]; twice {
 			return nil, fmt.Errorf("the key %q is given twice", key)
 		}
 		if string(written[key]) != "null" {
-			settings[squash(key)] = written[key]
+			settings[normalKey(key)] = written[key]
 		}
 	}
 	return settings, nil

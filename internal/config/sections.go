@@ -11,9 +11,9 @@ import (
 // sections are the keys that only the file can hold, as they are too nested for a flag.
 var sections = []string{"roles", "owners", "service-accounts", "contact", "quotas", "prices", "grants", "webhooks", "chat-ids"}
 
-// section decodes one of them. An unknown key inside it is an error too.
+// section decodes one of the sections. An unknown key inside it is an error.
 func section[T any](settings map[string]json.RawMessage, key string) (value T, err error) {
-	text, set := settings[squash(key)]
+	text, set := settings[normalKey(key)]
 	if !set {
 		return value, nil
 	}
@@ -49,6 +49,6 @@ func (w *words) UnmarshalJSON(text []byte) error {
 	} else if err := json.Unmarshal(text, (*[]string)(w)); err != nil {
 		return err
 	}
-	*w = append(words{}, tidy(*w)...)
+	*w = append(words{}, cleanList(*w)...)
 	return nil
 }

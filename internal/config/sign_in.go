@@ -27,7 +27,7 @@ func (s *SignIn) clean() error {
 	}
 	if s.PublicURL != "" {
 		address, err := url.Parse(strings.ToLower(s.PublicURL))
-		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" || strings.Trim(address.Path, "/") != "" {
+		if err != nil || !isWebURL(address) || strings.Trim(address.Path, "/") != "" {
 			return fmt.Errorf("public-url %q must be a scheme and a host, with no path, such as https://tpu.example.org", s.PublicURL)
 		}
 		s.PublicURL = address.Scheme + "://" + address.Host
@@ -38,5 +38,5 @@ func (s *SignIn) clean() error {
 	if time.Duration(s.SessionLifetime) < time.Second {
 		return errors.New("session-lifetime must be at least 1s")
 	}
-	return errors.Join(checkPrivateURL("oidc-issuer", s.OIDCIssuer), checkPrivateURL("iap-keys", s.IAPKeys))
+	return errors.Join(checkSecureURL("oidc-issuer", s.OIDCIssuer), checkSecureURL("iap-keys", s.IAPKeys))
 }

@@ -26,7 +26,7 @@ func (s *Serve) webhook(entry webhookEntry) (fleet.Webhook, error) {
 	switch {
 	case hook.Name == "":
 		return hook, errors.New("give it a `name`, which is shown in place of its address")
-	case checkPrivateURL("url", hook.URL) != nil: // that error would quote the address, which is a secret
+	case checkSecureURL("url", hook.URL) != nil: // that error would quote the address, which is a secret
 		return hook, errors.New("the `url` must be https, or http on loopback")
 	case format != "slack" && format != "json":
 		return hook, fmt.Errorf("the format is slack or json, not %q", entry.Format)

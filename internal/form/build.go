@@ -26,7 +26,7 @@ type builder struct {
 	problems fleet.Problems
 }
 
-// Spec builds as much as can be read. Its problems are those of spelling; tpuspec.Validate finds the rest.
+// Spec builds a spec from the fields that can be parsed, and reports those that cannot. tpuspec.Validate checks the result.
 func (d Draft) Spec(clock Clock) (*tpuspec.Spec, fleet.Problems) {
 	b := &builder{Draft: d, Clock: clock}
 	return b.finish(&tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}})
@@ -35,8 +35,8 @@ func (d Draft) Spec(clock Clock) (*tpuspec.Spec, fleet.Problems) {
 func (b *builder) finish(nodes *tpu.Tpu) (*tpuspec.Spec, fleet.Problems) {
 	spec := &tpuspec.Spec{Tpu: nodes, QueueingPolicy: b.policy(), RunDuration: b.runDuration()}
 	b.setTier(spec)
-	if tidy, err := tpuspec.CanonicalIn(b.Target().Project, spec); err == nil {
-		spec = tidy
+	if canonical, err := tpuspec.CanonicalIn(b.Target().Project, spec); err == nil {
+		spec = canonical
 	}
 	return spec, b.problems
 }
@@ -45,7 +45,7 @@ func (b *builder) nodeSpec() *tpu.NodeSpec {
 	nodeSpec := &tpu.NodeSpec{Node: b.node()}
 	id, count := cmp.Or(b.Text(fleet.FieldNodeID), b.Text(fleet.FieldID)), b.number(fleet.FieldSlices, b.Text(fleet.FieldSlices))
 	if b.Text(fleet.FieldNodeID) == "" && !fleet.ValidID(id) {
-		id = "" // the fault is the request id's alone
+		id = "" // so that the problem is reported once, on the request id
 	}
 	workload := enum(b.Text(fleet.FieldWorkload))
 	if count > 1 {
@@ -86,7 +86,8 @@ func (b *builder) setTier(spec *tpuspec.Spec) {
 }
 
 func (b *builder) setReserved(spec *tpuspec.Spec, minimum string) {
-	if spec.ReservationName = b.Text(fleet.FieldReservation); spec.ReservationName != "" && !strings.Contains(spec.ReservationName, "/") {
+	spec.ReservationName = b.Text(fleet.FieldReservation)
+	if spec.ReservationName != "" && !strings.Contains(spec.ReservationName, "/") {
 		spec.ReservationName = b.Target().Location() + "/reservations/" + spec.ReservationName
 	}
 	if b.Ticked(fleet.FieldBound) {
@@ -97,7 +98,7 @@ func (b *builder) setReserved(spec *tpuspec.Spec, minimum string) {
 	}
 }
 
-// policy picks among the five forms. Google has none for two durations, so with both bounds they become times.
+// policy builds the queueing policy. Google takes a start and a deadline together only as times, so durations are then converted.
 func (b *builder) policy() *tpu.QueueingPolicy {
 	after, until := b.moment(fleet.FieldStartAfter), b.moment(fleet.FieldDeadline)
 	if after != (moment{}) && until != (moment{}) {
@@ -132,11 +133,11 @@ func (c Clock) Future(typed string) (time.Time, error) {
 }
 
 func (b *builder) moment(field fleet.Field) moment {
-	sentence := b.Text(field)
-	if isDuration(sentence) {
+	typed := b.Text(field)
+	if isDuration(typed) {
 		return moment{duration: b.duration(field)}
 	}
-	t, err := text.ParseTime(sentence, b.Zone)
+	t, err := text.ParseTime(typed, b.Zone)
 	if err != nil {
 		b.problems.Addf(field, "%v", err)
 		return moment{}
@@ -145,11 +146,11 @@ func (b *builder) moment(field fleet.Field) moment {
 }
 
 func (b *builder) duration(field fleet.Field) string {
-	sentence := strings.TrimPrefix(b.Lower(field), "in ")
-	if sentence == "" {
+	typed := strings.TrimPrefix(b.Lower(field), "in ")
+	if typed == "" {
 		return ""
 	}
-	d, err := text.ParseDuration(sentence)
+	d, err := text.ParseDuration(typed)
 	if err != nil {
 		b.problems.Addf(field, "%v", err)
 		return ""

@@ -57,7 +57,7 @@ func (b *builder) moreNetworks() (networks []*tpu.NetworkConfig) {
 		set := b.settings(field, line, "network", "subnetwork", "external-ips", "ip-forward", "queue-count")
 		networks = append(networks, &tpu.NetworkConfig{
 			Network: set["network"], Subnetwork: set["subnetwork"], QueueCount: b.number(field, set["queue-count"]),
-			EnableExternalIps: b.yes(field, set["external-ips"]), CanIpForward: b.yes(field, set["ip-forward"]),
+			EnableExternalIps: b.boolean(field, set["external-ips"]), CanIpForward: b.boolean(field, set["ip-forward"]),
 		})
 	}
 	return networks

@@ -50,7 +50,8 @@ func words(text string) []string {
 
 func lines(text string) (kept []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			kept = append(kept, line)
 		}
 	}

@@ -43,7 +43,7 @@ func Fill(target fleet.Name, original *tpuspec.Spec, api tpuspec.API) (Draft, fl
 
 func (d Draft) fillTier(target fleet.Name, spec *tpuspec.Spec) {
 	scheduling := cmp.Or(tpuspec.FirstNode(spec).SchedulingConfig, &tpu.SchedulingConfig{})
-	// A short name follows the form to another zone or project; a full one would not.
+	// A short name stays valid if the zone or project is changed in the form. A full one would not.
 	d[fleet.FieldReservation] = strings.TrimPrefix(cmp.Or(spec.ReservationName, scheduling.ReservationName), target.Location()+"/reservations/")
 	d.tick(fleet.FieldBound, cmp.Or(spec.ProvisioningModel, scheduling.ProvisioningModel) == "RESERVATION_BOUND")
 	if spec.Guaranteed != nil {
@@ -133,7 +133,7 @@ func (d Draft) fillDisks(node *tpu.Node) {
 	}
 }
 
-// momentText passes on what it cannot read, so that the form shows it and names the fault.
+// momentText returns a value that it cannot parse unchanged, so that the form shows it and reports the problem.
 func momentText(duration, time string) string {
 	if d := text.ReadDuration(duration); d > 0 {
 		return text.ExactDuration(d)

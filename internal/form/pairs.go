@@ -14,7 +14,7 @@ import (
 
 var spacedSign = regexp.MustCompile(`[ \t]*[=:][ \t]*`)
 
-// labels takes key=value or key: value, apart by commas, spaces or lines.
+// labels takes key=value or key: value, separated by commas, spaces or lines.
 func (b *builder) labels() map[string]string {
 	labels := map[string]string{}
 	for _, pair := range words(spacedSign.ReplaceAllString(b.Draft[fleet.FieldLabels], "=")) {
@@ -30,7 +30,7 @@ func (b *builder) labels() map[string]string {
 	return labels
 }
 
-// metadata takes a key=value to a line. A value in double quotes may hold \n and other escapes.
+// metadata takes one key=value on each line. A value in double quotes may hold escapes, such as a newline.
 // Its messages give line numbers and never text, which may be a token.
 func (b *builder) metadata() map[string]string {
 	metadata := map[string]string{}
@@ -67,7 +67,8 @@ func (b *builder) settings(field fleet.Field, line string, keys ...string) map[s
 		if !paired && i == 0 {
 			key, value = keys[0], part
 		}
-		if key = text.Keyword(key); slices.Contains(keys, key) && strings.TrimSpace(value) != "" {
+		key = text.Keyword(key)
+		if slices.Contains(keys, key) && strings.TrimSpace(value) != "" {
 			set[key] = strings.TrimSpace(value)
 		} else if key != "" {
 			b.problems.Addf(field, "%q is not understood. Write key=value, where the keys are %s.", strings.TrimSpace(part), strings.Join(keys, ", "))
@@ -76,7 +77,7 @@ func (b *builder) settings(field fleet.Field, line string, keys ...string) map[s
 	return set
 }
 
-func (b *builder) yes(field fleet.Field, text string) bool {
+func (b *builder) boolean(field fleet.Field, text string) bool {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on":
 		return true
@@ -111,7 +112,7 @@ func settingsLine(keysAndValues ...string) string {
 	return strings.Join(parts, ",")
 }
 
-// WithholdMetadata empties the inputs that may hold secrets, and returns the keys that they had. A line that has no key is not quoted.
+// WithholdMetadata empties the inputs that may hold secrets, and returns their keys. It never returns the text of an unreadable line.
 func (d Draft) WithholdMetadata() []string {
 	b := &builder{Draft: d}
 	keys := slices.Sorted(maps.Keys(b.metadata()))

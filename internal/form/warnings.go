@@ -28,13 +28,13 @@ func Warnings(target fleet.Name, spec *tpuspec.Spec, catalogue fleet.Catalogue) 
 		warnings.Addf(fleet.FieldRuntime, "The runtime %s is made for %s. For %s, Google's is %s.",
 			node.RuntimeVersion, text.Listed(meant), shape.Family, shape.DefaultRuntime())
 	}
-	return append(warnings, misplaced(target, spec)...)
+	return append(warnings, wrongLocation(target, spec)...)
 }
 
 var placeInPath = regexp.MustCompile(`(?:zones|regions|locations)/([a-z0-9-]+)/`)
 
-// misplaced finds what a clone or a paste has brought along from another zone or region.
-func misplaced(target fleet.Name, spec *tpuspec.Spec) (warnings fleet.Problems) {
+// wrongLocation finds what a clone or a paste has brought along from another zone or region.
+func wrongLocation(target fleet.Name, spec *tpuspec.Spec) (warnings fleet.Problems) {
 	check := func(field fleet.Field, path string) {
 		place := placeInPath.FindStringSubmatch(path)
 		if place != nil && fleet.ValidZone(target.Zone) && !strings.HasPrefix(target.Zone+"-", place[1]+"-") {

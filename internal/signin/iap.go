@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// IAPHeader is the signed one. The x-goog-authenticated-user headers beside it can be forged, and are never read.
+	// IAPHeader holds the proxy's signed assertion. The x-goog-authenticated-user headers can be forged, and are never read.
 	IAPHeader = "X-Goog-Iap-Jwt-Assertion"
 	iapIssuer = "https://cloud.google.com/iap"
 	iapSkew   = 30 * time.Second
@@ -20,12 +20,12 @@ const (
 type IAP struct{ verifier *oidc.IDTokenVerifier }
 
 func NewIAP(ctx context.Context, audience, keysURL string) *IAP {
-	return &IAP{oidc.NewVerifier(iapIssuer, oidc.NewRemoteKeySet(patient(ctx), keysURL), &oidc.Config{
+	return &IAP{oidc.NewVerifier(iapIssuer, oidc.NewRemoteKeySet(withHTTPTimeout(ctx), keysURL), &oidc.Config{
 		ClientID: audience, SupportedSigningAlgs: []string{oidc.ES256}, Now: func() time.Time { return time.Now().Add(-iapSkew) },
 	})}
 }
 
-// Address returns whom an assertion speaks for, in lower case.
+// Address verifies an assertion and returns its email address, in lower case.
 func (i *IAP) Address(ctx context.Context, assertion string) (string, error) {
 	token, err := i.verifier.Verify(ctx, assertion)
 	if err != nil {

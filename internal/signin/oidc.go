@@ -1,4 +1,4 @@
-// Package signin finds out, from an identity provider, whose verified address a browser speaks for.
+// Package signin gets a person's verified email address from an identity provider.
 package signin
 
 import (
@@ -28,7 +28,7 @@ type OIDC struct {
 // Attempt is what the browser keeps between leaving for the provider and coming back.
 type Attempt struct{ State, Nonce, Verifier, RedirectURL string }
 
-func patient(ctx context.Context) context.Context {
+func withHTTPTimeout(ctx context.Context) context.Context {
 	return oidc.ClientContext(ctx, &http.Client{Timeout: 15 * time.Second})
 }
 
@@ -37,7 +37,7 @@ func (o *OIDC) discover(ctx context.Context, redirectURL string) (*oidc.Provider
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.provider == nil {
-		provider, err := oidc.NewProvider(patient(ctx), o.Issuer)
+		provider, err := oidc.NewProvider(withHTTPTimeout(ctx), o.Issuer)
 		if err != nil {
 			return nil, nil, fleet.Errorf(fleet.Unavailable, "The sign-in provider could not be reached: %v.", err)
 		}
@@ -68,7 +68,7 @@ func (o *OIDC) Finish(ctx context.Context, attempt Attempt, code string) (string
 	if err != nil {
 		return "", err
 	}
-	ctx = patient(ctx)
+	ctx = withHTTPTimeout(ctx)
 	tokens, err := config.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
 	if err != nil {
 		return "", rejected("The provider did not accept the sign-in: %v.", err)

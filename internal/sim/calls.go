@@ -13,7 +13,7 @@ type Call struct {
 	RequestID     string
 	Authorization string
 	Force         bool
-	Applied       bool // it changed something, so it was no replay and no refusal
+	Applied       bool // it changed something: it was neither a repeated requestId nor refused
 	Body          []byte
 }
 

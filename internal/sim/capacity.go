@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-const ample = math.MaxInt32
+// unlimited is the size of a pool or a quota that has not been set.
+const unlimited = math.MaxInt32
 
 // pool is a stock of chips, a zone's or a reservation's, and the requests that wait for it.
 type pool struct {
@@ -21,7 +22,7 @@ func (s *Sim) SetCapacity(zone, family string, chips int) {
 	z := s.ensureZone(zone)
 	z.offers[family] = true
 	z.pool(family).size = chips
-	s.serve(z.pool(family))
+	s.grantWaiting(z.pool(family))
 }
 
 func (p *pool) fits(chips int) bool { return p.used+chips <= p.size }
@@ -41,8 +42,8 @@ func (p *pool) leave(r *request) {
 	}
 }
 
-// serve grants in order of arrival, but lets a small request pass a large one that does not fit.
-func (s *Sim) serve(p *pool) {
+// grantWaiting grants in order of arrival, but lets a small request pass a large one that does not fit.
+func (s *Sim) grantWaiting(p *pool) {
 	for _, r := range slices.Clone(p.queue) {
 		if r.waiting() && p.fits(r.chips()) {
 			s.provision(r)

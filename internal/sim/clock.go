@@ -7,7 +7,7 @@ import (
 
 // clock is simulated time and the events that are due on it.
 type clock struct {
-	now     time.Time // the settled present; while an event plays, the time of that event
+	now     time.Time // the time at the last catchUp; while an event runs, the time of that event
 	base    time.Time
 	started time.Time // real time at base; zero when frozen
 	events  eventHeap
@@ -45,7 +45,7 @@ func (s *Sim) Advance(d time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.base = s.base.Add(max(d, 0))
-	s.settle()
+	s.catchUp()
 }
 
 // NextChange returns when the next scheduled event is due, or zero if there is none.
@@ -58,7 +58,8 @@ func (s *Sim) NextChange() time.Time {
 	return s.events[0].at
 }
 
-func (c *clock) settle() {
+// catchUp runs, in order, every event that is due by the present simulated time.
+func (c *clock) catchUp() {
 	present := c.base
 	if !c.started.IsZero() {
 		present = present.Add(time.Since(c.started).Truncate(time.Microsecond))

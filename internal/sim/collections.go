@@ -53,7 +53,7 @@ type ring[T any] struct {
 }
 
 func (r *ring[T]) add(item T) (evicted T, full bool) {
-	slot := r.total % history
+	slot := r.total % maxRemembered
 	r.total++
 	if slot == len(r.items) {
 		r.items = append(r.items, item)

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// command holds the fields of the control routes that have no type of their own. Its Seed gives it name, type and the rest of put.
+// command is the body of the control routes that have no type of their own. The embedded Seed supplies name, type and the other fields of put.
 type command struct {
 	Seed
 	Age, RunFor, ValidFor, By, In      span
@@ -65,7 +65,7 @@ func (s *Sim) dispatch(action string, body []byte) error {
 	if err := decodeCommand(body, &c); err != nil {
 		return err
 	}
-	return s.obey(action, &c)
+	return s.runCommand(action, &c)
 }
 
 // decodeCommand leaves alone the fields that the body does not name.
@@ -88,7 +88,7 @@ func knownFamily(name string) bool {
 	return slices.ContainsFunc(families(), func(f family) bool { return f.name == name })
 }
 
-func (s *Sim) obey(action string, c *command) error {
+func (s *Sim) runCommand(action string, c *command) error {
 	switch action {
 	case "advance":
 		s.Advance(time.Duration(c.By))

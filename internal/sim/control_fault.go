@@ -109,7 +109,9 @@ func (s *Sim) controlFault(body []byte) error {
 	return nil
 }
 
-func (f Fault) hasEffect() bool { return f.spoils() || f.InOperation || f.Delay > 0 || f.Omit != "" }
+func (f Fault) hasEffect() bool {
+	return f.breaksReply() || f.InOperation || f.Delay > 0 || f.Omit != ""
+}
 
 func (s *Sim) methods() []string {
 	methods := []string{methodQuotaMetrics}

@@ -63,7 +63,7 @@ func (s *Sim) controlReservation(body []byte) error {
 	return nil
 }
 
-// quirksCommand hides the durations of Quirks behind fields that read "90s".
+// quirksCommand shadows the duration fields of Quirks with ones that accept text such as "90s".
 type quirksCommand struct {
 	Quirks
 	HiddenAfterCreate, DefaultExpiry, NodesGoFirst, NodesLinger *span
@@ -77,7 +77,7 @@ func (s *Sim) controlQuirks(body []byte) error {
 	}
 	s.lock()
 	defer s.mu.Unlock()
-	// The first reading found the starting point. The second lays the named quirks over it.
+	// The first decode showed which quirks to start from. The second applies those named in the body on top.
 	switch {
 	case c.Harsh:
 		c.Quirks = Harsh()

@@ -11,15 +11,15 @@ const (
 	demoQuotaStep = 128 // cores; each limit leaves at least this much free
 )
 
-// demo plays the teams of an imaginary lab, and the other customers whom they wait behind.
+// demo simulates the teams of an imaginary lab, and their waits for capacity.
 type demo struct {
 	sim    *Sim
-	luck   *rand.Rand
+	random *rand.Rand
 	jobs   []*job
-	lively bool
+	spedUp bool
 }
 
-// job is a name that a team's script keeps alive, until a visitor takes it over.
+// job is a request that a simulated team recreates whenever it ends, until a visitor to the demo acts on it.
 type job struct {
 	jobPlan
 	site    *site
@@ -34,7 +34,7 @@ func (s *Sim) PopulateDemo() {
 	if s.demo != nil {
 		return
 	}
-	d := &demo{sim: s, luck: newRand(s.seed, 2)}
+	d := &demo{sim: s, random: newRand(s.seed, 2)}
 	s.demo = d
 	s.reserve(s.ensureSite(research, east5a), demoReservation(research, east5a), "v5p", 320)
 	s.reserve(s.ensureSite(research, east5b), demoReservation(research, east5b), "v6e", 256)
@@ -42,7 +42,7 @@ func (s *Sim) PopulateDemo() {
 	s.placeDemoNodes()
 	for i, plan := range demoJobs() {
 		j := &job{jobPlan: plan, site: s.ensureSite(plan.project, plan.zone)}
-		if d.launch(j, d.opening(j, i)) {
+		if d.launch(j, d.initialSeed(j, i)) {
 			d.jobs = append(d.jobs, j)
 			d.makeRoom(j.request)
 		}
@@ -56,7 +56,7 @@ func (d *demo) makeRoom(r *request) {
 		q.limit = (d.sim.quotaUsed(q)/demoQuotaStep + 2) * demoQuotaStep
 	}
 	p := r.site.zone.pool(r.shape.family.name)
-	if p.size == ample {
+	if p.size == unlimited {
 		p.size = visitorRoom
 	}
 	if p == r.pool {
@@ -64,52 +64,52 @@ func (d *demo) makeRoom(r *request) {
 	}
 }
 
-// opening starts the fleet in the mix that it will keep.
-func (d *demo) opening(j *job, i int) Seed {
+// initialSeed picks a job's first state and age, so that the fleet starts with its long-run mix of states.
+func (d *demo) initialSeed(j *job, i int) Seed {
 	seed := j.seed()
 	switch {
-	case j.habit == abandoned:
+	case j.profile == abandoned:
 		seed = d.sim.demoEnding(j.jobPlan, seed)
-		seed.Age = d.around(5 * 24 * time.Hour)
-	case j.habit == steady:
-		seed.Age = d.around(3 * 24 * time.Hour)
-	case j.habit == starved || i%4 == 0:
-		seed.State, seed.Age = stateWaiting, d.around(typicalWait(j.zone)/2)
+		seed.Age = d.randomDuration(5 * 24 * time.Hour)
+	case j.profile == steady:
+		seed.Age = d.randomDuration(3 * 24 * time.Hour)
+	case j.profile == starved || i%4 == 0:
+		seed.State, seed.Age = stateWaiting, d.randomDuration(typicalWait(j.zone)/2)
 	case i%14 == 1:
-		seed.State, seed.Age = stateSuspended, d.around(6*time.Hour)
+		seed.State, seed.Age = stateSuspended, d.randomDuration(6*time.Hour)
 	default:
-		seed.Age = d.around(3 * time.Hour)
+		seed.Age = d.randomDuration(3 * time.Hour)
 	}
 	return seed
 }
 
-// launch gives up on a name that someone else has taken.
+// launch places a job's request. It returns false if the request's name or a node's is taken.
 func (d *demo) launch(j *job, seed Seed) bool {
 	r := d.sim.seedRequest(j.site, j.id, seed)
 	if j.site.requests.get(j.id) != nil || r.nodeClash() != nil {
 		return false
 	}
-	j.request, r.held, r.changed = r, true, func() { d.react(j) }
+	j.request, r.held, r.changed = r, true, func() { d.scheduleNext(j) }
 	d.sim.place(r, seed)
 	return true
 }
 
 func (j *job) owned() bool { return j.request.changed != nil && !j.request.gone }
 
-// react decides what befalls a job next, now that its state has changed.
-func (d *demo) react(j *job) {
+// scheduleNext schedules what happens to a job next, after its state has changed.
+func (d *demo) scheduleNext(j *job) {
 	d.sim.cancel(j.next)
 	switch r := j.request; {
-	case j.habit == abandoned:
+	case j.profile == abandoned:
 	case r.waiting():
-		d.plan(j, d.wait(j), d.reachFront)
-	case r.state == stateActive && j.habit == steady:
-		d.plan(j, d.around(5*24*time.Hour), d.finish)
+		d.plan(j, d.wait(j), d.endWait)
+	case r.state == stateActive && j.profile == steady:
+		d.plan(j, d.randomDuration(5*24*time.Hour), d.finish)
 	case r.state == stateActive && j.tier != tierFlexStart:
-		// Where the queue is long, spot does not last either.
-		d.plan(j, d.around(6*time.Hour-typicalWait(j.zone)*3/4), func(j *job) { d.sim.preempt(j.request) })
+		// Zones with longer waits also preempt sooner.
+		d.plan(j, d.randomDuration(6*time.Hour-typicalWait(j.zone)*3/4), func(j *job) { d.sim.preempt(j.request) })
 	case r.dead():
-		d.plan(j, d.around(35*time.Minute), d.recreate)
+		d.plan(j, d.randomDuration(35*time.Minute), d.recreate)
 	}
 }
 
@@ -124,20 +124,20 @@ func (d *demo) plan(j *job, in time.Duration, act func(*job)) {
 func (d *demo) wait(j *job) time.Duration {
 	switch typical := typicalWait(j.zone); {
 	case j.tier == tierReserved:
-		return d.around(2 * time.Minute)
-	case j.habit == steady:
-		return d.around(typical / 6)
-	case j.habit == starved:
-		return d.around(typical * 5)
+		return d.randomDuration(2 * time.Minute)
+	case j.profile == steady:
+		return d.randomDuration(typical / 6)
+	case j.profile == starved:
+		return d.randomDuration(typical * 5)
 	default:
-		return d.around(typical * time.Duration(96+j.request.chips()) / 112)
+		return d.randomDuration(typical * time.Duration(96+j.request.chips()) / 112)
 	}
 }
 
-func (d *demo) reachFront(j *job) {
+func (d *demo) endWait(j *job) {
 	s, r := d.sim, j.request
-	roll := d.luck.IntN(100)
-	if roll < 4 && j.habit != steady {
+	roll := d.random.IntN(100)
+	if roll < 4 && j.profile != steady {
 		s.fail(r, Stockout(j.zone))
 		return
 	}
@@ -170,11 +170,11 @@ func (d *demo) recreate(j *job) {
 	})
 }
 
-// around draws a duration with a given mean and a long tail, as real waits and lifetimes have.
-func (d *demo) around(mean time.Duration) time.Duration {
+// randomDuration draws a duration with a given mean and a long tail, as real waits and lifetimes have.
+func (d *demo) randomDuration(mean time.Duration) time.Duration {
 	const spread = 0.6
-	factor := math.Exp(d.luck.NormFloat64()*spread - spread*spread/2)
+	factor := math.Exp(d.random.NormFloat64()*spread - spread*spread/2)
 	return time.Duration(float64(mean) * factor).Round(time.Second)
 }
 
-func pick[T any](luck *rand.Rand, choices []T) T { return choices[luck.IntN(len(choices))] }
+func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }

@@ -20,18 +20,18 @@ const (
 	europe4b  = "europe-west4-b"
 )
 
-// habit is how a demo job lives. The number of jobs with each is what sets the fleet's mix.
-type habit int
+// profile is a demo job's pattern of life. The number of jobs with each sets the fleet's mix.
+type profile int
 
 const (
-	steady    habit = iota // runs for days
-	churning               // runs for hours, is taken back, and is soon queued again
-	starved                // large, so it mostly waits
-	abandoned              // dead, and nobody's script clears it up
+	steady    profile = iota // runs for days
+	churning                 // runs for hours, is taken back, and is soon queued again
+	starved                  // large, so it mostly waits
+	abandoned                // dead, and nobody's script clears it up
 )
 
 type jobPlan struct {
-	habit                         habit
+	profile                       profile
 	project, zone, id, owner, typ string
 	slices                        int
 	tier                          tier
@@ -120,7 +120,7 @@ func (p jobPlan) seed() Seed {
 	if p.tier == tierReserved {
 		seed.Reservation = demoReservation(p.project, p.zone)
 	}
-	if p.habit == starved {
+	if p.profile == starved {
 		seed.ValidFor = 18 * time.Hour
 	}
 	if p.slices > 1 || p.owner == "nlp" || p.owner == "rl" {
@@ -135,7 +135,7 @@ func demoReservation(project, zone string) string {
 	return strings.TrimPrefix(project, "lab-") + "-" + zone
 }
 
-// demoEnding gives the abandoned jobs their varied causes of death.
+// demoEnding gives each abandoned job its final state and error.
 func (s *Sim) demoEnding(p jobPlan, seed Seed) Seed {
 	seed.State = stateFailed
 	switch p.id {
@@ -146,7 +146,7 @@ func (s *Sim) demoEnding(p jobPlan, seed Seed) Seed {
 	case "whisper-ft-tmp":
 		seed.Error, seed.ValidFor = s.expired(), 6*time.Hour
 	case "ranker-loadtest":
-		seed.Error = traced(codeExhausted, "You have reached IN_USE_ADDRESSES limit.")
+		seed.Error = withErrorID(codeExhausted, "You have reached IN_USE_ADDRESSES limit.")
 	case "hello-tpu":
 		seed.State, seed.Initiator = stateSuspended, byUser
 	default:

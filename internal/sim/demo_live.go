@@ -11,12 +11,12 @@ func (s *Sim) Liven() {
 	s.lock()
 	defer s.mu.Unlock()
 	d := s.demo
-	if d == nil || d.lively {
+	if d == nil || d.spedUp {
 		return
 	}
-	d.lively = true
+	d.spedUp = true
 	d.every(25*time.Minute, d.showSymptom)
-	d.every(20*time.Minute, d.showIllness)
+	d.every(20*time.Minute, d.showUnhealthy)
 	d.every(5*time.Hour+10*time.Minute, d.showMaintenance)
 	s.after(4*time.Second, func() { d.every(30*time.Second, d.hurryGrant) })
 	s.after(22*time.Second, func() { d.every(30*time.Second, d.hurryPreemption) })
@@ -49,19 +49,19 @@ func (d *demo) hurryGrant() {
 	for range grants {
 		waiting := d.where(func(j *job) bool { return j.request.waiting() && j.request.held })
 		// The large ones stay in the queue while there is any other choice.
-		if small := slices.DeleteFunc(slices.Clone(waiting), func(j *job) bool { return j.habit == starved }); len(small) > 0 {
+		if small := slices.DeleteFunc(slices.Clone(waiting), func(j *job) bool { return j.profile == starved }); len(small) > 0 {
 			waiting = small
 		}
 		if len(waiting) > 0 {
-			d.grant(pick(d.luck, waiting))
+			d.grant(pick(d.random, waiting))
 		}
 	}
 	for d.share((*job).dead) > 15 {
-		dead := d.where(func(j *job) bool { return j.dead() && j.habit != abandoned })
+		dead := d.where(func(j *job) bool { return j.dead() && j.profile != abandoned })
 		if len(dead) < 2 { // Leave something for the visitor to requeue.
 			return
 		}
-		d.recreate(pick(d.luck, dead))
+		d.recreate(pick(d.random, dead))
 	}
 }
 
@@ -73,60 +73,62 @@ func (d *demo) hurryPreemption() {
 	for range preemptions {
 		spot := d.where(func(j *job) bool { return j.running() && (j.tier == tierSpot || j.tier == tierBestEffort) })
 		if len(spot) > 0 {
-			d.sim.preempt(pick(d.luck, spot).request)
+			d.sim.preempt(pick(d.random, spot).request)
 		}
 	}
 }
 
-// victim picks a node of a long run that has no trouble yet, and makes the run outlast the show.
-func (d *demo) victim(multislice bool) *node {
+// pickHealthyNode picks a node of a steady job to show a problem on, and keeps that job running for six more hours at least.
+func (d *demo) pickHealthyNode(multislice bool) *node {
 	troubled := func(n *node) bool { return n.health != healthy || n.symptoms != nil || n.maintenance != nil }
 	jobs := d.where(func(j *job) bool {
+		if j.profile != steady || !j.running() || (j.slices > 1) != multislice {
+			return false
+		}
 		r := j.request
-		return j.habit == steady && j.running() && (j.slices > 1) == multislice &&
-			r.shape.workers > 1 && !r.shape.family.legacy() && !slices.ContainsFunc(r.nodes, troubled)
+		return r.shape.workers > 1 && !r.shape.family.legacy() && !slices.ContainsFunc(r.nodes, troubled)
 	})
 	if len(jobs) == 0 {
 		return nil
 	}
-	j := pick(d.luck, jobs)
+	j := pick(d.random, jobs)
 	if j.next.at.Sub(d.sim.now) < 6*time.Hour {
 		d.plan(j, 6*time.Hour, d.finish)
 	}
-	return pick(d.luck, j.request.nodes)
+	return pick(d.random, j.request.nodes)
 }
 
 func (d *demo) showSymptom() {
-	n := d.victim(true)
+	n := d.pickHealthyNode(true)
 	if n == nil {
 		return
 	}
-	symptom := pick(d.luck, [][2]string{
+	symptom := pick(d.random, [][2]string{
 		{"HBM_OUT_OF_MEMORY", "Ran out of memory in memory space hbm while allocating an activation buffer"},
 		{"OUT_OF_MEMORY", "The TPU runtime has run OOM at timestamp " + timestamp{d.sim.now}.String()},
 		{"EXECUTE_TIMED_OUT", "A program did not finish within its deadline"},
 		{"LOW_MEMORY", "Less than 5% of the VM's memory is free"},
 	})
-	d.sim.afflict(n, d.luck.IntN(n.shape.workers), symptom[0], symptom[1])
+	d.sim.addSymptom(n, d.random.IntN(n.shape.workers), symptom[0], symptom[1])
 	d.sim.after(45*time.Minute, n.clearSymptoms)
 }
 
-func (d *demo) showIllness() {
-	n := d.victim(false)
+func (d *demo) showUnhealthy() {
+	n := d.pickHealthyNode(false)
 	if n == nil {
 		return
 	}
-	const ill = "TIMEOUT"
-	n.setHealth(ill, "The TPU did not respond to health checks")
+	const unhealthy = "TIMEOUT"
+	n.setHealth(unhealthy, "The TPU did not respond to health checks")
 	d.sim.after(20*time.Minute, func() {
-		if n.health == ill {
+		if n.health == unhealthy {
 			n.setHealth(healthy, "")
 		}
 	})
 }
 
 func (d *demo) showMaintenance() {
-	if n := d.victim(false); n != nil {
-		d.sim.announce(n, 5*time.Hour)
+	if n := d.pickHealthyNode(false); n != nil {
+		d.sim.scheduleMaintenance(n, 5*time.Hour)
 	}
 }

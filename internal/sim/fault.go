@@ -32,9 +32,9 @@ type injected struct {
 	hits int
 }
 
-// mischief is the sum of the faults that one call meets.
-type mischief struct {
-	Fault                   // the one that spoils the reply, if any
+// callFaults combines the faults that apply to one call.
+type callFaults struct {
+	Fault                   // the one that breaks the reply, if any
 	holdBefore, holdAfter   []<-chan struct{}
 	delayBefore, delayAfter time.Duration
 	omit                    []string
@@ -63,49 +63,56 @@ func (s *Sim) ClearFaults() {
 	s.faults = nil
 }
 
-func (s *Sim) mischiefFor(c *call) mischief {
-	var m mischief
+func (s *Sim) faultsFor(c *call) callFaults {
+	var combined callFaults
 	for _, f := range s.faults {
-		if !f.matches(c) || (f.spoils() && m.spoils()) {
+		if !f.matches(c) || (f.breaksReply() && combined.breaksReply()) {
 			continue
 		}
 		f.hits++
-		if f.spoils() {
-			m.Fault = f.Fault
+		if f.breaksReply() {
+			combined.Fault = f.Fault
 		}
 		if f.Omit != "" {
-			m.omit = append(m.omit, f.Omit)
+			combined.omit = append(combined.omit, f.Omit)
 		}
 		if f.After {
-			m.delayAfter += f.Delay
+			combined.delayAfter += f.Delay
 		} else {
-			m.delayBefore += f.Delay
+			combined.delayBefore += f.Delay
 		}
 		switch {
 		case f.Hold != nil && f.After:
-			m.holdAfter = append(m.holdAfter, f.Hold)
+			combined.holdAfter = append(combined.holdAfter, f.Hold)
 		case f.Hold != nil:
-			m.holdBefore = append(m.holdBefore, f.Hold)
+			combined.holdBefore = append(combined.holdBefore, f.Hold)
 		}
 	}
 	s.faults = slices.DeleteFunc(s.faults, func(f *injected) bool { return f.Times > 0 && f.hits >= f.Times })
-	return m
+	return combined
 }
 
 func (f Fault) matches(c *call) bool {
 	is := func(want, got string) bool { return want == "" || want == got }
-	return is(f.Method, c.method) && is(f.Project, c.projectID) && is(f.Zone, c.zone) &&
-		(!f.LaterPages || c.query.Get("pageToken") != "") &&
-		(!f.InOperation || c.change != nil) &&
-		(c.lists() || (f.Omit == "" && !f.RepeatToken))
+	switch {
+	case !is(f.Method, c.method), !is(f.Project, c.projectID), !is(f.Zone, c.zone):
+		return false
+	case f.LaterPages && c.query.Get("pageToken") == "":
+		return false
+	case f.InOperation && c.change == nil: // a read has no operation
+		return false
+	case f.Omit != "" || f.RepeatToken:
+		return c.lists()
+	}
+	return true
 }
 
-func (f Fault) spoils() bool { return f.Error != nil || f.Drop || f.Truncate || f.RepeatToken }
+func (f Fault) breaksReply() bool { return f.Error != nil || f.Drop || f.Truncate || f.RepeatToken }
 
 func (f Fault) preventsWork() bool { return (f.Error != nil || f.Drop) && !f.After && !f.InOperation }
 
-// released waits for every hold, and reports whether the caller is still there.
-func released(ctx context.Context, holds []<-chan struct{}) bool {
+// waitForHolds waits for every hold, and reports whether the caller is still there.
+func waitForHolds(ctx context.Context, holds []<-chan struct{}) bool {
 	for _, hold := range holds {
 		select {
 		case <-hold:

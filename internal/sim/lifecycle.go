@@ -8,12 +8,12 @@ import (
 
 // register makes a request exist. It holds quota from now until it is dropped, whatever its state.
 func (s *Sim) register(r *request, age time.Duration) {
-	r.created = s.birth(r.name(), age)
+	r.created = s.newCreateTime(r.name(), age)
 	r.site.requests.put(r.id, r)
 	r.site.chargeQuota(r.shape, r.tier, len(r.nodeIDs))
 }
 
-// enter moves a request to a state, and forgets what the old one was waiting for.
+// enter moves a request to a state, and cancels the events scheduled for the old one.
 func (s *Sim) enter(r *request, state string) {
 	if r.waiting() {
 		r.pool.leave(r)
@@ -49,7 +49,7 @@ func (s *Sim) wait(r *request, state string) {
 }
 
 func (s *Sim) expired() *Status {
-	return traced(cmp.Or(s.quirks.ExpiryCode, codeDeadline), "The queued resource expired before capacity became available.")
+	return withErrorID(cmp.Or(s.quirks.ExpiryCode, codeDeadline), "The queued resource expired before capacity became available.")
 }
 
 func (s *Sim) provision(r *request) {
@@ -126,7 +126,7 @@ func (s *Sim) rollBack(r *request, failure *Status) {
 }
 
 func (s *Sim) fail(r *request, failure *Status) {
-	r.failure = s.stamp(failure)
+	r.failure = s.fixErrorID(failure)
 	s.enter(r, stateFailed)
 	s.dropSlices(r)
 }
@@ -144,7 +144,7 @@ func (s *Sim) dropRequest(r *request) {
 	r.gone = true
 	r.site.requests.remove(r.id)
 	r.site.chargeQuota(r.shape, r.tier, -len(r.nodeIDs))
-	s.departed.put(r.name(), r.created)
+	s.deleted.put(r.name(), r.created)
 	s.dropSlices(r)
 }
 
@@ -156,5 +156,5 @@ func (s *Sim) dropSlices(r *request) {
 	for _, n := range slices.Clone(r.nodes) {
 		s.unlinkNode(n)
 	}
-	s.serve(r.pool)
+	s.grantWaiting(r.pool)
 }

@@ -12,14 +12,14 @@ import (
 // cursor is the content of a page token. It marks the last item sent, so a paged list is no snapshot:
 // it misses what is created behind the cursor.
 type cursor struct {
-	zone, id string
-	rested   bool // the empty page of ShortPages has been sent
+	zone, id      string
+	sentEmptyPage bool // the empty page of the ShortPages quirk has been sent
 }
 
 func (c *call) scope() string { return c.method + " " + c.name() }
 
 func (c *call) token(at cursor) string {
-	fields := []string{c.scope(), at.zone, at.id, strconv.FormatBool(at.rested)}
+	fields := []string{c.scope(), at.zone, at.id, strconv.FormatBool(at.sentEmptyPage)}
 	return base64.RawURLEncoding.EncodeToString([]byte(strings.Join(fields, "\n")))
 }
 
@@ -34,7 +34,7 @@ func (c *call) paging(most int) (from cursor, size int, refusal *Status) {
 		if err != nil || len(fields) != 4 || fields[0] != c.scope() {
 			return from, 0, badField("page_token", "The page token is invalid.")
 		}
-		from = cursor{zone: fields[1], id: fields[2], rested: fields[3] == "true"}
+		from = cursor{zone: fields[1], id: fields[2], sentEmptyPage: fields[3] == "true"}
 	}
 	return from, min(cmp.Or(size, most), most), nil
 }
@@ -46,8 +46,8 @@ func list[T any](s *Sim, c *call, collection func(*site) *index[T], render func(
 		return nil, refusal
 	}
 	sites, unreachable := s.sitesOf(c)
-	if s.quirks.ShortPages && !from.rested {
-		from.rested = true
+	if s.quirks.ShortPages && !from.sentEmptyPage {
+		from.sentEmptyPage = true
 		return c.page(nil, c.token(from), unreachable), nil
 	}
 	var items [][]byte
@@ -61,7 +61,7 @@ func list[T any](s *Sim, c *call, collection func(*site) *index[T], render func(
 		}
 		for id, item := range collection(st).after(from.id) {
 			data := render(item)
-			if data == nil || (c.mischief.omit != nil && slices.Contains(c.mischief.omit, st.name(c.kind, id))) {
+			if data == nil || (c.faults.omit != nil && slices.Contains(c.faults.omit, st.name(c.kind, id))) {
 				continue
 			}
 			if len(items) == size {
@@ -95,7 +95,7 @@ func (s *Sim) sitesOf(c *call) (sites []*site, unreachable []string) {
 
 // page joins items that are already encoded. Like Google, it leaves out whatever is empty.
 func (c *call) page(items [][]byte, next string, unreachable []string) []byte {
-	if c.mischief.RepeatToken {
+	if c.faults.RepeatToken {
 		next = cmp.Or(c.query.Get("pageToken"), next, c.token(cursor{}))
 	}
 	rest := encode(struct {

@@ -23,12 +23,12 @@ func (s *Sim) ScheduleMaintenance(node string, in time.Duration) error {
 	defer s.mu.Unlock()
 	n, err := s.findNode(node)
 	if err == nil {
-		s.announce(n, in)
+		s.scheduleMaintenance(n, in)
 	}
 	return err
 }
 
-func (s *Sim) announce(n *node, in time.Duration) {
+func (s *Sim) scheduleMaintenance(n *node, in time.Duration) {
 	start, f := s.now.Add(in), n.shape.family
 	n.maintenance = &wireMaintenance{
 		Type: "UNSCHEDULED", MaintenanceStatus: "PENDING",
@@ -48,7 +48,7 @@ func (s *Sim) maintain(n *node) {
 	m.WindowStartTime, m.WindowEndTime = began, timestamp{s.now.Add(maintenanceWindow)}
 	n.cache.reset()
 	if n.state == stateReady {
-		s.pass(n, stateRepairing, s.timing.Maintain, stateReady)
+		s.transition(n, stateRepairing, s.timing.Maintain, stateReady)
 		n.setHealth("UNHEALTHY_MAINTENANCE", "")
 	}
 	s.reschedule(&n.window, s.timing.Maintain, func() {

@@ -35,7 +35,7 @@ type node struct {
 func (n *node) name() string { return n.site.name(kindNodes, n.id) }
 
 func (s *Sim) addNode(n *node, age time.Duration) {
-	n.uid, n.created, n.state = 1e18+s.ids.Int64N(8e18), s.birth(n.name(), age), stateCreating
+	n.uid, n.created, n.state = 1e18+s.ids.Int64N(8e18), s.newCreateTime(n.name(), age), stateCreating
 	n.address = s.addresses
 	s.addresses += n.shape.workers * len(n.spec.interfaces())
 	n.site.nodes.put(n.id, n)
@@ -67,8 +67,8 @@ func (n *node) clearSymptoms() {
 	n.cache.reset()
 }
 
-// pass shows one state for a while and then another.
-func (s *Sim) pass(n *node, through string, d time.Duration, to string) {
+// transition puts a node in one state for d, and then in another.
+func (s *Sim) transition(n *node, through string, d time.Duration, to string) {
 	s.setNodeState(n, through)
 	n.step = s.after(d, func() { s.setNodeState(n, to) })
 }
@@ -79,7 +79,7 @@ func (s *Sim) reboot(n *node) {
 		through = stateReady
 	}
 	n.clearSymptoms()
-	s.pass(n, through, s.timing.Reset, stateReady)
+	s.transition(n, through, s.timing.Reset, stateReady)
 }
 
 // retire puts a node in a state that it will not come back from.
@@ -96,7 +96,7 @@ func (n *node) freeChips() {
 
 func (s *Sim) dropNode(n *node) {
 	s.unlinkNode(n)
-	s.serve(n.pool)
+	s.grantWaiting(n.pool)
 }
 
 func (s *Sim) unlinkNode(n *node) {
@@ -104,7 +104,7 @@ func (s *Sim) unlinkNode(n *node) {
 	n.gone = true
 	n.site.nodes.remove(n.id)
 	n.freeChips()
-	s.departed.put(n.name(), n.created)
+	s.deleted.put(n.name(), n.created)
 	if r := n.request; r != nil {
 		r.nodes = slices.DeleteFunc(r.nodes, func(other *node) bool { return other == n })
 	} else {

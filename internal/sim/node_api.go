@@ -54,16 +54,17 @@ func (s *Sim) createNode(c *call) (*operation, *Status) {
 		return nil, refusal
 	}
 	// A lone node does not queue.
-	switch n.pool, refusal = s.source(c.site, sh, n.tier, scheduling.ReservationName, 1); {
+	n.pool, refusal = s.poolFor(c.site, sh, n.tier, scheduling.ReservationName, 1)
+	switch {
 	case refusal != nil:
-		return s.doomed(c, refusal), nil
+		return s.beginFailing(c, refusal), nil
 	case !n.pool.fits(sh.chips) && n.tier.reserved():
-		return s.doomed(c, s.shortfall()), nil
+		return s.beginFailing(c, s.shortfall()), nil
 	case !n.pool.fits(sh.chips):
-		return s.doomed(c, Stockout(c.zone)), nil
+		return s.beginFailing(c, Stockout(c.zone)), nil
 	}
 	s.addNode(n, 0)
-	s.pass(n, stateCreating, s.timing.Provision, stateReady)
+	s.transition(n, stateCreating, s.timing.Provision, stateReady)
 	return s.beginOnNode(c, n, s.timing.Provision), nil
 }
 
@@ -72,7 +73,7 @@ func (s *Sim) beginOnNode(c *call, n *node, d time.Duration) *operation {
 		if n.gone {
 			return encodings{}, NotFound(n.name())
 		}
-		return packed("Node", func(v version) []byte { return s.encodeNode(n, v) }), nil
+		return packAny("Node", func(v version) []byte { return s.encodeNode(n, v) }), nil
 	})
 }
 
@@ -118,11 +119,11 @@ func (s *Sim) switchNode(c *call, rpc, from, through, to string) (*operation, *S
 	case n.shape.workers > 1:
 		return s.wrongState(c, rpc+" is not supported on pod nodes")
 	case n.state == statePreempted:
-		return s.doomed(c, UpdateWhilePreempted()), nil
+		return s.beginFailing(c, UpdateWhilePreempted()), nil
 	case n.state != from:
 		return s.wrongState(c, rpc+" is not supported while in state "+n.state)
 	default:
-		s.pass(n, through, s.timing.StopStart, to)
+		s.transition(n, through, s.timing.StopStart, to)
 		return s.beginOnNode(c, n, s.timing.StopStart), nil
 	}
 }

@@ -15,7 +15,7 @@ type operation struct {
 	metadata wireOperationMetadata
 	failure  *Status
 	response encodings
-	idle     bool // it was refused, and changes nothing
+	refused  bool // it was refused, and changes nothing
 
 	neverSucceeds bool // it stays pending unless it fails
 }
@@ -37,7 +37,7 @@ type wireOperationMetadata struct {
 	APIVersion string    `json:"apiVersion"`
 }
 
-// replay is what a requestId stands for.
+// replay records the first call with a requestId, so that a repeat gets the same operation.
 type replay struct {
 	op     *operation
 	digest [sha256.Size]byte
@@ -55,14 +55,14 @@ func (s *Sim) operate(c *call) (*operation, *Status) {
 		return earlier.op, nil
 	}
 	change := c.change
-	if c.mischief.InOperation {
-		change = func(c *call) (*operation, *Status) { return s.doomed(c, c.mischief.Error), nil }
+	if c.faults.InOperation {
+		change = func(c *call) (*operation, *Status) { return s.beginFailing(c, c.faults.Error), nil }
 	}
 	op, refusal := change(c)
 	if refusal != nil {
 		return nil, refusal
 	}
-	c.record.Applied = !op.idle
+	c.record.Applied = !op.refused
 	if requestID != "" {
 		s.replays.put(key, replay{op, digest})
 	}
@@ -86,7 +86,7 @@ func (s *Sim) begin(c *call, d time.Duration, outcome func() (encodings, *Status
 	s.after(d, func() {
 		response, failure := outcome()
 		if failure != nil || !op.neverSucceeds {
-			op.response, op.failure, op.metadata.EndTime = response, s.stamp(failure), timestamp{s.now}
+			op.response, op.failure, op.metadata.EndTime = response, s.fixErrorID(failure), timestamp{s.now}
 		}
 		if oldest, full := s.finished.add(op); full {
 			oldest.site.operations.remove(oldest.id)
@@ -95,18 +95,18 @@ func (s *Sim) begin(c *call, d time.Duration, outcome func() (encodings, *Status
 	return op
 }
 
-// doomed starts an operation that does nothing and then fails.
-func (s *Sim) doomed(c *call, failure *Status) *operation {
+// beginFailing starts an operation that does nothing and then fails.
+func (s *Sim) beginFailing(c *call, failure *Status) *operation {
 	op := s.begin(c, s.timing.Admit, func() (encodings, *Status) { return encodings{}, failure })
-	op.idle = true
+	op.refused = true
 	return op
 }
 
 // wrongState refuses a call that the resource's state forbids.
 func (s *Sim) wrongState(c *call, message string) (*operation, *Status) {
-	refusal := traced(codePrecondition, message)
+	refusal := withErrorID(codePrecondition, message)
 	if s.quirks.RefuseInOperation {
-		return s.doomed(c, refusal), nil
+		return s.beginFailing(c, refusal), nil
 	}
 	return nil, refusal
 }
@@ -116,8 +116,8 @@ func emptyOutcome() (encodings, *Status) {
 	return encodings{body, body}, nil
 }
 
-// packed wraps a resource in a google.protobuf.Any.
-func packed(message string, render func(version) []byte) (e encodings) {
+// packAny wraps a resource in a google.protobuf.Any.
+func packAny(message string, render func(version) []byte) (e encodings) {
 	for _, v := range []version{stable, alpha} {
 		e[v] = fmt.Appendf(nil, `{"@type":"type.googleapis.com/google.cloud.tpu.%s.%s",%s`, v, message, render(v)[1:])
 	}

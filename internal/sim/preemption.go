@@ -47,5 +47,5 @@ func (s *Sim) linger(r *request) {
 		}
 	}
 	r.step = s.after(s.quirks.NodesLinger, func() { s.dropSlices(r) })
-	s.serve(r.pool)
+	s.grantWaiting(r.pool)
 }

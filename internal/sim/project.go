@@ -105,9 +105,14 @@ type resourceName struct{ project, zone, kind, id string }
 
 func parseName(name string) (resourceName, error) {
 	p := strings.Split(name, "/")
-	if len(p) != 6 || slices.Contains(p, "") || p[0] != "projects" || p[2] != "locations" || p[3] == wildcard ||
-		(p[4] != kindRequests && p[4] != kindNodes) {
-		return resourceName{}, fmt.Errorf("%q is not the full name of a queued resource or a node", name)
+	invalid := fmt.Errorf("%q is not the full name of a queued resource or a node", name)
+	switch {
+	case len(p) != 6 || slices.Contains(p, ""):
+		return resourceName{}, invalid
+	case p[0] != "projects" || p[2] != "locations" || p[3] == wildcard:
+		return resourceName{}, invalid
+	case p[4] != kindRequests && p[4] != kindNodes:
+		return resourceName{}, invalid
 	}
 	return resourceName{project: p[1], zone: p[3], kind: p[4], id: p[5]}, nil
 }
@@ -130,10 +135,10 @@ func (s *Sim) find(name string) (*request, *node, error) {
 	return nil, nil, fmt.Errorf("%s does not exist", name)
 }
 
-// birth picks a createTime. It is what tells incarnations apart, so it must differ even on a frozen clock.
-func (s *Sim) birth(name string, age time.Duration) time.Time {
+// newCreateTime picks a createTime later than that of the name's last incarnation, so that the two differ even on a frozen clock.
+func (s *Sim) newCreateTime(name string, age time.Duration) time.Time {
 	t := s.now.Add(-age)
-	if last, ok := s.departed.items[name]; ok && !t.After(last) {
+	if last, ok := s.deleted.items[name]; ok && !t.After(last) {
 		return last.Add(time.Millisecond)
 	}
 	return t

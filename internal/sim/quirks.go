@@ -50,7 +50,7 @@ type Quirks struct {
 	OmitCreateTime    int  // every Nth get or list reply of requests, and every Nth of nodes, lacks createTime
 }
 
-// Harsh takes the awkward answer to every undocumented behaviour at once. Its delays are short enough
+// Harsh turns on the hardest variant of every undocumented behaviour at once. Its delays are short enough
 // to play a whole job in real time. It leaves out what makes things easier, and ForgetOperations,
 // which would hide every quirk that shows in an operation.
 func Harsh() Quirks {

@@ -39,7 +39,7 @@ func (s *Sim) SetQuota(project, zone, family, pool string, cores int) {
 func (st *site) quota(family, pool string) *quota {
 	key := quotaKey{family, pool}
 	if st.quotas[key] == nil {
-		st.quotas[key] = &quota{limit: ample}
+		st.quotas[key] = &quota{limit: unlimited}
 	}
 	return st.quotas[key]
 }

@@ -11,7 +11,7 @@ func Unavailable() *Status {
 }
 
 // Internal is Google's own failure.
-func Internal() *Status { return traced(codeInternal, "an internal error has occurred") }
+func Internal() *Status { return withErrorID(codeInternal, "an internal error has occurred") }
 
 // RateLimited has the code of a quota refusal and of a stockout; only its reason tells it apart.
 func RateLimited() *Status { return rateLimited("Create") }
@@ -51,13 +51,13 @@ func ZoneDenied(zone string) *Status {
 
 // Stockout says that a zone has no chips left.
 func Stockout(zone string) *Status {
-	return traced(codeExhausted, fmt.Sprintf("There is no more capacity in the zone %q; you can try in another zone "+
+	return withErrorID(codeExhausted, fmt.Sprintf("There is no more capacity in the zone %q; you can try in another zone "+
 		"where Cloud TPU Nodes are offered (see https://cloud.google.com/tpu/docs/regions)", zone))
 }
 
 // ComputeQuota is a Compute Engine quota, such as FIREWALLS, that has run out. It has the code of a stockout.
 func ComputeQuota(name string) *Status {
-	return traced(codeExhausted, fmt.Sprintf(
+	return withErrorID(codeExhausted, fmt.Sprintf(
 		"You have reached %[1]s limit. Please request an increase for the '%[1]s' quota for Compute Engine API.", name))
 }
 
@@ -87,12 +87,12 @@ func OutsidePerimeter() *Status {
 
 // ServiceAgentDenied says that Google's own service account lacks its role in the project.
 func ServiceAgentDenied() *Status {
-	return traced(codeDenied, "Cloud TPU got permissions denied when trying to access the customer project.")
+	return withErrorID(codeDenied, "Cloud TPU got permissions denied when trying to access the customer project.")
 }
 
 // Aborted is a clear refusal that shares HTTP 409 with a name that is taken.
 func Aborted() *Status {
-	return traced(codeAborted, "The operation was aborted because another operation on the resource is in progress.")
+	return withErrorID(codeAborted, "The operation was aborted because another operation on the resource is in progress.")
 }
 
 // UpdateWhilePreempted refuses a change to a node that has been preempted.
@@ -111,5 +111,5 @@ func unknownProject(project string) *Status {
 }
 
 func badRequest(problem string) *Status {
-	return traced(codeInvalid, "Cloud TPU received a bad request. "+problem)
+	return withErrorID(codeInvalid, "Cloud TPU received a bad request. "+problem)
 }

@@ -51,8 +51,8 @@ type request struct {
 	wasActive, gone  bool
 	cache            encodings
 
-	held    bool   // it waits for its script, not for capacity
-	changed func() // tells the script that owns it, if one does; it may only schedule
+	held    bool   // it stays queued until the demo releases it, whatever the capacity
+	changed func() // tells the demo of a change of state, if the demo manages it; it may only schedule events
 }
 
 func newRequest(st *site, id string, spec wireRequest, sh shape) *request {

@@ -55,7 +55,7 @@ func (s *Sim) createRequest(c *call) (*operation, *Status) {
 // admit makes the checks whose failure Google reports in the operation.
 func (s *Sim) admit(r *request) (failure *Status) {
 	z := r.site.zone
-	r.pool, failure = s.source(r.site, r.shape, r.tier, r.spec.ReservationName, len(r.nodeIDs))
+	r.pool, failure = s.poolFor(r.site, r.shape, r.tier, r.spec.ReservationName, len(r.nodeIDs))
 	if r.tier == tierFlexStart && !z.flex[r.shape.family.name] && !s.quirks.AnyTypeAnywhere {
 		failure = &Status{Code: codeInvalid, Message: fmt.Sprintf(
 			"FLEX_START provisioning model is not supported for accelerator type %q in location %q", r.shape.name, z.name)}
@@ -75,7 +75,7 @@ func (s *Sim) requestOutcome(r *request) (encodings, *Status) {
 	if r.gone {
 		return encodings{}, NotFound(r.name())
 	}
-	return packed("QueuedResource", func(v version) []byte { return s.encodeRequest(r, v) }), nil
+	return packAny("QueuedResource", func(v version) []byte { return s.encodeRequest(r, v) }), nil
 }
 
 func (s *Sim) deleteRequest(c *call) (*operation, *Status) {
@@ -125,7 +125,7 @@ func (s *Sim) resetRequest(c *call) (*operation, *Status) {
 		return s.wrongState(c, "ResetQueuedResource is not supported when state is "+r.state+" (must be one of [ACTIVE])")
 	}
 	if r.hasPreemptedNode() {
-		return s.doomed(c, UpdateWhilePreempted()), nil
+		return s.beginFailing(c, UpdateWhilePreempted()), nil
 	}
 	for _, n := range r.nodes {
 		if n.state != stateRepairing {
@@ -134,7 +134,7 @@ func (s *Sim) resetRequest(c *call) (*operation, *Status) {
 	}
 	return s.begin(c, s.timing.Reset, func() (encodings, *Status) {
 		if !r.gone && r.state != stateActive {
-			return encodings{}, traced(codeAborted, "The queued resource became "+r.state+" during the reset.")
+			return encodings{}, withErrorID(codeAborted, "The queued resource became "+r.state+" during the reset.")
 		}
 		if r.hasPreemptedNode() {
 			return encodings{}, UpdateWhilePreempted()

@@ -43,12 +43,12 @@ func (s *Sim) reserve(st *site, id, family string, chips int) {
 	}
 	res.family, res.size = family, chips
 	st.zone.offers[family] = true
-	s.serve(&res.pool)
+	s.grantWaiting(&res.pool)
 }
 
-// source finds the pool that a request or a lone node draws on. On a refusal it returns the zone's.
+// poolFor finds the pool that a request or a lone node draws on. On a refusal it returns the zone's.
 // A reservation's full name may be in another project.
-func (s *Sim) source(st *site, sh shape, t tier, reservationName string, slices int) (*pool, *Status) {
+func (s *Sim) poolFor(st *site, sh shape, t tier, reservationName string, slices int) (*pool, *Status) {
 	shared := st.zone.pool(sh.family.name)
 	if !t.reserved() {
 		return shared, nil
@@ -82,7 +82,7 @@ func (s *Sim) source(st *site, sh shape, t tier, reservationName string, slices 
 }
 
 func (s *Sim) shortfall() *Status {
-	return traced(cmp.Or(s.quirks.ShortfallCode, codeExhausted),
+	return withErrorID(cmp.Or(s.quirks.ShortfallCode, codeExhausted),
 		"Insufficient reserved capacity. Contact customer support to increase your reservation.")
 }
 

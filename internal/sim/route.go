@@ -63,7 +63,7 @@ type call struct {
 	query                     url.Values
 	body                      []byte
 	record                    *loggedCall
-	mischief                  mischief
+	faults                    callFaults
 	project                   *project
 	site                      *site // nil for a list of every zone
 }
@@ -79,7 +79,10 @@ func (s *Sim) match(r *http.Request) *call {
 		}
 	}
 	parts := strings.Split(strings.TrimPrefix(path, "/"), "/")
-	if n := len(parts); (n != 4 && n != 6 && n != 7) || slices.Contains(parts, "") || parts[1] != "projects" || parts[3] != "locations" {
+	if n := len(parts); n != 4 && n != 6 && n != 7 {
+		return nil
+	}
+	if slices.Contains(parts, "") || parts[1] != "projects" || parts[3] != "locations" {
 		return nil
 	}
 	var p [7]string

@@ -33,7 +33,7 @@ type Seed struct {
 	Error       *Status       // of FAILED; default a stockout
 }
 
-// Put places a request or a lone node, heedless of quota and capacity, as a new incarnation of its name.
+// Put places a request or a lone node as a new incarnation of its name, ignoring quota and capacity.
 // Its zone offers its family and tier from then on, so that it can be created again through the API.
 func (s *Sim) Put(seed Seed) error {
 	s.lock()
@@ -65,7 +65,7 @@ func (s *Sim) Put(seed Seed) error {
 			s.unlinkNode(old.nodes[0])
 		}
 		s.dropRequest(old)
-		defer s.serve(old.pool)
+		defer s.grantWaiting(old.pool)
 	}
 	s.place(r, seed)
 	return nil
@@ -138,11 +138,11 @@ func (s *Sim) seedRequest(st *site, id string, seed Seed) *request {
 	}
 	r := newRequest(st, id, w, sh)
 	r.madeIn = alpha
-	r.pool, _ = s.source(st, sh, r.tier, w.ReservationName, len(r.nodeIDs)) // With no reservation, the zone's chips will do.
+	r.pool, _ = s.poolFor(st, sh, r.tier, w.ReservationName, len(r.nodeIDs)) // With no reservation, the zone's chips will do.
 	return r
 }
 
-// place registers a request and drops it into the middle of its life.
+// place registers a request and puts it straight into the seed's state.
 func (s *Sim) place(r *request, seed Seed) {
 	s.register(r, seed.Age)
 	r.initiator = cmp.Or(seed.Initiator, byService)
@@ -176,7 +176,7 @@ func (s *Sim) putNode(st *site, id string, seed Seed) error {
 			return fmt.Errorf("%s belongs to %s", old.name(), old.request.name())
 		}
 		s.unlinkNode(old)
-		defer s.serve(old.pool)
+		defer s.grantWaiting(old.pool)
 	}
 	s.placeNode(st, id, seed)
 	return nil
@@ -185,15 +185,15 @@ func (s *Sim) putNode(st *site, id string, seed Seed) error {
 func (s *Sim) placeNode(st *site, id string, seed Seed) {
 	n := &node{site: st, id: id, tier: seed.tier()}
 	n.spec, n.shape = s.seedNode(st, seed)
-	n.pool, _ = s.source(st, n.shape, n.tier, seed.Reservation, 1) // With no reservation, the zone's chips will do.
+	n.pool, _ = s.poolFor(st, n.shape, n.tier, seed.Reservation, 1) // With no reservation, the zone's chips will do.
 	s.addNode(n, seed.Age)
 	switch state := cmp.Or(seed.State, stateReady); state {
 	case stateCreating:
-		s.pass(n, state, s.timing.Provision, stateReady)
+		s.transition(n, state, s.timing.Provision, stateReady)
 	case stateStarting:
-		s.pass(n, state, s.timing.StopStart, stateReady)
+		s.transition(n, state, s.timing.StopStart, stateReady)
 	case stateStopping:
-		s.pass(n, state, s.timing.StopStart, stateStopped)
+		s.transition(n, state, s.timing.StopStart, stateStopped)
 	case stateDeleting:
 		s.startDeletingNode(n)
 	default:

@@ -36,16 +36,16 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	c.body = body
 	s.receive(c, r.Header.Get("Authorization"))
-	if !sleep(r.Context(), s.latency+c.mischief.delayBefore) || !released(r.Context(), c.mischief.holdBefore) {
+	if !sleep(r.Context(), s.latency+c.faults.delayBefore) || !waitForHolds(r.Context(), c.faults.holdBefore) {
 		return
 	}
 	answer := s.answer(c)
 	switch {
-	case !sleep(r.Context(), c.mischief.delayAfter) || !released(r.Context(), c.mischief.holdAfter):
-	case c.mischief.Drop:
+	case !sleep(r.Context(), c.faults.delayAfter) || !waitForHolds(r.Context(), c.faults.holdAfter):
+	case c.faults.Drop:
 		hangUp(w)
 	default:
-		answer.send(w, c.mischief.Truncate)
+		answer.send(w, c.faults.Truncate)
 	}
 }
 
@@ -53,14 +53,15 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Sim) receive(c *call, authorization string) {
 	s.lock()
 	defer s.mu.Unlock()
-	if c.project = s.projects[c.projectID]; c.project != nil {
+	c.project = s.projects[c.projectID]
+	if c.project != nil {
 		c.projectID = c.project.id
 	}
 	c.record = s.calls.add(Call{
 		Method: c.method, Name: c.name(), RequestID: c.query.Get("requestId"),
 		Authorization: authorization, Force: c.forced(), Body: c.body,
 	})
-	c.mischief = s.mischiefFor(c)
+	c.faults = s.faultsFor(c)
 }
 
 func (s *Sim) answer(c *call) reply {
@@ -68,14 +69,14 @@ func (s *Sim) answer(c *call) reply {
 	defer s.mu.Unlock()
 	var body []byte
 	var refusal *Status
-	if !c.mischief.preventsWork() {
+	if !c.faults.preventsWork() {
 		body, refusal = s.perform(c)
 	}
-	if m := c.mischief; m.Error != nil && !m.InOperation {
-		refusal = m.Error
+	if faults := c.faults; faults.Error != nil && !faults.InOperation {
+		refusal = faults.Error
 	}
 	if refusal != nil {
-		return s.stamp(refusal).reply()
+		return s.fixErrorID(refusal).reply()
 	}
 	return reply{http.StatusOK, body}
 }
@@ -143,7 +144,7 @@ func (r reply) send(w http.ResponseWriter, truncate bool) {
 	_, _ = w.Write(r.body) // A caller that has left is no error of ours.
 }
 
-// hangUp sends a scrap of a reply first. After none at all, Go's client would quietly repeat a GET and hide the fault.
+// hangUp sends a status line before closing. With no reply at all, Go's client would retry a GET and hide the fault.
 func hangUp(w http.ResponseWriter) {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {

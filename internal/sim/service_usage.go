@@ -42,7 +42,7 @@ func listQuotaMetrics(c *call) ([]byte, *Status) {
 	buckets := map[string][]quotaBucket{}
 	for _, zone := range slices.Sorted(maps.Keys(c.project.sites)) {
 		for key, q := range c.project.sites[zone].quotas {
-			if stems[key.family] == "" || q.limit == ample {
+			if stems[key.family] == "" || q.limit == unlimited {
 				continue
 			}
 			metric, bucket := "tpu.googleapis.com/"+stems[key.family], quotaBucket{Dimensions: map[string]string{"zone": zone}}

@@ -39,8 +39,8 @@ func (t Timing) withDefaults() Timing {
 	}
 }
 
-// history bounds everything that a long run would otherwise accumulate.
-const history = 4096
+// maxRemembered limits the calls, operations, request ids and deleted names that a long run keeps.
+const maxRemembered = 4096
 
 // Sim is the simulated API. It is an http.Handler, and all its methods are safe for concurrent use.
 type Sim struct {
@@ -55,7 +55,7 @@ type Sim struct {
 	timing    Timing
 	quirks    Quirks
 	replies   map[string]int // by kind, for OmitCreateTime
-	ids       *rand.Rand     // only for ids, so that API traffic does not change the demo's luck
+	ids       *rand.Rand     // only for ids, so that API traffic does not change the demo's random choices
 	addresses int
 	zones     index[*zone]
 	projects  map[string]*project // by id and by number
@@ -63,7 +63,7 @@ type Sim struct {
 	calls     callLog
 	finished  ring[*operation]
 	replays   recent[replay]
-	departed  recent[time.Time] // the createTime of names lately deleted
+	deleted   recent[time.Time] // the createTime of names lately deleted
 	demo      *demo
 }
 
@@ -86,10 +86,10 @@ func New(o Options) *Sim {
 	return s
 }
 
-// lock takes the mutex and brings the world up to the present.
+// lock takes the mutex and runs the events that have come due.
 func (s *Sim) lock() {
 	s.mu.Lock()
-	s.settle()
+	s.catchUp()
 }
 
 func newRand(seed, stream uint64) *rand.Rand {

@@ -48,7 +48,8 @@ type Violation struct {
 	Description string `json:"description"`
 }
 
-func traced(code int, message string) *Status {
+// withErrorID returns a status whose message gets a fresh " [EID: 0x…]" each time it is used.
+func withErrorID(code int, message string) *Status {
 	return &Status{Code: code, Message: message, EID: true}
 }
 
@@ -69,8 +70,8 @@ func withReason(code int, reason, message string, metadata map[string]string) *S
 	}
 }
 
-// stamp fixes a status's EID, so that a stored failure reads the same every time.
-func (s *Sim) stamp(st *Status) *Status {
+// fixErrorID fixes a status's EID, so that a stored failure reads the same every time.
+func (s *Sim) fixErrorID(st *Status) *Status {
 	return edited(st, func(st *Status) {
 		if st.EID {
 			st.Message, st.EID = fmt.Sprintf("%s [EID: 0x%016x]", st.Message, s.ids.Uint64()), false

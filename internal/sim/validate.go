@@ -125,7 +125,7 @@ func nodeProblem(w *wireNode) string {
 		return "The description must be at most 512 characters."
 	case len(w.Labels) > 64:
 		return "At most 64 labels are allowed."
-	case (c.Spot && (c.Preemptible || c.Reserved)) || (c.Preemptible && c.Reserved):
+	case c.Spot && c.Preemptible, c.Spot && c.Reserved, c.Preemptible && c.Reserved:
 		return "At most one of spot, preemptible and reserved may be set."
 	}
 	return ""

@@ -76,7 +76,7 @@ type wireFailure struct {
 }
 
 // in returns the request as a version shows it, leaving its specs to the caller.
-// What v2 can say in words of its own is translated; the rest is lost.
+// Fields with an equivalent in v2 are translated, and the rest are dropped.
 func (w wireRequest) in(v version, location string) wireRequest {
 	if v == alpha {
 		return w

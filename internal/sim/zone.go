@@ -63,7 +63,7 @@ func (z *zone) region() string {
 
 func (z *zone) pool(family string) *pool {
 	if z.pools[family] == nil {
-		z.pools[family] = &pool{size: ample}
+		z.pools[family] = &pool{size: unlimited}
 	}
 	return z.pools[family]
 }

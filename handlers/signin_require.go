@@ -20,17 +20,17 @@ func (s *Server) require(role access.Role) echo.MiddlewareFunc {
 			switch {
 			case err != nil:
 				return err
-			case who.Name == "", who.proof == byDisplayLink && !isWall(c):
-				return s.turnAway(c)
+			case who.Name == "", who.via == byDisplayLink && !isWall(c):
+				return s.askToSignIn(c)
 			case len(who.Projects) == 0:
-				return s.refuseStranger(c, who.Name)
+				return s.refuseNoRole(c, who.Name)
 			}
 			c.Set(callerKey, who)
 			if !who.Is(role) {
 				return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission,
 					"That takes the %s role, which %s does not have. Ask %s.", role, who.Name, s.Store.Policy().WhomToAsk()))
 			}
-			if who.proof == byDisplayLink && c.Path() == wallPath {
+			if who.via == byDisplayLink && c.Path() == wallPath {
 				// Browsers cap a cookie's life, so each load of the wall renews it.
 				if err := s.setCookie(c, displayCookie, s.cookieValue(c.Request(), displayCookie), displayLifetime); err != nil {
 					return err
@@ -45,22 +45,22 @@ func isWall(c echo.Context) bool {
 	return c.Path() == wallPath || c.Path() == "/events" && followedURL(c).Path == wallPath
 }
 
-// refuse puts an attempt at a change on the audit trail, and returns its refusal.
+// refuse returns the refusal, after adding it to the audit trail unless the request was a GET.
 func (s *Server) refuse(c echo.Context, subject, what string, refusal *fleet.Error) error {
 	if c.Request().Method != http.MethodGet {
-		s.record(c.Request(), fleet.AuditEntry{Actor: callerOf(c).Name, Subject: subject, What: what, Refusal: refusal})
+		s.recordAudit(c.Request(), fleet.AuditEntry{Actor: callerOf(c).Name, Subject: subject, What: what, Refusal: refusal})
 	}
 	return refusal
 }
 
-func (s *Server) record(r *http.Request, deed fleet.AuditEntry) {
-	if err := s.Store.AddAuditEntry(r.Context(), deed); err != nil {
+func (s *Server) recordAudit(r *http.Request, entry fleet.AuditEntry) {
+	if err := s.Store.AddAuditEntry(r.Context(), entry); err != nil {
 		s.Log.Error("cannot add to the audit trail", "error", err)
 	}
 }
 
-// refuseStranger is for someone whose address is verified but has no role.
-func (s *Server) refuseStranger(c echo.Context, name string) error {
+// refuseNoRole answers someone who has signed in but has no role.
+func (s *Server) refuseNoRole(c echo.Context, name string) error {
 	ask := s.Store.Policy().WhomToAsk()
 	if isAPI(c) || c.Path() == "/events" {
 		return fleet.Errorf(fleet.Permission, "%s has no role here. Ask %s.", name, ask)
@@ -68,8 +68,8 @@ func (s *Server) refuseStranger(c echo.Context, name string) error {
 	return s.renderDialog(c, http.StatusForbidden, views.NoRole(name, ask, s.OIDC != nil))
 }
 
-// turnAway leads to the sign-in page wherever that loses nothing typed.
-func (s *Server) turnAway(c echo.Context) error {
+// askToSignIn answers a caller who is not signed in. A posted form is sent back to them, so that nothing typed is lost.
+func (s *Server) askToSignIn(c echo.Context) error {
 	request := c.Request()
 	switch {
 	case isAPI(c):
@@ -97,7 +97,7 @@ func signInURL(back *url.URL) string {
 	return views.Amend(&url.URL{Path: "/login"}, "back", back.RequestURI())
 }
 
-// snapshot is the live fleet as far as the caller may know it. Handlers use no other.
+// snapshot is the live fleet, limited to the caller's projects. Handlers must read the fleet only through it.
 func (s *Server) snapshot(c echo.Context) (*query.Snapshot, error) {
 	snapshot, err := s.Store.Snapshot(c.Request().Context())
 	if err != nil {

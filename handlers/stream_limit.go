@@ -6,20 +6,20 @@ import (
 )
 
 const (
-	// browserCookie is a random mark that static/app.js sets. It grants nothing.
+	// browserCookie is a random id that static/app.js sets, to count a browser's streams. It grants no access.
 	browserCookie = "tpuboard-browser"
 	// streamsPerBrowser leaves room within the six connections that HTTP/1.1 gives all tabs together.
 	streamsPerBrowser = 3
 )
 
-// streamShare keeps a browser with many visible tabs from using up its connections, which would hang every page.
-type streamShare struct {
+// streamLimiter keeps a browser with many visible tabs from using up its connections, which would hang every page.
+type streamLimiter struct {
 	mu   sync.Mutex
 	open map[string]int
 }
 
-// claim reports false when the browser has its share. That stream then sends one update and closes, and its tab asks again.
-func (s *streamShare) claim(r *http.Request) (release func(), granted bool) {
+// claim reports false when the browser already has streamsPerBrowser open. The stream then sends one update and closes, and its tab reconnects.
+func (s *streamLimiter) claim(r *http.Request) (release func(), granted bool) {
 	cookie, err := r.Cookie(browserCookie)
 	if err != nil {
 		return func() {}, true
@@ -36,7 +36,8 @@ func (s *streamShare) claim(r *http.Request) (release func(), granted bool) {
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.open[cookie.Value]--; s.open[cookie.Value] == 0 {
+		s.open[cookie.Value]--
+		if s.open[cookie.Value] == 0 {
 			delete(s.open, cookie.Value)
 		}
 	}, true

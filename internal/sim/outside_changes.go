@@ -136,11 +136,11 @@ func (s *Sim) AddSymptom(node string, worker int, symptomType, details string) e
 	if worker < 0 || worker >= n.shape.workers {
 		return fmt.Errorf("%s has no worker %d", node, worker)
 	}
-	s.afflict(n, worker, symptomType, details)
+	s.addSymptom(n, worker, symptomType, details)
 	return nil
 }
 
-func (s *Sim) afflict(n *node, worker int, symptomType, details string) {
+func (s *Sim) addSymptom(n *node, worker int, symptomType, details string) {
 	n.symptoms = append(n.symptoms, wireSymptom{
 		CreateTime: timestamp{s.now}, SymptomType: cmp.Or(symptomType, "SYMPTOM_TYPE_UNSPECIFIED"),
 		Details: details, WorkerID: strconv.Itoa(worker),

@@ -26,20 +26,20 @@ func (s *Sim) PopulateSized(projects, requests int) {
 		stateActive, stateWaiting, stateActive, stateSuspended, stateActive,
 		stateActive, stateWaiting, stateActive, stateFailed, stateActive,
 	}
-	luck := newRand(s.seed, 1)
+	random := newRand(s.seed, 1)
 	for i := range requests {
-		at, owner := pick(luck, places), pick(luck, []string{"vision", "nlp", "rl", "speech", "infra"})
+		at, owner := pick(random, places), pick(random, []string{"vision", "nlp", "rl", "speech", "infra"})
 		st := s.ensureSite(project(i), at.zone)
-		id := fmt.Sprintf("%s-%s-%06d", owner, pick(luck, []string{"train", "eval", "sweep", "tune"}), i)
+		id := fmt.Sprintf("%s-%s-%06d", owner, pick(random, []string{"train", "eval", "sweep", "tune"}), i)
 		if st.requests.get(id) != nil || st.nodes.get(id) != nil {
 			continue
 		}
 		seed := Seed{
-			Type:   at.prefix + pick(luck, []string{"-8", "-8", "-8", "-16", "-16", "-32", "-64"}),
-			Tier:   string(pick(luck, []tier{tierSpot, tierSpot, tierOnDemand})),
+			Type:   at.prefix + pick(random, []string{"-8", "-8", "-8", "-16", "-16", "-32", "-64"}),
+			Tier:   string(pick(random, []tier{tierSpot, tierSpot, tierOnDemand})),
 			State:  states[(i/projects+i%projects)%len(states)],
 			Labels: map[string]string{"owner": owner},
-			Age:    time.Duration(1+luck.IntN(14*24*60)) * time.Minute,
+			Age:    time.Duration(1+random.IntN(14*24*60)) * time.Minute,
 		}
 		r := s.seedRequest(st, id, seed)
 		r.held = true

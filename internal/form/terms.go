@@ -7,7 +7,7 @@ import (
 	"tpuboard/internal/tpuspec"
 )
 
-// TermFields say on what terms hardware is asked for. They are all that a requeue may need to change.
+// TermFields are the tier and timing fields. They are the only ones that a requeue may need to change.
 func TermFields() []fleet.Field {
 	return []fleet.Field{
 		fleet.FieldTier, fleet.FieldRunTime, fleet.FieldMinDuration, fleet.FieldReservation, fleet.FieldBound, fleet.FieldStartAfter, fleet.FieldDeadline,
@@ -25,7 +25,7 @@ func (d Draft) WithTerms(other Draft) Draft {
 	return merged
 }
 
-// Terms returns the draft's terms with the original's nodes, which never pass through the form and so lose nothing.
+// Terms builds a spec from the draft's TermFields and the original's nodes. The nodes bypass the form, so none of their fields is lost.
 func (d Draft) Terms(original *tpuspec.Spec, clock Clock) (*tpuspec.Spec, fleet.Problems) {
 	b := &builder{Draft: d, Clock: clock}
 	return b.finish(original.Tpu)
