@@ -26,7 +26,7 @@ func (s Service) Advise(e *fleet.Error, project, role string) fleet.Advice {
 		return s.adviseDisabled(e, project)
 	case fleet.Permission:
 		return fleet.Advice{Title: "A permission is missing", Next: "Grant the role to the account that tpuboard runs as. MEMBER is user:EMAIL or serviceAccount:EMAIL.",
-			Command: GrantCommand(project, "MEMBER", role)}
+			Command: fleet.GrantCommand(project, "MEMBER", role)}
 	case fleet.Quota:
 		return fleet.Advice{Title: "Out of quota", Next: "Free some, ask for less, or ask Google to raise the limit."}
 	case fleet.Stockout:
@@ -92,8 +92,4 @@ func adviseSubkind(e *fleet.Error, project string) (fleet.Advice, bool) {
 	default:
 		return fleet.Advice{}, false
 	}
-}
-
-func GrantCommand(project, member, role string) string {
-	return text.ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)
 }

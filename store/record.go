@@ -114,7 +114,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 		before, r.DeletedAt = nil, time.Time{}
 	}
 	switch {
-	case r.State.InQueue() && !r.CreateTime.IsZero():
+	case r.State.InQueue() && !r.CreateTime.IsZero() && (old.State.InQueue() || !r.Name.HasWorkers()): // only a machine can queue again
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	case r.State.Word != old.State.Word:
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)

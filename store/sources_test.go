@@ -21,7 +21,7 @@ func TestOneSourcesFeedsLeaveAnothersAlone(t *testing.T) {
 	outage := fleet.Errorf(fleet.Unavailable, "down")
 	f.saveReading(Reading{Place: everywhere, FailedZones: map[string]*fleet.Error{name.Zone: outage}})
 	want, zone := f.Feeds().ByProject, secondSource.In(name.Zone)
-	if len(want["lab"]) != 2 || !f.Feeds().StaleAt(secondSource, f.now) || !f.BeginListing(secondSource, fleet.Requests).first {
+	if len(want["lab"]) != 2 || !f.Feeds().StaleAt(secondSource, f.now) || !f.BeginListing(secondSource, fleet.Requests).firstRead {
 		t.Fatalf("after a read of only the first source: %+v", want)
 	}
 	for _, c := range []struct {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"tpuboard/client"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
@@ -147,7 +146,7 @@ func quotaAdvice(project string, failure *fleet.Error) fleet.Advice {
 	case failure.Kind == fleet.APIDisabled:
 		advice.Command = text.ShellLine("gcloud", "services", "enable", "serviceusage.googleapis.com", "--project="+project)
 	case failure.Kind == fleet.Permission && failure.Subkind == "":
-		advice.Command = client.GrantCommand(project, "MEMBER", "roles/serviceusage.serviceUsageViewer")
+		advice.Command = fleet.GrantCommand(project, "MEMBER", "roles/serviceusage.serviceUsageViewer")
 	}
 	return advice
 }

@@ -288,7 +288,7 @@ func EditForm(e Edit) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, ">Protect it</label><p class=\"hint\">tpuboard then refuses to delete, reset or stop it, for admins too. It cannot hold back gcloud or Google.</p></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, ">Protect it</label><p class=\"hint\">tpuboard then refuses to delete, reset or stop it, or to start its maintenance, for admins too. It cannot hold back gcloud or Google.</p></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

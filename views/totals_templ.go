@@ -89,7 +89,7 @@ func totals(t query.Totals, known bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = chipTotal("Waiting", "waiting", toneIf("wait", t.Waiting.Requests), t.Waiting, known).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = chipTotal("Waiting", "waiting", toneIf("wait", t.Waiting.Requests+t.Waiting.LoneNodes), t.Waiting, known).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

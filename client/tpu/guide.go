@@ -19,8 +19,8 @@ func (Guide) Advise(e *fleet.Error, project string, reading bool) fleet.Advice {
 	switch e.Subkind {
 	case ServiceAgent:
 		return fleet.Advice{Title: "Google's TPU service account lacks its role", Next: "Google has two such accounts, each with a role of its own. Grant them again. NUMBER is the project's number.",
-			Command: client.GrantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/tpu.serviceAgent") + "\n" +
-				client.GrantCommand(project, "serviceAccount:service-NUMBER@gcp-sa-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}
+			Command: fleet.GrantCommand(project, "serviceAccount:service-NUMBER@cloud-tpu.iam.gserviceaccount.com", "roles/tpu.serviceAgent") + "\n" +
+				fleet.GrantCommand(project, "serviceAccount:service-NUMBER@gcp-sa-tpu.iam.gserviceaccount.com", "roles/cloudtpu.serviceAgent")}
 	case fleet.NoQueue:
 		return fleet.Advice{Title: "This project has no allocation for that type in that zone",
 			Next: "No role helps. Try another zone or another type, or ask Google for an allocation."}

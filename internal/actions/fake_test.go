@@ -115,13 +115,13 @@ func (f *fake) Send(_ context.Context, action *fleet.Action) (fleet.Operation, e
 }
 
 func (f *fake) apply(action *fleet.Action) error {
+	name, err := fleet.ParseName(cmp.Or(action.Plan[action.At].Part, action.Target.String()))
 	if action.Step.Deletes() {
-		delete(f.resources, action.Target)
+		delete(f.resources, name)
 	}
 	if action.Step != fleet.StepCreate {
 		return nil
 	}
-	name, err := fleet.ParseName(action.Plan[action.At].Makes)
 	if _, taken := f.resources[name]; taken || err != nil {
 		return cmp.Or[error](err, failure(fleet.Exists))
 	}

@@ -77,7 +77,7 @@ func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, readErr
 		return readErr
 	case !j.isTarget(found):
 		return j.stepDone(ctx)
-	case found.Facts.State.Stage != fleet.Ended:
+	case found.Facts.State.Stage != fleet.Ended, j.Target.HasWorkers():
 		return errNotYet
 	case j.Plan.Index(fleet.StepSweep) == j.At+1:
 		j.Plan[j.At].Done = true

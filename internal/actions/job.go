@@ -46,6 +46,9 @@ func (j *job) move(ctx context.Context) error {
 			return err
 		}
 	}
+	if j.SentAt.IsZero() && j.onPart() {
+		return j.sendPart(ctx)
+	}
 	if j.SentAt.IsZero() {
 		return j.begin(ctx)
 	}
@@ -53,9 +56,12 @@ func (j *job) move(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.Operation != "" {
+	switch {
+	case j.onPart():
+		err = j.movePart(ctx)
+	case j.Operation != "":
 		err = j.follow(ctx)
-	} else {
+	default:
 		err = j.recover(ctx)
 	}
 	if err == nil || ctx.Err() != nil || j.sinceSent() <= j.resultTimeout() {
@@ -169,6 +175,9 @@ func (j *job) stepDone(ctx context.Context) error {
 	if at < len(j.Plan) && j.Plan[at].Step == fleet.StepSweep {
 		at++
 	}
+	if failure := j.Plan[j.At].Undoes; failure != nil && at == len(j.Plan) {
+		return j.finish(ctx, fleet.StatusFailed, failure)
+	}
 	if at == len(j.Plan) {
 		return j.finish(ctx, fleet.StatusSucceeded, nil)
 	}
@@ -180,10 +189,6 @@ func (j *job) stepDone(ctx context.Context) error {
 }
 
 func (j *job) restored() bool { return j.Doubt != nil && j.Doubt.Subkind == fleet.Restored }
-
-func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
-	return j.finish(ctx, fleet.StatusFailed, failure)
-}
 
 func (j *job) unknown(ctx context.Context, why string) error {
 	failure := fleet.Errorf(fleet.Unavailable, "%s It may or may not have happened, and it will not be sent again. Check %s before you repeat it.", why, j.Target.ID)

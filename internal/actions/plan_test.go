@@ -2,7 +2,9 @@ package actions_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -14,36 +16,59 @@ func stepsDone(plan fleet.Plan) (done []bool) {
 	return done
 }
 
-func TestAPlanOfSeveralCreatesRecordsWhatItHasMade(t *testing.T) {
+func TestACreateWithPartsMakesEverythingOrLeavesNothing(t *testing.T) {
 	t.Parallel()
-	names := []fleet.Name{target, target.Sibling(fleet.Nodes, "second"), target.Sibling(fleet.Nodes, "third")}
+	names := []fleet.Name{target.Sibling(fleet.Nodes, "template"), target.Sibling(fleet.Nodes, "policy"), target}
 	for name, c := range map[string]struct {
-		replies     []reply
-		status      fleet.Status
-		kind        fleet.Kind
-		calls, made int
+		replies []reply
+		status  fleet.Status
+		kind    fleet.Kind
+		sent    steps
+		left    int
 	}{
-		"all are made":               {nil, succeeded, "", 3, 3},
-		"the second is rate limited": {[]reply{{}, {err: fleet.RateLimit}}, succeeded, "", 4, 3},
-		"the second fails later":     {[]reply{{}, {failure: fleet.Stockout}}, failed, fleet.Stockout, 2, 1},
-		"the third is refused":       {[]reply{{}, {}, {err: fleet.Quota}}, failed, fleet.Quota, 3, 2},
+		"all are made":               {nil, succeeded, "", steps{create, create, create}, 3},
+		"a part is rate limited":     {[]reply{{}, {err: fleet.RateLimit}}, succeeded, "", steps{create, create, create, create}, 3},
+		"a part's call is lost":      {[]reply{{}, {err: fleet.Unavailable}}, succeeded, "", steps{create, create, create, create}, 3},
+		"a part's reply is lost":     {[]reply{{}, {lost: true}}, succeeded, "", steps{create, create, create, create}, 3},
+		"a part fails later":         {[]reply{{}, {failure: fleet.Stockout}}, failed, fleet.Stockout, steps{create, create, remove}, 0},
+		"the target is refused":      {[]reply{{}, {}, {err: fleet.Quota}}, failed, fleet.Quota, steps{create, create, create, remove, remove}, 0},
+		"the undoing is refused too": {[]reply{{}, {err: fleet.Quota}, {err: fleet.Permission}}, failed, fleet.Quota, steps{create, create, remove}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, c.replies...)
 			for _, name := range names {
-				r.google.plan = append(r.google.plan, fleet.Call{Step: create, Repeatable: true, Makes: name.String()})
+				r.google.plan = append(r.google.plan, fleet.Call{Step: create, Repeatable: true, Makes: name.String(), Part: name.String()})
 			}
+			r.google.plan[2].Part = ""
 			r.submit(r.intent(fleet.Create))
 			r.google.plan = nil // from here on, only the stored plan has three calls
-			r.settle()
-			r.expect(c.status, c.kind, slices.Repeat(steps{create}, c.calls)...)
-			plan := r.action().Plan
-			for i, name := range names {
-				if _, exists := r.google.resources[name]; plan[i].Makes != name.String() || plan[i].Done != exists || exists != (i < c.made) {
-					t.Errorf("%s exists: %t, and is recorded as %+v", name.ID, exists, plan[i])
+			for range 12 {
+				if !r.action().Status.Finished() {
+					r.move()
+					r.pass(time.Second)
 				}
 			}
+			r.expect(c.status, c.kind, c.sent...)
+			if len(r.google.resources) != c.left {
+				t.Errorf("%d things exist, want %d", len(r.google.resources), c.left)
+			}
+			if failure := r.action().Error; c.left == 1 && !strings.Contains(strings.Join(failure.Details, ""), "template") {
+				t.Errorf("what was left behind is not named: %+v", failure)
+			}
 		})
+	}
+}
+
+func TestADeleteGoesOnToItsPartsOnceTheTargetIsGone(t *testing.T) {
+	r := newRig(t)
+	part := target.Sibling(fleet.Nodes, "template")
+	r.google.put(part, up, "earlier")
+	r.google.plan = fleet.Plan{{Step: remove, Repeatable: true}, {Step: remove, Repeatable: true, Part: part.String()}}
+	r.submit(r.intent(fleet.Delete))
+	r.settle()
+	r.expect(succeeded, "", remove, remove)
+	if len(r.google.resources) > 0 {
+		t.Errorf("left behind: %v", r.google.resources)
 	}
 }
 

@@ -36,7 +36,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	}
 	working := len(slices.DeleteFunc(members, func(member fleet.Observation) bool { return !member.Facts.State.CanWork() }))
 	switch {
-	case forced && working >= found.Facts.Shape.Slices:
+	case forced && working >= found.Facts.Shape.Members():
 		return fleet.Errorf(fleet.WrongState, "%s has all of its nodes again, so it is left alone.", j.Target.ID)
 	case working > 0 && (!forced || j.Promise == fleet.NothingRuns):
 		return fleet.StillHasNodes(working)

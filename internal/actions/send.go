@@ -196,6 +196,8 @@ func (j *job) tryAgain(ctx context.Context, refusal error) error {
 // refused ends a step that Google has turned down, unless the refusal only says that it has already happened.
 func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 	switch {
+	case j.onPart():
+		return j.partRefused(ctx, refusal)
 	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && fleet.IsGone(refusal) && j.SentAt.Equal(j.LastSentAt):
 		return j.fail(ctx, fleet.Errorf(fleet.NotFound, "Something else deleted %s first, so it was not made again.", j.Target.ID))
 	case j.Step.Deletes() && fleet.IsGone(refusal):

@@ -51,3 +51,8 @@ func (e *Error) Brief() string {
 	}
 	return text.Sentence(string(e.Kind))
 }
+
+// GrantCommand gives a member a role in a project.
+func GrantCommand(project, member, role string) string {
+	return text.ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)
+}

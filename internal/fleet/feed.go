@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -91,7 +92,7 @@ func (f Feeds) Stale(name Name, now time.Time) bool { return f.StaleAt(name.Plac
 // StaleAt answers for a zone, or with AllZones for the project as a whole.
 func (f Feeds) StaleAt(place Place, now time.Time) bool {
 	if place.Zone == AllZones {
-		return f.Only(place.Source).statusOf(place.Project, now).Stale
+		return f.Only(place.Source).worstStatus(place.Project, now).Stale
 	}
 	return f.IsStale(f.Of(place), now)
 }
@@ -128,15 +129,34 @@ func (p ProjectStatus) Feed() Feed {
 func (f Feeds) Status(now time.Time) []ProjectStatus {
 	statuses := make([]ProjectStatus, 0, len(f.Projects))
 	for _, project := range f.Projects {
-		statuses = append(statuses, f.statusOf(project, now))
+		statuses = append(statuses, f.worstStatus(project, now))
 	}
 	return statuses
 }
 
-func (f Feeds) statusOf(project string, now time.Time) ProjectStatus {
-	status := ProjectStatus{Project: project}
-	anyFresh, anyStale := false, len(f.ByProject[project]) == 0
+// worstStatus is that of the project's source that is furthest behind, so that a healthy source never hides another's outage.
+func (f Feeds) worstStatus(project string, now time.Time) ProjectStatus {
+	bySource := map[Source][]Feed{}
 	for _, feed := range f.ByProject[project] {
+		bySource[feed.Source] = append(bySource[feed.Source], feed)
+	}
+	worst := f.statusOf(project, nil, now)
+	var staleZones []Feed
+	for i, source := range slices.Sorted(maps.Keys(bySource)) {
+		status := f.statusOf(project, bySource[source], now)
+		staleZones = append(staleZones, status.StaleZones...)
+		if i == 0 || status.Stale && !worst.Stale || status.Stale == worst.Stale && status.LastSuccess.Before(worst.LastSuccess) {
+			worst = status
+		}
+	}
+	worst.StaleZones = staleZones
+	return worst
+}
+
+func (f Feeds) statusOf(project string, feeds []Feed, now time.Time) ProjectStatus {
+	status := ProjectStatus{Project: project}
+	anyFresh, anyStale := false, len(feeds) == 0
+	for _, feed := range feeds {
 		if feed.LastSuccess.After(status.LastSuccess) {
 			status.LastSuccess = feed.LastSuccess
 		}

@@ -28,7 +28,11 @@ type Call struct {
 	Repeatable bool `json:"repeatable,omitempty"`
 	// Makes is the full name of what the call creates. Once it is Done, the action has made that.
 	Makes string `json:"makes,omitempty"`
-	Done  bool   `json:"done,omitempty"`
+	// Part is the full name of what the call creates or deletes, when that is not the action's target: a group's template, say.
+	Part string `json:"part,omitempty"`
+	// Undoes is set on a call that was added to delete a part of a failed create. It is that failure.
+	Undoes *Error `json:"undoes,omitempty"`
+	Done   bool   `json:"done,omitempty"`
 }
 
 // Plan is the calls of an action, in order. The source chooses it when the action is accepted, and it is stored with the action.
@@ -41,6 +45,21 @@ func (p Plan) Index(step Step) int {
 
 func (p Plan) Did(step Step) bool {
 	return slices.ContainsFunc(p, func(c Call) bool { return c.Step == step && c.Done })
+}
+
+// Undo returns the calls that delete the parts made so far, last first. There are none once the target itself has been made.
+func (p Plan) Undo(failure *Error) Plan {
+	var undo Plan
+	for _, call := range slices.Backward(p) {
+		switch {
+		case !call.Done || call.Step != StepCreate:
+		case call.Part == "":
+			return nil
+		default:
+			undo = append(undo, Call{Step: StepDelete, Repeatable: call.Repeatable, Part: call.Part, Undoes: failure})
+		}
+	}
+	return undo
 }
 
 // Progress is how far an action has come.

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,7 +50,12 @@ type Shape struct {
 	Chips    int    `json:"chips,omitempty"`
 	Cores    int    `json:"cores,omitempty"`
 	Workers  int    `json:"workers,omitempty"`
+	// Machines is set by a source whose slice is made of several resources. Otherwise there is one for each slice.
+	Machines int `json:"machines,omitempty"`
 }
+
+// Members is how many machines a request has when none is missing.
+func (s Shape) Members() int { return cmp.Or(s.Machines, s.Slices) }
 
 func (s Shape) Known() bool { return s.Chips > 0 }
 

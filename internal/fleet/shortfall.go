@@ -34,7 +34,7 @@ func (r *Resource) NoteNodes(states []State, now time.Time) {
 		working += CountTrue(state.CanWork())
 		preempted += CountTrue(state.Cause.IsGoogles())
 	}
-	if working >= r.Shape.Slices {
+	if working >= r.Shape.Members() {
 		r.ShortSince, r.Shortfall = time.Time{}, ""
 		return
 	}
@@ -66,7 +66,7 @@ func (e *Entry) WorkingNodes() []*Entry {
 // ShortfallText reads "only 1 of its 4 nodes can work".
 func (e *Entry) ShortfallText() string {
 	if working := len(e.WorkingNodes()); working > 0 {
-		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Slices, "node"))
+		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Members(), "node"))
 	}
 	return "it has no node that can work"
 }

@@ -71,7 +71,7 @@ func (s *Snapshot) gatherPlaces() (places []ZoneGroup) {
 		case e.Parent != nil:
 		case phase == fleet.Running:
 			t.Running.count(e)
-		case e.Name.HasWorkers():
+		case e.Name.HasWorkers() && !e.State.InQueue():
 		case phase == fleet.Waiting:
 			t.Waiting.count(e)
 			t.noteWait(e.CreateTime)

@@ -1,0 +1,70 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tpuboard/internal/fleet"
+)
+
+// movePart drives a call that acts on a part, not on the target. A part is never read, so only its operation tells how it went.
+func (j *job) movePart(ctx context.Context) error {
+	if j.Operation == "" {
+		return j.sendPart(ctx)
+	}
+	operation, err := j.driver(j.Target).Operation(ctx, j.Operation)
+	switch {
+	case fleet.IsGone(err):
+		return j.sendPart(ctx)
+	case err != nil, !operation.Done:
+		return cmp.Or(err, errNotYet)
+	case operation.Error != nil:
+		return j.refused(ctx, operation.Error)
+	}
+	return j.stepDone(ctx)
+}
+
+func (j *job) sendPart(ctx context.Context) error {
+	first := j.SentAt.IsZero()
+	if !first && !j.repeatable() {
+		return j.unknown(ctx, j.unclearReply())
+	}
+	if err := j.awaitChange(ctx); err != nil {
+		return j.failUnlessTransient(ctx, err)
+	}
+	// A part is deleted whatever has changed since, or it would be left behind.
+	if first && j.Step == fleet.StepCreate {
+		if tooLate := j.tooLate(); tooLate != nil {
+			return j.fail(ctx, tooLate)
+		}
+		if err := j.guard(ctx, j.Action); err != nil {
+			return j.failUnlessTransient(ctx, err)
+		}
+	}
+	return j.call(ctx, j.firstRefusal)
+}
+
+// partRefused ends a call on a part, unless the refusal only says that it has already happened.
+func (j *job) partRefused(ctx context.Context, refusal *fleet.Error) error {
+	repeated := j.LastSentAt.After(j.SentAt)
+	if j.Step.Deletes() && fleet.IsGone(refusal) || j.Step == fleet.StepCreate && repeated && refusal.Kind == fleet.Exists {
+		return j.stepDone(ctx)
+	}
+	return j.fail(ctx, refusal)
+}
+
+// fail first deletes the parts that a create has made, so that nothing is left behind.
+func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
+	if call := j.Plan[j.At]; call.Undoes != nil {
+		first := *call.Undoes
+		first.Details = append(slices.Clone(first.Details), call.Part+" was left behind: "+failure.Message)
+		return j.finish(ctx, fleet.StatusFailed, &first)
+	}
+	if undo := j.Plan.Undo(failure); len(undo) > 0 {
+		return j.advance(ctx, progressAt(slices.Concat(j.Plan, undo), len(j.Plan)))
+	}
+	return j.finish(ctx, fleet.StatusFailed, failure)
+}
+
+func (j *job) onPart() bool { return j.Plan[j.At].Part != "" }
