@@ -22,6 +22,7 @@ type ruleJSON struct {
 	Status     fleet.RuleStatus `json:"status"`
 	Author     string           `json:"author"`
 	Next       string           `json:"next"`
+	Reason     fleet.RuleReason `json:"reason"`
 	FinishTime *time.Time       `json:"finishTime"`
 }
 
@@ -47,7 +48,7 @@ type raceJSON struct {
 }
 
 func ruleAsJSON(r *fleet.Rule) ruleJSON {
-	return ruleJSON{r.ID, r.Status, r.Author, r.Next, orNull(r.Finished)}
+	return ruleJSON{r.ID, r.Status, r.Author, r.Next, r.Reason, orNull(r.Finished)}
 }
 
 func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {

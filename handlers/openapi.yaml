@@ -362,12 +362,13 @@ components:
         createTime: {type: string, format: date-time}
     KeepAlive:
       type: object
-      required: [id, status, author, next, finishTime, target, grace, until, perHour, perDay, dropDeadline, warnings]
+      required: [id, status, author, next, reason, finishTime, target, grace, until, perHour, perDay, dropDeadline, warnings]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, stopped]}
         author: {type: string}
         next: {type: string, description: "Its next step, or why it ended."}
+        reason: {type: string, description: "A stable code for next, such as grace or won. More may be added. Empty if an earlier release last stored the rule."}
         finishTime: {type: string, format: date-time, nullable: true}
         target: {$ref: "#/components/schemas/Name"}
         grace: {type: string}
@@ -388,12 +389,13 @@ components:
         keepAlive: {type: boolean}
     Race:
       type: object
-      required: [id, status, author, next, finishTime, project, queuedResourceId, zones, deadline, winner]
+      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, won, failed, cancelled]}
         author: {type: string}
         next: {type: string, description: "Its next step, or why it ended."}
+        reason: {type: string, description: "A stable code for next, such as grace or won. More may be added. Empty if an earlier release last stored the rule."}
         finishTime: {type: string, format: date-time, nullable: true}
         project: {type: string}
         queuedResourceId: {type: string}

@@ -32,7 +32,7 @@ const (
 // rig is the real store, poller, runner and pilot against the simulator, with no goroutine of their own: the test gives each its turn.
 type rig struct {
 	t      *testing.T
-	luck   *rand.Rand
+	random *rand.Rand
 	cloud  *sim.Sim
 	google *tpu.Client
 	path   string
@@ -50,7 +50,7 @@ type rig struct {
 type change struct {
 	name          string
 	create, force bool
-	before        string // the state that it met
+	before        string // the state just before the call
 	body          string
 	at            time.Time
 }
@@ -64,10 +64,10 @@ func must(t *testing.T, err error) {
 
 func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
 	t.Parallel()
-	r := &rig{t: t, luck: rand.New(rand.NewPCG(seed, 6)), path: filepath.Join(t.TempDir(), "test.db")}
+	r := &rig{t: t, random: rand.New(rand.NewPCG(seed, 6)), path: filepath.Join(t.TempDir(), "test.db")}
 	r.cloud = sim.New(sim.Options{Seed: seed, Frozen: true, PageSize: 1000, Quirks: quirks, Timing: sim.Timing{Provision: 3 * time.Minute}})
 	r.cloud.AddProject(project)
-	server := httptest.NewServer(http.HandlerFunc(r.spy))
+	server := httptest.NewServer(http.HandlerFunc(r.recordChanges))
 	t.Cleanup(server.Close)
 	var err error
 	r.google, err = tpu.New(t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: server.URL, NoCredentials: true})
@@ -77,14 +77,15 @@ func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
 	return r
 }
 
-// spy judges by what reached Google, and not by what tpuboard believes.
-func (r *rig) spy(w http.ResponseWriter, request *http.Request) {
+// recordChanges notes what reached Google, so that tests need not trust what tpuboard believes.
+func (r *rig) recordChanges(w http.ResponseWriter, request *http.Request) {
 	if request.Method != http.MethodGet {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		c := change{name: strings.TrimPrefix(request.URL.Path, "/v2alpha1/"), force: request.URL.Query().Get("force") == "true", at: r.cloud.Now()}
 		method := "queuedResources.delete"
-		if c.create = request.Method == http.MethodPost; c.create {
+		c.create = request.Method == http.MethodPost
+		if c.create {
 			method, c.name = "queuedResources.create", c.name+"/"+request.URL.Query().Get("queuedResourceId")
 		}
 		c.before = r.cloud.State(c.name)
@@ -128,7 +129,7 @@ func (r *rig) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
 
 func (r *rig) decide() { must(r.t, r.pilot.Step(r.t.Context())) }
 
-// move gives each unfinished action one move, and reports whether any got on.
+// move gives each unfinished action one step, and reports whether any made progress.
 func (r *rig) move(before func(*fleet.Action) (undo func())) (progressed bool) {
 	unfinished, err := r.db.UnfinishedActions(r.t.Context())
 	must(r.t, err)
@@ -202,9 +203,18 @@ func (r *rig) wantState(name fleet.Name, state string) {
 	}
 }
 
-func (r *rig) wantNext(rule *fleet.Rule, inForce bool, text string) {
+func (r *rig) wantReason(rule *fleet.Rule, inForce bool, reason fleet.RuleReason) {
 	r.t.Helper()
-	if rule = r.current(rule); rule.InForce() != inForce || !strings.Contains(rule.Next, text) {
-		r.t.Fatalf("%s: in force %v, %q; want %v, %q", rule.Title(), rule.InForce(), rule.Next, inForce, text)
+	rule = r.current(rule)
+	if rule.InForce() != inForce || rule.Reason != reason {
+		r.t.Fatalf("%s: in force %v, %q (%s); want %v, %q", rule.Title(), rule.InForce(), rule.Reason, rule.Next, inForce, reason)
+	}
+}
+
+// wantMention is for what a rule's message must name, such as a person, a zone or a cause.
+func (r *rig) wantMention(rule *fleet.Rule, name string) {
+	r.t.Helper()
+	if next := r.current(rule).Next; !strings.Contains(next, name) {
+		r.t.Fatalf("%s: %q does not mention %q", rule.Title(), next, name)
 	}
 }

@@ -50,7 +50,11 @@ func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
 			}
 			r.pass(16, 12*time.Minute)
 			for _, h := range histories {
-				if h.rule = r.current(h.rule); h.rule.Kind == fleet.RaceRule {
+				h.rule = r.current(h.rule)
+				if h.rule.Reason == "" {
+					t.Errorf("the rule for %s gives no reason: %q", h.names[0], h.rule.Next)
+				}
+				if h.rule.Kind == fleet.RaceRule {
 					r.judgeRace(h)
 				} else {
 					r.judgeKeepAlive(h)
@@ -63,20 +67,21 @@ func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
 	}
 }
 
-func (r *rig) chance(percent int) bool { return r.luck.IntN(100) < percent }
+func (r *rig) chance(percent int) bool { return r.random.IntN(100) < percent }
 
 func (r *rig) beginHistories() (histories []*history) {
 	for i := range historiesInAWorld {
 		h := &history{names: []fleet.Name{named(fmt.Sprintf("us-east%d-a", i), "run")}, foreign: map[fleet.Name]int{}, killed: -1}
-		if histories = append(histories, h); i%2 == 0 {
-			r.put(h.names[0], sim.Seed{Tier: "spot", Slices: 1 + r.luck.IntN(2), Metadata: map[string]string{"startup-script": script}})
+		histories = append(histories, h)
+		if i%2 == 0 {
+			r.put(h.names[0], sim.Seed{Tier: "spot", Slices: 1 + r.random.IntN(2), Metadata: map[string]string{"startup-script": script}})
 			continue
 		}
-		for _, letter := range "bc"[:1+r.luck.IntN(2)] {
+		for _, letter := range "bc"[:1+r.random.IntN(2)] {
 			h.names = append(h.names, named(fmt.Sprintf("us-east%d-%c", i, letter), "run"))
 		}
 		for _, name := range h.names {
-			r.cloud.SetCapacity(name.Zone, "v6e", r.luck.IntN(2)*16)
+			r.cloud.SetCapacity(name.Zone, "v6e", r.random.IntN(2)*16)
 		}
 	}
 	r.read()
@@ -86,11 +91,11 @@ func (r *rig) beginHistories() (histories []*history) {
 			zones = append(zones, name.Zone)
 		}
 		if len(zones) > 1 {
-			h.rule = r.race("run", time.Duration(10+r.luck.IntN(50))*time.Minute, false, zones...)
+			h.rule = r.race("run", time.Duration(10+r.random.IntN(50))*time.Minute, false, zones...)
 			continue
 		}
 		h.rule = r.keep(h.names[0], func(terms *fleet.KeepAlive) {
-			terms.PerHour, terms.PerDay, terms.Grace = 1+r.luck.IntN(2), 2+r.luck.IntN(3), time.Duration(r.luck.IntN(2))*time.Minute
+			terms.PerHour, terms.PerDay, terms.Grace = 1+r.random.IntN(2), 2+r.random.IntN(3), time.Duration(r.random.IntN(2))*time.Minute
 		})
 	}
 	return histories
@@ -102,7 +107,7 @@ func (r *rig) round(histories []*history) {
 			r.disturb(h)
 		}
 	}}
-	r.luck.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	r.random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
 	for _, step := range steps {
 		if r.chance(3) {
 			r.restart()
@@ -110,7 +115,7 @@ func (r *rig) round(histories []*history) {
 		if r.chance(90) {
 			step()
 		}
-		r.cloud.Advance(time.Duration(r.luck.ExpFloat64() * float64(40*time.Second)))
+		r.cloud.Advance(time.Duration(r.random.ExpFloat64() * float64(40*time.Second)))
 	}
 	if r.chance(10) {
 		must(r.t, r.db.Pause(r.t.Context(), author, r.chance(40)))
@@ -133,13 +138,13 @@ func (r *rig) disturbCall(action *fleet.Action) func() {
 		{Method: change, Error: sim.Aborted()}, {Method: change, InOperation: true, Error: sim.UpdateWhilePreempted()},
 		{Method: "queuedResources.create", Error: sim.ComputeQuota("FIREWALLS")},
 	}
-	return r.cloud.Inject(faults[r.luck.IntN(len(faults))])
+	return r.cloud.Inject(faults[r.random.IntN(len(faults))])
 }
 
 // disturb ignores the simulator's refusals: not everything can happen to a request in every state.
 func (r *rig) disturb(h *history) {
-	name := h.names[r.luck.IntN(len(h.names))]
-	switch roll, full := r.luck.IntN(200), name.String(); {
+	name := h.names[r.random.IntN(len(h.names))]
+	switch roll, full := r.random.IntN(200), name.String(); {
 	case roll < 30:
 		_ = r.cloud.Preempt(full)
 	case roll < 36:
@@ -197,7 +202,7 @@ func (r *rig) judgeKeepAlive(h *history) {
 		}
 	}
 	alive := !slices.Contains([]string{"", "FAILED", "SUSPENDED"}, r.cloud.State(name.String()))
-	excused := strings.Contains(h.rule.Next, "budget") || strings.Contains(h.rule.Next, "It still has") || strings.Contains(h.rule.Next, "under way")
+	excused := slices.Contains([]fleet.RuleReason{fleet.ReasonHourBudget, fleet.ReasonDayBudget, fleet.ReasonNodesRemain, fleet.ReasonRequeuing}, h.rule.Reason)
 	if h.rule.InForce() && !alive && !excused {
 		r.t.Errorf("%s is %q, and its rule says %q", name, r.cloud.State(name.String()), h.rule.Next)
 	}
@@ -207,8 +212,8 @@ func (r *rig) judgeRace(h *history) {
 	if h.rule.InForce() {
 		r.t.Errorf("the race of %s is still %s: %s", h.names[0], h.rule.Status, h.rule.Next)
 	}
-	if len(h.rule.Race.Spared) > 0 && !strings.Contains(h.rule.Next, "was left") {
-		r.t.Errorf("the race of %s left a loser without a word: %s", h.names[0], h.rule.Next)
+	if len(h.rule.Race.Spared) > 0 && h.rule.Reason != fleet.ReasonLoserLeft {
+		r.t.Errorf("the race of %s left a loser without saying so: %s", h.names[0], h.rule.Next)
 	}
 	for _, name := range h.names {
 		since, foreign := h.foreign[name]

@@ -51,7 +51,7 @@ func TestAKeepAliveFollowsARequestThatGetsItsCreateTimeLate(t *testing.T) {
 	r.move(undisturbed)
 	r.pass(10, time.Minute)
 	r.wantState(run, "ACTIVE")
-	r.wantNext(rule, true, "if Google ends it")
+	r.wantReason(rule, true, fleet.ReasonWatching)
 }
 
 func TestGuarantee2WhatReturnsWithoutACreateTimeIsKnownAgainOnceItHasOne(t *testing.T) {
@@ -104,5 +104,5 @@ func TestGuarantee5ARestoreFinishesARequeueThatHadDeleted(t *testing.T) {
 	restore()
 	r.pass(10, time.Minute)
 	r.wantState(run, "ACTIVE")
-	r.wantNext(rule, true, "if Google ends it")
+	r.wantReason(rule, true, fleet.ReasonWatching)
 }

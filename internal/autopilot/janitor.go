@@ -38,10 +38,14 @@ func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after tim
 	now := p.store.Now()
 	var changes []store.RuleChange
 	if err == nil {
-		earlier.Status, earlier.Finished, earlier.Next = fleet.RuleStopped, now, actor+" replaced it."
+		earlier.Status, earlier.Finished = fleet.RuleStopped, now
+		earlier.Reason, earlier.Next = fleet.ReasonReplaced, actor+" replaced it."
 		changes = append(changes, store.RuleChange{Rule: earlier})
 	}
-	rule := &fleet.Rule{ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: actor, Project: project, Made: now, Status: fleet.RuleRunning, Next: previewing}
+	rule := &fleet.Rule{
+		ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: actor, Project: project, Made: now, Status: fleet.RuleRunning,
+		Reason: fleet.ReasonPreviewing, Next: previewing,
+	}
 	rule.Janitor.After = after
 	return p.store.SaveRules(ctx, append(changes, store.RuleChange{Rule: rule, Actor: actor, What: "Set a janitor for requests dead for " + text.ExactDuration(after)})...)
 }
@@ -57,7 +61,8 @@ func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
 		if t.Rule.Kind != fleet.JanitorRule {
 			return fleet.Errorf(fleet.Invalid, "That rule is not a janitor.")
 		}
-		t.Rule.Janitor.Armed, t.Rule.Author, t.Actor, t.What = true, actor, actor, "Let the janitor delete"
+		t.Rule.Janitor.Armed, t.Rule.Author = true, actor
+		t.Actor, t.What = actor, "Let the janitor delete"
 		return nil
 	})
 }
@@ -78,11 +83,11 @@ func (p *Pilot) Candidates(janitor *fleet.Rule, snapshot *query.Snapshot) []*fle
 func (t *turn) sweep(ctx context.Context) error {
 	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Admin, t.Rule.Project); {
 	case lack != nil:
-		return t.stop(lack.Message)
+		return t.stop(fleet.ReasonNoRights, lack.Message)
 	case !t.Rule.Janitor.Armed:
-		return t.wait(previewing)
-	case t.held != "":
-		return t.wait(t.held)
+		return t.wait(fleet.ReasonPreviewing, previewing)
+	case t.held.applies():
+		return t.wait(t.held.reason, t.held.text)
 	}
 	deadFor := text.ExactDuration(t.Rule.Janitor.After)
 	room := sweepBatch - len(slices.DeleteFunc(slices.Clone(t.filed), func(a *fleet.Action) bool { return a.Status.Finished() }))
@@ -102,10 +107,10 @@ func (t *turn) sweep(ctx context.Context) error {
 		}
 		room--
 	}
-	return t.wait("Delete whatever has been dead for " + deadFor + ".")
+	return t.wait(fleet.ReasonSweeping, "Delete whatever has been dead for "+deadFor+".")
 }
 
-// retryAfter is short for a delete that never reached Google, as after a pause.
+// retryAfter is how long to wait before deleting again. It is short if the last delete was never sent, as during a pause.
 func retryAfter(tried *fleet.Action) time.Duration {
 	if tried.SentAt.IsZero() {
 		return MinDeadFor

@@ -20,46 +20,47 @@ func (t *turn) keepAlive(ctx context.Context) error {
 		return err
 	}
 	requeue := t.requeue
-	var err error
 	live := t.fleet.Find(terms.Target)
-	if t.subject, err = t.store.Incarnation(ctx, terms.Target, terms.Watching); store.IgnoreNotFound(err) != nil {
+	subject, err := t.store.Incarnation(ctx, terms.Target, terms.Watching)
+	if store.IgnoreNotFound(err) != nil {
 		return err
 	}
+	t.subject = subject
 	if t.subject == nil && terms.Watching.IsZero() {
 		return t.learnCreateTime(ctx, live)
 	}
-	// SQL shows a commit a moment before the snapshot does.
+	// The database shows a change a moment before the snapshot does. Skip this turn while they disagree.
 	if t.subject != nil && !t.subject.Deleted() && (live == nil || live.Key != t.subject.Key) {
 		return nil
 	}
 	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Researcher, t.Rule.Project); {
 	case lack != nil:
-		return t.stop(lack.Message)
+		return t.stop(fleet.ReasonNoRights, lack.Message)
 	case !t.now.Before(terms.Until) && live == nil && requeue != nil && requeue.LostOriginal():
-		return t.stop("It reached its end date before it could be made again. " + fleet.OriginalGone)
+		return t.stop(fleet.ReasonEndDate, "It reached its end date before it could be made again. "+fleet.OriginalGone)
 	case !t.now.Before(terms.Until):
-		return t.stop("It reached its end date. Whatever is running stays up.")
+		return t.stop(fleet.ReasonEndDate, "It reached its end date. Whatever is running stays up.")
 	case requeue != nil && !requeue.Status.Finished(), len(t.filed) > 0 && !t.filed[0].Status.Finished():
-		return t.wait("A requeue is under way.")
+		return t.wait(fleet.ReasonRequeuing, "A requeue is under way.")
 	case t.stale(terms.Target):
-		return t.wait("Wait until its zone can be read again.")
+		return t.wait(fleet.ReasonStale, "Wait until its zone can be read again.")
 	case live == nil:
 		return t.recreate(ctx, requeue)
 	case !live.CreateTime.Equal(terms.Watching):
-		return t.stop("Something else deleted it and made it again.")
+		return t.stop(fleet.ReasonReplaced, "Something else deleted it and made it again.")
 	}
 	if t.store.Person(t.Rule.Author).Barred(live) != nil {
 		owner := cmp.Or(live.OwnedBy, "nobody")
-		return t.stop("It now belongs to " + owner + ", so " + t.Rule.Author + " can no longer requeue it. Its owner or an admin can keep it alive again.")
+		return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+owner+", so "+t.Rule.Author+" can no longer requeue it. Its owner or an admin can keep it alive again.")
 	}
 	if live.State.Stage == fleet.Ended {
-		return t.revive(ctx, live)
+		return t.requeueEnded(ctx, live)
 	}
 	return t.watch(ctx, live)
 }
 
-// learnCreateTime is for a request that Google first sent without one, and that has got one during this turn.
-// The store has put it in the rule too, unless an earlier turn wrote over that.
+// learnCreateTime handles a request that Google first listed without a createTime, and that got one during this turn.
+// The store copies the time into the stored rule. If an earlier turn overwrote that, it is taken from the request.
 func (t *turn) learnCreateTime(ctx context.Context, live *fleet.Entry) error {
 	stored, err := t.store.Rule(ctx, t.Rule.ID)
 	switch {
@@ -70,13 +71,13 @@ func (t *turn) learnCreateTime(ctx context.Context, live *fleet.Entry) error {
 	case live != nil:
 		t.Rule.KeepAlive.Watching = live.CreateTime
 	default:
-		return t.stop("It was deleted.")
+		return t.stop(fleet.ReasonDeleted, "It was deleted.")
 	}
 	return nil
 }
 
-// followRequeues moves the watch along each requeue made here, by the rule or by a person. It sets t.requeue.
-// It reads the fleet again after the actions, so that a requeue cannot slip between the two.
+// followRequeues points the rule at the request that each requeue made, whether the rule or a person asked for it. It sets t.requeue.
+// It reads the fleet again after the actions, so that a requeue that finishes in between is not missed.
 func (t *turn) followRequeues(ctx context.Context) error {
 	terms := &t.Rule.KeepAlive
 	all, err := t.store.ActionsOn(ctx, terms.Target, maxFiled)
@@ -117,15 +118,15 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 	case err != nil:
 		return err
 	case !deadline.IsZero() && !t.now.Before(deadline) && live.State.Stage == fleet.Up:
-		return t.stop(deadlinePassed(deadline))
-	case t.held != "":
-		return t.wait(t.held)
+		return t.stop(fleet.ReasonDeadlinePassed, deadlinePassed(deadline))
+	case t.held.applies():
+		return t.wait(t.held.reason, t.held.text)
 	case live.LacksNodes():
-		return t.wait("Wait for Google to suspend it. It is still listed as active, although " + live.ShortfallText() + ". " + live.RequeueHint())
+		return t.wait(fleet.ReasonAwaitingSuspension, "Wait for Google to suspend it. It is still listed as active, although "+live.ShortfallText()+". "+live.RequeueHint())
 	case !deadline.IsZero():
-		return t.wait("Requeue it if Google ends it before its deadline, " + text.UTCText(deadline.Truncate(time.Second)) + ".")
+		return t.wait(fleet.ReasonWatchingUntilDeadline, "Requeue it if Google ends it before its deadline, "+text.UTCText(deadline.Truncate(time.Second))+".")
 	}
-	return t.wait(watching)
+	return t.wait(fleet.ReasonWatching, watching)
 }
 
 func deadlinePassed(deadline time.Time) string {
@@ -137,7 +138,7 @@ func (t *turn) fixedDeadline(ctx context.Context, live *fleet.Entry) (time.Time,
 	if live.Request.StartBy.IsZero() || t.Rule.KeepAlive.DropDeadline {
 		return time.Time{}, nil
 	}
-	// Only the spec tells a time from a duration, and it is too large to read at every turn.
+	// Only the spec says whether the deadline is a fixed time or a duration. It is large, so the answer is cached.
 	if known := t.deadlines[t.Rule.ID]; known.resource == live.Key {
 		return known.time, nil
 	}
@@ -154,25 +155,31 @@ type knownDeadline struct {
 	time     time.Time
 }
 
-// revive requeues a request that Google has ended.
-func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
-	if why, err := t.whyNotRequeue(ctx, live); err != nil {
+// requeueEnded requeues a request that Google has ended.
+func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
+	why, err := t.whyNotRequeue(ctx, live)
+	if err != nil {
 		return err
-	} else if why != "" {
-		return t.stop(why)
+	}
+	if why.applies() {
+		return t.stop(why.reason, why.text)
 	}
 	if refusal := t.actions.Refusal(live, fleet.Requeue, false); refusal != nil {
-		return t.wait(refusal.Message)
+		if live.Action == nil && live.HoldsHardware() {
+			return t.wait(fleet.ReasonNodesRemain, refusal.Message)
+		}
+		return t.wait(fleet.ReasonBusy, refusal.Message)
 	}
-	if i := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) }); i >= 0 && !worthRetrying(t.filed[i].Error) {
-		return t.stop("Its requeue failed. " + t.explain(t.filed[i].Error))
+	lastTry := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) })
+	if lastTry >= 0 && !worthRetrying(t.filed[lastTry].Error) {
+		return t.stop(fleet.ReasonRequeueFailed, "Its requeue failed. "+t.explain(t.filed[lastTry].Error))
 	}
 	deadline, err := t.fixedDeadline(ctx, live)
 	switch {
 	case err != nil:
 		return err
 	case !deadline.IsZero() && !t.now.Before(deadline):
-		return t.stop(deadlinePassed(deadline))
+		return t.stop(fleet.ReasonDeadlinePassed, deadlinePassed(deadline))
 	case !t.due(live.StateSince.Add(t.Rule.KeepAlive.Grace)):
 		return nil
 	}
@@ -180,29 +187,29 @@ func (t *turn) revive(ctx context.Context, live *fleet.Entry) error {
 	if t.Rule.KeepAlive.DropDeadline {
 		outlook, err := t.outlook(ctx, live)
 		if err != nil {
-			return t.filing(nil, err)
+			return t.afterSubmit(nil, err)
 		}
 		intent.Spec = outlook.spec
 	}
-	return t.filing(t.actions.Submit(ctx, intent))
+	return t.afterSubmit(t.actions.Submit(ctx, intent))
 }
 
 // recreate is for a request that is gone. Only one that a requeue took away is brought back.
 func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 	switch {
 	case requeue == nil, requeue.Step.Deletes() && requeue.Status == fleet.StatusFailed:
-		return t.stop("It was deleted.")
+		return t.stop(fleet.ReasonDeleted, "It was deleted.")
 	case requeue.Step.Deletes() && requeue.Operation != "" && worthRetrying(requeue.Error):
-		// Google took our delete, and then fell silent for longer than an action waits.
+		// Google accepted our delete, but the action timed out waiting for it. The request is gone now, so create it.
 	// After anything but a clear refusal, the create may have worked.
 	case requeue.Status != fleet.StatusFailed && t.mayYetAppear(requeue):
-		return t.wait("Wait until Google lists it.")
+		return t.wait(fleet.ReasonNotListed, "Wait until Google lists it.")
 	case requeue.Status == fleet.StatusSucceeded:
-		return t.stop("It was deleted.")
+		return t.stop(fleet.ReasonDeleted, "It was deleted.")
 	case requeue.Status == fleet.StatusUnknown:
-		return t.stop("Its requeue ended unclearly, and it is not there. " + fleet.OriginalGone)
+		return t.stop(fleet.ReasonRequeueUnclear, "Its requeue ended unclearly, and it is not there. "+fleet.OriginalGone)
 	case !worthRecreating(requeue.Error):
-		return t.stop("It could not be made again. " + t.explain(requeue.Error) + " " + fleet.OriginalGone)
+		return t.stop(fleet.ReasonRecreateFailed, "It could not be made again. "+t.explain(requeue.Error)+" "+fleet.OriginalGone)
 	}
 	if !t.due(time.Time{}) {
 		t.Rule.Next = "The original is deleted, and the last try failed. " + t.explain(requeue.Error) + " " + t.Rule.Next
@@ -210,47 +217,51 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 	}
 	intent := t.intent(fleet.Requeue, requeue.Target, requeue.CreateTime, "The last try failed: "+requeue.Error.Brief())
 	intent.Spec = requeue.Spec
-	return t.filing(t.actions.Recreate(ctx, intent))
+	return t.afterSubmit(t.actions.Recreate(ctx, intent))
 }
 
 // due reports whether a requeue may be filed now. If not, it has noted what the rule waits for.
 func (t *turn) due(graceEnds time.Time) bool {
-	terms, next, at := t.Rule.KeepAlive, "Requeue it after the grace period.", graceEnds
-	later := func(sentence string, moment time.Time) {
+	terms := t.Rule.KeepAlive
+	next, at := explanation{fleet.ReasonGrace, "Requeue it after the grace period."}, graceEnds
+	notBefore := func(reason fleet.RuleReason, sentence string, moment time.Time) {
 		if moment.After(at) {
-			next, at = sentence, moment
+			next, at = explanation{reason, sentence}, moment
 		}
 	}
 	if today := fleet.Spent(t.filed, text.Day, t.now); today > 0 {
-		later("Requeue it after backing off.", t.filed[0].FinishedAt.Add(retryWait(today)))
+		notBefore(fleet.ReasonBackoff, "Requeue it after backing off.", t.filed[0].FinishedAt.Add(retryWait(today)))
 	}
 	if len(t.filed) >= terms.PerHour {
-		later("Requeue it when the hour's budget allows.", t.filed[terms.PerHour-1].FinishedAt.Add(time.Hour))
+		notBefore(fleet.ReasonHourBudget, "Requeue it when the hour's budget allows.", t.filed[terms.PerHour-1].FinishedAt.Add(time.Hour))
 	}
 	if len(t.filed) >= terms.PerDay {
-		later("Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(text.Day))
+		notBefore(fleet.ReasonDayBudget, "Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(text.Day))
 	}
 	if !at.After(t.now) {
 		next, at = t.held, time.Time{}
 	}
-	t.Rule.Next, t.Rule.NextAt = next, at
-	return next == ""
+	t.Rule.Reason, t.Rule.Next, t.Rule.NextAt = next.reason, next.text, at
+	return !next.applies()
 }
 
-func (t *turn) filing(_ *fleet.Action, err error) error {
+// afterSubmit records the result of submitting a requeue.
+func (t *turn) afterSubmit(_ *fleet.Action, err error) error {
 	switch refusal, refused := fleet.AsRefusal(err); {
 	case err == nil:
-		return t.wait("A requeue is under way.")
+		return t.wait(fleet.ReasonRequeuing, "A requeue is under way.")
 	case !refused:
 		return err
-	case refusal.Kind == fleet.Permission, refusal.Kind == fleet.Invalid:
-		return t.stop(refusal.Message)
+	case refusal.Kind == fleet.Permission:
+		return t.stop(fleet.ReasonNoRights, refusal.Message)
+	case refusal.Kind == fleet.Invalid:
+		return t.stop(fleet.ReasonRequeueRefused, refusal.Message)
 	default:
-		return t.wait(refusal.Message) // it changed just now, and the next turn sees how
+		return t.wait(fleet.ReasonBusy, refusal.Message) // the request has just changed, so the next turn decides again
 	}
 }
 
-// explain keeps Google's own text out of what is announced.
+// explain describes a failure without Google's own text, as the result may be sent to a chat.
 func (t *turn) explain(failure *fleet.Error) string {
 	if failure.Upstream {
 		return t.guides.Advise(failure, t.Rule.KeepAlive.Target).Title + "."

@@ -21,7 +21,7 @@ const (
 	DefaultPerHour, DefaultPerDay = 4, 12
 	MaxPerDay                     = 100
 
-	// outsideGrace lets the script that made a request requeue it first.
+	// outsideGrace is for a request made outside tpuboard. It lets the script that made it requeue it first.
 	outsideGrace = 2 * time.Minute
 )
 
@@ -58,8 +58,8 @@ type Outlook struct {
 
 func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, error) {
 	own, err := p.actions.RequeueSpec(ctx, request, nil)
-	problems, mendable := errors.AsType[fleet.Problems](err)
-	if err != nil && !mendable {
+	problems, isProblems := errors.AsType[fleet.Problems](err)
+	if err != nil && !isProblems {
 		return Outlook{}, err
 	}
 	specs, now := p.actions.Specs(request.Name), p.store.Now()
@@ -93,7 +93,9 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	}
 	if err == nil && request.State.Stage == fleet.Ended {
 		trial := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: &fleet.Rule{KeepAlive: fleet.KeepAlive{Target: request.Name}}}}
-		outlook.Hopeless, err = trial.whyNotRequeue(ctx, request)
+		why, err := trial.whyNotRequeue(ctx, request)
+		outlook.Hopeless = why.text
+		return outlook, err
 	}
 	return outlook, err
 }
@@ -137,7 +139,7 @@ func checkTerms(terms fleet.KeepAlive, now time.Time) error {
 func newKeepAlive(author string, terms fleet.KeepAlive, now time.Time) store.RuleChange {
 	rule := &fleet.Rule{
 		ID: uuid.NewString(), Kind: fleet.KeepAliveRule, Author: author, Project: terms.Target.Project, Made: now, Status: fleet.RuleRunning,
-		Next: watching, KeepAlive: terms,
+		Reason: fleet.ReasonWatching, Next: watching, KeepAlive: terms,
 	}
 	return store.RuleChange{Rule: rule, Actor: author, What: "Set a keep-alive until " + text.UTCText(terms.Until.Truncate(time.Minute))}
 }

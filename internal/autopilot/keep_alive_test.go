@@ -33,7 +33,7 @@ func TestAKeepAliveTriesAgainAfterWhatPasses(t *testing.T) {
 			r.cloud.Inject(c.fault)
 			r.pass(25, time.Minute)
 			r.wantState(run, "ACTIVE")
-			r.wantNext(rule, true, "if Google ends it")
+			r.wantReason(rule, true, fleet.ReasonWatching)
 		})
 	}
 }
@@ -44,7 +44,8 @@ func TestAKeepAliveDoesNotRequeueWhatFailedOnAComputeQuota(t *testing.T) {
 	r.read()
 	rule := r.keep(run, nil)
 	r.pass(5, time.Minute)
-	r.wantNext(rule, false, "Compute Engine quota")
+	r.wantReason(rule, false, fleet.ReasonPermanentFailure)
+	r.wantMention(rule, "Compute Engine quota")
 	r.wantState(run, "FAILED")
 }
 
@@ -57,7 +58,8 @@ func TestAKeepAliveStopsAsSoonAsItsRequestIsSomeoneElses(t *testing.T) {
 		Grants: []access.Grant{{Role: access.Researcher, Who: []string{"@lab.example"}}}, Owners: []access.OwnerRule{{Person: "next@lab.example", Pattern: "*"}},
 	})
 	r.decide()
-	r.wantNext(rule, false, "belongs to next@lab.example")
+	r.wantReason(rule, false, fleet.ReasonOwnerChanged)
+	r.wantMention(rule, "next@lab.example")
 	_, err := r.pilot.CanKeep(t.Context(), "next@lab.example", r.entry(run))
 	must(t, err)
 }
@@ -70,15 +72,16 @@ func TestAKeepAliveStopsAtAFixedDeadlineAndCanGoOnWithoutIt(t *testing.T) {
 	r.pass(6, time.Minute)
 	rule := r.keep(run, nil)
 	r.decide()
-	r.wantNext(rule, true, "before its deadline")
+	r.wantReason(rule, true, fleet.ReasonWatchingUntilDeadline)
 	r.pass(1, time.Hour)
-	r.wantNext(rule, false, "without the deadline")
+	r.wantReason(rule, false, fleet.ReasonDeadlinePassed)
+	r.wantMention(rule, "without the deadline")
 
 	rule = r.keep(run, func(terms *fleet.KeepAlive) { terms.DropDeadline = true })
 	must(t, r.cloud.Preempt(run.String()))
 	r.pass(10, time.Minute)
 	r.wantState(run, "ACTIVE")
-	r.wantNext(rule, true, "if Google ends it.")
+	r.wantReason(rule, true, fleet.ReasonWatching)
 }
 
 func TestTheJanitorTakesARequestWhoseNodeCannotWork(t *testing.T) {

@@ -22,9 +22,9 @@ type Pilot struct {
 	store   *store.Store
 	actions *actions.Runner
 	guides  fleet.Guides
-	// mu makes a rule's turn and a person's change to that rule take place one after the other.
+	// mu keeps a person's change to a rule from overlapping that rule's turn.
 	mu        sync.Mutex
-	deadlines map[string]knownDeadline // by keep-alive
+	deadlines map[string]knownDeadline // by the keep-alive's id
 }
 
 func New(db *store.Store, runner *actions.Runner, guides fleet.Guides) *Pilot {
@@ -45,16 +45,24 @@ func (p *Pilot) Run(ctx context.Context, tick time.Duration, log *slog.Logger) {
 	}
 }
 
-// Step gives every rule one turn. One that fails holds up no other.
+// Step gives every rule one turn. An error in one rule does not keep the others from theirs.
 func (p *Pilot) Step(ctx context.Context) error {
 	rules, err := p.store.RulesInForce(ctx, p.store.Scope().Projects)
 	for _, rule := range rules {
-		err = errors.Join(err, p.withRule(ctx, rule.ID, func(t *turn) error { return t.play(ctx) }))
+		err = errors.Join(err, p.withRule(ctx, rule.ID, func(t *turn) error { return t.evaluate(ctx) }))
 	}
 	return err
 }
 
-// turn is one look at a rule, and at the fleet as it is stored.
+// explanation is why a rule waits or ends, as a code and as a sentence. The zero value means that there is no such reason.
+type explanation struct {
+	reason fleet.RuleReason
+	text   string
+}
+
+func (e explanation) applies() bool { return e.reason != "" }
+
+// turn is one evaluation of a rule against the stored fleet.
 type turn struct {
 	*Pilot
 	store.RuleChange
@@ -63,18 +71,19 @@ type turn struct {
 	filed []*fleet.Action
 	fleet *query.Snapshot
 	// held says why nothing may be filed now.
-	held string
-	// subject is what a keep-alive watches, live or not.
+	held explanation
+	// subject is the request that a keep-alive watches, even if it has been deleted.
 	subject *fleet.Entry
-	// requeue is the latest of that subject, by the rule or by a person. It is nil when there has been none.
+	// requeue is the subject's latest requeue, by the rule or by a person. It is nil when there has been none.
 	requeue *fleet.Action
-	also    []store.RuleChange
+	// otherChanges are to other rules, and are stored in the same transaction.
+	otherChanges []store.RuleChange
 }
 
-// maxFiled covers a keep-alive's largest budget, and a race's entrants with their deletes.
+// maxFiled is how many actions a turn reads: enough for a keep-alive's largest budget, or a race's creates and deletes.
 const maxFiled = 2 * MaxPerDay
 
-// withRule stores whatever work changes in a rule that is in force.
+// withRule calls work on a rule, and stores any change that it makes. It does nothing if the rule has ended.
 func (p *Pilot) withRule(ctx context.Context, id string, work func(*turn) error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -82,35 +91,41 @@ func (p *Pilot) withRule(ctx context.Context, id string, work func(*turn) error)
 	if err != nil || !rule.InForce() {
 		return store.IgnoreNotFound(err)
 	}
-	t, before := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: rule, Actor: "autopilot"}, now: p.store.Now()}, *rule
+	before := *rule
+	t := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: rule, Actor: "autopilot"}, now: p.store.Now()}
 	if t.filed, err = p.store.FiledBy(ctx, rule, maxFiled); err != nil {
 		return err
 	}
 	if t.fleet, err = p.store.Snapshot(ctx); err != nil {
 		return err
 	}
-	if t.held, err = p.Held(ctx); err != nil {
+	if t.held, err = p.whyHeld(ctx); err != nil {
 		return err
 	}
 	if err := work(t); err != nil || reflect.DeepEqual(before, *rule) {
 		return err
 	}
-	return p.store.SaveRules(ctx, append(t.also, t.RuleChange)...)
+	return p.store.SaveRules(ctx, append(t.otherChanges, t.RuleChange)...)
 }
 
 // Held says why no rule may act now. It is empty when they may.
 func (p *Pilot) Held(ctx context.Context) (string, error) {
+	held, err := p.whyHeld(ctx)
+	return held.text, err
+}
+
+func (p *Pilot) whyHeld(ctx context.Context) (explanation, error) {
 	if p.actions.ReadOnly() {
-		return fleet.ReadOnlyRefusal().Message, nil
+		return explanation{fleet.ReasonReadOnly, fleet.ReadOnlyRefusal().Message}, nil
 	}
 	by, err := p.store.PausedBy(ctx)
 	if by != "" {
-		return "The autopilot is paused, by " + by + ".", err
+		return explanation{fleet.ReasonPaused, "The autopilot is paused, by " + by + "."}, err
 	}
-	return "", err
+	return explanation{}, err
 }
 
-func (t *turn) play(ctx context.Context) error {
+func (t *turn) evaluate(ctx context.Context) error {
 	switch t.Rule.Kind {
 	case fleet.KeepAliveRule:
 		return t.keepAlive(ctx)
@@ -122,21 +137,20 @@ func (t *turn) play(ctx context.Context) error {
 	return nil
 }
 
-func (t *turn) wait(next string) error { return t.waitUntil(next, time.Time{}) }
-
-func (t *turn) waitUntil(next string, at time.Time) error {
-	t.Rule.Next, t.Rule.NextAt = next, at
+// wait records the rule's next step, which ends this turn.
+func (t *turn) wait(reason fleet.RuleReason, next string) error {
+	t.Rule.Reason, t.Rule.Next, t.Rule.NextAt = reason, next, time.Time{}
 	return nil
 }
 
-func (t *turn) finish(why string) error {
+func (t *turn) finish(reason fleet.RuleReason, why string) error {
 	delete(t.deadlines, t.Rule.ID)
 	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended. "+why
-	return t.wait(why)
+	return t.wait(reason, why)
 }
 
 // stop ends a rule that cannot go on, and tells its author.
-func (t *turn) stop(why string) error {
+func (t *turn) stop(reason fleet.RuleReason, why string) error {
 	if t.Rule.Status == fleet.RuleRunning {
 		t.Rule.Status = fleet.RuleStopped
 	}
@@ -147,10 +161,10 @@ func (t *turn) stop(why string) error {
 		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, "is no longer kept alive. "+why)
 		t.Announcement.Owner = cmp.Or(t.subject.OwnedBy, t.Rule.Author)
 	}
-	return t.finish(why)
+	return t.finish(reason, why)
 }
 
-// Stop ends a keep-alive or a janitor, or cancels a race. An action that has already been sent runs on.
+// Stop ends a keep-alive or a janitor, or cancels a race. An action that has already been sent is not undone.
 func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
 		kept, err := t.store.Find(ctx, t.Rule.KeepAlive.Target)
@@ -165,7 +179,7 @@ func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 			return t.cancel(ctx)
 		}
 		t.Rule.Status = fleet.RuleStopped
-		return t.finish(actor + " stopped it.")
+		return t.finish(fleet.ReasonStopped, actor+" stopped it.")
 	})
 }
 
@@ -176,7 +190,8 @@ func (t *turn) intent(verb fleet.Verb, target fleet.Name, created time.Time, rea
 
 func (t *turn) stale(name fleet.Name) bool { return t.fleet.Feeds.Stale(name, t.now) }
 
-// mayYetAppear reports a create that was sent, has shown no request so far, and has not been followed by a read that would have shown one.
+// mayYetAppear reports whether a create that was sent may still produce a request: none has been seen,
+// but the zone has not been read late enough to be sure.
 func (t *turn) mayYetAppear(action *fleet.Action) bool {
 	lastRead := t.fleet.Feeds.Of(action.Target.Place()).LastSuccess
 	return action.Made == 0 && action.Step == fleet.StepCreate && !action.SentAt.IsZero() && lastRead.Before(action.FinishedAt.Add(store.SettlingTime))

@@ -13,7 +13,7 @@ import (
 	"tpuboard/store"
 )
 
-// CheckRace lists what stands in the way of a race. An id that is taken in some zone does not: that zone will refuse its entrant.
+// CheckRace lists what stands in the way of a race. An id that is taken in one zone is not listed, as only that entrant will be refused.
 func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet.Race) (fleet.Problems, error) {
 	problems := race.Problems(p.store.Now())
 	if problems.Of(fleet.FieldRaceZones) != "" {
@@ -21,12 +21,12 @@ func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet
 	}
 	for _, zone := range race.Zones {
 		entrant := (&fleet.Rule{Project: project, Race: race}).Entrant(zone)
-		spec, unfit := p.actions.Specs(entrant).ForRace(race, entrant, p.store.Now())
+		spec, specProblems := p.actions.Specs(entrant).ForRace(race, entrant, p.store.Now())
 		found, err := p.actions.Check(ctx, actor, entrant, spec)
 		if err != nil {
 			return nil, err
 		}
-		for _, problem := range append(unfit, found...) {
+		for _, problem := range append(specProblems, found...) {
 			if problem.Field == fleet.FieldZone {
 				problem.Field = fleet.FieldRaceZones
 			}
@@ -59,11 +59,14 @@ func (p *Pilot) StartRace(ctx context.Context, actor, project string, race fleet
 	case held != "":
 		return nil, fleet.Errorf(fleet.WrongState, "%s No race starts meanwhile, as its losers would not be deleted.", held)
 	}
-	rule := &fleet.Rule{ID: id, Kind: fleet.RaceRule, Author: actor, Project: project, Made: p.store.Now(), Status: fleet.RuleRunning, Next: racing, Race: race}
+	rule := &fleet.Rule{
+		ID: id, Kind: fleet.RaceRule, Author: actor, Project: project, Made: p.store.Now(), Status: fleet.RuleRunning,
+		Reason: fleet.ReasonRacing, Next: racing, Race: race,
+	}
 	return rule, p.store.SaveRules(ctx, store.RuleChange{Rule: rule, Actor: actor, What: "Started a zone race for " + race.RequestID + " in " + text.Listed(race.Zones)})
 }
 
-// Entrant is how one zone of a race stands.
+// Entrant is a race's request in one zone.
 type Entrant struct {
 	Name fleet.Name
 	// Create is nil until it has been filed, and Request until it has been seen. Request may have been deleted since.
@@ -75,7 +78,7 @@ type Entrant struct {
 
 func (e Entrant) exists() bool { return e.Request != nil && !e.Request.Deleted() }
 
-// Entrants knows each by the action that made it, so that something else of the same name is never taken for one.
+// Entrants finds each request through the action that created it, so that another of the same name is never mistaken for it.
 func (p *Pilot) Entrants(ctx context.Context, rule *fleet.Rule) ([]Entrant, error) {
 	var entrants []Entrant
 	for _, zone := range rule.Race.Zones {
@@ -86,7 +89,8 @@ func (p *Pilot) Entrants(ctx context.Context, rule *fleet.Rule) ([]Entrant, erro
 		}
 		if len(filed) > 0 {
 			e.Create, e.Deletes = filed[len(filed)-1], filed[:len(filed)-1]
-			if e.Request, err = p.store.MadeBy(ctx, e.Create); store.IgnoreNotFound(err) != nil {
+			e.Request, err = p.store.MadeBy(ctx, e.Create)
+			if store.IgnoreNotFound(err) != nil {
 				return nil, err
 			}
 		}

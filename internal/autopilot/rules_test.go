@@ -13,20 +13,20 @@ import (
 var run = named(zone, "run")
 
 func TestAKeepAliveStopsSayingWhy(t *testing.T) {
-	for why, c := range map[string]struct {
+	for why, c := range map[fleet.RuleReason]struct {
 		seed   sim.Seed
 		happen func(r *rig)
 	}{
-		"A person ended it": {happen: func(r *rig) { must(r.t, r.cloud.Remove(run.Sibling(fleet.Nodes, "run").String())) }},
-		"It was deleted":    {happen: func(r *rig) { must(r.t, r.cloud.Remove(run.String())) }},
-		"made it again":     {happen: func(r *rig) { r.cloud.Advance(time.Second); r.put(run, sim.Seed{State: "SUSPENDED"}) }},
-		"will not heal":     {happen: func(r *rig) { must(r.t, r.cloud.Fail(run.String(), 3, "bad label", false)) }},
-		"its end date":      {happen: func(r *rig) { r.cloud.Advance(7 * text.Day); must(r.t, r.cloud.Preempt(run.String())) }},
-		"run time is up":    {sim.Seed{Tier: "flex-start", RunFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
-		"deadline ran out":  {sim.Seed{State: "WAITING_FOR_RESOURCES", ValidFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
-		"does not have":     {happen: func(r *rig) { r.db.SetPolicy(&access.Policy{}); must(r.t, r.cloud.Preempt(run.String())) }},
+		fleet.ReasonEndedByPerson:    {happen: func(r *rig) { must(r.t, r.cloud.Remove(run.Sibling(fleet.Nodes, "run").String())) }},
+		fleet.ReasonDeleted:          {happen: func(r *rig) { must(r.t, r.cloud.Remove(run.String())) }},
+		fleet.ReasonReplaced:         {happen: func(r *rig) { r.cloud.Advance(time.Second); r.put(run, sim.Seed{State: "SUSPENDED"}) }},
+		fleet.ReasonPermanentFailure: {happen: func(r *rig) { must(r.t, r.cloud.Fail(run.String(), 3, "bad label", false)) }},
+		fleet.ReasonEndDate:          {happen: func(r *rig) { r.cloud.Advance(7 * text.Day); must(r.t, r.cloud.Preempt(run.String())) }},
+		fleet.ReasonRunTimeUp:        {sim.Seed{Tier: "flex-start", RunFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
+		fleet.ReasonExpired:          {sim.Seed{State: "WAITING_FOR_RESOURCES", ValidFor: time.Hour}, func(r *rig) { r.cloud.Advance(time.Hour) }},
+		fleet.ReasonNoRights:         {happen: func(r *rig) { r.db.SetPolicy(&access.Policy{}); must(r.t, r.cloud.Preempt(run.String())) }},
 	} {
-		t.Run(why, func(t *testing.T) {
+		t.Run(string(why), func(t *testing.T) {
 			r := newRig(t, 1, sim.Quirks{})
 			r.cloud.SetCapacity(zone, "v6e", 0)
 			r.put(run, c.seed)
@@ -34,7 +34,7 @@ func TestAKeepAliveStopsSayingWhy(t *testing.T) {
 			rule := r.keep(run, nil)
 			c.happen(r)
 			r.pass(5, time.Minute)
-			r.wantNext(rule, false, why)
+			r.wantReason(rule, false, why)
 			if len(r.changes) > 0 {
 				t.Errorf("it changed something: %+v", r.changes)
 			}
@@ -50,7 +50,7 @@ func TestAKeepAliveWaitsItsGraceRetriesAStockoutAndStopsAtQuota(t *testing.T) {
 	r.cloud.Inject(sim.Fault{Method: "queuedResources.create", Times: 2, InOperation: true, Error: sim.Stockout(zone)})
 	must(t, r.cloud.Preempt(run.String()))
 	r.pass(2, time.Minute)
-	r.wantNext(rule, true, "grace period")
+	r.wantReason(rule, true, fleet.ReasonGrace)
 	r.pass(15, time.Minute)
 	r.wantState(run, "ACTIVE")
 	r.wantState(run.Sibling(fleet.Nodes, "worker-1"), "READY")
@@ -58,7 +58,8 @@ func TestAKeepAliveWaitsItsGraceRetriesAStockoutAndStopsAtQuota(t *testing.T) {
 	r.cloud.SetQuota(project, zone, "v6e", "preemptible", 0)
 	must(t, r.cloud.Preempt(run.String()))
 	r.pass(8, time.Minute)
-	r.wantNext(rule, false, "No quota")
+	r.wantReason(rule, false, fleet.ReasonRecreateFailed)
+	r.wantMention(rule, "No quota")
 }
 
 func TestAKeepAliveFollowsARequeueByHand(t *testing.T) {
@@ -70,7 +71,7 @@ func TestAKeepAliveFollowsARequeueByHand(t *testing.T) {
 	must(t, err)
 	r.pass(8, time.Minute)
 	r.wantState(run, "ACTIVE")
-	r.wantNext(rule, true, "if Google ends it")
+	r.wantReason(rule, true, fleet.ReasonWatching)
 }
 
 func TestGuarantee7APauseOrAStaleZoneHoldsARuleButNotItsHalfDoneRequeue(t *testing.T) {
@@ -80,14 +81,14 @@ func TestGuarantee7APauseOrAStaleZoneHoldsARuleButNotItsHalfDoneRequeue(t *testi
 	rule := r.keep(run, nil)
 	r.cloud.SetUnreachable(project, zone, true)
 	r.pass(4, time.Minute)
-	r.wantNext(rule, true, "can be read again")
+	r.wantReason(rule, true, fleet.ReasonStale)
 
 	r.cloud.SetUnreachable(project, zone, false)
 	r.read()
 	r.decide() // files a requeue, which the pause overtakes
 	must(t, r.db.Pause(t.Context(), author, true))
 	r.pass(4, time.Minute)
-	r.wantNext(rule, true, "paused")
+	r.wantReason(rule, true, fleet.ReasonPaused)
 	r.wantState(run, "SUSPENDED")
 
 	must(t, r.db.Pause(t.Context(), author, false))
@@ -111,7 +112,8 @@ func TestARaceLeavesOneOfTwoThatComeUpTogetherAndKeepsItAlivePastTheDeadline(t *
 	r.pass(2, time.Minute)
 	r.wantState(late, "PROVISIONING")
 	r.pass(20, time.Minute)
-	r.wantNext(rule, false, zone+" won")
+	r.wantReason(rule, false, fleet.ReasonWon)
+	r.wantMention(rule, zone)
 	for _, loser := range []fleet.Name{twin, late, full} {
 		r.wantState(loser, "")
 	}
@@ -144,7 +146,8 @@ func TestARaceLeavesALoserThatItMustNotOrCannotDeleteAndSaysSo(t *testing.T) {
 			}
 			happen(r)
 			r.pass(12, time.Minute)
-			r.wantNext(rule, false, "us-east1-d was left")
+			r.wantReason(rule, false, fleet.ReasonLoserLeft)
+			r.wantMention(rule, "us-east1-d")
 			r.wantState(loser, "ACTIVE")
 		})
 	}
@@ -168,7 +171,9 @@ func TestGuarantee7ADeleteThatWasNotOursBringsNothingBack(t *testing.T) {
 			r, rule := interrupted(t, sim.Fault{Error: failure})
 			must(t, r.cloud.Remove(run.String()))
 			r.pass(5, 5*time.Minute)
-			r.wantNext(rule, false, "")
+			if ended := r.current(rule); ended.InForce() {
+				t.Fatalf("it is still in force: %s", ended.Reason)
+			}
 			r.wantState(run, "")
 		})
 	}
@@ -196,7 +201,7 @@ func TestAFailureLongAfterADeadlineWasMetIsNoExpiry(t *testing.T) {
 	r.cloud.Advance(4 * time.Hour)
 	must(t, r.cloud.Fail(run.String(), 13, "internal", false))
 	r.pass(10, time.Minute)
-	r.wantNext(rule, true, "if Google ends it")
+	r.wantReason(rule, true, fleet.ReasonWatching)
 	r.wantState(run, "ACTIVE")
 }
 
@@ -225,7 +230,7 @@ func TestGuarantee7TheJanitorShowsFirstAndSparesAllThatItShould(t *testing.T) {
 	r.pass(8, 10*time.Minute)
 	r.wantState(old, "SUSPENDED")
 
-	must(t, r.cloud.Preempt(run.String())) // too lately dead
+	must(t, r.cloud.Preempt(run.String())) // not dead for long enough
 	janitor, err := r.db.LatestRule(t.Context(), fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
 	must(t, err)
 	must(t, r.pilot.Arm(t.Context(), janitor.ID, author))

@@ -37,8 +37,9 @@ type Rule struct {
 	Made    time.Time  `json:"made"`
 	Status  RuleStatus `json:"status"`
 	// Next is its next step, due at NextAt if that is known, or why it has ended.
-	Next   string    `json:"next,omitempty"`
-	NextAt time.Time `json:"nextAt,omitzero"`
+	Next   string     `json:"next,omitempty"`
+	NextAt time.Time  `json:"nextAt,omitzero"`
+	Reason RuleReason `json:"reason,omitempty"` // Next as a code; empty in a rule stored by an earlier release
 	// GaveUp marks a rule that ended because it could not go on.
 	GaveUp bool `json:"gaveUp,omitempty"`
 	// Finished is later than a race's result, by the time that it takes to delete the losers.
