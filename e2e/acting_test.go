@@ -105,7 +105,7 @@ func TestGuarantee5AnAcceptedActionIsNeverLostAndNeverDoneTwice(t *testing.T) {
 		w := running(t, sim.Seed{Name: request("run")})
 		release := w.hold(sim.Fault{Method: "queuedResources.get"})
 		first := w.submit(verb("reset", request("run")))
-		contains(t, w.textAt("/", row("run")), "Resetting")
+		w.wantAt("/", row("run")+" [data-under-way=reset]")
 		w.refused(forceDelete("run"), http.StatusConflict, "state")
 		equal(t, w.post("/activity/"+first.ID+"/abandon", nil).status, http.StatusSeeOther)
 		release()
@@ -117,7 +117,7 @@ func TestGuarantee5AnAcceptedActionIsNeverLostAndNeverDoneTwice(t *testing.T) {
 		w := running(t)
 		mend := w.cloud.Inject(sim.Fault{Error: sim.Unavailable()})
 		sent := w.submit(create("late"))
-		contains(t, w.textAt("/", row("late")), "Creating")
+		w.wantAt("/", row("late")+" [data-under-way=create]")
 		w.stop()
 		mend()
 		w.cloud.Advance(time.Hour + time.Second)
@@ -215,8 +215,8 @@ func TestFailuresFromAllThreePlacesGetAKindAndANextStep(t *testing.T) {
 		w.cloud.SetQuota(project, zone, "v6e", "on-demand", 4)
 		sent := w.wantStatus(w.submit(create("big")), "failed", "quota")
 		contains(t, w.textAt("/activity", "#action-"+sent.ID), "Out of quota", "hold quota until they are deleted", "has been exceeded")
-		contains(t, w.textAt("/", "#attention"), "big", "Create failed")
-		again, _ := w.page("/queued-resources/lab/" + zone + "/big").Find("a:contains('try again')").Attr("href")
+		contains(t, w.textAt("/", "#attention li:has([data-verb=create][data-status=failed])"), "big")
+		again, _ := w.page("/queued-resources/lab/" + zone + "/big").Find("a[data-retry]").Attr("href")
 		equal(t, w.page(again).Find("#type").AttrOr("value", ""), "v6e-8")
 	})
 	t.Run("the operation", func(t *testing.T) {
@@ -276,7 +276,7 @@ func TestAnActionThatCannotBeSentSaysSo(t *testing.T) {
 	w.cloud.Inject(sim.Fault{Method: "queuedResources.get", Error: sim.RateLimited()})
 	w.submit(forceDelete("run"))
 	w.cloud.Advance(10 * time.Second)
-	eventually(t, "the row says so", func() bool { return strings.Contains(w.textAt("/", row("run")), "not sent yet") })
+	eventually(t, "the row says so", func() bool { return w.countAt("/", row("run")+" [data-unsent]") == 1 })
 }
 
 func TestAWrongJSONTypeIsNamedByItsField(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"tpuboard/internal/sim"
 )
 
-type rule struct{ ID, Target, Status, Winner, Grace string }
+type rule struct{ ID, Target, Status, Reason, Winner, Grace string }
 
 func (s site) postJSON(path string, body object, headers ...string) reply {
 	encoded, err := json.Marshal(body)
@@ -35,24 +35,24 @@ func TestBrowserSetsAKeepAliveAndSeesTheHardwareReturn(t *testing.T) {
 	b.shows("dialog .fault", "not a duration")
 	b.fill("#grace", "90 Seconds")
 	b.click("#go")
-	b.shows("#rule", "Kept alive")
+	b.has(keptAlive)
 
 	must(t, w.cloud.Preempt(request("run")))
-	b.shows(row("run"), "Suspended")
-	b.shows("#rule", "after the grace period")
+	b.has(inState(row("run"), "SUSPENDED"))
+	b.has("#rule[data-reason=grace]")
 	w.cloud.Advance(90 * time.Second)
-	b.shows(row("run"), "Active")
+	b.has(inState(row("run"), "ACTIVE"))
 	w.until("the webhook hears", box.has("granted run"))
 	equal(t, box.events(), []string{"preempted run", "granted run"})
 
 	b.open("/autopilot")
 	b.shows("#keep-alives", "1 of 3 today")
 	b.click("#pause")
-	b.shows("#paused", "Paused by admin")
+	b.has("#paused[data-actor=admin]")
 	b.click("#resume")
 	b.lacks("#paused")
 	b.click(".stop-rule")
-	b.shows("#ended", "admin stopped it")
+	b.shows("#ended [data-reason=stopped] p", "admin")
 	contains(t, w.textAt("/activity", "tbody"), "admin's keep-alive", "Paused the autopilot")
 }
 
@@ -71,9 +71,9 @@ func TestBrowserRacesZonesFromTheForm(t *testing.T) {
 	b.shows("#race-terms", "far from your data")
 	equal(t, len(w.actions()), 0)
 	b.click("#submit")
-	b.shows("#races", "Waiting")
+	b.has(inState("#races", "WAITING_FOR_RESOURCES"))
 	w.cloud.SetCapacity(otherZone, "v6e", 8)
-	b.shows("#ended", otherZone+" won")
+	b.has("#ended [data-status=won][data-reason=won][data-winner=" + otherZone + "]")
 	equal(t, []string{w.cloud.State(request("quick")), w.cloud.State(requestIn(project, otherZone, "quick"))}, []string{"", "ACTIVE"})
 }
 
@@ -83,21 +83,22 @@ func TestBrowserJanitorShowsBeforeItDeletes(t *testing.T) {
 	b := w.browse("/autopilot")
 	b.click(".set-janitor")
 	b.click("#go")
-	b.shows(".litter", "Would delete 1 request")
+	b.has(`#janitors [data-count="1"]:not([data-armed])`)
 	equal(t, len(w.actions()), 0)
 	b.click("#janitors .two-step summary")
 	b.click("#janitors .two-step button")
-	b.shows("#janitors", "Succeeded")
+	b.has("#janitors [data-status=succeeded]")
 	equal(t, w.cloud.State(request("litter")), "")
 }
 
 func TestRulesThroughJSON(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run")})
 	kept := decode[rule](t, w.postJSON("/keep-alives", object{"target": request("run")}), http.StatusCreated)
-	equal(t, kept, rule{ID: kept.ID, Target: request("run"), Status: "running", Grace: "120s"})
+	equal(t, kept, rule{ID: kept.ID, Target: request("run"), Status: "running", Reason: "watching", Grace: "120s"})
 	equal(t, w.postJSON("/keep-alives", object{"target": request("run")}).status, http.StatusConflict)
 	equal(t, get[list[rule]](w.site, "/keep-alives").Items, []rule{kept})
-	equal(t, decode[rule](t, w.do(http.MethodDelete, "/api/v1/keep-alives/"+kept.ID, ""), http.StatusOK).Status, "stopped")
+	stopped := decode[rule](t, w.do(http.MethodDelete, "/api/v1/keep-alives/"+kept.ID, ""), http.StatusOK)
+	equal(t, []string{stopped.Status, stopped.Reason}, []string{"stopped", "stopped"})
 	w.wantStatus(w.submit(create("ours")), "succeeded", "")
 	equal(t, decode[rule](t, w.postJSON("/keep-alives", object{"target": request("ours")}), http.StatusCreated).Grace, "0s")
 
@@ -116,6 +117,7 @@ func TestRulesThroughJSON(t *testing.T) {
 	contains(t, string(w.cloud.Calls(createCall)[2].Body), "validUntilTime")
 	equal(t, decode[rule](t, w.do(http.MethodDelete, "/api/v1/races/"+cancelled.ID, ""), http.StatusOK).Status, "cancelled")
 	w.until("both are deleted", func() bool { return len(w.requests("q=never")) == 0 })
+	w.until("it ends", func() bool { return get[rule](w.site, "/races/"+cancelled.ID).Reason == "cancelled" })
 	equal(t, w.cloud.State(request("run")), "ACTIVE") // it had the id, but was never an entrant
 }
 
@@ -123,10 +125,10 @@ func TestWhatIsKeptAliveIsMarkedSparedByReclaimAndToldOfAPause(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run"), Tier: "spot"}, sim.Seed{Name: request("litter"), State: "FAILED"})
 	equal(t, w.postJSON("/keep-alives", object{"target": request("run"), "grace": "1h"}).status, http.StatusCreated)
 	w.post("/autopilot/pause", url.Values{"paused": {"on"}})
-	w.until("its page tells of the pause", func() bool { return strings.Contains(w.textAt(pageOf("run"), "#rule"), "paused") })
+	w.until("its page tells of the pause", func() bool { return w.countAt(pageOf("run"), "#rule[data-reason=paused]") == 1 })
 	must(t, w.cloud.Preempt(request("run")))
 	w.until("it is dead", func() bool { return w.find("run").State == "SUSPENDED" && len(w.nodes("")) == 0 })
-	contains(t, w.textAt("/", row("run")), "Kept alive")
+	w.wantAt("/", row("run")+" [data-kept-alive]")
 	equal(t, w.textAt("/reclaim", "#picks-idle b"), "litter")
 	contains(t, w.textAt("/reclaim", "#skipped"), "kept alive")
 }

@@ -135,6 +135,12 @@ func (b *tab) shows(selector, text string) {
 	b.await(fmt.Sprintf(`%s?.checkVisibility() && %[1]s.innerText.replace(/\s+/g, " ").includes(%q)`, element(selector), text))
 }
 
+// has waits until some element that matches is visible.
+func (b *tab) has(selector string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.checkVisibility())", selector))
+}
+
 func (b *tab) lacks(selector string) {
 	b.t.Helper()
 	b.await("!" + element(selector) + "?.checkVisibility()")
@@ -184,3 +190,25 @@ func (b *tab) confirm(id string) {
 }
 
 func row(id string) string { return fmt.Sprintf("tr[data-id=%q]", id) }
+
+// inState selects a state shown within an element, by Google's word. An ACTIVE request that lacks its nodes does not match.
+func inState(within, word string) string {
+	return fmt.Sprintf("%s [data-state=%q]:not([data-shortfall])", within, word)
+}
+
+// succeeded selects the timeline's line for an action that the admin asked for by hand.
+func succeeded(verb string) string {
+	return fmt.Sprintf(`#timeline [data-verb=%q][data-status=succeeded][data-actor=admin][data-rule-kind=""]`, verb)
+}
+
+// inBatch selects a bulk action's count of one status.
+func inBatch(count int, status string) string {
+	return fmt.Sprintf(`#batch [data-status=%q][data-count="%d"]`, status, count)
+}
+
+const (
+	keptAlive       = "#rule[data-kind=keep-alive][data-in-force]"
+	preemptionEvent = "[data-event=state][data-to=SUSPENDED][data-cause=preempted]"
+	deletionEvent   = "[data-event=gone]"
+	signInPage      = "#provider"
+)

@@ -55,8 +55,8 @@ func TestABulkDeleteForcesOnlyWhatItShowedAsRunning(t *testing.T) {
 	confirmed.Set("confirm", " Delete 1 running")
 	results := w.post("/bulk/run", confirmed).header.Get("Location")
 	w.until("it goes", w.sees("running", ""))
-	w.until("each has a result", func() bool { return strings.Contains(w.textAt(results, "#batch"), "1 succeeded") })
-	contains(t, w.textAt(results, "#batch"), "3 requests", "2 failed")
+	w.until("each has a result", func() bool { return w.countAt(results, inBatch(1, "succeeded")) == 1 })
+	w.wantAt(results, `#batch[data-total="3"]`, inBatch(2, "failed"))
 	equal(t, ids(w.requests("")), []string{"granted-later", "replaced"})
 }
 

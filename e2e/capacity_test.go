@@ -78,6 +78,6 @@ func TestBrowserGoesFromAQuotaWarningThroughReclaimToACreate(t *testing.T) {
 	b.click("#go")
 	b.lacks(".reclaim-link")
 	b.click("#submit")
-	b.shows(row("wanted"), "Active")
+	b.has(inState(row("wanted"), "ACTIVE"))
 	equal(t, ids(w.requests("")), []string{"run", "wanted"})
 }

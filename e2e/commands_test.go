@@ -19,7 +19,7 @@ func TestServeAgainstSimInAnotherProcess(t *testing.T) {
 	// A little faster than real time, and not so fast that a passing state goes unseen.
 	b.whileWaiting = func() { simulator.do(http.MethodPost, "/control/advance", `{"by":"50ms"}`) }
 	b.open("/login?token=" + dashboard.token)
-	b.shows("header", "Simulated")
+	b.has("header [data-simulated]")
 	journey(b, dashboard.site, simulator.url, "sim-project-1")
 	must(t, dashboard.terminate())
 }
@@ -38,7 +38,7 @@ func TestDemoIsOpenMarkedAndAlive(t *testing.T) {
 	for _, path := range []string{"/", "/nodes", "/new", "/activity"} {
 		contains(t, demo.textAt(path, "header.top"), "Simulated")
 	}
-	contains(t, demo.textAt("/activity", "table"), "Suspended by Google", "Active")
+	demo.wantAt("/activity", preemptionEvent, "[data-to=ACTIVE]")
 	must(t, demo.terminate())
 	left, err := os.ReadDir(demo.command.Dir)
 	must(t, err)

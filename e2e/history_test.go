@@ -162,7 +162,7 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 		contains(t, found, "Old_Run")
 		lacks(t, found, "stays")
 	}
-	contains(t, w.textAt(pageOf("Old_Run"), "#timeline"), "Deleted")
+	w.wantAt(pageOf("Old_Run"), "#timeline "+deletionEvent)
 
 	must(t, w.db.Prune(t.Context(), w.cloud.Now().Add(time.Second)))
 	equal(t, w.status(pageOf("Old_Run")), http.StatusNotFound)

@@ -33,11 +33,11 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	b.click("[name=tier][value=spot]")
 	b.shows("#size", "64 chips, 16 workers")
 	b.click("#submit")
-	b.shows(row(awkwardID), "Waiting")
+	b.has(inState(row(awkwardID), "WAITING_FOR_RESOURCES"))
 	value[bool](b, "window.sameDocument = true")
 
 	control("capacity", object{"zone": zone, "family": "v6e", "chips": 64})
-	b.shows(row(awkwardID), "Active")
+	b.has(inState(row(awkwardID), "ACTIVE"))
 	b.await(`document.querySelectorAll("#pane .workers li.ok").length === 16`)
 
 	control("symptom", object{"node": fmt.Sprintf("projects/%s/locations/%s/nodes/%s", project, zone, awkwardID), "worker": 11, "type": "OUT_OF_MEMORY", "details": "<b>boom</b>"})
@@ -50,9 +50,9 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	b.shows("#consequence", "64 chips, 16 workers")
 	b.fill("#confirm", "another-id")
 	b.click("#go")
-	b.shows("dialog .fault", "Type its id")
+	b.has("dialog #confirm[aria-invalid] ~ .fault")
 	b.confirm(awkwardID)
-	b.shows("#timeline", "Reset by admin: succeeded")
+	b.has(succeeded("reset"))
 
 	b.click("#do-delete")
 	b.fill("dialog[open] #confirm", awkwardID)
@@ -61,8 +61,8 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	b.click("#force")
 	b.click("#go")
 	b.lacks(row(awkwardID))
-	b.shows("#pane header", "Deleted")
-	b.shows("#timeline", "Force delete by admin: succeeded")
+	b.has("#pane header [data-deleted]")
+	b.has(succeeded("delete") + "[data-force]")
 	equal(t, value[bool](b, "window.sameDocument === true"), true)
 
 	b.click("#pane h2 a")
@@ -83,7 +83,7 @@ func TestBrowserCreatesWatchesResetsAndDeletes(t *testing.T) {
 func TestBrowserKeepsViewInURLAndUpdatesDisturbNothing(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("alpha"), Tier: "spot"}, sim.Seed{Name: request("beta"), Tier: "spot"}, sim.Seed{Name: request("gamma")})
 	b := w.browse("/")
-	b.shows(".sync", "Live")
+	b.has("[data-synced]")
 	b.click("#table .pager")
 	b.press("/")
 	b.await(`document.activeElement.id === "search"`)
@@ -98,13 +98,13 @@ func TestBrowserKeepsViewInURLAndUpdatesDisturbNothing(t *testing.T) {
 
 	b.click("#search")
 	must(t, w.cloud.Preempt(request("beta")))
-	b.shows(row("beta"), "Ended by Google")
+	b.has(row("beta") + " [data-cause=preempted]")
 	equal(t, value[string](b, "document.activeElement.id"), "search")
 
 	b.click("#do-reset")
 	b.fill("dialog[open] #confirm", "alp")
 	must(t, w.cloud.AddSymptom(node("alpha"), 0, "LOW_MEMORY", ""))
-	b.shows("#pane .symptom", "Low memory")
+	b.has("#pane [data-symptom=LOW_MEMORY]")
 	equal(t, value[[]string](b, `[document.activeElement.value, String(raw.open), String(document.querySelector("dialog").open)]`), []string{"alp", "true", "true"})
 	b.press(kb.Escape)
 	b.lacks("dialog[open]")
@@ -121,16 +121,16 @@ func TestBrowserKeepsViewInURLAndUpdatesDisturbNothing(t *testing.T) {
 func TestGuarantee3APageThatHasLostTheServerSaysSo(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run")})
 	b := w.browse("/")
-	b.shows(".sync", "Live")
+	b.has("[data-synced]")
 	w.stop()
-	b.shows(".banner.lost", "Not live")
+	b.has(".banner.lost")
 	equal(t, value[string](b, `getComputedStyle(document.querySelector(".sync")).visibility`), "hidden")
 
 	w.put(sim.Seed{Name: request("made-meanwhile")})
 	w.cloud.Advance(time.Minute)
 	w.address = w.url[len("http://"):]
 	w.start()
-	b.shows(row("made-meanwhile"), "at least")
+	b.has(row("made-meanwhile") + " [data-lower-bound]")
 	b.lacks(".banner.lost")
 }
 

@@ -24,7 +24,7 @@ func TestBrowserRequeuesInOneClickOrAsksForANewDeadline(t *testing.T) {
 
 	b := w.browse(paneOf("dead"))
 	b.click("#do-requeue")
-	b.shows("#pane header", "Active")
+	b.has(inState("#pane header", "ACTIVE"))
 
 	b.click(row("late") + " a.name")
 	b.shows("#pane", "deadline passed")
@@ -33,7 +33,7 @@ func TestBrowserRequeuesInOneClickOrAsksForANewDeadline(t *testing.T) {
 	equal(t, w.cloud.State(request("late")), "FAILED")
 	b.fill("dialog #deadline", "90m")
 	b.click("#go")
-	b.shows("#pane header", "Waiting")
+	b.has(inState("#pane header", "WAITING_FOR_RESOURCES"))
 	equal(t, w.sent().QueueingPolicy.ValidUntilDuration, "5400s")
 }
 
@@ -57,7 +57,7 @@ func TestBrowserClonesToAnotherProjectAndSavesATemplate(t *testing.T) {
 	b.click("#templates a.button")
 	b.shows("#size", "32 chips, 8 workers")
 	b.click("#submit")
-	b.shows(row("run-copy1"), "Active")
+	b.has(inState(row("run-copy1"), "ACTIVE"))
 	clone := w.find("run-copy1")
 	equal(t, []string{clone.Project, clone.Zone, clone.Tier, tpuspec.FirstNode(w.sent()).Labels["team"]}, []string{"other", otherZone, "spot", "rl"})
 
@@ -75,7 +75,7 @@ func TestBrowserStartsMaintenanceOnChosenNodes(t *testing.T) {
 	b.click("#do-maintain")
 	b.click("dialog [value=run-1]")
 	b.confirm("run")
-	b.shows("#timeline", "Start maintenance by admin: succeeded")
+	b.has(succeeded("maintain"))
 	b.await(`document.querySelectorAll("#pane .maintenance").length === 1`)
 	equal(t, strings.TrimSpace(string(w.cloud.Calls("queuedResources.performMaintenanceQueuedResource")[0].Body)), `{"nodeNames":["run-1"]}`)
 }
@@ -91,13 +91,13 @@ func TestBrowserMaintainsStopsStartsAndDeletesALoneNode(t *testing.T) {
 	b.click(row("lone") + " a.name")
 	b.click("#do-maintain")
 	b.confirm("lone")
-	b.shows("#timeline", "Start maintenance by admin: succeeded")
+	b.has(succeeded("maintain"))
 	b.click("#do-stop")
 	b.confirm("lone")
 	b.click("#do-start")
 	b.click("dialog[open] #go")
-	b.shows("#timeline", "Start by admin: succeeded")
-	b.shows(row("lone"), "Ready")
+	b.has(succeeded("start"))
+	b.has(inState(row("lone"), "READY"))
 	b.click("#do-delete")
 	b.confirm("lone")
 	b.lacks(row("lone"))
@@ -114,25 +114,25 @@ func TestBrowserActsOnASelection(t *testing.T) {
 	}
 	b.click(row("run-0") + " [name=pick]")
 	w.put(sim.Seed{Name: request("a-newcomer"), State: "FAILED"})
-	b.shows(row("a-newcomer"), "Failed")
+	b.has(inState(row("a-newcomer"), "FAILED"))
 	b.shows("#picked", "1 selected")
 	equal(t, value[string](b, `document.querySelector("[name=pick]:checked").closest("tr").dataset.id`), "run-0")
 
 	act("reset")
 	b.shows("dialog", "16 chips, 4 workers")
-	b.shows("#skipped", "3 will be left alone")
+	b.has(`#skipped[data-count="3"]`)
 	b.confirm("reset 1 running")
-	b.shows("#batch", "1 succeeded")
+	b.has(inBatch(1, "succeeded"))
 
 	act("requeue")
 	b.click("dialog[open] #go")
-	b.shows("#batch", "3 succeeded")
+	b.has(inBatch(3, "succeeded"))
 	w.until("all run", func() bool { return len(w.requests("state=ACTIVE")) == 4 })
 
 	act("delete")
 	b.click("dialog[open] #force")
 	b.confirm("delete 4 running")
-	b.shows("#batch", "4 succeeded")
+	b.has(inBatch(4, "succeeded"))
 	equal(t, len(w.requests("")), 0)
 }
 
@@ -156,8 +156,8 @@ func TestBrowserPastesAndCannotBuyOnDemandByAccident(t *testing.T) {
 	b.click("#submit")
 	b.shows(row("first"), "Best effort")
 	// Until it has settled the pane grows, and a click can miss.
-	b.shows(row("first"), "Healthy")
-	b.shows("#timeline", "succeeded")
+	b.has(row("first") + " [data-healthy]")
+	b.has(succeeded("create"))
 	b.click("#as-gcloud summary")
 	b.shows("#as-gcloud", "--tags=ssh")
 }

@@ -106,7 +106,7 @@ func TestAMessageIsSignedAndOutlivesARefusalAndARestart(t *testing.T) {
 	box.broken.Store(false)
 	w.cloud.Advance(time.Minute)
 	w.start()
-	eventually(t, "it is delivered", func() bool { return strings.Contains(w.textAt("/autopilot", "#webhooks"), "Delivered") })
+	eventually(t, "it is delivered", func() bool { return w.countAt("/autopilot", "#webhooks [data-status=delivered]") > 0 })
 
 	first, second := box.all()[0], box.all()[1]
 	equal(t, second.header.Get("Tpuboard-Id"), first.header.Get("Tpuboard-Id"))
@@ -184,7 +184,7 @@ func TestUndeliveredMessagesStayInViewAfterASuccess(t *testing.T) {
 	w.until("the next waits", shows(1, 1, "503"))
 	status.Store(http.StatusOK)
 	w.post("/autopilot/test", nil)
-	eventually(t, "the test passes it", func() bool { return strings.Contains(w.textAt("/autopilot", "#webhooks"), "Delivered") })
+	eventually(t, "the test passes it", func() bool { return w.countAt("/autopilot", "#webhooks [data-status=delivered]") > 0 })
 	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was", "410")
 
 	w.policy = &access.Policy{}

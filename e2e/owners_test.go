@@ -70,7 +70,7 @@ func TestGuarantee7ProtectionAndRightsAreCheckedAgainJustBeforeTheCall(t *testin
 	owner.post(pageOf("owned-dead")+"/edit", url.Values{"protected": {"on"}})
 	m.refused(verb("delete", request("owned-dead")), http.StatusForbidden, "permission")
 	m.wantStatus(owner.submit(verb("requeue", request("owned-dead"))), "succeeded", "")
-	contains(t, m.textAt(pageOf("owned-dead"), "#stewardship"), "Protected")
+	m.wantAt(pageOf("owned-dead"), "#stewardship[data-protected]")
 
 	release := m.hold(sim.Fault{Method: "queuedResources.get"})
 	byAdmin, byOwner := m.submit(forceDelete("owned")), owner.submit(verb("reset", request("owned-too")))
@@ -186,7 +186,7 @@ func TestAnAcknowledgementQuietsOneProblemForATime(t *testing.T) {
 	acknowledge(m.site, fleet.Location(project, otherZone), "Stale")
 	equal(t, raised("Low memory")() || raised(otherZone)(), false)
 	contains(t, m.textAt("/", "#known"), "2 acknowledged", "on it", anOwner)
-	contains(t, m.textAt("/", row("far")), "Stale")
+	m.wantAt("/", row("far")+" [data-stale]")
 
 	must(t, m.cloud.SetHealth(node("owned"), "TIMEOUT", ""))
 	eventually(t, "another problem is news", raised("Not responding"))

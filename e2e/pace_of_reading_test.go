@@ -179,7 +179,7 @@ func TestGuarantee3FreshnessAllowsForSlowReadsUpToABound(t *testing.T) {
 		finishRead()
 	}
 	equal(t, w.find("run").State, "SUSPENDED")
-	lacks(t, w.textAt("/", row("run")), "at least")
+	equal(t, w.countAt("/", row("run")+" [data-lower-bound]"), 0)
 	gaps, err := w.db.Gaps(t.Context(), began)
 	must(t, err)
 	equal(t, len(gaps), 0)

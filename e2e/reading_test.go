@@ -81,7 +81,7 @@ func TestGuarantee2MissingDataIsNeverADeletion(t *testing.T) {
 			contains(t, w.textAt("/", "#attention"), "Google did not answer", "shown as last seen")
 			mend()
 			w.synced()
-			lacks(t, w.textAt("/activity", "main"), "Deleted")
+			equal(t, w.countAt("/activity", deletionEvent), 0)
 		})
 	}
 	for _, asNames := range []bool{false, true} {
@@ -118,8 +118,8 @@ func TestGuarantee2MissingDataIsNeverADeletion(t *testing.T) {
 		release()
 		w.polls(2)
 		equal(t, ids(w.requests("")), []string{"new"})
-		equal(t, strings.Count(w.textAt("/activity?show=changes", "table"), "Deleted"), 1)
-		lacks(t, w.textAt("/queued-resources/lab/"+zone+"/old", "#timeline dd:first-of-type"), "First seen")
+		equal(t, w.countAt("/activity?show=changes", deletionEvent), 1)
+		equal(t, w.countAt(pageOf("old"), "#timeline dd:first-of-type[data-event=appeared]"), 0)
 	})
 	t.Run("a 404 means nothing in the minute after our own create", func(t *testing.T) {
 		w := running(t)
@@ -135,7 +135,7 @@ func TestGuarantee2MissingDataIsNeverADeletion(t *testing.T) {
 
 func TestGuarantee3StaleNeverLooksHealthy(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run")})
-	contains(t, w.textAt("/", row("run")), "Healthy")
+	w.wantAt("/", row("run")+" [data-healthy]", "[data-synced]")
 	release := w.deafen()
 	w.cloud.Advance(3 * interval)
 	equal(t, w.find("run").Stale, false)
@@ -144,7 +144,9 @@ func TestGuarantee3StaleNeverLooksHealthy(t *testing.T) {
 	for _, path := range []string{"/", "/nodes", "/queued-resources/lab/" + zone + "/run", "/nodes/lab/" + zone + "/run"} {
 		page := w.page(path)
 		page.Find("#raw, #filters").Remove()
-		contains(t, textOf(page.Find("main")), "Stale")
+		equal(t, page.Find("main [data-stale]").Length() > 0, true)
+		equal(t, page.Find("[data-healthy], [data-synced]").Length(), 0)
+		// The words too, as one of them could be shown without its attribute.
 		lacks(t, textOf(page.Find("#page")), "Healthy", "· healthy", "Live")
 		equal(t, page.Find(".workers .ok, .pill.ok:not(.stale)").Length(), 0)
 	}
@@ -222,7 +224,7 @@ func TestGuarantee8WhatIsNewToUsIsShownNotDropped(t *testing.T) {
 func TestHistoryTellsWhatWasWitnessedFromWhatWasNot(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run"), Tier: "spot"}, sim.Seed{Name: request("other"), Tier: "spot"})
 	page := "/queued-resources/lab/" + zone + "/run"
-	contains(t, w.textAt(page, "#standing"), "Active for at least")
+	w.wantAt(page, "#standing[data-state=ACTIVE] [data-lower-bound]")
 
 	must(t, w.cloud.SetHealth(node("run"), "TIMEOUT", "no answer"))
 	must(t, w.cloud.AddSymptom(node("run"), 0, "HBM_OUT_OF_MEMORY", ""))
@@ -230,20 +232,21 @@ func TestHistoryTellsWhatWasWitnessedFromWhatWasNot(t *testing.T) {
 	must(t, w.cloud.Preempt(request("run")))
 	w.cloud.Advance(2 * step)
 	eventually(t, "it is suspended", w.sees("run", "SUSPENDED"))
-	lacks(t, w.textAt(page, "#standing"), "at least")
-	contains(t, w.textAt(page, "#standing"), "Google ended it")
+	equal(t, w.countAt(page, "#standing [data-lower-bound]"), 0)
+	w.wantAt(page, "#standing [data-cause=preempted]")
 
 	w.put(sim.Seed{Name: request("overlooked"), Age: time.Hour})
 	eventually(t, "it shows", w.sees("overlooked", "ACTIVE"))
-	contains(t, w.textAt("/", row("overlooked")), "at least")
+	w.wantAt("/", row("overlooked")+" [data-lower-bound]")
 
 	w.stop()
 	must(t, w.cloud.Preempt(request("other")))
 	must(t, w.cloud.Remove(request("run")))
 	w.cloud.Advance(time.Hour)
 	w.start().synced()
-	contains(t, w.textAt("/", row("other")), "Suspended", "at least")
-	contains(t, w.textAt(page, "#timeline"), "Deleted", "Suspended by Google", "Not responding", "Chip memory full on worker 0", "First seen: Active")
+	w.wantAt("/", inState(row("other"), "SUSPENDED"), row("other")+" [data-lower-bound]")
+	w.wantAt(page, deletionEvent, preemptionEvent, "[data-event=health][data-to=TIMEOUT]", "[data-event=appeared][data-to=ACTIVE]")
+	contains(t, w.textAt(page, "[data-event=symptom][data-to=HBM_OUT_OF_MEMORY]"), "worker 0")
 }
 
 func TestASymptomRaisesAttentionForAnHour(t *testing.T) {

@@ -33,7 +33,7 @@ func TestRequeueKeepsTheSpecTheNodeNamesAndTheOwner(t *testing.T) {
 				w.until("it runs again", func() bool { return len(w.find("run").Nodes) == 2 })
 				equal(t, w.find("run").Nodes, []string{"part-0", "part-1"})
 				equal(t, w.find("run").Owner, "admin")
-				contains(t, w.textAt("/queued-resources/lab/"+zone+"/run", "#timeline"), "Suspended by Google", "Requeue by admin")
+				w.wantAt(pageOf("run"), "#timeline "+preemptionEvent, succeeded("requeue"))
 			})
 		}
 	}
@@ -59,7 +59,7 @@ func TestARequeueWhoseCreateFailsKeepsItsSpec(t *testing.T) {
 	w.cloud.SetQuota(project, zone, "v5p", "on-demand", 0)
 	w.wantStatus(w.submit(verb("requeue", request("run"))), "failed", "quota")
 	w.restart()
-	again := w.page(w.page("/queued-resources/lab/"+zone+"/run").Find("a:contains('try again')").AttrOr("href", ""))
+	again := w.page(w.page("/queued-resources/lab/"+zone+"/run").Find("a[data-retry]").AttrOr("href", ""))
 	equal(t, []string{again.Find("#id").AttrOr("value", ""), again.Find("#type").AttrOr("value", ""), again.Find("#startup_script").Text()}, []string{"run", "v5p-16", "echo hi"})
 }
 

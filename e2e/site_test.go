@@ -121,6 +121,22 @@ func (s site) textAt(path, selector string) string {
 	return textOf(s.page(path).Find(selector))
 }
 
+func (s site) countAt(path, selector string) int {
+	s.t.Helper()
+	return s.page(path).Find(selector).Length()
+}
+
+// wantAt wants the page to have an element for each selector.
+func (s site) wantAt(path string, selectors ...string) {
+	s.t.Helper()
+	page := s.page(path)
+	for _, selector := range selectors {
+		if page.Find(selector).Length() == 0 {
+			s.t.Fatalf("%s has no %s:\n%.3000s", path, selector, textOf(page.Find("main")))
+		}
+	}
+}
+
 func decode[T any](t *testing.T, r reply, status int) (value T) {
 	t.Helper()
 	if r.status != status {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -44,7 +43,7 @@ func TestActiveWithoutItsNodesIsFlaggedAndNotCountedAsRunning(t *testing.T) {
 	equal(t, w.textAt("/", "#total-running b"), "8")
 	equal(t, w.page("/reclaim").Find("[name=idle], [name=running]").Length(), 0)
 	eventually(t, "the rule says what it waits for", func() bool {
-		return strings.Contains(get[struct{ Next string }](w.site, "/keep-alives/"+kept.ID).Next, "Wait for Google to suspend it")
+		return get[rule](w.site, "/keep-alives/"+kept.ID).Reason == "awaiting-suspension"
 	})
 	w.refused(verb("requeue", request("emptied")), http.StatusConflict, "state")
 	equal(t, w.cloud.CallCount("queuedResources.delete"), 0)
@@ -52,7 +51,7 @@ func TestActiveWithoutItsNodesIsFlaggedAndNotCountedAsRunning(t *testing.T) {
 	b := w.browse(paneOf("emptied"))
 	b.click("#do-requeue")
 	b.click("#go")
-	b.shows("dialog .fault", "Type its id")
+	b.has("dialog #confirm[aria-invalid] ~ .fault")
 	b.confirm("emptied")
 	w.until("it is whole again", func() bool { return len(w.requests("state=running")) == 2 })
 	equal(t, get[rule](w.site, "/keep-alives/"+kept.ID).Status, "running")

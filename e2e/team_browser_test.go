@@ -30,7 +30,7 @@ func TestBrowserSignsInAsEachRole(t *testing.T) {
 	b.fill("dialog[open] #note", "paper deadline Friday")
 	b.click("#protected")
 	b.click("#go")
-	b.shows("#stewardship", "Protected")
+	b.has("#stewardship[data-protected]")
 
 	b = m.browseAs(anAdmin, paneOf("owned"))
 	b.await(`document.querySelector("#why-delete").textContent.includes("protected")`)
@@ -46,7 +46,7 @@ func TestBrowserSignsInAsEachRole(t *testing.T) {
 	b.shows("tr[data-status=succeeded]", "hung")
 	b.click("#account")
 	b.click("#sign-out")
-	b.shows("h1", "Sign in")
+	b.has(signInPage)
 }
 
 func TestBrowserLosesNothingTypedWhenTheSessionEnds(t *testing.T) {
@@ -54,7 +54,7 @@ func TestBrowserLosesNothingTypedWhenTheSessionEnds(t *testing.T) {
 	b := m.browseAs(aResearcher, "/new")
 	b.fill("#zone", zone, "#id", "patient", "#type", "v6e-8", "#startup_script", "echo one\necho two")
 	m.cloud.Advance(31 * 24 * time.Hour)
-	b.shows(".banner.signed-out", "session has ended")
+	b.has(".banner.signed-out")
 	b.click("#submit")
 	b.shows("main", "what you typed is kept")
 
@@ -63,7 +63,7 @@ func TestBrowserLosesNothingTypedWhenTheSessionEnds(t *testing.T) {
 	other.open("/login/start")
 	other.shows("#account", "researcher")
 	b.click("main button")
-	b.shows(row("patient"), "Active")
+	b.has(inState(row("patient"), "ACTIVE"))
 	contains(t, string(m.cloud.Calls(createCall)[0].Body), `"echo one\necho two"`)
 }
 
@@ -75,7 +75,7 @@ func TestBrowserOpensADisplayLinkAndNothingElse(t *testing.T) {
 	b.await(`location.pathname === "/wall" && document.body.textContent.includes("run")`)
 	lacks(t, value[string](b, "location.href + document.referrer + document.cookie + document.documentElement.outerHTML"), "tpuboard_")
 	b.open(m.url + "/")
-	b.shows("h1", "Sign in")
+	b.has(signInPage)
 }
 
 func TestBrowserWithEightTabsKeepsThemAllLive(t *testing.T) {
@@ -89,7 +89,7 @@ func TestBrowserWithEightTabsKeepsThemAllLive(t *testing.T) {
 	w.put(sim.Seed{Name: request("news")})
 	for _, b := range tabs {
 		equal(t, value[bool](b, "document.hidden"), false)
-		b.shows(row("news"), "Active")
+		b.has(inState(row("news"), "ACTIVE"))
 		b.lacks(".banner.lost")
 	}
 	tabs[0].click(row("run") + " a.name")
@@ -138,6 +138,6 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	}
 	b.open("/account")
 	b.click("#sign-out")
-	b.shows("h1", "Sign in")
+	b.has(signInPage)
 	audit("/login")
 }

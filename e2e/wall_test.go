@@ -93,7 +93,7 @@ func TestBrowserWallOutlivesAKilledServerAndDoesNotGrow(t *testing.T) {
 	before := value[int](b, size)
 
 	server.kill()
-	b.shows(".banner.lost", "Not live")
+	b.has(".banner.lost")
 	b.await(element(".banner.lost") + ".offsetHeight > innerHeight / 5")
 	must(t, w.cloud.SetHealth(node("run"), "TIMEOUT", ""))
 

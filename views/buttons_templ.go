@@ -336,7 +336,7 @@ func verbButton(e *fleet.Entry, b Button, class string) templ.Component {
 	})
 }
 
-// quickRequeue takes one click, as nothing is running and the copy is whole. A dialog opens only if the spec needs mending.
+// quickRequeue takes one click, as nothing is running and the spec is complete. A dialog opens only if the spec must be changed.
 func quickRequeue(e *fleet.Entry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -267,7 +267,7 @@ func CreatePage(c Create) templ.Component {
 	})
 }
 
-// StatusOnly is the page to stream for one that has nothing live but its header.
+// StatusOnly is what is streamed to a page whose only live part is its header.
 const StatusOnly = "/new"
 
 func StatusPage() templ.Component {
@@ -639,7 +639,8 @@ func preview(c Create) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if run := c.Spec.RunDuration; run != nil {
+			run := c.Spec.RunDuration
+			if run != nil {
 				templ_7745c5c3_Err = timeFact("Ends", text.ReadTime(run.TerminationTime)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -178,7 +178,7 @@ func ListPage(l List) templ.Component {
 	})
 }
 
-// view is the query that a row's link adds to, which lets the row itself be the same for everyone.
+// view holds the page's query as inputs that each row's link includes, so that a row's HTML does not depend on the query.
 func view() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -694,7 +694,7 @@ func nothingListed(l List) templ.Component {
 	})
 }
 
-// elsewhere points to where else a search may find something.
+// elsewhere links to the other pages where the search may find something.
 func elsewhere(l List) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

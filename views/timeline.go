@@ -16,6 +16,8 @@ type timelineLine struct {
 	Approx bool // it happened at some point before Time
 	Tone   string
 	Text   string
+	Event  fleet.Event
+	Action *fleet.Action // nil for an event
 }
 
 const timelineShown = 8
@@ -28,7 +30,7 @@ func (d Detail) lines() []timelineLine {
 		if !own && (d.Name.HasWorkers() || event.Routine()) {
 			continue
 		}
-		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text()}
+		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text(), Event: event}
 		if !own {
 			line.Text = event.Name.ID + ": " + line.Text
 		} else if event.IsState() {
@@ -45,7 +47,7 @@ func (d Detail) lines() []timelineLine {
 			if action.LostOriginal() {
 				text += ", after deleting the original"
 			}
-			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status), Text: text})
+			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status), Text: text, Action: action})
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
