@@ -73,6 +73,11 @@ linters:
           files: ["**/internal/autopilot/*.go", "!$test"]
           allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff, tpuboard/store, tpuboard/internal/actions]
           deny: [*ours]
+        sourcetest:
+          list-mode: lax
+          files: ["**/internal/sourcetest/*.go"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/access, tpuboard/store, tpuboard/internal/poller, tpuboard/internal/actions]
+          deny: [*ours, {pkg: google.golang.org, desc: "the contract knows none of Google's APIs"}]
         no-google:
           list-mode: lax
           files: ["**/internal/fleet/*.go", "**/internal/access/*.go", "**/internal/query/*.go", "**/internal/poller/*.go", "**/internal/actions/*.go", "**/internal/autopilot/*.go", "**/internal/capacity/*.go", "**/internal/notify/*.go", "**/store/*.go", "!$test"]

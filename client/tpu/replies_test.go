@@ -1,22 +1,16 @@
 package tpu
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"sigs.k8s.io/yaml"
 
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
 )
 
@@ -67,81 +61,91 @@ func TestFieldsThatAreNewToUsAreKept(t *testing.T) {
 	equal(t, string(listing.Items[0].Document), document)
 }
 
-// sample reads a public reply from the folder beside the checkout, where there is one.
-func sample(t *testing.T, name string) string {
+func TestARefusalIsSortedByItsStatusAndText(t *testing.T) {
+	for _, c := range []struct {
+		status  int
+		message string
+		kind    fleet.Kind
+		subkind fleet.Subkind
+	}{
+		{400, "the accelerator v4-32 was not found in zone us-west1-c", fleet.Invalid, ""},
+		{400, `Unknown name "colour": Cannot find field.`, fleet.Invalid, ""},
+		{403, "Permission denied on 'locations/us-west4-a'", fleet.Permission, fleet.ZoneBarred},
+		{404, "Resource 'n' was not found", fleet.NotFound, ""},
+		{429, "Quota limit 'CoresPerZone' has been exceeded. Limit: 16 in zone us-west4-a.", fleet.Quota, ""},
+	} {
+		_, err := answering(t, c.status, fmt.Sprintf(`{"error":{"code":%d,"message":%q}}`, c.status, c.message)).Get(t.Context(), aNode)
+		equal(t, fleet.AsError(err).Kind, c.kind)
+		equal(t, fleet.AsError(err).Subkind, c.subkind)
+	}
+}
+
+func operationWith(t *testing.T, fields string) fleet.Operation {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "samples", "replies", name))
+	operation, err := answering(t, 200, `{"name":"o",`+fields+`}`).Operation(t.Context(), "operations/o")
 	if err != nil {
-		t.Skip("no sample replies beside this checkout")
+		t.Fatal(err)
 	}
-	if strings.HasSuffix(name, ".yaml") {
-		if text, err = yaml.YAMLToJSON(text); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return string(text)
+	return operation
 }
 
-func TestSampleErrors(t *testing.T) {
-	printed := regexp.MustCompile(`^(?:ERROR: \S+ [A-Z_]+|googleapi: Error \d+): (.*)`)
-	for name, want := range map[string]fleet.Kind{
-		"http-400-type-not-in-zone-gcloud.txt": fleet.Invalid, "http-400-unknown-field-go-client.txt": fleet.Invalid,
-		"http-403-location-gcloud.txt": fleet.Permission, "http-404-node-gcloud.txt": fleet.NotFound, "http-429-quota.json": fleet.Quota,
+func TestAnOperationIsPendingUntilItSaysDone(t *testing.T) {
+	for fields, want := range map[string]fleet.Operation{
+		`"metadata":{"verb":"create"}`: {Step: fleet.StepCreate},
+		`"metadata":{"verb":"create","cancelRequested":false,"createTime":"2026-03-04T05:06:07.123456789Z"},"done":false`: {
+			Step: fleet.StepCreate, Created: time.Date(2026, 3, 4, 5, 6, 7, 123456789, time.UTC),
+		},
+		`"metadata":{"verb":"create"},"done":true,"response":{"state":"READY"}`:                                     {Step: fleet.StepCreate, Done: true},
+		`"metadata":{"verb":"delete"},"done":true,"response":{"@type":"type.googleapis.com/google.protobuf.Empty"}`: {Step: fleet.StepDelete, Done: true},
 	} {
-		var status int
-		_, _ = fmt.Sscanf(name, "http-%d", &status)
-		body := sample(t, name)
-		if line := printed.FindStringSubmatch(body); line != nil {
-			message, _ := json.Marshal(line[1])
-			body = fmt.Sprintf(`{"error":{"code":%d,"message":%s}}`, status, message)
-		}
-		_, err := answering(t, status, body).Get(t.Context(), aNode)
-		equal(t, fleet.AsError(err).Kind, want)
+		want.Name = "o"
+		equal(t, operationWith(t, fields), want)
 	}
 }
 
-func TestSampleOperations(t *testing.T) {
-	for name, want := range map[string]string{
-		"op-delete-done-empty.json": "true delete", "op-done-node-without-health.json": "true create",
-		"op-pending-no-done-field.json": "false create", "op-qr-create-v2alpha1.json": "false create",
+func TestAFailedOperationIsSortedByItsCodeAndText(t *testing.T) {
+	for status, want := range map[string]fleet.Kind{
+		`{"code":3,"message":"FLEX_START is not supported for v4-32"}`:   fleet.Invalid,
+		`{"code":5,"message":"The reservation was not found"}`:           fleet.NotFound,
+		`{"code":8,"message":"There is no more capacity in us-west4-a"}`: fleet.Stockout,
 	} {
-		operation, err := answering(t, 200, sample(t, name)).Operation(t.Context(), "operations/o")
-		equal(t, fmt.Sprint(operation.Done, " ", string(operation.Step), " ", operation.Error == nil, err), want+" true <nil>")
-	}
-	for name, want := range map[string]fleet.Kind{
-		"op-error-3-flex-unsupported.json": fleet.Invalid, "op-error-5-reservation-not-found.json": fleet.NotFound, "op-error-8-no-capacity.json": fleet.Stockout,
-	} {
-		operation, _ := answering(t, 200, `{"name":"o","done":true,"error":`+sample(t, name)+`}`).Operation(t.Context(), "operations/o")
-		equal(t, operation.Error.Kind, want)
+		equal(t, operationWith(t, `"done":true,"error":`+status).Error.Kind, want)
 	}
 }
 
-func TestSampleResources(t *testing.T) {
-	read := func(name fleet.Name, body string) *fleet.Resource {
-		seen, err := answering(t, 200, body).Get(t.Context(), name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return &fleet.Resource{Facts: seen.Facts}
+func resourceWith(t *testing.T, name fleet.Name, fields string) *fleet.Resource {
+	t.Helper()
+	seen, err := answering(t, 200, fmt.Sprintf(`{"name":%q,%s}`, name, fields)).Get(t.Context(), name)
+	if err != nil {
+		t.Fatal(err)
 	}
-	named := func(fragment string) string {
-		return `{"name":"` + aNode.String() + `",` + strings.TrimSpace(fragment)[1:]
+	return &fleet.Resource{Facts: seen.Facts}
+}
+
+func TestANodeHasItsShapeAndAddresses(t *testing.T) {
+	node := resourceWith(t, aNode, `"acceleratorType":"v5p-8","acceleratorConfig":{"type":"V5P","topology":"2x2x1"},
+		"networkEndpoints":[{"ipAddress":"10.0.0.7","port":8470,"accessConfig":{"externalIp":"198.51.100.7"}}]`)
+	equal(t, node.Shape, fleet.Shape{Type: "v5p-8", Family: "v5p", Topology: "2x2x1", Slices: 1, Chips: 4, Cores: 8, Workers: 1})
+	equal(t, node.Node.Workers, []fleet.Worker{{InternalIP: "10.0.0.7", ExternalIP: "198.51.100.7"}})
+}
+
+func TestAReadyNodesVerdict(t *testing.T) {
+	noon := time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
+	healthy := fleet.Verdict{Level: fleet.Fine, Text: "Healthy"}
+	for fields, want := range map[string]fleet.Verdict{
+		``:                    {Level: fleet.NoReport},
+		`,"health":"HEALTHY"`: healthy,
+		`,"health":"HEALTHY","healthDescription":"It had maintenance last week"`: healthy,
+		`,"symptoms":[{"symptomType":"OUT_OF_MEMORY","workerId":"3","createTime":"2026-03-04T12:00:00Z"}]`: {
+			Level: fleet.Alarm, Text: "Out of memory", Detail: "worker 3", Time: noon,
+		},
+	} {
+		equal(t, resourceWith(t, aNode, `"state":"READY"`+fields).Verdict(noon.Add(time.Minute)), want)
 	}
-	soon := text.ReadTime("2000-01-01T00:30:00Z")
+}
 
-	v5p, v3 := read(aNode, sample(t, "node-get-v2.json")), read(aNode, sample(t, "node-describe-v2.yaml"))
-	equal(t, v5p.Shape, fleet.Shape{Type: "v5p-8", Family: "v5p", Topology: "2x2x1", Slices: 1, Chips: 4, Cores: 8, Workers: 1})
-	equal(t, v3.Node.Workers, []fleet.Worker{{InternalIP: "192.0.2.104", ExternalIP: "203.0.113.10"}})
-	equal(t, v3.Verdict(soon).Level, fleet.Fine)
-
-	var done struct{ Response json.RawMessage }
-	equal(t, json.Unmarshal([]byte(sample(t, "op-done-node-without-health.json")), &done), nil)
-	equal(t, read(aNode, string(done.Response)).Verdict(soon).Level, fleet.NoReport)
-	equal(t, read(aNode, named(`{"state":"READY",`+sample(t, "node-health-description-fragment.yaml")[1:])).Verdict(soon).Level, fleet.Fine)
-
-	verdict := read(aNode, named(sample(t, "node-symptoms-fragment.json"))).Verdict(soon)
-	equal(t, []string{verdict.Text, verdict.Detail}, []string{"Out of memory", "worker 0"})
-
-	failed := read(aRequest, `{"name":"`+aRequest.String()+`","state":`+sample(t, "qr-failed-state-fragment.json")+`}`)
-	equal(t, []string{failed.State.Word, string(failed.Request.Failure.Kind)}, []string{"FAILED", "other"})
+func TestARequestThatFailedWithCode10IsNoStockout(t *testing.T) {
+	failed := resourceWith(t, aRequest, `"state":{"state":"FAILED","failedData":{"error":{"code":10,"message":"Setting up\nwas aborted"}}}`)
+	equal(t, failed.State, fleet.State{Word: "FAILED", Stage: fleet.Ended, Cause: fleet.Failed})
+	equal(t, failed.Request.Failure.Kind, fleet.Other)
 }
