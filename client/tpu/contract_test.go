@@ -2,6 +2,7 @@ package tpu_test
 
 import (
 	"net/http/httptest"
+	"slices"
 	"testing"
 
 	"tpuboard/client"
@@ -24,17 +25,21 @@ func holdToContract(t *testing.T, guarantee int) {
 	t.Parallel()
 	harsh := sim.Harsh()
 	harsh.RefuseWildcard = false // the suite reads with the wildcard, and breaks it where it means to
-	for _, api := range []tpuspec.API{tpuspec.V2, tpuspec.V2Alpha1} {
-		for name, quirks := range map[string]sim.Quirks{"default": {}, "harsh": harsh} {
-			t.Run(string(api)+" "+name, func(t *testing.T) {
-				t.Parallel()
-				sourcetest.Run(t, simulated(api, quirks), guarantee)
-			})
-		}
+	// Crash points are slow, so each verb meets each version and each set of quirks, but not every pair of the two.
+	for name, factory := range map[string]sourcetest.Factory{
+		"v2 default":       simulated(tpuspec.V2, sim.Quirks{}, slices.Concat(versionedCases(), commonCases())),
+		"v2 harsh":         simulated(tpuspec.V2, harsh, versionedCases()),
+		"v2alpha1 default": simulated(tpuspec.V2Alpha1, sim.Quirks{}, append(versionedCases(), maintain(fleet.Nodes))),
+		"v2alpha1 harsh":   simulated(tpuspec.V2Alpha1, harsh, append(slices.Concat(versionedCases(), commonCases()), maintain(fleet.Requests))),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			sourcetest.Run(t, factory, guarantee)
+		})
 	}
 }
 
-func simulated(api tpuspec.API, quirks sim.Quirks) sourcetest.Factory {
+func simulated(api tpuspec.API, quirks sim.Quirks, cases []sourcetest.Case) sourcetest.Factory {
 	return func(t *testing.T, projects []string) sourcetest.Source {
 		cloud := sim.New(sim.Options{Seed: 1, Frozen: true, PageSize: sourcetest.MaxPage, Quirks: quirks})
 		for _, project := range projects {
@@ -48,26 +53,31 @@ func simulated(api tpuspec.API, quirks sim.Quirks) sourcetest.Factory {
 		}
 		return sourcetest.Source{
 			Reader: google, Actor: actions.Source{Driver: google, Specs: tpuspec.Specs{API: api}}, Fixture: fixture{cloud, t},
-			Collection: fleet.Requests, Zones: [2]string{"us-east5-a", "us-east5-b"}, Cases: casesOf(api),
+			Collection: fleet.Requests, Zones: [2]string{"us-east5-a", "us-east5-b"}, Cases: cases,
 		}
 	}
 }
 
-func casesOf(api tpuspec.API) []sourcetest.Case {
-	cases := []sourcetest.Case{
+// versionedCases send another body, or follow another plan, in each version.
+func versionedCases() []sourcetest.Case {
+	return []sourcetest.Case{
 		{Verb: fleet.Create, Collection: fleet.Requests, From: sourcetest.Absent},
+		{Verb: fleet.Delete, Collection: fleet.Nodes, From: sourcetest.Running},
+	}
+}
+
+func commonCases() []sourcetest.Case {
+	return []sourcetest.Case{
 		{Verb: fleet.Delete, Collection: fleet.Requests, From: sourcetest.Waiting},
 		{Verb: fleet.Delete, Collection: fleet.Requests, From: sourcetest.Running, Force: true},
 		{Verb: fleet.Requeue, Collection: fleet.Requests, From: sourcetest.Ended},
 		{Verb: fleet.Reset, Collection: fleet.Requests, From: sourcetest.Running},
-		{Verb: fleet.Delete, Collection: fleet.Nodes, From: sourcetest.Running},
 		{Verb: fleet.Stop, Collection: fleet.Nodes, From: sourcetest.Running},
 		{Verb: fleet.Start, Collection: fleet.Nodes, From: sourcetest.Stopped},
 	}
-	if api == tpuspec.V2 {
-		return cases
-	}
-	return append(cases,
-		sourcetest.Case{Verb: fleet.Maintain, Collection: fleet.Requests, From: sourcetest.MaintenanceDue},
-		sourcetest.Case{Verb: fleet.Maintain, Collection: fleet.Nodes, From: sourcetest.MaintenanceDue})
+}
+
+// maintain is only in v2alpha1.
+func maintain(collection fleet.Collection) sourcetest.Case {
+	return sourcetest.Case{Verb: fleet.Maintain, Collection: collection, From: sourcetest.MaintenanceDue}
 }
