@@ -3,8 +3,10 @@ package actions_test
 import (
 	"context"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -40,13 +42,34 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// emptyDatabase is migrated once, since that takes longer than any test here.
+var emptyDatabase = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "tpuboard-actions-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "empty.db")
+	db, err := store.Open(context.Background(), store.Options{Path: path, Now: time.Now, Disposable: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
+
 func newRig(t *testing.T, replies ...reply) *rig {
 	t.Parallel()
 	r := &rig{t: t, now: time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC), onRefresh: func() {}}
 	now := func() time.Time { return r.now }
-	var err error
+	empty, err := emptyDatabase()
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "actions.db")
+	must(t, os.WriteFile(path, empty, 0o600))
 	r.db, err = store.Open(t.Context(), store.Options{
-		Path: filepath.Join(t.TempDir(), "actions.db"), Scope: fleet.Scope{Projects: []string{"lab"}}, Interval: time.Second, Now: now, Disposable: true,
+		Path: path, Scope: fleet.Scope{Projects: []string{"lab"}}, Interval: time.Second, Now: now, Disposable: true,
 	})
 	must(t, err)
 	t.Cleanup(func() { r.db.Close() })
