@@ -95,9 +95,9 @@ func TestATemplateIsManagedByItsAuthorAndItsProjectsAdmins(t *testing.T) {
 
 func TestFoldAddressLowersOnlyASCII(t *testing.T) {
 	// Unicode lowers the Kelvin sign to k.
-	for typed, want := range map[string]string{" A.Z@Example.ORG\r\n": "a.z@example.org", "\u212A@example.org": "\u212A@example.org"} {
-		if got := FoldAddress(typed); got != want {
-			t.Errorf("%q became %q", typed, got)
+	for _, c := range []struct{ typed, want string }{{" A.Z@Example.ORG\r\n", "a.z@example.org"}, {"\u212A@example.org", "\u212A@example.org"}} {
+		if got := FoldAddress(c.typed); got != c.want {
+			t.Errorf("%q became %q", c.typed, got)
 		}
 	}
 }
