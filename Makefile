@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 # On Linux the C library and SQLite are linked in, so the binary needs nothing of the machine that runs it.
 STATIC_Linux = -extldflags -static
 
-.PHONY: build dist demo test soak fuzz bench lint generate check-generated
+.PHONY: build dist demo test race soak fuzz bench lint generate check-generated
 
 build:
 	go build -trimpath -o tpuboard .
@@ -17,6 +17,16 @@ demo:
 
 test:
 	go test ./...
+
+# The end-to-end tests in which polls, actions, rules, messages and streams overlap. All of e2e would take too long,
+# and a test that starts the binary runs it without the detector.
+RACE_E2E = Guarantee1APage|Guarantee[46]|Guarantee3Stale|ABulkActionSurvives|ARateLimitIsWaitedOut|RulesThroughJSON|ReleasedRulesGoOn
+RACE_E2E := $(RACE_E2E)|AStormIsOneMessage|AMessageIsSigned|StreamsShareNoRow|Guarantee7Protection|MetricsCountChips|FailedAttemptsAreRateLimited
+
+# TestLimits reads huge scripts on one goroutine, which is slow under the detector and cannot race.
+race:
+	go test -race -short -skip='^TestLimits$$' $$(go list ./... | grep -v '/e2e$$')
+	go test -race -short ./e2e -run='$(RACE_E2E)'
 
 soak: fuzz
 	go test ./e2e -v -count=1 -timeout=30m -run='^TestSoak' -soak

@@ -13,7 +13,15 @@ import (
 )
 
 // Histories run side by side in a world. Each has zones of its own, and they share only restarts, pauses and the clock.
-const worlds, historiesInAWorld, rounds = 40, 50, 30
+const historiesInAWorld, rounds = 50, 30
+
+// worlds is small under -short, since the race detector makes each of them many times slower.
+func worlds() uint64 {
+	if testing.Short() {
+		return 2
+	}
+	return 40
+}
 
 const script = "echo resume"
 
@@ -30,7 +38,7 @@ type history struct {
 }
 
 func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
-	for seed := range uint64(worlds) {
+	for seed := range worlds() {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := newRig(t, seed, sim.Quirks{
 				IgnoreRequestID: seed%2 == 0, RefuseInOperation: seed%3 == 0, ForgetOperations: seed%5 == 0, KeepRefusedCreate: seed%4 == 1,
