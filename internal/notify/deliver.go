@@ -23,7 +23,7 @@ const (
 	giveUpAfter              = text.Day
 )
 
-// couriers lets each webhook have one delivery under way, so that a slow one delays no other.
+// deliveries lets each webhook have one delivery under way, so that a slow one delays no other.
 type deliveries struct {
 	sync.WaitGroup
 	busy sync.Map

@@ -66,13 +66,13 @@ func NewCopy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
 		return fleet.Copy{}, err
 	}
 	var gaps []string
-	switch {
-	case from.Origin == fleet.SpecSent:
+	switch from.Origin {
+	case fleet.SpecSent:
 		if spec.ReservationName != "" && fleet.LastSegment(spec.ReservationName) == fleet.LastSegment(from.Reservation) {
 			spec.ReservationName = from.Reservation // it has the project's id where the sent spec may have its number
 		}
 		spec, err = Addressed(spec, name, "") // restores the default node id that was sent
-	case from.Origin == fleet.SpecLate:
+	case fleet.SpecLate:
 		gaps, err = takeFromNodes(spec, from)
 	}
 	if err != nil {
