@@ -44,16 +44,17 @@ type Result struct {
 // reader gathers what one paste yields.
 type reader struct {
 	Result
-	opts  Options
-	gaps  *shell.Gaps // set once the script has been read
-	seen  map[string]bool
-	items int  // documents, and the entries in them
-	full  bool // a limit was reached, so no more requests are added
+	opts   Options
+	gaps   *shell.Gaps // set once the script has been read
+	seen   map[string]bool
+	readAt map[int]int // how many creates were read at each line
+	items  int         // documents, and the entries in them
+	full   bool        // a limit was reached, so no more requests are added
 }
 
 // Read finds the requests in a paste. It returns at least one request or one problem.
 func Read(text string, opts Options) Result {
-	r := &reader{opts: opts, seen: map[string]bool{}}
+	r := &reader{opts: opts, seen: map[string]bool{}, readAt: map[int]int{}}
 	switch {
 	case len(text) > MaxPaste:
 		r.Problems.Addf("", "The paste is over the limit of 1 MiB. Paste only the part that creates the request.")
@@ -74,6 +75,9 @@ func (r *reader) read(text string) {
 	for _, document := range paste.Documents {
 		r.readDocument(document)
 	}
+	if !r.full {
+		r.reportMissed(text, paste.Documents)
+	}
 	if len(r.Requests) == 0 && len(r.Problems) == 0 {
 		if createWords.MatchString(paste.Script) {
 			r.Problems.Addf("", "The create in the paste is commented out or incomplete. Paste the whole command, with no # before it.")
@@ -81,6 +85,7 @@ func (r *reader) read(text string) {
 			r.Problems.Addf("", "The paste holds no request. Paste a gcloud compute tpus queued-resources create command, a curl call that creates one, or the output of describe.")
 		}
 	}
+	r.reportLanguage(text)
 	r.reportConflicts()
 	r.Problems = cleanProblems(r.Problems, r.gaps)
 }

@@ -33,6 +33,9 @@ func (r *reader) readScript(paste string) shell.Result {
 		return func(command *shell.Command) (bool, string) {
 			d, problem := read(command)
 			drafts[command] = d
+			if d != nil || slices.Contains(command.Args, "--help") {
+				r.readAt[command.Line]++
+			}
 			return d != nil, problem
 		}
 	}

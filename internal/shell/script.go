@@ -74,13 +74,24 @@ func (s *interpreter) parse(script string) []*syntax.Stmt {
 		}
 	}
 	if parseError, ok := errors.AsType[syntax.ParseError](failure); ok {
-		s.reportf("The script was not read from line %d on: %s. Fix or remove that line.", s.lineOf(parseError.Pos), excerpt(parseError.Text))
+		s.reportf("The script was not read from line %d on, %s. Fix or remove that line.", s.lineOf(parseError.Pos), syntaxFault(parseError))
 	} else if langError, ok := errors.AsType[syntax.LangError](failure); ok {
 		s.reportf("The script was not read from line %d on, which is not Bash. Fix or remove that line.", s.lineOf(langError.Pos))
 	} else if failure != nil {
 		s.reportf("The script is nested too deeply to read. Paste the %s by itself.", s.opts.Noun)
 	}
 	return stmts
+}
+
+// syntaxFault stands in for the parser's own message, which quotes grammar that is not in the paste.
+func syntaxFault(err syntax.ParseError) string {
+	switch {
+	case strings.Contains(err.Text, "quote"):
+		return "where a quote is not closed"
+	case err.Incomplete:
+		return "where something begins that does not end"
+	}
+	return "which is not Bash"
 }
 
 // lineOf is the line of the paste. A script held in a string takes the line of the command that runs it.

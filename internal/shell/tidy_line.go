@@ -13,7 +13,9 @@ var (
 	prompt     = regexp.MustCompile(`^` + hostPrompt + `(?:[\t\p{Zs}]+|$)`)
 	markupLine = regexp.MustCompile("^(?:%%.*|(?:```|~~~)[`~]*[\\w-]*[ \t]*$)")
 	sentence   = regexp.MustCompile(`^(?:(?:\d+\.|[*-]) )?(?:[A-Z][a-z]*(?:['’][a-z]+)?,? \pL|[A-Z][A-Za-z]*:(?: |$)|[A-Za-z, ]*[a-z]['’](?:s|t|m|d|ve|re|ll) [^'"$=]*$)`)
-	notebook   = regexp.MustCompile(`^![\w$]`)
+	// prose has no character that the shell acts on, apart from a remark in parentheses, and ends as a sentence or a heading does.
+	prose    = regexp.MustCompile(`^(?:(?:\d+[.)]|[*-]) )?\**\pL[\pL\d ,.'’/*:-]*(?: \([\pL\d][\pL\d ,.'’/-]*\)[\pL\d ,.'’*:?!-]*|[\pL\d][.:?!]\**)\s*$`)
+	notebook = regexp.MustCompile(`^![\w$]`)
 
 	documentStart = regexp.MustCompile(`^(?:\[\s*)?\{\s*(?:#.*\s*)?["'“‘]?\w+["'”’]?\s*:|^(?:- +)?["']?[a-z]\w*["']? *:(?:\s|$)`)
 	documentEnd   = regexp.MustCompile(`^(?:` + hostPrompt + `(?:\s|$)|export |~~~|` + fence + `)`)
@@ -52,7 +54,7 @@ func (t *tidier) startCommand(hasDocument bool) {
 		t.replace(len("%env"), "export")
 	case markupLine.MatchString(line):
 		t.replace(len(line), "")
-	case sentence.MatchString(line):
+	case sentence.MatchString(line), prose.MatchString(line) && !strings.Contains(line, " -") && !strings.Contains(line, "echo "):
 		skip := len(line)
 		if at := t.programName.FindStringIndex(line); at != nil && (at[0] == 0 || t.opts.WholeCommand.MatchString(line) || strings.HasSuffix(line, `\`)) {
 			skip = at[0]
