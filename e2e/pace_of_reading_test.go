@@ -184,7 +184,7 @@ func TestGuarantee3FreshnessAllowsForSlowReadsUpToABound(t *testing.T) {
 	must(t, err)
 	equal(t, len(gaps), 0)
 
-	w.cloud.Advance(15 * interval)
+	w.cloud.Advance((3 + 2*30) * interval) // under a poll this short, a read may take 30 intervals
 	finishRead()
 	equal(t, w.find("run").Stale, false)
 	w.cloud.Advance(time.Millisecond)
