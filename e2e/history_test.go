@@ -129,7 +129,7 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 	must(t, err)
 	var got []string
 	for _, row := range rows[1:] {
-		got = append(got, strings.Join(row[2:], " "))
+		got = append(got, strings.Join(row[2:11], " "))
 	}
 	equal(t, got, []string{
 		"vision lab v6e on-demand 128.00 345.60 0.00 0.00 4.00", // 16 chips for all 8 hours, at the list price of 2.70

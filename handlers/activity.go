@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -30,30 +29,8 @@ func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, er
 	if filter.After, err = store.ParseActivityCursor(c.QueryParam("cursor")); err != nil {
 		return filter, badCursor()
 	}
-	if filter.Since, err = s.pastMoment(c.QueryParam("since")); err != nil {
-		return filter, err
-	}
-	filter.Until, err = s.pastMoment(c.QueryParam("until"))
+	filter.Since, filter.Until, err = s.askedPeriod(c)
 	return filter, err
-}
-
-// pastMoment reads how long ago, a date, or a time. Without a zone it is UTC, so that a link means the same to everyone.
-func (s *Server) pastMoment(typed string) (time.Time, error) {
-	typed = strings.TrimSpace(typed)
-	switch {
-	case typed == "":
-		return time.Time{}, nil
-	case !strings.ContainsAny(typed, "-/:"):
-		ago, err := text.ParseDuration(typed)
-		return s.Store.Now().Add(-ago), err
-	case !strings.Contains(typed, ":"):
-		typed += " 00:00"
-	}
-	moment, err := text.ParseTime(typed, time.UTC)
-	if err == nil && (moment.Year() < 1971 || moment.Year() > 2200) {
-		err = fleet.Errorf(fleet.Invalid, "The year %d is out of range.", moment.Year())
-	}
-	return moment, err
 }
 
 func (s *Server) activityPage(c echo.Context) (templ.Component, error) {

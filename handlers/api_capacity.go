@@ -21,6 +21,21 @@ type capacityJSON struct {
 	Reserved *int       `json:"reserved"`
 	Limit    *int       `json:"limit"`
 	Stale    bool       `json:"stale"`
+	// Region and Requests are null where no such limit is known.
+	Region   *capJSON `json:"region"`
+	Requests *capJSON `json:"requests"`
+}
+
+type capJSON struct {
+	Used  int `json:"used"`
+	Limit int `json:"limit"`
+}
+
+func capOf(shared capacity.Cap) *capJSON {
+	if !shared.Limit.Known {
+		return nil
+	}
+	return &capJSON{shared.Used, shared.Limit.Value}
 }
 
 func (s *Server) apiCapacity(c echo.Context) error {
@@ -28,9 +43,10 @@ func (s *Server) apiCapacity(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := slices.DeleteFunc(ledger.Lines, func(line capacity.Line) bool { return !queryAllows(c, "zone", line.Zone) })
+	lines := slices.DeleteFunc(slices.Clone(ledger.Lines), func(line capacity.Line) bool { return !queryAllows(c, "zone", line.Zone) })
 	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) capacityJSON {
 		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
+		item.Region, item.Requests = capOf(ledger.RegionCap(line.Account)), capOf(ledger.RequestCap(line.Project, line.Zone))
 		if !line.Unsized {
 			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Cores, &line.Waiting.Cores, &line.Dead.Cores, &line.Other.Cores
 			item.Reserved = &line.Reserved.Cores

@@ -24,10 +24,7 @@ func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Hold
 	}
 	now := s.Store.Now()
 	page.Range = ranges[i]
-	if page.Period.Start, err = s.pastMoment(c.QueryParam("since")); err != nil {
-		return page, err
-	}
-	if page.Period.End, err = s.pastMoment(c.QueryParam("until")); err != nil {
+	if page.Period.Start, page.Period.End, err = s.askedPeriod(c); err != nil {
 		return page, err
 	}
 	page.Period.End = cmp.Or(page.Period.End, now)
@@ -37,7 +34,7 @@ func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Hold
 	}
 	history, err := s.advisor.Since(c.Request().Context(), slices.MinFunc([]time.Time{page.Period.Start, now.Add(-page.Range.Length())}, time.Time.Compare), askedProjects(c))
 	page.Buckets = history.Series(page.Range.Width, page.Range.Count)
-	page.Usage = history.Usage(page.Period, capacity.NewPrices(s.Store.Policy().Prices), group)
+	page.Usage = history.Usage(page.Period, capacity.NewPrices(s.Store.Policy()), group)
 	return page, err
 }
 
@@ -62,14 +59,14 @@ func (s *Server) exportUsage(c echo.Context) error {
 		return err
 	}
 	figure := func(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
-	out := s.startCSV(c, "chip-hours", "since", "until", "owner", "project", "family", "tier", "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours")
+	out := s.startCSV(c, "chip-hours", "since", "until", "owner", "project", "family", "tier", "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours", "granted_chip_hours")
 	for _, use := range page.Rows {
 		cost := ""
 		if use.Unpriced < use.ChipHours {
 			cost = figure(use.USD)
 		}
 		out.row(csvTime(page.Period.Start), csvTime(page.Period.End), use.Owner, use.Project, use.Family, string(use.Tier),
-			figure(use.ChipHours), cost, figure(use.Unpriced), figure(use.UnsizedHours), figure(page.Unwatched.Hours()))
+			figure(use.ChipHours), cost, figure(use.Unpriced), figure(use.UnsizedHours), figure(page.Unwatched.Hours()), figure(use.Granted))
 	}
 	return out.finish()
 }

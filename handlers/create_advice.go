@@ -23,18 +23,18 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	}
 	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
 	policy := s.Store.Policy()
-	prices := capacity.NewPrices(policy.Prices)
+	prices := capacity.NewPrices(policy)
 	for _, offer := range page.Zones {
 		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
 			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Line: ledger.Line(account)}
-			choice.USD, choice.Priced = prices.PerChipHour(offer.Zone, shape, tier)
+			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)
 		}
 	}
 	if fleet.ValidZone(target.Zone) {
-		page.USD, page.Priced = prices.PerChipHour(target.Zone, shape, tier)
+		page.USD, page.Priced = prices.Now(target, shape, tier, s.Store.Now())
 		page.Advice = ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances)
 	}
 	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {

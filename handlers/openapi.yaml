@@ -283,7 +283,7 @@ components:
         stale: {type: boolean}
     Account:
       type: object
-      required: [project, zone, family, pool, running, waiting, dead, other, reserved, limit, stale]
+      required: [project, zone, family, pool, running, waiting, dead, other, reserved, limit, stale, region, requests]
       properties:
         project: {type: string}
         zone: {type: string}
@@ -301,6 +301,16 @@ components:
             The line of the reserved pool has the same cores by state, so leave this out of a total over pools. 0 in other pools, and null when unknown.
         limit: {type: integer, nullable: true, description: Null when unknown.}
         stale: {type: boolean}
+        region:
+          type: object
+          nullable: true
+          description: The limit on these cores in the whole region, and its use. Null when none is known.
+          properties: {used: {type: integer}, limit: {type: integer}}
+        requests:
+          type: object
+          nullable: true
+          description: The cap on requests in the zone, and their number. Null when none is known.
+          properties: {used: {type: integer}, limit: {type: integer}}
     Intent:
       type: object
       required: [verb, target]

@@ -13,6 +13,8 @@ func figureText(f capacity.Figure) string {
 	switch {
 	case f.TooFew:
 		return "too few"
+	case f.Failed:
+		return "too many failed"
 	case f.Beyond:
 		return "over " + text.Span(f.Value)
 	}
@@ -23,7 +25,11 @@ func sampleText(c capacity.Curve, ended string) string {
 	if c.Subjects == 0 {
 		return "none seen"
 	}
-	return fmt.Sprintf("%s of %s %s", text.Number(c.Ended), text.Number(c.Subjects), ended)
+	sample := fmt.Sprintf("%s of %s %s", text.Number(c.Ended), text.Number(c.Subjects), ended)
+	if c.Failed > 0 {
+		sample += ", " + text.Number(c.Failed) + " failed"
+	}
+	return sample
 }
 
 func dollars(usd float64) string {
@@ -51,7 +57,10 @@ type Queueing struct {
 func (q Queueing) comparison() string {
 	median := q.Curve.Median()
 	if median.TooFew {
-		return fmt.Sprintf("Too few like it to compare with: %s of this type and tier in this zone, in 30 days.", text.Count(q.Curve.Subjects, "wait"))
+		return fmt.Sprintf("Too few like it were watched from their start to compare with (%s of this type and tier in this zone, in 30 days).", text.Count(q.Curve.Subjects, "wait"))
+	}
+	if median.Failed {
+		return fmt.Sprintf("Most requests like it failed (%s, in 30 days).", sampleText(q.Curve, "granted"))
 	}
 	return fmt.Sprintf("About %.0f%% of requests like it were granted sooner. Their median wait is %s, and the 90th percentile %s (%s, in 30 days).",
 		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), figureText(median), figureText(q.Curve.P90()), sampleText(q.Curve, "granted"))
@@ -62,7 +71,7 @@ func (q Queueing) inference() string {
 	switch p90 := q.Curve.P90(); {
 	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
 		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", text.Number(q.Line.Used()), text.Number(q.Line.Limit.Value))
-	case !p90.TooFew && !p90.Beyond && q.Waited > p90.Value:
+	case p90.Exact() && q.Waited > p90.Value:
 		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
 	}
 	return ""

@@ -86,12 +86,14 @@ type Ledger struct {
 	Lines    []Line // in order of project, zone, family and pool
 	Limits   Limits
 	snapshot *query.Snapshot
+	requests map[fleet.Place]requestCount
 	now      time.Time
 }
 
 // NewLedger has a line for every account that is in use, or that has a limit above zero of its own.
 func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now time.Time) Ledger {
-	ledger, lines := Ledger{Limits: limits, snapshot: snapshot, now: now}, map[Account]*Line{}
+	ledger := Ledger{Limits: limits, snapshot: snapshot, requests: countRequests(snapshot.Of(fleet.Requests)), now: now}
+	lines := map[Account]*Line{}
 	lineOf := func(account Account) *Line {
 		if lines[account] == nil {
 			lines[account] = new(ledger.emptyLine(account))
@@ -113,7 +115,7 @@ func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now t
 	}
 	for _, node := range snapshot.Of(fleet.Nodes) {
 		if node.Standalone() {
-			hold(node, fleet.Running)
+			hold(node, nodePhase(node))
 		}
 	}
 	for _, project := range snapshot.Feeds.Projects {
@@ -130,6 +132,14 @@ func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now t
 		ledger.Lines = append(ledger.Lines, *lines[account])
 	}
 	return ledger
+}
+
+// nodePhase is never Dead, which is the part that a reclaim deletes. A stopped or preempted node is just not running.
+func nodePhase(node *fleet.Entry) fleet.Phase {
+	if node.Phase() == fleet.Dead {
+		return fleet.Idle
+	}
+	return node.Phase()
 }
 
 func (l Ledger) emptyLine(a Account) Line {

@@ -3,6 +3,7 @@ package capacity
 
 import (
 	"context"
+	"slices"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
@@ -49,18 +50,26 @@ func (l Limits) Of(wanted fleet.Limit) Ceiling {
 	return Ceiling{Value: values[0], Known: true}
 }
 
-// matching returns the values for the place itself, or failing those the defaults.
+// matching returns the values of the most specific limits that apply. Naming the project counts for more than naming the place.
 func matching(limits []fleet.Limit, wanted fleet.Limit) []int {
-	byPlace := map[string][]int{}
+	var byRank [4][]int
 	for _, limit := range limits {
-		inProject := limit.Project == "" || limit.Project == wanted.Project
+		applies := (limit.Project == "" || limit.Project == wanted.Project) && (limit.Place == "" || limit.Place == wanted.Place)
 		sameQuota := limit.Family == wanted.Family && limit.Pool == wanted.Pool && limit.Regional == wanted.Regional
-		if inProject && sameQuota {
-			byPlace[limit.Place] = append(byPlace[limit.Place], limit.Value)
+		if applies && sameQuota {
+			rank := specificity(limit.Project, limit.Place)
+			byRank[rank] = append(byRank[rank], limit.Value)
 		}
 	}
-	if own := byPlace[wanted.Place]; len(own) > 0 {
-		return own
+	for _, values := range slices.Backward(byRank[:]) {
+		if len(values) > 0 {
+			return values
+		}
 	}
-	return byPlace[""]
+	return nil
+}
+
+// specificity ranks a config entry from 0 to 3, by what it names.
+func specificity(project, place string) int {
+	return 2*fleet.CountTrue(project != "") + fleet.CountTrue(place != "")
 }

@@ -1,64 +1,77 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
-// PricesAsOf dates the list prices below.
-const PricesAsOf = "August 2026"
+// Prices say what hardware costs: nothing inside a research grant, or else the config's price, or else the list price.
+type Prices struct {
+	all    []fleet.Price // the first that matches applies
+	grants []fleet.Allowance
+}
 
-// listPrices are in US dollars for a chip-hour. Where none was found there is none here.
-func listPrices() (prices []fleet.Price) {
-	add := func(family string, tier fleet.Tier, usd float64, regions string) {
-		for region := range strings.FieldsSeq(regions) {
-			prices = append(prices, fleet.Price{Family: family, Region: region, Tier: tier, USD: usd})
-		}
+func NewPrices(policy *access.Policy) Prices {
+	own := slices.Clone(policy.Prices)
+	slices.SortStableFunc(own, func(a, b fleet.Price) int { return specificity(b.Project, b.Region) - specificity(a.Project, a.Region) })
+	return Prices{append(own, listPrices()...), policy.Allowances}
+}
+
+// Now is the price of a chip-hour at a time. It reports false where there is none, which does not mean free.
+func (p Prices) Now(at fleet.Name, shape fleet.Shape, tier fleet.Tier, now time.Time) (float64, bool) {
+	if now.Before(p.grantedUntil(at, shape, tier)) {
+		return 0, true
 	}
-	add("v6e", fleet.OnDemand, 2.70, "us-east1 us-east5")
-	add("v6e", fleet.OnDemand, 2.97, "europe-west4")
-	add("v6e", fleet.OnDemand, 3.24, "asia-northeast1")
-	add("v6e", fleet.FlexStart, 1.35, "us-east1 us-east5 europe-west4 asia-northeast1")
-	add("v6e", fleet.Spot, 1.4033, "us-east5")
-	add("v6e", fleet.Spot, 1.78, "europe-west4")
-	add("v5p", fleet.OnDemand, 4.20, "us-east1 us-east5")
-	add("v5p", fleet.FlexStart, 2.10, "us-east1 us-east5")
-	add("v5e", fleet.OnDemand, 1.20, "us-central1 us-east5 us-west1 us-west4")
-	add("v5e", fleet.OnDemand, 1.416, "us-south1")
-	add("v5e", fleet.OnDemand, 1.32132, "europe-west1")
-	add("v5e", fleet.OnDemand, 1.56, "europe-west4 asia-southeast1")
-	add("v5e", fleet.FlexStart, 0.60, "us-central1 us-east5 us-west1 us-west4 us-south1 europe-west1 europe-west4 asia-southeast1")
-	add("v5e", fleet.Spot, 0.607, "us-west4")
-	add("v4", fleet.OnDemand, 3.22, "us-central2")
-	add("v3", fleet.OnDemand, 2.20, "europe-west4")
-	add("v3-pod", fleet.OnDemand, 2.00, "europe-west4")
-	add("v2", fleet.OnDemand, 1.305, "asia-east1")
-	add("v2", fleet.OnDemand, 1.2375, "europe-west4")
-	add("v2-pod", fleet.OnDemand, 1.50, "us-central1 europe-west4")
-	return prices
+	price, found := p.find(at, shape, tier)
+	return price.USD, found
 }
 
-// Prices are the configured prices, followed by the list prices. The first match applies.
-type Prices []fleet.Price
-
-func NewPrices(configured []fleet.Price) Prices {
-	// A configured price that names a region comes before one that does not.
-	own := slices.Clone(configured)
-	slices.SortStableFunc(own, func(a, b fleet.Price) int { return len(b.Region) - len(a.Region) })
-	return append(own, listPrices()...)
-}
-
-// PerChipHour reports false where there is no price, which does not mean free.
-func (all Prices) PerChipHour(zone string, shape fleet.Shape, tier fleet.Tier) (float64, bool) {
+// find returns, when there is no price, the entry that the config lacks.
+func (p Prices) find(at fleet.Name, shape fleet.Shape, tier fleet.Tier) (fleet.Price, bool) {
 	family := strings.TrimSuffix(shape.QuotaFamily(), "-serving") // a quota of its own, but the same price
-	for _, price := range all {
+	for _, price := range p.all {
 		inFamily := price.Family == family || price.Family == shape.QuotaFamily()
-		inRegion := price.Region == "" || price.Region == fleet.Region(zone)
-		if inFamily && inRegion && price.Tier == tier {
-			return price.USD, true
+		inPlace := (price.Project == "" || price.Project == at.Project) && (price.Region == "" || price.Region == fleet.Region(at.Zone))
+		if inFamily && inPlace && price.Tier == tier {
+			return price, true
 		}
 	}
-	return 0, false
+	return fleet.Price{Family: family, Region: fleet.Region(at.Zone), Tier: tier}, false
+}
+
+// grantedUntil is when the last grant that covers the hardware ends. It is zero where none does.
+func (p Prices) grantedUntil(at fleet.Name, shape fleet.Shape, tier fleet.Tier) (until time.Time) {
+	never := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, grant := range p.grants {
+		if grant.Project == at.Project && grant.Covers(at.Zone, shape, tier) {
+			until = later(until, cmp.Or(grant.Until, never))
+		}
+	}
+	return until
+}
+
+// use is what a resource used and cost by running for some periods.
+func (p Prices) use(r *fleet.Resource, ran []Period) Use {
+	if !r.Shape.Known() {
+		return Use{UnsizedHours: totalLength(ran).Hours()}
+	}
+	grant := Period{End: p.grantedUntil(r.Name, r.Shape, r.Tier)}
+	var granted time.Duration
+	for _, part := range ran {
+		granted += part.within(grant).Length()
+	}
+	chips := float64(r.Shape.Chips)
+	use := Use{ChipHours: totalLength(ran).Hours() * chips, Granted: granted.Hours() * chips}
+	billed := (totalLength(ran) - granted).Hours() * chips
+	if price, found := p.find(r.Name, r.Shape, r.Tier); found {
+		use.USD = price.USD * billed
+	} else if billed > 0 {
+		use.Unpriced, use.MissingPrices = billed, []fleet.Price{price}
+	}
+	return use
 }

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 )
@@ -32,5 +33,29 @@ func TestAgesThatWereNotWatchedAreNotAtRisk(t *testing.T) {
 	curve := Estimate([][]Spell{{{To: 5, Ended: true}}, {{To: 20}}, {{From: 10, To: 20}}, {{To: 2}, {From: 8, To: 20}}})
 	if got := curve.Survival(5); got != .5 {
 		t.Errorf("survival is %v", got)
+	}
+}
+
+func TestAFigureNeedsEnoughSubjectsAtEveryAge(t *testing.T) {
+	const day = 24 * time.Hour
+	late := slices.Repeat([][]Spell{{{From: 2 * day, To: 3 * day, Ended: true}}}, 10)
+	quick := slices.Repeat([][]Spell{{{To: time.Minute, Ended: true}}}, 10)
+	failed := slices.Repeat([][]Spell{{{To: time.Second, Failed: true}}}, 20)
+	waiting := slices.Repeat([][]Spell{{{To: time.Hour}}}, 10)
+	for name, c := range map[string]struct {
+		subjects    [][]Spell
+		median, p90 Figure
+	}{
+		"one quick beside ten seen late": {slices.Concat(late, quick[:1]), Figure{TooFew: true}, Figure{TooFew: true}},
+		"all failed":                     {failed, Figure{Failed: true}, Figure{Failed: true}},
+		"most failed":                    {slices.Concat(failed, quick), Figure{Failed: true}, Figure{Failed: true}},
+		"some failed":                    {slices.Concat(failed[:3], quick), Figure{Value: time.Minute}, Figure{Failed: true}},
+		"one outlasts the rest": {
+			slices.Concat(waiting, [][]Spell{{{To: day, Ended: true}}}), Figure{Value: time.Hour, Beyond: true}, Figure{Value: time.Hour, Beyond: true},
+		},
+	} {
+		if curve := Estimate(c.subjects); curve.Median() != c.median || curve.P90() != c.p90 {
+			t.Errorf("%s: median %+v, 90th percentile %+v", name, curve.Median(), curve.P90())
+		}
 	}
 }

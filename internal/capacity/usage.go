@@ -22,6 +22,10 @@ type Use struct {
 	USD, Unpriced float64
 	// UnsizedHours are hours of accelerators whose chips are unknown.
 	UnsizedHours float64
+	// Granted are the chip-hours inside a research grant, which cost nothing.
+	Granted float64
+	// MissingPrices are the config entries that would price the unpriced hours.
+	MissingPrices []fleet.Price
 }
 
 func (u *Use) add(other Use) {
@@ -29,6 +33,12 @@ func (u *Use) add(other Use) {
 	u.USD += other.USD
 	u.Unpriced += other.Unpriced
 	u.UnsizedHours += other.UnsizedHours
+	u.Granted += other.Granted
+	for _, price := range other.MissingPrices {
+		if !slices.Contains(u.MissingPrices, price) {
+			u.MissingPrices = append(u.MissingPrices, price)
+		}
+	}
 }
 
 type Usage struct {
@@ -45,29 +55,23 @@ func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) 
 	period.End = earlier(period.End, h.End)
 	rows, places := map[Holder]*Use{}, map[fleet.Place]bool{}
 	for _, life := range h.Lives {
-		at, ran := life.Name.Place(), time.Duration(0)
+		at := life.Name.Place()
+		var ran []Period
 		places[at] = true
 		for _, s := range h.stays(life) {
 			if s.state.Phase() != fleet.Running {
 				continue
 			}
 			if life.Name.HasWorkers() {
-				ran += totalLength(h.watched(at, s.within(period)))
+				ran = append(ran, h.watched(at, s.within(period))...)
 			} else {
-				ran += s.within(period).Length()
+				ran = append(ran, s.within(period))
 			}
 		}
-		if ran == 0 {
+		if totalLength(ran) == 0 {
 			continue
 		}
-		use := Use{ChipHours: ran.Hours() * float64(life.Shape.Chips)}
-		if price, priced := prices.PerChipHour(at.Zone, life.Shape, life.Tier); !life.Shape.Known() {
-			use.UnsizedHours = ran.Hours()
-		} else if priced {
-			use.USD = price * use.ChipHours
-		} else {
-			use.Unpriced = use.ChipHours
-		}
+		use := prices.use(life.Resource, ran)
 		holder := group(Holder{life.Owner(), at.Project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
 		if rows[holder] == nil {
 			rows[holder] = &Use{Holder: holder}

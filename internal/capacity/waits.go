@@ -55,20 +55,31 @@ func (h History) Experiences() Experiences {
 // WaitBegan is when a request could first have been granted.
 func WaitBegan(r *fleet.Resource) time.Time { return later(r.CreateTime, r.Request.StartAfter) }
 
-// waitOf censors a wait that was abandoned, failed or is still going on.
+// waitOf censors a wait that was abandoned or is still going on.
 func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
-	wait, granted := Period{Start: WaitBegan(life.Resource)}, false
+	wait := Period{Start: WaitBegan(life.Resource)}
 	for _, s := range stays {
-		if s.state.Phase() != fleet.Waiting {
-			granted = s.state.Stage == fleet.Up && s.began.Witnessed
-			if granted {
-				wait.End = s.Start
-			}
-			break
+		switch {
+		case s.state.Phase() == fleet.Waiting:
+			wait.End = s.End
+		case s.state.Stage == fleet.Up && s.began.Witnessed:
+			return h.spells(life, Period{wait.Start, s.Start}, true)
+		case s.state.HasFailed() && s.began.Witnessed:
+			return h.failedSpells(life, Period{wait.Start, s.Start})
+		default:
+			return h.spells(life, wait, false)
 		}
-		wait.End = s.End
 	}
-	return h.spells(life, wait, granted)
+	return h.spells(life, wait, false)
+}
+
+func (h History) failedSpells(life fleet.Life, wait Period) []Spell {
+	wait.Start = earlier(wait.Start, wait.End.Add(-time.Nanosecond)) // one that failed at once counts too
+	spells := h.spells(life, wait, false)
+	if len(spells) > 0 {
+		spells[len(spells)-1].Failed = true
+	}
+	return spells
 }
 
 // lifetimeOf returns nothing unless the start was witnessed, as the age would be unknown.
@@ -83,7 +94,7 @@ func (h History) lifetimeOf(life fleet.Life, stays []stay) []Spell {
 }
 
 func (h History) spells(life fleet.Life, p Period, ended bool) (spells []Spell) {
-	for _, part := range h.watched(life.Name.Place(), p) {
+	for _, part := range h.watched(life.Name.Place(), p.within(Period{h.End.Add(-Recent), p.End})) {
 		spells = append(spells, Spell{From: part.Start.Sub(p.Start), To: part.End.Sub(p.Start), Ended: ended && part.End.Equal(p.End)})
 	}
 	return spells

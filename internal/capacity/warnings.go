@@ -57,34 +57,20 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 }
 
 func (l Ledger) regionWarning(account Account, shape fleet.Shape) []Warning {
-	region, used := fleet.Region(account.Zone), 0
-	limit := l.Limits.Of(fleet.Limit{Project: account.Project, Family: account.Family, Pool: account.Pool, Regional: true, Place: region})
-	for _, line := range l.Lines {
-		if line.Project == account.Project && line.Family == account.Family && line.Pool == account.Pool && fleet.Region(line.Zone) == region {
-			used += line.Used()
-		}
-	}
-	if !limit.Known || used+shape.Cores <= limit.Value {
+	region := l.RegionCap(account)
+	if !region.Limit.Known || region.Used+shape.Cores <= region.Limit.Value {
 		return nil
 	}
 	return []Warning{{Message: fmt.Sprintf("Needs %s, and the region %s has %s free of its limit of %s.",
-		text.Count(shape.Cores, "core"), region, text.Number(max(limit.Value-used, 0)), text.Number(limit.Value))}}
+		text.Count(shape.Cores, "core"), fleet.Region(account.Zone), text.Number(max(region.Limit.Value-region.Used, 0)), text.Number(region.Limit.Value))}}
 }
 
 func (l Ledger) countWarning(target fleet.Name) []Warning {
-	limit, all, dead := l.Limits.Of(fleet.Limit{Project: target.Project, Family: fleet.RequestCount, Place: target.Zone}), 0, 0
-	for _, request := range l.snapshot.Of(fleet.Requests) {
-		if request.Name.Location() == target.Location() {
-			all++
-			if request.State.Phase() == fleet.Dead {
-				dead++
-			}
-		}
-	}
-	if !limit.Known || all < limit.Value {
+	requests, dead := l.RequestCap(target.Project, target.Zone), l.requests[target.Place()].dead
+	if !requests.Limit.Known || requests.Used < requests.Limit.Value {
 		return nil
 	}
-	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, text.Count(limit.Value, "request"), all, dead)}
+	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, text.Count(requests.Limit.Value, "request"), requests.Used, dead)}
 	if dead > 0 {
 		warning.Reclaim = &Account{Project: target.Project, Zone: target.Zone}
 	}

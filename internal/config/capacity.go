@@ -18,8 +18,8 @@ type quotaEntry struct {
 }
 
 type priceEntry struct {
-	Family, Region, Tier string
-	USD                  *float64
+	Project, Family, Region, Tier string
+	USD                           *float64
 }
 
 type allowanceEntry struct {
@@ -68,14 +68,15 @@ func tierOf(typed string) (fleet.Tier, error) {
 	return tier, nil
 }
 
-func price(entry priceEntry) (fleet.Price, error) {
+func (s *Serve) price(entry priceEntry) (fleet.Price, error) {
 	region := lower(entry.Region)
 	if entry.USD == nil || *entry.USD < 0 || region != "" && !fleet.ValidZone(region+"-a") {
 		return fleet.Price{}, errors.New("give `usd`, the price of a chip-hour, and a region such as us-east5 or none")
 	}
 	family, errFamily := quotaFamily(entry.Family)
 	tier, errTier := tierOf(entry.Tier)
-	return fleet.Price{Family: family, Region: region, Tier: tier, USD: *entry.USD}, errors.Join(errFamily, errTier)
+	price := fleet.Price{Project: lower(entry.Project), Family: family, Region: region, Tier: tier, USD: *entry.USD}
+	return price, errors.Join(errFamily, errTier, s.checkWatched("project", cleanList([]string{price.Project})))
 }
 
 func (s *Serve) allowance(entry allowanceEntry) (a fleet.Allowance, err error) {

@@ -58,7 +58,7 @@ func (s *Serve) policyOf(settings map[string]json.RawMessage) (*access.Policy, e
 	policy.Grants, errs[0] = entries(settings, "roles", s.grant)
 	policy.Owners, errs[1] = entries(settings, "owners", ownerRule)
 	policy.Limits, errs[2] = entries(settings, "quotas", s.limit)
-	policy.Prices, errs[3] = entries(settings, "prices", price)
+	policy.Prices, errs[3] = entries(settings, "prices", s.price)
 	policy.Allowances, errs[4] = entries(settings, "grants", s.allowance)
 	policy.Contact, errs[5] = section[string](settings, "contact")
 	accounts, errs[6] = section[map[string]words](settings, "service-accounts")

@@ -72,10 +72,11 @@ type QuotaReading struct {
 
 // Price is a list price in US dollars for a chip-hour.
 type Price struct {
-	Family string // as quota counts it, or the plain family
-	Region string // empty: any
-	Tier   Tier
-	USD    float64
+	Project string // empty: any
+	Family  string // as quota counts it, or the plain family
+	Region  string // empty: any
+	Tier    Tier
+	USD     float64
 }
 
 // Allowance is hardware that a research grant covers. An empty list covers anything.
