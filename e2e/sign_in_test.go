@@ -66,7 +66,7 @@ func TestARoleTakenOutOfTheFileEndsAccessWithoutARestart(t *testing.T) {
 	<-streamEnded
 	equal(t, script.status("/api/v1/nodes"), http.StatusForbidden)
 	contains(t, guest.do(http.MethodGet, "/", "").body, "ask the lab manager")
-	contains(t, signInAs(served.site, provider, anAdmin).textAt("/activity", "table"), "Changed roles")
+	contains(t, signInAs(served.site, provider, anAdmin).textAt("/activity", "table"), "Removed the role of @guests.example", "Added the role of someone@else.example")
 }
 
 func TestFaultsInTheSectionsAreNamed(t *testing.T) {

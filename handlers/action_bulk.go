@@ -81,6 +81,9 @@ func (s *Server) renderBulk(c echo.Context, status int, bulk views.Bulk, picks [
 			bulk.Idle = append(bulk.Idle, entry)
 		}
 	}
+	if err := s.recordDeadEnd(c, bulk); err != nil {
+		return err
+	}
 	bulk.Phrase = bulkPhrase(bulk.Verb, len(bulk.Running))
 	return s.renderDialog(c, status, views.BulkForm(bulk))
 }
@@ -101,14 +104,14 @@ func (s *Server) runBulk(c echo.Context) error {
 	if uuid.Validate(bulk.Batch) != nil {
 		return fleet.Errorf(fleet.Invalid, "A bulk action starts from its preview. Select the requests again.")
 	}
-	idle, running := values["idle"], values["running"]
+	idle, running, skipped := values["idle"], values["running"], values["skipped"]
 	typed := text.Keyword(bulk.Typed) == text.Keyword(bulkPhrase(bulk.Verb, len(running)))
 	switch unforced := bulk.Verb == fleet.Delete && !bulk.Force; {
 	case len(running) == 0:
 	case unforced && (len(idle) == 0 || bulk.Typed != ""):
 		bulk.Fault = "Running requests are deleted only with force. Tick it, or leave them out."
 	case unforced:
-		running = nil
+		running, skipped = nil, slices.Concat(skipped, running)
 	case !typed:
 		bulk.Fault = "Type the words above, as this ends running work."
 	}
@@ -118,7 +121,10 @@ func (s *Server) runBulk(c echo.Context) error {
 		bulk.Fault = tooLong
 	}
 	if bulk.Fault != "" {
-		return s.renderBulk(c, http.StatusUnprocessableEntity, bulk, slices.Concat(idle, running))
+		if err := s.skipAgain(c, &bulk, values["skipped"]); err != nil {
+			return err
+		}
+		return s.renderBulk(c, http.StatusUnprocessableEntity, bulk, slices.Concat(idle, values["running"]))
 	}
 	var intents []fleet.Intent
 	for i, pick := range slices.Concat(idle, running) {
@@ -127,6 +133,9 @@ func (s *Server) runBulk(c echo.Context) error {
 			return err
 		}
 		intents = append(intents, intent)
+	}
+	if err := s.recordSkipped(c, bulk, skipped); err != nil {
+		return err
 	}
 	if err := s.Actions.SubmitBatch(c.Request().Context(), bulk.Batch, intents); err != nil {
 		return err

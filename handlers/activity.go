@@ -133,7 +133,7 @@ func (s *Server) abandonInPath(c echo.Context) (*fleet.Action, error) {
 
 func (s *Server) findAction(c echo.Context, id string) (*fleet.Action, error) {
 	action, err := s.Store.Action(c.Request().Context(), id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !callerOf(c).Sees(action.Target.Project) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && s.hides(c, action.Target) {
 		return nil, fleet.Errorf(fleet.NotFound, "There is no action with that id.")
 	}
 	return action, err

@@ -157,5 +157,5 @@ func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {
 
 func (s *Server) startRace(c echo.Context, project string, race fleet.Race, key string) (*fleet.Rule, error) {
 	rule, err := s.Pilot.StartRace(c.Request().Context(), callerOf(c).Name, project, race, key)
-	return rule, s.refusedByRule(c, "", "Start a zone race", err)
+	return rule, s.refusedByRule(c, s.watchedSubject(fleet.Name{Project: project}), "Start a zone race", err)
 }

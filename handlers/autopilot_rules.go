@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -87,7 +88,7 @@ func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule,
 		return nil, notFound
 	case err != nil:
 		return nil, err
-	case !callerOf(c).Sees(rule.Project):
+	case s.hides(c, cmp.Or(rule.KeepAlive.Target, fleet.Name{Project: rule.Project})):
 		return nil, notFound
 	case len(kinds) > 0 && !slices.Contains(kinds, rule.Kind):
 		return nil, notFound
@@ -143,7 +144,7 @@ func (s *Server) setJanitor(c echo.Context) error {
 	case fleet.IsKind(err, fleet.Invalid):
 		return s.renderDialog(c, http.StatusUnprocessableEntity, views.JanitorForm(project, typed, err.Error()))
 	case err != nil:
-		return s.refusedByRule(c, "", "Set a janitor", err)
+		return s.refusedByRule(c, s.watchedSubject(fleet.Name{Project: project}), "Set a janitor", err)
 	}
 	return closeDialog(c, autopilotPath)
 }
@@ -152,7 +153,7 @@ func (s *Server) setJanitor(c echo.Context) error {
 func (s *Server) requireAllProjects(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if !callerOf(c).Unlimited {
-			return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission, "That takes an admin of every project."))
+			return s.refuse(c, "", attempted(c), fleet.Errorf(fleet.Permission, "That takes an admin of every project."))
 		}
 		return next(c)
 	}

@@ -11,7 +11,6 @@ import (
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/tpuspec"
-	"tpuboard/store"
 )
 
 // startingDraft is a blank form, a clone, a template, or the spec of an action that is to be tried again.
@@ -62,15 +61,10 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 	if err != nil {
 		return nil, nil, err
 	}
-	// A requeue's spec belongs to the original's owner, not to whoever requeued it.
-	owner := action.Actor
-	if original, err := s.Store.Incarnation(c.Request().Context(), action.Target, action.CreateTime); store.IgnoreNotFound(err) != nil {
-		return nil, nil, err
-	} else if err == nil && action.Verb == fleet.Requeue {
-		owner = original.OwnedBy
-	}
 	var withheld fleet.Problems
-	if callerOf(c).BarredFrom(action.Target.Project, owner) != nil {
+	if secret, err := s.withholdsSpecOf(c, action); err != nil {
+		return nil, nil, err
+	} else if secret {
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
 	draft, notes := form.Fill(action.Target, spec, tpuspec.V2Alpha1)
@@ -100,7 +94,9 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 		readWith = tpuspec.V2
 	}
 	var withheld fleet.Problems
-	if callerOf(c).Barred(original) != nil {
+	if secret, err := s.withholds(c, original); err != nil {
+		return nil, nil, err
+	} else if secret {
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
 	draft, notes := form.Fill(name, spec, readWith)

@@ -28,7 +28,7 @@ func (s *Server) problemOf(c echo.Context) (views.Acknowledge, error) {
 	} else {
 		project, zone, _ := strings.Cut(strings.TrimPrefix(question.Subject, "projects/"), "/locations/")
 		wellFormed := question.Subject == fleet.Location(project, zone) && (zone == fleet.AllZones || fleet.ValidZone(zone))
-		if !wellFormed || !callerOf(c).Sees(project) {
+		if !wellFormed || s.hides(c, fleet.Name{Project: project}) {
 			return question, echo.ErrNotFound
 		}
 		if s.Store.Feeds().StaleAt(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}, s.Store.Now()) {

@@ -35,7 +35,7 @@ func notSeen(name fleet.Name) *fleet.Error {
 
 func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
 	entry, err := s.Store.Find(c.Request().Context(), name)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !callerOf(c).Sees(name.Project) {
+	if s.hides(c, name) || errors.Is(err, store.ErrNotFound) {
 		return nil, notSeen(name)
 	}
 	return entry, err
@@ -76,7 +76,9 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		return d, err
 	}
 	// Metadata values are removed here, so that no view can show them by mistake.
-	d.Withheld = callerOf(c).Barred(d.Entry) != nil
+	if d.Withheld, err = s.withholds(c, d.Entry); err != nil {
+		return d, err
+	}
 	if d.Withheld {
 		d.Document = tpuspec.WithholdDocument(d.Document)
 	}

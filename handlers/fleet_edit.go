@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"net/http"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -17,9 +18,16 @@ func (s *Server) loadEdit(c echo.Context) (views.Edit, error) {
 		return views.Edit{}, err
 	}
 	if barred := callerOf(c).Barred(entry); barred != nil {
-		return views.Edit{}, s.refuse(c, entry.Name.String(), "Change the owner, note or protection", barred)
+		return views.Edit{}, s.refuse(c, entry.Name.String(), editing, barred)
 	}
-	return views.Edit{Entry: entry, Was: entry.Lineage, Typed: entry.Lineage, Back: localPath(c.FormValue("back"), views.Path(entry.Name))}, nil
+	if opened := c.FormValue("lineage"); opened != "" && opened != strconv.FormatInt(entry.Lineage.Key, 10) {
+		return views.Edit{}, s.refuse(c, entry.Name.String(), editing, fleet.Replaced(entry.Name))
+	}
+	proven, err := s.Store.ProvenOwner(c.Request().Context(), entry.Resource)
+	return views.Edit{
+		Entry: entry, Was: entry.Lineage, Typed: entry.Lineage, Back: localPath(c.FormValue("back"), views.Path(entry.Name)),
+		Inherited: entry.Lineage.Owner != "" && proven != entry.Lineage.Owner,
+	}, err
 }
 
 func (s *Server) editForm(c echo.Context) error {
@@ -47,12 +55,13 @@ func (s *Server) edit(c echo.Context) error {
 	if values.Has("owner") {
 		edit.Typed.Owner = access.FoldAddress(values.Get("owner"))
 	}
-	if owner := edit.Typed.Owner; owner != edit.Was.Owner {
+	edit.Confirmed = edit.Inherited && values.Get("confirm_owner") != "" && edit.Typed.Owner == entry.Lineage.Owner
+	if owner := edit.Typed.Owner; owner != edit.Was.Owner || edit.Confirmed {
 		if lack := who.Lacks(access.Admin, entry.Name.Project); lack != nil {
 			return s.refuse(c, entry.Name.String(), "Assign the owner", lack)
 		}
-		if owner != "" && !s.Store.Person(owner).Sees(entry.Name.Project) {
-			edit.OwnerFault = owner + " has no role in " + entry.Name.Project + ". Check the spelling, or give them one in the config first."
+		if owner != "" {
+			edit.OwnerFault = s.Store.Policy().AssigneeFault(owner, entry.Name.Project)
 		}
 	}
 	if edit.NoteFault+edit.OwnerFault != "" {
@@ -76,6 +85,11 @@ func (s *Server) edit(c echo.Context) error {
 		}
 		return changes
 	})
+	if err == nil && edit.Confirmed {
+		err = s.Store.ConfirmOwner(c.Request().Context(), entry.Lineage.Key, fleet.AuditEntry{
+			Actor: who.Name, Subject: entry.Root().String(), What: "Confirmed " + edit.Typed.Owner + " as the owner",
+		})
+	}
 	if err != nil {
 		return err
 	}

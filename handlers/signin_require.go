@@ -27,7 +27,7 @@ func (s *Server) require(role access.Role) echo.MiddlewareFunc {
 			}
 			c.Set(callerKey, who)
 			if !who.Is(role) {
-				return s.refuse(c, "", c.Request().Method+" "+c.Path(), fleet.Errorf(fleet.Permission,
+				return s.refuseAttempt(c, fleet.Errorf(fleet.Permission,
 					"That takes the %s role, which %s does not have. Ask %s.", role, who.Name, s.Store.Policy().WhomToAsk()))
 			}
 			if who.via == byDisplayLink && c.Path() == wallPath {

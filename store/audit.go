@@ -19,6 +19,21 @@ func (t *tx) addAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
 		at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal))
 }
 
+// AddSkipped records what a bulk action left out, once however often the batch is sent.
+func (s *Store) AddSkipped(ctx context.Context, batch string, entries []fleet.AuditEntry) error {
+	return s.write(ctx, func(t *tx) error {
+		t.visible = true
+		for _, entry := range entries {
+			err := t.exec(ctx, `INSERT OR IGNORE INTO deeds (time, actor, subject, what, reason, refusal, batch) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal), batch)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 const selectAuditEntries = `SELECT key, time, actor, subject, what, reason, refusal FROM deeds `
 
 func scanAuditEntry(rows *sql.Rows) (*fleet.AuditEntry, error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"strings"
 	"time"
 
@@ -30,6 +31,7 @@ func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error
 		return e, err
 	}, `SELECT `+eventColumns+` FROM resources r JOIN events e ON e.resource = r.key `+
 		recent+` AND e.kind IN ('appeared', 'state', 'gone') ORDER BY e.key`, at(since))
+	handovers, errHandovers := handoversSince(ctx, view, since)
 	changes := map[int64][]fleet.Event{}
 	for _, event := range events {
 		changes[event.ResourceKey] = append(changes[event.ResourceKey], event)
@@ -37,10 +39,10 @@ func (s *Store) Lives(ctx context.Context, since time.Time) ([]fleet.Life, error
 	var lives []fleet.Life
 	for _, entry := range entries {
 		if s.opts.Scope.Covers(entry.Name.Project, entry.Name.Zone) {
-			lives = append(lives, fleet.Life{Entry: entry, Changes: changes[entry.Key]})
+			lives = append(lives, fleet.Life{Entry: entry, Changes: changes[entry.Key], Handovers: handovers[entry.Key]})
 		}
 	}
-	return lives, err
+	return lives, errors.Join(err, errHandovers)
 }
 
 // Gaps returns those that have ended since a time. One that is still open shows in Feeds.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 
 	"tpuboard/internal/fleet"
 )
@@ -23,6 +24,9 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 		return nil
 	}
 	if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
+		return err
+	}
+	if err := t.claimForCreator(ctx, r, creator); err != nil {
 		return err
 	}
 	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, creator.Spec})
@@ -54,21 +58,47 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	if err != nil {
 		return lineage, err
 	}
+	var fresh fleet.Lineage
 	createdHere := creator != nil && creator.Verb == fleet.Create
-	if lineage.Key != 0 && (!createdHere || creator.Actor == lineage.Owner) {
-		return lineage, nil
-	}
-	previous := lineage.Key
-	lineage = fleet.Lineage{}
 	if createdHere {
-		lineage.Owner = creator.Actor
+		fresh.Owner = creator.Actor
 	}
-	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner) VALUES (?, ?)`, root.String(), lineage.Owner)
-	if err != nil || previous == 0 {
+	if lineage.Key == 0 {
+		return t.startLineage(ctx, r, fresh, lineage)
+	}
+	s, err := t.successionOf(ctx, r, lineage)
+	continues := true
+	switch {
+	case err != nil:
+	case createdHere:
+		continues = creator.Actor == s.owner()
+	case creator == nil:
+		continues, err = s.continuesFromOutside(ctx)
+	}
+	switch {
+	case err != nil:
+		return lineage, err
+	case !continues:
+		return t.startLineage(ctx, r, fresh, lineage)
+	case createdHere && lineage.Owner == "":
+		// Until now a rule named them, and it may not match this one.
+		lineage.Owner = creator.Actor
+		return lineage, errors.Join(t.setOwner(ctx, lineage.Key, lineage.Owner), t.reloadLineage(ctx, lineage.Key))
+	}
+	return lineage, nil
+}
+
+// startLineage stores a lineage for a resource, to follow the previous one of its name, if there is one.
+func (t *tx) startLineage(ctx context.Context, r *fleet.Resource, lineage, previous fleet.Lineage) (_ fleet.Lineage, err error) {
+	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner, note, protected) VALUES (?, ?, ?, ?)`,
+		r.Root().String(), lineage.Owner, lineage.Note, lineage.Protected)
+	if err != nil || previous.Key == 0 {
 		return lineage, err
 	}
-	// Its members may have been seen first and put in the previous lineage.
-	if err := t.exec(ctx, `UPDATE resources SET lineage = ? WHERE lineage = ? AND deleted_at = 0`, lineage.Key, previous); err != nil {
+	// It, or its members, may have been seen first and put in the previous lineage. Older members are left over from that one.
+	err = t.exec(ctx, `UPDATE resources SET lineage = ? WHERE lineage = ? AND deleted_at = 0 AND (create_time = 0 OR create_time >= ?)`,
+		lineage.Key, previous.Key, at(r.CreateTime))
+	if err != nil {
 		return lineage, err
 	}
 	return lineage, t.reloadLineage(ctx, lineage.Key)
@@ -94,12 +124,18 @@ func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lin
 		if err != nil {
 			return err
 		}
+		owner := lineage.Owner
 		for _, entry := range edit(&lineage) {
 			if err := t.addAuditEntry(ctx, entry); err != nil {
 				return err
 			}
 		}
-		err = t.exec(ctx, `UPDATE lineages SET owner = ?, note = ?, protected = ? WHERE key = ?`, lineage.Owner, lineage.Note, lineage.Protected, key)
+		if lineage.Owner != owner {
+			if err := errors.Join(t.setOwner(ctx, key, lineage.Owner), t.claimForOwner(ctx, key)); err != nil {
+				return err
+			}
+		}
+		err = t.exec(ctx, `UPDATE lineages SET note = ?, protected = ? WHERE key = ?`, lineage.Note, lineage.Protected, key)
 		if err != nil {
 			return err
 		}

@@ -142,6 +142,9 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 			return err
 		}
 	}
+	if err := t.reviewLabels(ctx, old.Resource, row.Resource); err != nil {
+		return err
+	}
 	row.Seal()
 	row.written, t.rows[row.Name] = t.number, row
 	return t.exec(ctx, `

@@ -49,6 +49,14 @@ func (b Bulk) gapLines() (lines []string) {
 	return lines
 }
 
+// SkippedPicks go back with the form, for the audit trail. A reclaim can skip more than a form has room for.
+func (b Bulk) SkippedPicks() (picks []string) {
+	for _, skipped := range b.Skipped[:min(len(b.Skipped), fleet.MaxBulk)] {
+		picks = append(picks, skipped.Name.String())
+	}
+	return picks
+}
+
 type Skipped struct {
 	Name fleet.Name
 	Why  string

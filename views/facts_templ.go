@@ -587,7 +587,7 @@ func documentSections(d Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if d.Withheld {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<p class=\"small dim\">The values are withheld here, in the command and in the raw JSON. Only the owner and admins see them.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<p class=\"small dim\">The values are withheld here, in the command and in the raw JSON. Only admins see them, and an owner who created this one, was assigned it or is named by a config rule.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

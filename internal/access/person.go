@@ -35,7 +35,12 @@ func (p Person) Lacks(role Role, project string) *fleet.Error {
 	return fleet.Errorf(fleet.Permission, "That takes the %s role in %s, which %s does not have.", role, project, p.Name)
 }
 
-// Barred says why they may neither act on a resource nor see its secrets. It is nil for its owner and for admins.
+// NoRoleIn is what the audit trail says of an attempt in a project that is hidden from them.
+func (p Person) NoRoleIn(project string) *fleet.Error {
+	return fleet.Errorf(fleet.Permission, "%s has no role in %s.", p.Name, project)
+}
+
+// Barred says why they may not act on a resource. It is nil for its owner and for admins.
 func (p Person) Barred(e *fleet.Entry) *fleet.Error {
 	return p.BarredFrom(e.Name.Project, e.OwnedBy)
 }

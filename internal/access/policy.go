@@ -90,6 +90,11 @@ func (p *Policy) OwnerOf(r *fleet.Resource) string {
 	if r.Lineage.Owner != "" {
 		return r.Lineage.Owner
 	}
+	return p.NamedByRule(r)
+}
+
+// NamedByRule is the person of the first rule that matches, if one does.
+func (p *Policy) NamedByRule(r *fleet.Resource) string {
 	for _, rule := range p.Owners {
 		if rule.LabelKey != "" && r.Labels[rule.LabelKey] != rule.LabelValue {
 			continue

@@ -88,6 +88,10 @@ func (r *Runner) guardChangedNodes(ctx context.Context, request *fleet.Entry, ac
 // noteRefusal adds a refused attempt to the audit trail, and returns err unchanged.
 func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error) error {
 	refusal, refused := fleet.AsRefusal(err)
+	person, target := r.store.Person(intent.Actor), intent.Target
+	if refused && refusal.Kind == fleet.NotFound && !person.Sees(target.Project) && r.store.Scope().Covers(target.Project, target.Zone) {
+		refusal = person.NoRoleIn(target.Project) // only those who see the project read this
+	}
 	switch {
 	case !refused:
 		return err

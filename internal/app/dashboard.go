@@ -39,6 +39,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	defer workers.Wait()
 	defer stop()
 
+	d.auditStart(ctx)
 	sources := sourcesOf(d.Google)
 	pollers := sources.pollers(d.Web.Store, d.Web.Log)
 	d.Actions.Log = d.Web.Log

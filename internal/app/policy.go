@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tpuboard/internal/access"
-	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
 
@@ -29,9 +28,8 @@ func followPolicy(ctx context.Context, read func() (*access.Policy, error), db *
 			log.Error("the config file has a fault, so roles and owners stay as they were", "error", err)
 		case err == nil && !reflect.DeepEqual(policy, db.Policy()):
 			lastError = ""
-			db.SetPolicy(policy)
 			log.Info("the config file was read again")
-			if err := db.AddAuditEntry(ctx, fleet.AuditEntry{Actor: "config file", What: "Changed roles or other rules"}); err != nil {
+			if err := db.AdoptPolicy(ctx, policy, ""); err != nil {
 				log.Error("cannot write to the database", "error", err)
 			}
 		}

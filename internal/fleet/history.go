@@ -5,7 +5,15 @@ import "time"
 // Life is an incarnation with the events that changed its state, oldest first.
 type Life struct {
 	*Entry
-	Changes []Event
+	Changes   []Event
+	Handovers []Handover
+}
+
+// Handover is a change of a resource's owner.
+type Handover struct {
+	ResourceKey int64
+	Time        time.Time
+	Previous    string // as Entry.Owner gave it until then
 }
 
 // Gap is a time in which a zone, or with AllZones a project, was not watched.

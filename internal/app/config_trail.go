@@ -1,0 +1,28 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"tpuboard/internal/access"
+)
+
+const whileStopped = "Changed while the server was stopped"
+
+// auditStart records how the config differs from the one that the server last ran with.
+func (d Dashboard) auditStart(ctx context.Context) {
+	db, settings := d.Web.Store, access.Settings{}
+	settings.Add("the watched projects", slices.Sorted(slices.Values(db.Scope().Projects))...)
+	settings.Add("the watched zones", slices.Sorted(slices.Values(db.Scope().Zones))...)
+	settings.Add("read-only", strconv.FormatBool(d.Actions.ReadOnly))
+	settings.Add("sign-in by Identity-Aware Proxy", strconv.FormatBool(d.Web.IAP != nil))
+	if d.Web.OIDC != nil {
+		settings.Add("the sign-in provider", d.Web.OIDC.Issuer)
+	}
+	err := errors.Join(db.AuditSettings(ctx, "server", settings, whileStopped), db.AdoptPolicy(ctx, db.Policy(), whileStopped))
+	if err != nil {
+		d.Web.Log.Error("cannot write to the database", "error", err)
+	}
+}
