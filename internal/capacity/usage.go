@@ -44,7 +44,8 @@ func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) 
 	var usage Usage
 	period.End = earlier(period.End, h.End)
 	rows, places := map[Holder]*Use{}, map[fleet.Place]bool{}
-	for _, life := range h.Lives {
+	for _, held := range h.tenures(period) {
+		life, period := held.life, held.period
 		at, ran := life.Name.Place(), time.Duration(0)
 		places[at] = true
 		for _, s := range h.stays(life) {
@@ -68,7 +69,7 @@ func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) 
 		} else {
 			use.Unpriced = use.ChipHours
 		}
-		holder := group(Holder{life.Owner(), at.Project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
+		holder := group(Holder{held.owner, at.Project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
 		if rows[holder] == nil {
 			rows[holder] = &Use{Holder: holder}
 		}
