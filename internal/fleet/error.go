@@ -75,7 +75,19 @@ func (e *Error) Text() string {
 }
 
 func Errorf(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...), maxErrorLength)}
+}
+
+const maxErrorLength = 8 << 10
+
+// shorten cuts the middle out of a message that quotes a huge input, and so keeps the words around the quote.
+func shorten(message string, length int) string {
+	if len(message) <= length {
+		return message
+	}
+	const gap = "…"
+	half := (length - len(gap)) / 2
+	return strings.ToValidUTF8(message[:half]+gap+message[len(message)-half:], "")
 }
 
 // AsError gives any error a kind. It returns nil for nil.
@@ -90,7 +102,7 @@ func AsError(err error) *Error {
 		return &Error{Kind: cmp.Or(problems[0].Kind, Invalid), Message: problems.Error()}
 	}
 	if _, ok := errors.AsType[*text.InputError](err); ok {
-		return &Error{Kind: Invalid, Message: err.Error()}
+		return Errorf(Invalid, "%s", err)
 	}
 	return &Error{Kind: Other, Message: err.Error()}
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -63,6 +64,12 @@ type Problem struct {
 
 type Problems []Problem
 
+const (
+	// MaxProblems is the most that one refusal names.
+	MaxProblems      = 50
+	maxProblemLength = 1000
+)
+
 func (p *Problems) Addf(field Field, format string, args ...any) {
 	*p = append(*p, Problem{Field: field, Message: fmt.Sprintf(format, args...)})
 }
@@ -78,10 +85,27 @@ func (p Problems) Of(field Field) string {
 	return about.Error()
 }
 
+// Limited drops repeats, and bounds the number and the length of the messages.
+func (p Problems) Limited() Problems {
+	var kept Problems
+	for _, problem := range p {
+		problem.Message = shorten(problem.Message, maxProblemLength)
+		if slices.Contains(kept, problem) {
+			continue
+		}
+		if len(kept) == MaxProblems {
+			kept.Addf("", "There are more problems than these %d.", MaxProblems)
+			break
+		}
+		kept = append(kept, problem)
+	}
+	return kept
+}
+
 func (p Problems) Error() string {
-	messages := make([]string, len(p))
-	for i, problem := range p {
-		messages[i] = problem.Message
+	var messages []string
+	for _, problem := range p.Limited() {
+		messages = append(messages, problem.Message)
 	}
 	return strings.Join(messages, " ")
 }

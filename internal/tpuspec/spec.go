@@ -38,9 +38,23 @@ func Read(document []byte) (*Spec, error) {
 
 // Parse reads a spec that a person wrote. It refuses unknown fields, since a misspelt tier would buy the wrong one.
 func Parse(text []byte) (*Spec, error) {
+	if count := countNodeSpecs(text); count > MaxSlices {
+		return nil, fleet.Errorf(fleet.Invalid, "The spec has %d nodeSpecs, and the limit is %d.", count, MaxSlices)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	return decodeSpec(decoder)
+}
+
+// countNodeSpecs takes no memory for each, where decoding them takes a hundred times their text.
+func countNodeSpecs(document []byte) int {
+	var outline struct {
+		Tpu struct {
+			NodeSpec []struct{} `json:"nodeSpec"`
+		} `json:"tpu"`
+	}
+	_ = json.Unmarshal(document, &outline) // decodeSpec reports what is malformed
+	return len(outline.Tpu.NodeSpec)
 }
 
 func decodeSpec(decoder *json.Decoder) (*Spec, error) {

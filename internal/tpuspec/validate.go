@@ -1,7 +1,6 @@
 package tpuspec
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +32,7 @@ func Validate(target fleet.Name, spec *Spec, api API, now time.Time) fleet.Probl
 	if api == V2 {
 		p.checkV2(spec)
 	}
-	return slices.Compact(p.Problems)
+	return p.Limited()
 }
 
 type checker struct{ fleet.Problems }
