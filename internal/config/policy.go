@@ -44,7 +44,8 @@ func (s *Serve) Policy() (*access.Policy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Config, err)
 	}
-	if s.HasSignIn() && len(policy.Grants) == 0 {
+	// An empty list is meant, and ends access. A missing one may be a file that is half saved.
+	if s.HasSignIn() && settings["roles"] == nil {
 		return nil, errors.New("sign-in is set up, but nobody has a role; add `roles` to the --config file, as docs/team.md shows")
 	}
 	return policy, nil
@@ -88,8 +89,6 @@ func (s *Serve) grant(entry grantEntry) (access.Grant, error) {
 	switch {
 	case grant.Role == access.NoRole:
 		return grant, fmt.Errorf("the role is viewer, researcher or admin, not %q", entry.Role)
-	case len(entry.Who) == 0:
-		return grant, errors.New("`who` names nobody")
 	case entry.Projects != nil && len(entry.Projects) == 0:
 		return grant, errors.New("`projects` is empty; leave it out to mean every project")
 	}

@@ -66,7 +66,6 @@ func TestAFaultInASectionIsRefusedUnderItsKey(t *testing.T) {
 	const hook = "name: ops, url: 'https://example.org/hidden'"
 	for _, c := range []struct{ key, form, good, bad string }{
 		{"roles", "[{who: example.org, role: _}]", "admin", "owner"},
-		{"roles", "[{role: admin, who: _}]", "a@example.org", "[]"},
 		{"roles", "[{role: admin, who: _}]", "'*@example.org'", "'*'"},
 		{"roles", "[{role: admin, who: example.org, projects: _}]", "lab", "[]"},
 		{"roles", "[{role: admin, who: example.org, projects: _}]", "prod", "unwatched"},
