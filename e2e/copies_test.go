@@ -104,7 +104,8 @@ func TestGuarantee9KeptMetadataIsWithheldLikeAnyOther(t *testing.T) {
 	w.put(sim.Seed{Name: request("run"), Metadata: map[string]string{"token": "hunter2"}})
 	w.policy = &access.Policy{Grants: []access.Grant{{Role: access.Researcher, Who: []string{"other@example.org"}}}}
 	w.start().synced()
-	secret, err := w.db.AddToken(t.Context(), &access.Token{Owner: "other@example.org", Label: "test"})
+	const secret = "tpuboard_of-another"
+	_, err := w.db.AddToken(t.Context(), &access.Token{Owner: "other@example.org", Label: "test"}, secret)
 	must(t, err)
 	other := site{t: t, url: w.url, token: secret}
 	for _, path := range []string{pageOf("run"), "/new?clone=lab/" + zone + "/run"} {

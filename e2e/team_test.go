@@ -69,7 +69,7 @@ func cookieOf(r reply) string {
 }
 
 // walkIn follows the code flow as a browser would. tamper may change the request to the provider, and the answer from it.
-func walkIn(dashboard site, provider *mockoidc.MockOIDC, user *mockoidc.MockUser, tamper func(url.Values)) reply {
+func walkIn(dashboard site, provider *mockoidc.MockOIDC, user mockoidc.User, tamper func(url.Values)) reply {
 	t, anonymous := dashboard.t, site{t: dashboard.t, url: dashboard.url}
 	t.Helper()
 	tampered := func(location string) *url.URL {

@@ -59,7 +59,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 // explain turns an error into a status and a safe message. An unexpected error is logged, and the message gives only the log entry's id.
 func (s *Server) explain(c echo.Context, err error) (int, *fleet.Error) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %d MiB.", tooLarge.Limit>>20)
+		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %s.", sizeText(tooLarge.Limit))
 	}
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		if routing.Code == http.StatusNotFound {

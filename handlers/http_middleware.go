@@ -10,8 +10,6 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-const maxBody = 2 << 20
-
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -23,17 +21,6 @@ func securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		// Not no-referrer: that blanks Origin too, which is all that the CSRF check has on plain http.
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		return next(c)
-	}
-}
-
-func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		request := c.Request()
-		if request.ContentLength > maxBody {
-			return &http.MaxBytesError{Limit: maxBody}
-		}
-		request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, maxBody)
 		return next(c)
 	}
 }

@@ -56,7 +56,7 @@ func (s *Server) routes() {
 	e.POST("/bulk", s.previewBulk, researcher)
 	e.POST("/bulk/run", s.runBulk, researcher)
 	e.GET("/reclaim", s.reclaim, researcher)
-	e.GET("/acknowledge", s.acknowledgeForm, researcher)
+	e.GET("/acknowledge", s.acknowledgeForm, researcher, s.leaveWithout("subject"))
 	e.POST("/acknowledge", s.acknowledge, researcher)
 	for _, path := range []string{requestPath, nodePath} {
 		e.GET(path+"/edit", s.editForm, researcher)
@@ -70,7 +70,7 @@ func (s *Server) routes() {
 	e.POST(requestPath+"/keep-alive", s.setKeepAlive, researcher)
 	e.POST("/autopilot/rules/:id/stop", s.stopRule, researcher)
 	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)
-	e.GET("/autopilot/janitor", s.janitorForm, admin)
+	e.GET("/autopilot/janitor", s.janitorForm, admin, s.leaveWithout("project"))
 	e.POST("/autopilot/janitor", s.setJanitor, admin)
 	e.POST("/autopilot/pause", s.pause, admin, s.requireAllProjects)
 	e.POST("/autopilot/test", s.testWebhooks, admin, s.requireAllProjects)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/gorilla/sessions"
 	"github.com/labstack/echo/v4"
@@ -34,6 +35,8 @@ type Options struct {
 	AuthConfig
 	// Demo lets everyone in, and marks every page as simulated.
 	Demo bool
+	// BodyTimeout is how long the body of a request may take to arrive. The default is 30 seconds.
+	BodyTimeout time.Duration
 }
 
 type Server struct {
@@ -50,6 +53,10 @@ type Server struct {
 	seed      maphash.Seed
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
 	stopping <-chan struct{}
+
+	endedTokens hourly
+	// heldForms counts the large forms that are being read from callers who are not signed in.
+	heldForms atomic.Int64
 }
 
 // New returns a handler whose streams end with ctx.
@@ -59,6 +66,12 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err
 	}
+	if s.AdminToken != "" {
+		if err := s.Store.NoteAdminToken(ctx, s.AdminToken); err != nil {
+			return nil, err
+		}
+	}
+	s.BodyTimeout = cmp.Or(s.BodyTimeout, 30*time.Second)
 	s.SessionLifetime = cmp.Or(s.SessionLifetime, 30*text.Day)
 	protection := http.NewCrossOriginProtection()
 	if s.PublicURL != "" {
@@ -69,7 +82,8 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	}
 	s.echo.HTTPErrorHandler = s.handleError
 	s.echo.Pre(keepEscapes)
-	s.echo.Use(s.recoverPanics(), securityHeaders, limitBody, refuseCrossOrigin(protection), compress())
+	s.echo.Use(s.recoverPanics(), securityHeaders, s.limitBody, refuseCrossOrigin(protection), compress())
+	s.echo.Use(s.leaveFormAddress)
 	s.routes()
 	return s, nil
 }

@@ -79,11 +79,12 @@ func (s *Server) isProxyToken(r *http.Request, token string) bool {
 }
 
 func (s *Server) identifyBearer(r *http.Request, secret string) (caller, error) {
-	token, err := s.Store.UseToken(r.Context(), secret)
+	token, err := s.Store.Token(r.Context(), secret)
 	switch {
 	case store.IgnoreNotFound(err) != nil:
 		return caller{}, err
-	case err == nil && !token.Display && (token.Owner != access.TokenAdmin || s.AdminToken != ""):
+	case err == nil && !token.Display && s.whyEnded(token) == "":
+		s.Store.NoteTokenUse(r.Context(), token)
 		return caller{s.Store.Person(token.Owner), byToken}, nil
 	}
 	// Only guesses at the admin token are throttled. Personal tokens are too long to guess, and were accepted above.
@@ -100,16 +101,16 @@ func (s *Server) identifyPerson(r *http.Request) (caller, error) {
 			return caller{}, err
 		case s.AdminToken != "" && subject == s.adminTokenSubject():
 			return caller{s.Store.Person(access.TokenAdmin), bySession}, nil
-		case s.OIDC != nil && strings.Contains(subject, "@"):
+		case s.OIDC != nil && strings.Contains(subject, "@") && !s.mustProveDomain(subject):
 			return caller{s.Store.Person(subject), bySession}, nil
 		}
 	}
 	if assertion := r.Header.Get(signin.IAPHeader); s.IAP != nil && assertion != "" {
-		address, err := s.IAP.Address(r.Context(), assertion)
+		identity, err := s.IAP.Identity(r.Context(), assertion)
 		if err != nil {
 			return caller{}, err
 		}
-		return caller{s.Store.Person(address), byProxy}, nil
+		return caller{s.admit(r, identity), byProxy}, nil
 	}
 	return caller{}, nil
 }
@@ -118,15 +119,21 @@ func (s *Server) identifyDisplay(r *http.Request, secret string) (caller, error)
 	if secret == "" {
 		return caller{}, nil
 	}
-	token, err := s.Store.UseToken(r.Context(), secret)
-	if err != nil || !token.Display {
+	token, err := s.Store.Token(r.Context(), secret)
+	if err != nil || !token.Display || s.whyEnded(token) != "" {
 		return caller{}, store.IgnoreNotFound(err)
 	}
-	screen := access.Person{Name: "display " + token.Label, Roles: map[string]access.Role{}}
-	for _, project := range s.Store.Scope().Projects {
-		if token.Projects == nil || slices.Contains(token.Projects, project) {
-			screen.Roles[project], screen.Projects = access.Viewer, append(screen.Projects, project)
-		}
+	s.Store.NoteTokenUse(r.Context(), token)
+	screen := access.Person{Name: "display " + token.Label, Roles: map[string]access.Role{}, Projects: s.displayedProjects(token)}
+	for _, project := range screen.Projects {
+		screen.Roles[project] = access.Viewer
 	}
 	return caller{screen, byDisplayLink}, nil
+}
+
+// displayedProjects are those of a display link in which its maker is still an admin.
+func (s *Server) displayedProjects(link *access.Token) []string {
+	return slices.DeleteFunc(s.Store.Person(link.Owner).Where(access.Admin), func(project string) bool {
+		return link.Projects != nil && !slices.Contains(link.Projects, project)
+	})
 }

@@ -77,11 +77,22 @@ func (s *Server) signInDisplay(c echo.Context) error {
 		return err
 	}
 	if screen.Name == "" {
-		status, failure := s.explain(c, s.failedSignIn(c.Request(), "a screen", fleet.Errorf(fleet.Unauthenticated, "That display link has been revoked, or is incomplete. Ask an admin for a new one.")))
+		status, failure := s.explain(c, s.refuseDisplay(c.Request(), secret))
 		return s.render(c, status, views.DisplaySignIn(c.FormValue("filter"), failure))
 	}
 	if err := s.setCookie(c, displayCookie, secret, displayLifetime); err != nil {
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, localPath(strings.TrimSuffix(wallPath+"?"+c.FormValue("filter"), "?"), wallPath))
+}
+
+func (s *Server) refuseDisplay(r *http.Request, secret string) error {
+	refusal := fleet.Errorf(fleet.Unauthenticated, "That display link has ended, or is incomplete. Ask an admin for a new one.")
+	switch err := s.refuseEnded(r, secret); {
+	case err == nil:
+		return s.failedSignIn(r, "a screen", refusal)
+	case fleet.IsFault(err):
+		return err
+	}
+	return refusal
 }

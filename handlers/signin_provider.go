@@ -60,11 +60,12 @@ func (s *Server) providerCallback(c echo.Context) error {
 	if declined := c.QueryParam("error"); declined != "" {
 		return s.renderSignIn(c, pending.Back, fleet.Errorf(fleet.Unauthenticated, "The provider did not sign you in: %.100s.", declined))
 	}
-	address, err := s.OIDC.Finish(request.Context(), pending.Attempt, c.QueryParam("code"))
+	identity, err := s.OIDC.Finish(request.Context(), pending.Attempt, c.QueryParam("code"))
 	if err != nil {
 		return s.renderSignIn(c, pending.Back, s.failedSignIn(request, "someone", fleet.AsError(err)))
 	}
-	if len(s.Store.Person(address).Projects) == 0 {
+	address := identity.Address
+	if len(s.admit(request, identity).Projects) == 0 {
 		_ = s.failedSignIn(request, address, fleet.Errorf(fleet.Permission, "They have no role.")) // the page below says more
 		return s.refuseNoRole(c, address)
 	}

@@ -36,7 +36,7 @@ func (s *Server) require(role access.Role) echo.MiddlewareFunc {
 					return err
 				}
 			}
-			return next(c)
+			return withWholeBody(c, next)
 		}
 	}
 }
@@ -65,7 +65,7 @@ func (s *Server) refuseNoRole(c echo.Context, name string) error {
 	if isAPI(c) || c.Path() == "/events" {
 		return fleet.Errorf(fleet.Permission, "%s has no role here. Ask %s.", name, ask)
 	}
-	return s.renderDialog(c, http.StatusForbidden, views.NoRole(name, ask, s.OIDC != nil))
+	return s.renderDialog(c, http.StatusForbidden, views.NoRole(name, ask, s.withheldDomain(name), s.OIDC != nil))
 }
 
 // askToSignIn answers a caller who is not signed in. A posted form is sent back to them, so that nothing typed is lost.
@@ -77,7 +77,7 @@ func (s *Server) askToSignIn(c echo.Context) error {
 	case c.Path() == "/events" || c.Path() == "/new/preview":
 		return c.NoContent(http.StatusUnauthorized)
 	case request.Method == http.MethodPost:
-		values, err := postedForm(c)
+		values, err := s.heldForm(c)
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package handlers
 import (
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -65,6 +66,9 @@ func (s *Server) failedSignIn(r *http.Request, who string, refusal *fleet.Error)
 }
 
 func (s *Server) tryAdminToken(r *http.Request, token string) error {
+	if err := s.refuseEnded(r, strings.TrimSpace(token)); err != nil {
+		return err
+	}
 	return s.attempt(r, "someone", fleet.Errorf(fleet.Unauthenticated, "That token is not valid here. It may have been revoked."),
 		func() bool { return s.isAdminToken(token) })
 }

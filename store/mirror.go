@@ -167,5 +167,8 @@ func (s *Store) SetPolicy(policy *access.Policy) {
 
 // Person looks up what someone may do now.
 func (s *Store) Person(name string) access.Person {
+	if s.unmanaged(name) {
+		return s.Policy().NamedPerson(name, s.opts.Scope.Projects)
+	}
 	return s.Policy().Person(name, s.opts.Scope.Projects)
 }

@@ -47,6 +47,9 @@ type Store struct {
 	mirror   mirror
 	changes  signal
 	counters counters
+
+	identities  identities
+	configFault atomic.Value // a string
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
@@ -96,6 +99,9 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	s.reader.SetMaxOpenConns(8)
 	s.reader.SetMaxIdleConns(8)
+	if err := s.loadIdentities(ctx); err != nil {
+		return err
+	}
 	return s.loadMirror(ctx)
 }
 

@@ -28,6 +28,8 @@ type Frame struct {
 	WriteFault *fleet.Error
 	Guides     fleet.Guides
 	Rows       *RowCache // nil outside streams
+	// ConfigFault is why the config file is rejected, if it is.
+	ConfigFault string
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }

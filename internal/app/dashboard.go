@@ -62,9 +62,16 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })
 	}
 	if d.ReadPolicy != nil {
-		workers.Go(func() { followPolicy(ctx, d.ReadPolicy, d.Web.Store, d.Web.Log) })
+		workers.Go(func() { followPolicy(ctx, d.rereadPolicy, d.Web.Store, d.Web.Log) })
 	}
 	return serveHTTP(ctx, listener, web, d.Web.Log)
+}
+
+// rereadPolicy also shows admins a rejected file, as they would otherwise take their edit to be in force.
+func (d Dashboard) rereadPolicy() (*access.Policy, error) {
+	policy, err := d.ReadPolicy()
+	d.Web.Store.SetConfigFault(err)
+	return policy, err
 }
 
 func (d Dashboard) link(name fleet.Name) string {

@@ -73,7 +73,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 func (s *Serve) auth(ctx context.Context, db *store.Store) (auth handlers.AuthConfig, err error) {
 	auth = handlers.AuthConfig{AdminToken: s.AdminToken, PublicURL: s.PublicURL, SessionLifetime: time.Duration(s.SessionLifetime)}
 	if s.OIDCClientID != "" {
-		auth.OIDC = &signin.OIDC{Issuer: s.OIDCIssuer, ClientID: s.OIDCClientID, ClientSecret: s.OIDCClientSecret}
+		auth.OIDC = signin.NewOIDC(s.OIDCIssuer, s.OIDCClientID, s.OIDCClientSecret)
 	}
 	if s.IAPAudience != "" {
 		auth.IAP = signin.NewIAP(ctx, s.IAPAudience, s.IAPKeys)

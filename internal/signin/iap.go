@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+
+	"tpuboard/internal/access"
 )
 
 const (
@@ -25,20 +27,21 @@ func NewIAP(ctx context.Context, audience, keysURL string) *IAP {
 	})}
 }
 
-// Address verifies an assertion and returns its email address, in lower case.
-func (i *IAP) Address(ctx context.Context, assertion string) (string, error) {
+// Identity verifies an assertion and returns whom it is about.
+func (i *IAP) Identity(ctx context.Context, assertion string) (access.Identity, error) {
 	token, err := i.verifier.Verify(ctx, assertion)
 	if err != nil {
-		return "", rejected("The proxy's assertion did not verify: %v.", err)
+		return access.Identity{}, rejected("The proxy's assertion did not verify: %v.", err)
 	}
 	if time.Until(token.IssuedAt) > iapSkew || token.Expiry.Sub(token.IssuedAt) > iapLifetime {
-		return "", rejected("The proxy's assertion has impossible times. Check this server's clock.")
+		return access.Identity{}, rejected("The proxy's assertion has impossible times. Check this server's clock.")
 	}
 	var claims struct {
-		Email string `json:"email"`
+		Email  string `json:"email"`
+		Domain string `json:"hd"`
 	}
 	if err := token.Claims(&claims); err != nil {
-		return "", rejected("The proxy's assertion could not be read: %v.", err)
+		return access.Identity{}, rejected("The proxy's assertion could not be read: %v.", err)
 	}
-	return address(claims.Email)
+	return identityOf(claims.Email, claims.Domain)
 }

@@ -20,9 +20,15 @@ import (
 // OIDC is the code flow, with PKCE, state and nonce.
 type OIDC struct {
 	Issuer, ClientID, ClientSecret string
+	// Google is set for a provider that verifies addresses in domains that it does not speak for, and tells them apart by the hd claim.
+	Google bool
 
 	mu       sync.Mutex
 	provider *oidc.Provider
+}
+
+func NewOIDC(issuer, clientID, clientSecret string) *OIDC {
+	return &OIDC{Issuer: issuer, ClientID: clientID, ClientSecret: clientSecret, Google: issuer == "https://accounts.google.com"}
 }
 
 // Attempt is what the browser keeps between leaving for the provider and coming back.
@@ -62,31 +68,32 @@ func (o *OIDC) Begin(ctx context.Context, redirectURL string, chooseAccount bool
 	return attempt, config.AuthCodeURL(attempt.State, options...), nil
 }
 
-// Finish trades the code for a verified address, in lower case.
-func (o *OIDC) Finish(ctx context.Context, attempt Attempt, code string) (string, error) {
+// Finish trades the code for a verified address.
+func (o *OIDC) Finish(ctx context.Context, attempt Attempt, code string) (access.Identity, error) {
 	provider, config, err := o.discover(ctx, attempt.RedirectURL)
 	if err != nil {
-		return "", err
+		return access.Identity{}, err
 	}
 	ctx = withHTTPTimeout(ctx)
 	tokens, err := config.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
 	if err != nil {
-		return "", rejected("The provider did not accept the sign-in: %v.", err)
+		return access.Identity{}, rejected("The provider did not accept the sign-in: %v.", err)
 	}
 	raw, _ := tokens.Extra("id_token").(string)
 	identity, err := provider.Verifier(&oidc.Config{ClientID: o.ClientID}).Verify(ctx, raw)
 	if err != nil {
-		return "", rejected("The provider's answer did not verify: %v.", err)
+		return access.Identity{}, rejected("The provider's answer did not verify: %v.", err)
 	}
 	if identity.Nonce != attempt.Nonce {
-		return "", rejected("The provider's answer belongs to another sign-in.")
+		return access.Identity{}, rejected("The provider's answer belongs to another sign-in.")
 	}
 	var claims struct {
 		Email    string          `json:"email"`
+		Domain   string          `json:"hd"`
 		Verified json.RawMessage `json:"email_verified"` // some providers send it as a string
 	}
 	if err := identity.Claims(&claims); err != nil {
-		return "", rejected("The provider's answer could not be read: %v.", err)
+		return access.Identity{}, rejected("The provider's answer could not be read: %v.", err)
 	}
 	verified := strings.Trim(string(claims.Verified), `"`) == "true"
 	if claims.Email == "" {
@@ -96,16 +103,19 @@ func (o *OIDC) Finish(ctx context.Context, attempt Attempt, code string) (string
 		}
 	}
 	if !verified {
-		return "", rejected("The provider has not verified your email address, and only a verified one counts here.")
+		return access.Identity{}, rejected("The provider has not verified your email address, and only a verified one counts here.")
 	}
-	return address(claims.Email)
+	who, err := identityOf(claims.Email, claims.Domain)
+	who.Managed = who.Managed || !o.Google
+	return who, err
 }
 
-func address(email string) (string, error) {
+func identityOf(email, hostedDomain string) (access.Identity, error) {
 	if !strings.Contains(email, "@") || strings.HasPrefix(email, "@") {
-		return "", rejected("The provider gave no email address.")
+		return access.Identity{}, rejected("The provider gave no email address.")
 	}
-	return access.FoldAddress(email), nil
+	address := access.FoldAddress(email)
+	return access.Identity{Address: address, Managed: access.FoldAddress(hostedDomain) == access.Domain(address)}, nil
 }
 
 func rejected(format string, args ...any) error {
