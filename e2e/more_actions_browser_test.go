@@ -198,7 +198,7 @@ func TestTheFormWarnsBeforeItIsSent(t *testing.T) {
 	})
 	notes := w.post("/new/preview", draft).html(t)
 	contains(t, textOf(notes.Find("#note-id")), "already exists")
-	contains(t, textOf(notes.Find("#note-deadline")), "2020-01-01 09:00 UTC, has passed")
+	contains(t, textOf(notes.Find("#note-deadline")), "2020-01-01 10:00 Europe/Berlin, has passed")
 	contains(t, textOf(notes.Find("#note-data_disks")), "far is in europe-west4-a")
 }
 

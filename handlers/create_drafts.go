@@ -10,6 +10,7 @@ import (
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
+	"tpuboard/internal/query"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
@@ -23,17 +24,26 @@ func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, erro
 		return s.retryDraft(c, id)
 	}
 	if key := c.QueryParam("template"); key != "" {
-		template, err := s.findTemplate(c, key)
-		if err != nil {
-			return nil, nil, err
-		}
-		draft := form.Draft(template.Fields)
-		if !callerOf(c).Manages(template) {
-			return draft, withheldNote(draft.WithholdMetadata(), template.Author), nil
-		}
-		return draft, nil, nil
+		return s.templateDraft(c, key)
 	}
 	return form.Blank(callerOf(c).Where(access.Researcher)[0]), nil, nil
+}
+
+func (s *Server) templateDraft(c echo.Context, key string) (form.Draft, fleet.Problems, error) {
+	template, err := s.findTemplate(c, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	draft := form.Draft(template.Fields)
+	draft.CarryUnsent() // saving drops these, so only an older template has any, and it has always sent them
+	var notes fleet.Problems
+	if !callerOf(c).Manages(template) {
+		notes = withheldNote(draft.WithholdMetadata(), template.Author)
+	}
+	for _, field := range draft.Zoneless() {
+		notes.Addf("", "The template does not say in which time zone %s is. Add the zone that %s meant, or it is read in yours.", draft.Text(field), template.Author)
+	}
+	return draft, notes, nil
 }
 
 func gapNotes(gaps []string) (notes fleet.Problems) {
@@ -74,6 +84,7 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
 	draft, notes := form.Fill(action.Target, spec, tpuspec.V2Alpha1)
+	draft.FollowDefaultRuntime()
 	return draft, slices.Concat(notes, gapNotes(action.Warnings), withheld), nil
 }
 
@@ -104,10 +115,20 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
 	draft, notes := form.Fill(name, spec, readWith)
-	notes = append(notes, gapNotes(copied.Gaps)...)
-	// While the original exists its names are taken, so the copy gets a free id, and its nodes follow that.
+	draft.FollowDefaultRuntime()
+	return draft, slices.Concat(notes, gapNotes(copied.Gaps), renameCopy(draft, snapshot), withheld), nil
+}
+
+// renameCopy gives a clone free names, since the original's are taken while it exists. Its note is for a node id that was chosen by hand.
+func renameCopy(draft form.Draft, snapshot *query.Snapshot) (notes fleet.Problems) {
+	id, nodeID, suffix := draft[fleet.FieldID], draft[fleet.FieldNodeID], ""
 	for n := 1; snapshot.Find(draft.Target()) != nil; n++ {
-		draft[fleet.FieldID], draft[fleet.FieldNodeID] = name.ID+"-copy"+strconv.Itoa(n), ""
+		suffix = "-copy" + strconv.Itoa(n)
+		draft[fleet.FieldID] = id + suffix
 	}
-	return draft, append(notes, withheld...), nil
+	if nodeID != "" && suffix != "" {
+		draft[fleet.FieldNodeID] = nodeID + suffix
+		notes.Addf("", "The node id %s belongs to the original, so the copy has %s. In another zone or project you can change it back.", nodeID, nodeID+suffix)
+	}
+	return notes
 }

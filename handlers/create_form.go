@@ -20,25 +20,36 @@ import (
 )
 
 func (s *Server) createForm(c echo.Context) error {
+	if id := c.QueryParam("draft"); id != "" {
+		return s.reopenDraft(c, id)
+	}
 	draft, notes, err := s.startingDraft(c)
 	if err != nil {
 		return err
 	}
-	return s.offerDraft(c, draft, notes, "")
+	saved := newDraft(c)
+	saved.Notes = messages(notes)
+	return s.offerDraft(c, draft, notes, views.Saving{Draft: saved})
 }
 
 // offerDraft shows a form that has not been sent yet.
-func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Problems, pasted string) error {
+func (s *Server) offerDraft(c echo.Context, draft form.Draft, notes fleet.Problems, saving views.Saving) error {
 	page, err := s.review(c, draft)
 	if err != nil {
 		return err
 	}
-	page.Key, page.Notes, page.Pasted, page.Problems = uuid.NewString(), notes, pasted, slices.Concat(notes, problemsSoFar(page))
+	page.Key, page.Saving, page.Problems = uuid.NewString(), saving, slices.Concat(notes, problemsSoFar(page))
 	return s.renderCreate(c, http.StatusOK, page)
 }
 
 func (s *Server) renderCreate(c echo.Context, status int, page views.Create) (err error) {
 	if page.Templates, err = s.templates(c); err != nil {
+		return err
+	}
+	if c.Request().Method == http.MethodPost {
+		page.Saving.Stored = s.keepDraft(c, page.Saving.Draft)
+	}
+	if page.Saving.Others, err = s.otherDrafts(c, page.Saving.Draft); err != nil {
 		return err
 	}
 	return s.render(c, status, views.CreatePage(page))
@@ -71,6 +82,7 @@ func (s *Server) create(c echo.Context) error {
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		next, err := s.submitCreate(c, page)
 		if err == nil {
+			s.finishDraft(c, page.Saving.Draft)
 			return c.Redirect(http.StatusSeeOther, next)
 		}
 		if problems, ok := errors.AsType[fleet.Problems](err); ok {
@@ -117,7 +129,9 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 	if err != nil {
 		return views.Create{}, err
 	}
-	page, err := s.review(c, form.Posted(values))
+	saved := postedDraft(c, values)
+	page, err := s.review(c, saved.Fields)
+	page.Saving.Draft = saved
 	page.Key = values.Get("key")
 	return page, err
 }
@@ -127,6 +141,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
 	page := views.Create{Draft: draft, Projects: callerOf(c).Where(access.Researcher)}
 	page.Spec, page.Problems = draft.Spec(s.clockOf(draft))
+	page.Times = draft.Times(s.clockOf(draft))
 	found, err := s.Actions.Check(ctx, callerOf(c).Name, target, tpuspec.Raw(page.Spec))
 	if err != nil {
 		return page, err

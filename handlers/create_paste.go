@@ -34,16 +34,16 @@ func (s *Server) paste(c echo.Context) error {
 	if len(text) > gcloud.MaxPaste {
 		return &http.MaxBytesError{Limit: gcloud.MaxPaste}
 	}
-	result := s.readPaste(c, text)
+	result, saved := s.readPaste(c, text), newDraft(c)
+	saved.Pasted, saved.Fields = text, form.Draft{}
+	if !values.Has("draft") {
+		saved.Parent = postedDraft(c, values).Parent // the list that this paste corrects, if any
+	}
 	chosen, err := strconv.Atoi(values.Get("draft"))
 	mustChoose := err != nil && len(result.Requests) != 1
 	outOfRange := chosen < 0 || chosen >= len(result.Requests)
 	if mustChoose || outOfRange {
-		requests := make([]views.PastedRequest, len(result.Requests))
-		for i, request := range result.Requests {
-			requests[i] = views.PastedRequest(request)
-		}
-		return s.render(c, http.StatusOK, views.PastePage(text, requests, result.Problems))
+		return s.listPasted(c, result, views.Saving{Draft: saved, Stored: text != "" && s.keepDraft(c, saved)})
 	}
 	request := result.Requests[chosen]
 	draft, lost := form.Fill(request.Target, request.Spec, tpuspec.V2Alpha1)
@@ -53,7 +53,16 @@ func (s *Server) paste(c echo.Context) error {
 		delete(draft, fleet.FieldTier)
 		notes.Addf(fleet.FieldTier, "Part of the paste was not understood, so choose the tier yourself.")
 	}
-	return s.offerDraft(c, draft, notes, text)
+	saved.Fields, saved.Notes = draft, messages(notes)
+	return s.offerDraft(c, draft, notes, views.Saving{Draft: saved})
+}
+
+func (s *Server) listPasted(c echo.Context, result gcloud.Result, saving views.Saving) error {
+	requests := make([]views.PastedRequest, len(result.Requests))
+	for i, request := range result.Requests {
+		requests[i] = views.PastedRequest(request)
+	}
+	return s.render(c, http.StatusOK, views.PastePage(saving, requests, result.Problems))
 }
 
 type importJSON struct {

@@ -45,17 +45,19 @@ func (s *Server) templatesPage(c echo.Context) error {
 }
 
 // postedTemplate separates the fields to save from the template's name and the form's hidden fields.
-func postedTemplate(c echo.Context) (draft form.Draft, name string, err error) {
+func (s *Server) postedTemplate(c echo.Context) (draft form.Draft, name string, err error) {
 	values, err := postedForm(c)
 	name = strings.Join(strings.Fields(values.Get("template_name")), " ")
-	for _, field := range []string{"template_name", "key", "timezone"} {
-		values.Del(field)
+	draft = form.Draft(postedDraft(c, values).Fields).WithoutUnsent()
+	draft.PinTimes(s.clockOf(draft).Zone)
+	for _, field := range []fleet.Field{"template_name", "key", "timezone"} {
+		delete(draft, field)
 	}
-	return form.Posted(values), name, err
+	return draft, name, err
 }
 
 func (s *Server) nameTemplate(c echo.Context) error {
-	draft, _, err := postedTemplate(c)
+	draft, _, err := s.postedTemplate(c)
 	if err != nil {
 		return err
 	}
@@ -63,7 +65,7 @@ func (s *Server) nameTemplate(c echo.Context) error {
 }
 
 func (s *Server) saveTemplate(c echo.Context) error {
-	draft, name, err := postedTemplate(c)
+	draft, name, err := s.postedTemplate(c)
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,8 @@ func (s *Server) routes() {
 	e.GET("/new", s.createForm, researcher)
 	e.POST("/new", s.create, researcher)
 	e.POST("/new/preview", s.previewCreate, researcher)
+	e.POST("/new/drafts", s.saveDraft, researcher)
+	e.POST("/new/drafts/:id/delete", s.discardDraft, researcher)
 	e.POST("/new/paste", s.paste, researcher)
 	e.GET("/new/paste", func(c echo.Context) error { return goTo(c, "/new") }, researcher)
 	e.GET("/templates", s.templatesPage, researcher)

@@ -121,7 +121,7 @@ on("htmx:after:swap", (event) => {
 // Going back restores a form's fields, but not the summary beside them.
 addEventListener("pageshow", () => {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone")?.dispatchEvent(new Event("input", { bubbles: true })));
+  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone")?.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "restored" })));
 });
 on("accepted", () => dialog().close());
 
@@ -174,6 +174,43 @@ on("htmx:before:swap", (event) => {
 
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
+
+// Drafts. The create form is saved as it is typed, and the page takes the draft's address, so that a reload or Back finds it.
+
+const draftPage = /** @type {HTMLFormElement | null} */ (document.querySelector("[data-draft]"));
+const KEEPALIVE_BYTES = 30000; // a browser lets 64 KB of requests outlive their page, and two saves can be under way
+let draftUnsaved = false, draftSaving = false;
+
+const takeDraftAddress = () => history.replaceState(history.state, "", draftPage?.dataset.draft);
+if (draftPage?.hasAttribute("data-stored")) takeDraftAddress();
+
+async function saveDraft() {
+  // @ts-expect-error The form has no file inputs.
+  const body = new URLSearchParams(new FormData(draftPage));
+  draftUnsaved = false;
+  draftSaving = true;
+  const reply = await fetch("/new/drafts", { method: "POST", body, keepalive: String(body).length < KEEPALIVE_BYTES }).catch(() => null);
+  if (reply?.status !== 204) {
+    draftUnsaved = true;
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  } else if (location.pathname + location.search !== draftPage?.dataset.draft) {
+    takeDraftAddress();
+  }
+  draftSaving = false;
+  if (draftUnsaved) saveDraft();
+}
+
+on("input", (event) => {
+  if (!event.target.closest("#create") || event.detail === "restored") return;
+  const [revision] = inputs("#create [name=draft_self_revision]");
+  revision.value = String(Number(revision.value) + 1);
+  for (const template of document.querySelectorAll("#templates a.button")) template.setAttribute("target", "_blank");
+  draftUnsaved = true;
+  if (!draftSaving) saveDraft();
+});
+addEventListener("beforeunload", () => {
+  if (draftUnsaved) saveDraft();
+});
 
 // The selection. It survives searching and paging: ticked rows that are not shown are posted as hidden checkboxes.
 

@@ -93,6 +93,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 				return err
 			}
 		}
+		if err := t.dropOldDrafts(ctx); err != nil {
+			return err
+		}
 		return t.exec(ctx, `DELETE FROM lineages WHERE key NOT IN (SELECT lineage FROM resources)`)
 	})
 }

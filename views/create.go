@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
@@ -21,10 +22,10 @@ type Create struct {
 	Problems fleet.Problems
 	Refused  bool // it was sent, and these problems stopped it
 	Warnings fleet.Problems
-	// Notes are about where the draft came from: what a paste or a clone could not carry over.
-	Notes     fleet.Problems
+	Saving   Saving
+	// Times are those that were typed as times, each in its own zone.
+	Times     map[fleet.Field]time.Time
 	Command   string
-	Pasted    string
 	Templates []*fleet.Template
 	// Choices, Advice and the price of a chip-hour come from history, quota and the config.
 	Choices  []ZoneChoice
@@ -89,6 +90,8 @@ func (c Create) suggestions(field fleet.Field) []option {
 func (c Create) hint(in input) string {
 	shape := tpuspec.ShapeOf(c.Spec)
 	switch {
+	case in.field == fleet.FieldTier:
+		return c.unsentHint()
 	case in.field == fleet.FieldZone && len(c.Offer().families()) > 0:
 		return "Offers " + strings.Join(c.Offer().families(), ", ") + "."
 	case in.field == fleet.FieldType && shape.Known():
@@ -101,6 +104,20 @@ func (c Create) hint(in input) string {
 		return "Left empty, it is " + shape.DefaultRuntime() + "."
 	}
 	return in.hint
+}
+
+// unsentHint names what the chosen tier hides, so that nothing typed is left out in silence.
+func (c Create) unsentHint() string {
+	var labels []string
+	for _, in := range allInputs() {
+		if slices.Contains(c.Draft.Unsent(), in.field) {
+			labels = append(labels, strings.ToLower(in.label))
+		}
+	}
+	if len(labels) == 0 || c.Draft.Text(fleet.FieldTier) == "" {
+		return ""
+	}
+	return "Not sent with this tier: " + strings.Join(labels, ", ") + "."
 }
 
 // isOpen unfolds a group that holds something, so that no value or fault is hidden.

@@ -28,7 +28,7 @@ type group struct {
 	inputs         []input
 }
 
-const momentHint = "Such as 90m, 1d12h or 2031-05-02 17:00 UTC."
+const momentHint = "Such as 90m, 1d12h, 5pm or 2031-05-02 17:00 UTC."
 
 // commonGroups are always shown.
 func commonGroups() []group {

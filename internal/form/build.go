@@ -28,7 +28,7 @@ type builder struct {
 
 // Spec builds a spec from the fields that can be parsed, and reports those that cannot. tpuspec.Validate checks the result.
 func (d Draft) Spec(clock Clock) (*tpuspec.Spec, fleet.Problems) {
-	b := &builder{Draft: d, Clock: clock}
+	b := &builder{Draft: d.WithoutUnsent(), Clock: clock}
 	return b.finish(&tpu.Tpu{NodeSpec: []*tpu.NodeSpec{b.nodeSpec()}})
 }
 
@@ -119,14 +119,11 @@ func (m moment) fixed(now time.Time) string {
 	return cmp.Or(m.time, text.GoogleTime(now.Truncate(time.Second).Add(text.ReadDuration(m.duration))))
 }
 
-func isDuration(text string) bool {
-	return !strings.ContainsAny(text, "-/:") && strings.Count(text, ".") < 2
-}
-
 // Future reads a time, or a duration from now.
 func (c Clock) Future(typed string) (time.Time, error) {
 	if !isDuration(typed) {
-		return text.ParseTime(typed, c.Zone)
+		t, err := c.readTime(typed)
+		return t.UTC(), err
 	}
 	d, err := text.ParseDuration(typed)
 	return c.Now.Add(d), err
@@ -137,10 +134,14 @@ func (b *builder) moment(field fleet.Field) moment {
 	if isDuration(typed) {
 		return moment{duration: b.duration(field)}
 	}
-	t, err := text.ParseTime(typed, b.Zone)
+	t, err := b.readTime(typed)
 	if err != nil {
 		b.problems.Addf(field, "%v", err)
 		return moment{}
+	}
+	// Validation finds this too, but only here is it known in which zone the time was typed.
+	if what := map[fleet.Field]string{fleet.FieldDeadline: "deadline", fleet.FieldRunTime: "end time"}[field]; what != "" && !t.After(b.Now) {
+		b.problems.Addf(field, "The %s, %s, has passed.", what, text.ZonedText(t))
 	}
 	return moment{time: text.GoogleTime(t)}
 }

@@ -29,6 +29,7 @@ func Fill(target fleet.Name, original *tpuspec.Spec, api tpuspec.API) (Draft, fl
 		problems.Addf(fleet.FieldTier, "The original's tier is not known, so choose one. %s", tier.Meaning())
 	}
 	d.fillTier(target, spec)
+	d.CarryUnsent()
 	d.fillWindow(cmp.Or(spec.QueueingPolicy, &tpu.QueueingPolicy{}))
 	nodeSpecs := tpuspec.NodeSpecs(spec)
 	if len(nodeSpecs) > 1 {
@@ -39,6 +40,15 @@ func Fill(target fleet.Name, original *tpuspec.Spec, api tpuspec.API) (Draft, fl
 	}
 	d.fillNode(tpuspec.FirstNode(spec))
 	return d, problems
+}
+
+// FollowDefaultRuntime empties a runtime that is the family's default, so that it follows when the accelerator type is changed.
+func (d Draft) FollowDefaultRuntime() {
+	b := &builder{Draft: maps.Clone(d)}
+	delete(b.Draft, fleet.FieldRuntime)
+	if b.node().RuntimeVersion == d[fleet.FieldRuntime] {
+		delete(d, fleet.FieldRuntime)
+	}
 }
 
 func (d Draft) fillTier(target fleet.Name, spec *tpuspec.Spec) {

@@ -50,7 +50,7 @@ func TestWhatIsTypedBecomesGooglesJSON(t *testing.T) {
 
 func TestNothingTypedIsDroppedInSilence(t *testing.T) {
 	for field, text := range map[fleet.Field]string{
-		fleet.FieldTier: "", fleet.FieldSlices: "two", fleet.FieldDeadline: "2031-05-02 17:00", fleet.FieldReservation: "ours", fleet.FieldMinDuration: "1h",
+		fleet.FieldTier: "", fleet.FieldSlices: "two", fleet.FieldDeadline: "2031-05-02 17:00",
 		fleet.FieldWorkload: "throughput-optimized", fleet.FieldLabels: "a=1 a=2", fleet.FieldMetadata: "s3cret", fleet.FieldDataDisks: "d,moed=ro",
 		fleet.FieldMoreNICs: "network=n,external-ips=perhaps",
 	} {

@@ -112,14 +112,22 @@ func settingsLine(keysAndValues ...string) string {
 	return strings.Join(parts, ",")
 }
 
+// FieldShareStartup is ticked in a template whose author lets every reader have its startup script.
+const FieldShareStartup fleet.Field = "share_startup_script"
+
 // WithholdMetadata empties the inputs that may hold secrets, and returns their keys. It never returns the text of an unreadable line.
 func (d Draft) WithholdMetadata() []string {
 	b := &builder{Draft: d}
-	keys := slices.Sorted(maps.Keys(b.metadata()))
+	metadata := b.metadata()
+	if d.Ticked(FieldShareStartup) && d.Text(fleet.FieldStartup) != "" {
+		delete(metadata, tpuspec.StartupScriptKey)
+	} else {
+		delete(d, fleet.FieldStartup)
+	}
+	keys := slices.Sorted(maps.Keys(metadata))
 	if len(b.problems) > 0 {
 		keys = append(keys, "lines that could not be read")
 	}
-	delete(d, fleet.FieldStartup)
 	delete(d, fleet.FieldMetadata)
 	return keys
 }

@@ -27,6 +27,6 @@ func (d Draft) WithTerms(other Draft) Draft {
 
 // Terms builds a spec from the draft's TermFields and the original's nodes. The nodes bypass the form, so none of their fields is lost.
 func (d Draft) Terms(original *tpuspec.Spec, clock Clock) (*tpuspec.Spec, fleet.Problems) {
-	b := &builder{Draft: d, Clock: clock}
+	b := &builder{Draft: d.WithoutUnsent(), Clock: clock}
 	return b.finish(original.Tpu)
 }
