@@ -50,7 +50,7 @@ func TestASharedReservationKeepsItsHostAndOurOwnFollowsTheForm(t *testing.T) {
 				equal(t, strings.Contains(page, "--reservation-host"), c.inForm != "")
 			}
 			must(t, w.cloud.Fail(request("shared"), 13, "internal", false))
-			w.until("it fails", w.sees("shared", "FAILED"))
+			w.until("it fails, and its node is gone", func() bool { return w.sees("shared", "FAILED")() && len(w.nodes("q=shared")) == 0 })
 			w.wantStatus(w.submit(verb("requeue", request("shared"))), "succeeded", "")
 			equal(t, w.sent().ReservationName, shared)
 		})
