@@ -1,8 +1,12 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -12,8 +16,9 @@ import (
 	"tpuboard/views"
 )
 
-// problemOf finds the subject's current problem. A resource's owner may acknowledge its problems; an outage takes an admin.
-func (s *Server) problemOf(c echo.Context) (views.Acknowledge, error) {
+// problemsOf finds the subject's current problems. A resource's owner may acknowledge them; an outage takes an admin.
+func (s *Server) problemsOf(c echo.Context) (views.Acknowledge, error) {
+	now := s.Store.Now()
 	question := views.Acknowledge{Subject: c.FormValue("subject"), Back: localPath(c.FormValue("back"), "/"), For: "4h"}
 	var refusal *fleet.Error
 	if name, err := fleet.ParseName(question.Subject); err == nil {
@@ -21,29 +26,30 @@ func (s *Server) problemOf(c echo.Context) (views.Acknowledge, error) {
 		if err != nil {
 			return question, err
 		}
-		if health := entry.Health(s.Store.Now()); health.Level >= fleet.Notice {
-			question.Problem = health.Text
-		}
-		question.Title, refusal = name.ID, callerOf(c).Barred(entry)
+		question.Findings, question.Open = entry.Findings(now), entry.Unacknowledged(now)
+		question.Subject, question.Title, refusal = cmp.Or(entry.Parent, entry).Name.String(), name.ID, callerOf(c).Barred(entry)
 	} else {
-		project, zone, _ := strings.Cut(strings.TrimPrefix(question.Subject, "projects/"), "/locations/")
-		wellFormed := question.Subject == fleet.Location(project, zone) && (zone == fleet.AllZones || fleet.ValidZone(zone))
-		if !wellFormed || !callerOf(c).Sees(project) {
+		question.Source = cmp.Or(fleet.Source(c.FormValue("source")), fleet.TPUSource)
+		place, valid := fleet.ParsePlace(question.Source, question.Subject)
+		if !valid || !callerOf(c).Sees(place.Project) {
 			return question, echo.ErrNotFound
 		}
-		if s.Store.Feeds().StaleAt(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}, s.Store.Now()) {
-			question.Problem = "Stale"
+		if outage, stale := s.Store.Feeds().OutageAt(place, now); stale {
+			question.Findings = []fleet.Finding{outage}
 		}
-		question.Title, refusal = strings.TrimSuffix(project+" "+zone, " "+fleet.AllZones), callerOf(c).Lacks(access.Admin, project)
+		question.Title, refusal = strings.TrimSuffix(place.Project+" "+place.Zone, " "+fleet.AllZones), callerOf(c).Lacks(access.Admin, place.Project)
 	}
 	if refusal != nil {
 		return question, s.refuse(c, question.Subject, "Acknowledge", refusal)
+	}
+	if len(question.Open) == 0 {
+		question.Open = question.Findings // to acknowledge one again replaces its note and its time
 	}
 	return question, nil
 }
 
 func (s *Server) acknowledgeForm(c echo.Context) error {
-	question, err := s.problemOf(c)
+	question, err := s.problemsOf(c)
 	if err != nil {
 		return err
 	}
@@ -51,34 +57,63 @@ func (s *Server) acknowledgeForm(c echo.Context) error {
 }
 
 func (s *Server) acknowledge(c echo.Context) error {
-	question, err := s.problemOf(c)
+	question, err := s.problemsOf(c)
 	if err != nil {
 		return err
 	}
-	now := s.Store.Now()
-	acknowledgement := fleet.Acknowledgement{Subject: question.Subject, Problem: question.Problem, By: callerOf(c).Name, Time: now}
-	if c.FormValue("withdraw") == "" {
-		question.For = c.FormValue("for")
-		length, err := text.ParseDuration(question.For)
-		if err != nil {
-			question.ForFault = err.Error()
-		} else if length <= 0 || length > fleet.MaxAcknowledgement {
-			question.ForFault = "It can last up to 30 days."
+	ctx, now, by := c.Request().Context(), s.Store.Now(), callerOf(c).Name
+	if c.FormValue("withdraw") != "" {
+		if err := s.Store.Withdraw(ctx, by, question.Subject, c.FormValue("finding")); err != nil {
+			return err
 		}
-		question.Note, question.NoteFault = shortText(c.FormValue("note"))
-		if question.Note == "" {
-			question.NoteFault = "Say what is known or being done, for whoever looks next."
-		}
-		if seen := c.FormValue("problem"); seen != question.Problem && question.Problem != "" {
-			question.NoteFault = "The problem has changed since you opened this. Read it again."
-		}
-		if question.ForFault+question.NoteFault != "" || question.Problem == "" {
-			return s.renderDialog(c, http.StatusUnprocessableEntity, views.AcknowledgeForm(question))
-		}
-		acknowledgement.Note, acknowledgement.Until = question.Note, now.Add(length)
+		return closeDialog(c, question.Back)
 	}
-	if err := s.Store.Acknowledge(c.Request().Context(), acknowledgement); err != nil {
+	values := c.Request().Form // FormValue has parsed it
+	length, chosen := readAcknowledgementTerms(&question, values), chosenFindings(question, values)
+	question.Changed = len(chosen) == 0
+	if question.ForFault+question.NoteFault != "" || question.Changed {
+		if !question.Changed { // the dialog goes on showing what the person chose
+			others := slices.DeleteFunc(slices.Clone(question.Open), func(f fleet.Finding) bool { return f.Key() == chosen[0].Key() })
+			question.Open = append([]fleet.Finding{chosen[0]}, others...)
+		}
+		return s.renderDialog(c, http.StatusUnprocessableEntity, views.AcknowledgeForm(question))
+	}
+	terms := fleet.Acknowledgement{Subject: question.Subject, By: by, Note: question.Note, Time: now, Until: now.Add(length)}
+	if err := s.Store.Acknowledge(ctx, terms, chosen); err != nil {
 		return err
 	}
 	return closeDialog(c, question.Back)
+}
+
+// readAcknowledgementTerms puts what was typed, and its faults, into the dialog.
+func readAcknowledgementTerms(question *views.Acknowledge, values url.Values) time.Duration {
+	question.For, question.OthersToo = values.Get("for"), values.Get("others") != ""
+	length, err := text.ParseDuration(question.For)
+	if err != nil {
+		question.ForFault = err.Error()
+	} else if length <= 0 || length > fleet.MaxAcknowledgement {
+		question.ForFault = "It can last up to 30 days."
+	}
+	question.Note, question.NoteFault = shortText(values.Get("note"))
+	if question.Note == "" {
+		question.NoteFault = "Say what is known or being done, for whoever looks next."
+	}
+	return length
+}
+
+// chosenFindings are those that the dialog showed and that still hold, or none if the first of them is over.
+// A script may give the problem's name in place of its key.
+func chosenFindings(question views.Acknowledge, values url.Values) []fleet.Finding {
+	key, candidates := values.Get("finding"), slices.Concat(question.Open, question.Findings)
+	first := slices.IndexFunc(candidates, func(f fleet.Finding) bool { return f.Key() == key || key == "" && f.Text == values.Get("problem") })
+	if first < 0 {
+		return nil
+	}
+	chosen := []fleet.Finding{candidates[first]}
+	for _, finding := range question.Open {
+		if question.OthersToo && slices.Contains(values["other"], finding.Key()) {
+			chosen = append(chosen, finding)
+		}
+	}
+	return chosen
 }

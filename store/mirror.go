@@ -114,7 +114,7 @@ func (s *Store) Snapshot(ctx context.Context) (*query.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		acknowledged, err := s.acknowledgements(ctx)
+		acknowledged, err := acknowledgements(ctx, s.reader)
 		if err != nil {
 			return nil, err
 		}

@@ -96,7 +96,10 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	s.reader.SetMaxOpenConns(8)
 	s.reader.SetMaxIdleConns(8)
-	return s.loadMirror(ctx)
+	if err := s.loadMirror(ctx); err != nil {
+		return err
+	}
+	return s.upgradeAcknowledgements(ctx)
 }
 
 // makePrivate runs before SQLite opens the file, as its -wal and -shm files copy this one's mode.

@@ -38,7 +38,11 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 		return s.counters.noteWrite(err)
 	}
 	t := &tx{Tx: sqlTx, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, feeds: map[string][]fleet.Feed{}}
-	if err := work(t); err != nil {
+	err = work(t)
+	if err == nil {
+		err = t.endAcknowledgements(ctx, t.changedSubjects())
+	}
+	if err != nil {
 		_ = sqlTx.Rollback() // SQLite may have done so already, and err says why
 		return s.counters.noteWrite(err)
 	}

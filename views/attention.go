@@ -30,25 +30,18 @@ type agenda struct {
 
 func (l List) agenda(ctx context.Context) agenda {
 	var a agenda
-	for _, status := range l.Snapshot.Feeds.Status(now(ctx)) {
-		if status.Stale && !status.Loading() {
-			a.addOutage(ctx, l, status.Feed())
-		}
-		for _, feed := range status.StaleZones {
-			if !status.Stale && (feed.Error != nil || !feed.LastSuccess.IsZero()) {
-				a.addOutage(ctx, l, feed)
-			}
-		}
+	for _, feed := range l.Snapshot.Feeds.Outages(now(ctx)) {
+		a.addOutage(ctx, l, feed)
 	}
 	for _, e := range l.Totals.Troubled {
-		if known := e.Acknowledged(now(ctx)); known != nil {
-			a.known = append(a.known, known)
-		} else if e.Health(now(ctx)).Level == fleet.Alarm {
+		switch e.Raised(now(ctx)).Level {
+		case fleet.Alarm:
 			a.alarms = append(a.alarms, e)
-		} else {
+		case fleet.Notice:
 			a.notices = append(a.notices, e)
 		}
 	}
+	a.known = append(a.known, l.Totals.Known...)
 	return a
 }
 
@@ -63,10 +56,10 @@ func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
 		place = feed.Project
 	}
 	i := slices.IndexFunc(a.outages, func(o outage) bool {
-		return o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
+		return o.feed.Source == feed.Source && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
 	})
 	if i < 0 {
-		a.outages = append(a.outages, outage{id: domID("outage", feed.Project+place), project: feed.Project, whole: whole, feed: feed})
+		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, whole: whole, feed: feed})
 		i = len(a.outages) - 1
 	}
 	a.outages[i].places = append(a.outages[i].places, place)
@@ -92,16 +85,16 @@ func (o outage) subject(severalProjects bool) string {
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.Dead.Requests == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.RaisedDead.Requests == 0
 }
 
 func deadText(t query.Totals) string {
 	held := "quota"
-	if t.Dead.Cores > 0 {
-		held = text.Count(t.Dead.Cores, "core") + " of quota"
+	if t.RaisedDead.Cores > 0 {
+		held = text.Count(t.RaisedDead.Cores, "core") + " of quota"
 	}
-	if t.Dead.Cores > 0 && t.Dead.Unsized > 0 {
+	if t.RaisedDead.Cores > 0 && t.RaisedDead.Unsized > 0 {
 		held = "at least " + held
 	}
-	return text.Count(t.Dead.Requests, "dead request") + text.Plural(t.Dead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
+	return text.Count(t.RaisedDead.Requests, "dead request") + text.Plural(t.RaisedDead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
 }

@@ -228,7 +228,7 @@ func attention(l List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if l.Totals.Dead.Requests > 0 {
+			if l.Totals.RaisedDead.Requests > 0 {
 				templ_7745c5c3_Var10 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -469,7 +469,7 @@ func troubleLine(e *fleet.Entry) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		health := e.Health(now(ctx))
+		health := e.Raised(now(ctx))
 		templ_7745c5c3_Var22 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -657,7 +657,7 @@ func outageLine(l List, o outage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if person(ctx).Lacks(access.Admin, o.feed.Project) == nil {
-			templ_7745c5c3_Err = acknowledgeLink(fleet.Location(o.feed.Project, o.feed.Zone), o.places[0]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = acknowledgeLink(o.places[0], "subject", fleet.Location(o.feed.Project, o.feed.Zone), "source", string(o.feed.Source)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -33,13 +33,16 @@ func (k tileKind) word() string {
 }
 
 func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
-	switch level := e.Trouble(now); {
-	case level >= fleet.Notice && e.Acknowledged(now) != nil:
+	if e.Trouble(now) >= fleet.Notice {
+		switch e.Raised(now).Level {
+		case fleet.Alarm:
+			return alarmTile
+		case fleet.Notice:
+			return noticeTile
+		}
 		return knownTile
-	case level == fleet.Alarm:
-		return alarmTile
-	case level == fleet.Notice:
-		return noticeTile
+	}
+	switch {
 	case e.Phase() == fleet.Dead:
 		return deadTile
 	case stale:

@@ -1,6 +1,9 @@
 package fleet
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Source is one of Google's APIs that TPUs come from.
 type Source string
@@ -49,6 +52,13 @@ func (s Source) Collections() []Collection {
 type Place struct {
 	Source        Source
 	Project, Zone string
+}
+
+// ParsePlace reads what Location wrote.
+func ParsePlace(source Source, location string) (Place, bool) {
+	project, zone, _ := strings.Cut(strings.TrimPrefix(location, "projects/"), "/locations/")
+	wellFormed := location == Location(project, zone) && (zone == AllZones || ValidZone(zone))
+	return Place{source, project, zone}, wellFormed && len(source.Collections()) > 0
 }
 
 func (p Place) In(zone string) Place {

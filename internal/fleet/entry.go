@@ -15,8 +15,8 @@ type Entry struct {
 	KeptAlive bool
 	// OwnedBy is the person with an owner's rights, if there is one.
 	OwnedBy string
-	// Acknowledgement is the latest for its name, which may be of another problem.
-	Acknowledgement *Acknowledgement
+	// Acknowledgements are those stored for it, or for its parent. Some may have run out.
+	Acknowledgements Acknowledgements
 	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.
 	Calm bool
 }

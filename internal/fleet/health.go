@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -57,70 +58,39 @@ func headline(label, where string) string {
 
 // Verdict is the worst that Google reports of one machine.
 func (r *Resource) Verdict(now time.Time) Verdict {
-	switch {
-	case r.State.HasFailed():
-		return Verdict{Level: Alarm, Text: "Repair failed"}
-	case r.State.Stage == Repairing, r.State.Stage == Ended:
-		return Verdict{Level: Alarm, Text: r.State.Label()}
+	if findings := r.machineFindings(now); len(findings) > 0 {
+		return findings[0].Verdict
 	}
-	verdict := Verdict{Level: r.Node.Report.Level, Text: r.Node.Report.Text}
-	if verdict.Level == Alarm {
-		verdict.Detail = r.Node.HealthDescription
-		return verdict
-	}
-	var latest *Symptom
-	for i, symptom := range r.Node.Symptoms {
-		if symptom.Current(now) && (latest == nil || symptom.Time.After(latest.Time)) {
-			latest = &r.Node.Symptoms[i]
-		}
-	}
-	switch maintenance := r.Node.Maintenance; {
-	case latest != nil:
-		return Verdict{Level: Alarm, Text: latest.Label, Detail: latest.Where(), Time: latest.Time}
-	case maintenance != nil && maintenance.Ongoing:
-		return Verdict{Level: Notice, Text: "In maintenance"}
-	case maintenance != nil:
-		return Verdict{Level: Notice, Text: "Maintenance", Time: maintenance.Start}
-	case r.State.Stage != Up && verdict.Level == Fine:
+	if r.State.Stage != Up && r.Node.Report.Level == Fine {
 		return Verdict{} // a machine that is not up may still carry its last health
 	}
-	return verdict
+	return Verdict{Level: r.Node.Report.Level, Text: r.Node.Report.Text}
 }
 
 // Health is a machine's verdict, or the worst among a resource's members.
 func (e *Entry) Health(now time.Time) Verdict {
-	if e.Deleted() {
+	switch {
+	case e.Deleted(), e.endedWithParent():
 		return Verdict{}
-	}
-	// A member that is still listed after its parent has ended is not a problem.
-	if e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork() {
-		return Verdict{}
-	}
-	if e.Name.HasWorkers() {
+	case e.Name.HasWorkers():
 		return e.Verdict(now)
 	}
-	if e.LacksNodes() {
-		return Verdict{Level: Alarm, Text: e.Shortfall.Label(), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
+	if worst := worstOf(e.Findings(now)); worst.Level >= Notice {
+		return worst
 	}
-	var worst Verdict
-	if e.inTransition() && now.Sub(e.StateSince) > StuckAfter {
-		worst = Verdict{Level: Notice, Text: "Stuck " + e.State.InSentence(), Detail: "this normally takes a few minutes"}
+	// It cannot be called healthy while some slices have not reported.
+	unreported := slices.ContainsFunc(e.Nodes, func(node *Entry) bool { return node.Health(now).Level == NoReport })
+	if unreported || len(e.Nodes) < max(e.Shape.Slices, 1) {
+		return Verdict{}
 	}
-	unreported := false
-	for _, node := range e.Nodes {
-		verdict := node.Health(now)
-		unreported = unreported || verdict.Level == NoReport
-		if verdict.Level > worst.Level {
-			worst = verdict
-			if len(e.Nodes) > 1 && worst.Level > Fine {
-				worst.Detail = onNode(node.Name.ID, worst.Detail)
-			}
-		}
+	return e.Nodes[0].Health(now)
+}
+
+func worstOf(findings []Finding) Verdict {
+	if len(findings) == 0 {
+		return Verdict{}
 	}
-	if worst.Level == Fine && (unreported || len(e.Nodes) < e.Shape.Slices) {
-		return Verdict{} // it cannot be called healthy while some slices have not reported
-	}
-	return worst
+	return findings[0].Verdict
 }
 
 // Trouble is a faster Health(now).Level, for callers that care only about Notice and Alarm. It may return NoReport in place of Fine.

@@ -22,13 +22,13 @@ type Snapshot struct {
 	PendingCreates   []*fleet.Action
 	Feeds            fleet.Feeds
 	byName           map[fleet.Name]*fleet.Entry
-	acknowledgements map[string]*fleet.Acknowledgement
+	acknowledgements map[string]fleet.Acknowledgements // by subject
 	derived          *derived
 }
 
 // NewSnapshot takes resources in the order that Resort gives.
 func NewSnapshot(resources []*fleet.Resource, unfinished []*fleet.Action, acknowledged []*fleet.Acknowledgement, rules []*fleet.Rule, policy *access.Policy) *Snapshot {
-	s := &Snapshot{All: make([]*fleet.Entry, len(resources)), byName: make(map[fleet.Name]*fleet.Entry, len(resources)), acknowledgements: map[string]*fleet.Acknowledgement{}}
+	s := &Snapshot{All: make([]*fleet.Entry, len(resources)), byName: make(map[fleet.Name]*fleet.Entry, len(resources)), acknowledgements: map[string]fleet.Acknowledgements{}}
 	entries := make([]fleet.Entry, len(resources))
 	for i, resource := range resources {
 		entry := &entries[i]
@@ -48,12 +48,7 @@ func NewSnapshot(resources []*fleet.Resource, unfinished []*fleet.Action, acknow
 	for i := range entries {
 		entries[i].Calm = !entries[i].MayBeTroubled()
 	}
-	for _, a := range acknowledged {
-		s.acknowledgements[a.Subject] = a
-		if name, err := fleet.ParseName(a.Subject); err == nil && s.byName[name] != nil {
-			s.byName[name].Acknowledgement = a
-		}
-	}
+	s.attach(acknowledged)
 	for _, rule := range rules {
 		if entry := s.byName[rule.KeepAlive.Target]; entry != nil {
 			entry.KeptAlive = true
@@ -67,6 +62,24 @@ func NewSnapshot(resources []*fleet.Resource, unfinished []*fleet.Action, acknow
 		}
 	}
 	return s.derive()
+}
+
+// attach hands acknowledgements to the entries that they are about.
+func (s *Snapshot) attach(acknowledged []*fleet.Acknowledgement) {
+	for _, a := range acknowledged {
+		if s.acknowledgements[a.Subject] == nil {
+			s.acknowledgements[a.Subject] = fleet.Acknowledgements{}
+		}
+		s.acknowledgements[a.Subject][a.Finding] = a
+	}
+	for subject, all := range s.acknowledgements {
+		if name, err := fleet.ParseName(subject); err == nil && s.byName[name] != nil {
+			s.byName[name].Acknowledgements = all
+			for _, member := range s.byName[name].Nodes {
+				member.Acknowledgements = all
+			}
+		}
+	}
 }
 
 // Find returns nil for a name that does not exist now.
@@ -140,10 +153,7 @@ func (s *Snapshot) Of(collection fleet.Collection) []*fleet.Entry {
 
 // AcknowledgedOutage returns what covers a stale zone, or a whole project with AllZones, or nil. A good read since then ends it.
 func (s *Snapshot) AcknowledgedOutage(feed fleet.Feed, now time.Time) *fleet.Acknowledgement {
-	if a := s.acknowledgements[fleet.Location(feed.Project, feed.Zone)]; a != nil && now.Before(a.Until) && !feed.LastSuccess.After(a.Time) {
-		return a
-	}
-	return nil
+	return s.acknowledgements[fleet.Location(feed.Project, feed.Zone)].Covering(feed.Outage(), now)
 }
 
 // Conflicts lists the names of a new resource, and of its members, that are already taken.

@@ -64,7 +64,7 @@ func by[K cmp.Ordered](key func(*fleet.Entry) K) func(a, b *fleet.Entry) int {
 func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
 	var alarms, notices []*fleet.Entry
 	for _, e := range troubled {
-		if e.Health(now).Level == fleet.Alarm && e.Acknowledged(now) == nil {
+		if e.Raised(now).Level == fleet.Alarm {
 			alarms = append(alarms, e)
 		} else {
 			notices = append(notices, e)

@@ -36,11 +36,15 @@ func (t *Tally) add(other Tally, stale bool) {
 type Totals struct {
 	Running, Waiting, Dead Tally
 	WaitingSince           time.Time // of the longest wait
-	DeadZones              []string
 	Nodes, UnhealthyNodes  int
 	StaleNodes             int
 	// Troubled are the entries without a parent that have an alarm or a notice, worst first.
 	Troubled []*fleet.Entry
+	// RaisedDead is the part of Dead that nobody has acknowledged, and DeadZones is where that lies.
+	RaisedDead Tally
+	DeadZones  []string
+	// Known are the acknowledgements of current problems.
+	Known []*fleet.Acknowledgement
 }
 
 // ZoneGroup is what one source has in one zone of a project.
@@ -48,6 +52,8 @@ type ZoneGroup struct {
 	fleet.Place
 	Roots  []*fleet.Entry // the entries that have no parent
 	totals Totals         // the part that time does not change
+	// acknowledged are the roots that have acknowledgements.
+	acknowledged []*fleet.Entry
 }
 
 func (s *Snapshot) Places() []ZoneGroup { return s.derived.places() }
@@ -64,6 +70,9 @@ func (s *Snapshot) gatherPlaces() (places []ZoneGroup) {
 		}
 		if e.Parent == nil {
 			places[i].Roots = append(places[i].Roots, e)
+		}
+		if e.Parent == nil && len(e.Acknowledgements) > 0 {
+			places[i].acknowledged = append(places[i].acknowledged, e)
 		}
 		t := &places[i].totals
 		t.Nodes += fleet.CountTrue(e.Name.HasWorkers())
@@ -88,6 +97,22 @@ func (t *Totals) noteWait(since time.Time) {
 	}
 }
 
+// addAcknowledged adds what is known in a place, and the dead requests there that are not.
+func (t *Totals) addAcknowledged(place ZoneGroup, now time.Time) {
+	var known Tally
+	for _, e := range place.acknowledged {
+		t.Known = append(t.Known, e.Known(now)...)
+		if !e.Name.HasWorkers() && e.Phase() == fleet.Dead && e.EndAcknowledged(now) {
+			known.count(e)
+		}
+	}
+	dead := place.totals.Dead
+	t.RaisedDead.add(Tally{Requests: dead.Requests - known.Requests, Chips: dead.Chips - known.Chips, Cores: dead.Cores - known.Cores, Unsized: dead.Unsized - known.Unsized}, false)
+	if dead.Requests > known.Requests && !slices.Contains(t.DeadZones, place.Zone) {
+		t.DeadZones = append(t.DeadZones, place.Zone)
+	}
+}
+
 func (s *Snapshot) Totals(now time.Time) (t Totals) {
 	for _, place := range s.Places() {
 		p, stale := place.totals, s.Feeds.StaleAt(place.Place, now)
@@ -96,9 +121,7 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 		t.Dead.add(p.Dead, stale)
 		t.noteWait(p.WaitingSince)
 		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+fleet.CountTrue(stale)*p.Nodes
-		if p.Dead.Requests > 0 && !slices.Contains(t.DeadZones, place.Zone) {
-			t.DeadZones = append(t.DeadZones, place.Zone)
-		}
+		t.addAcknowledged(place, now)
 	}
 	slices.Sort(t.DeadZones)
 	for _, collection := range fleet.Collections() {
