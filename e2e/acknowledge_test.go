@@ -115,7 +115,7 @@ func TestAnAcknowledgedOutageOutlastsARestartButNotARecovery(t *testing.T) {
 	w.wantRaised("")
 	w.cloud.Advance(step)
 	w.cloud.SetUnreachable(project, otherZone, false)
-	w.synced()
+	eventually(t, "the zone is read again", func() bool { return !w.find("far").Stale })
 	w.cloud.SetUnreachable(project, otherZone, true)
 	w.wantRaised(otherZone)
 	w.wantAt("/wall", ".outages")

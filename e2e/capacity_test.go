@@ -76,6 +76,7 @@ func TestBrowserGoesFromAQuotaWarningThroughReclaimToACreate(t *testing.T) {
 	b.click(".reclaim-link")
 	b.shows("dialog", "64 cores")
 	b.click("#go")
+	b.lacks("dialog[open]")
 	b.lacks(".reclaim-link")
 	b.click("#submit")
 	b.has(inState(row("wanted"), "ACTIVE"))

@@ -160,11 +160,10 @@ func TestSinceYouLastLooked(t *testing.T) {
 	m.wantStatus(m.submit(forceDelete("finished")), "succeeded", "")
 	m.put(sim.Seed{Name: request("rebuilt")})
 	m.until("it is back", m.sees("rebuilt", "ACTIVE"))
-	equal(t, sleeper.textAt("/", "#recap"), "")
 
 	m.cloud.Advance(9 * time.Hour)
-	contains(t, sleeper.textAt("/", "#recap"), "9h 00m ago", "2 lost their hardware")
-	equal(t, []string{sleeper.textAt("/", "#recap-back a"), sleeper.textAt("/", "#recap-down a")}, []string{"rebuilt", "lost"})
+	contains(t, sleeper.textAt("/", "#recap"), "9h 00m ago", "3 lost their hardware")
+	equal(t, []string{sleeper.textAt("/", "#recap-back a"), sleeper.textAt("/", "#recap-down [data-ended-by=admin] a")}, []string{"rebuilt", "finished"})
 	sleeper.post("/recap/dismiss", nil)
 	equal(t, sleeper.textAt("/", "#recap"), "")
 }

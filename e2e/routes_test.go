@@ -45,6 +45,7 @@ func routeTable(actionID, ruleID string) map[string]trial {
 		"GET /queued-resources.csv": {least: viewer}, "GET /nodes.csv": {least: viewer}, "GET /activity.csv": {least: viewer},
 		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
 		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher},
+		"POST /recap/look": {least: viewer}, "GET /reclaim/progress": {least: researcher},
 		"POST /recap/dismiss": {least: viewer}, "POST /account/tokens": {least: viewer}, "POST /account/tokens/:key/revoke": {viewer, "/account/tokens/0/revoke", ""},
 		"GET /api/v1/queued-resources": {least: viewer}, "GET /api/v1/nodes": {least: viewer}, "GET /api/v1/sources": {least: viewer},
 		"GET /api/v1/actions": {least: viewer}, "GET /api/v1/actions/:id": {viewer, "/api/v1/actions/" + actionID, ""},

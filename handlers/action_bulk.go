@@ -132,7 +132,7 @@ func (s *Server) runBulk(c echo.Context) error {
 		return err
 	}
 	if bulk.Reclaim && inDialog(c) {
-		return closeDialog(c, bulk.Back)
+		return s.followReclaim(c, bulk)
 	}
 	return goTo(c, views.BatchURL(bulk.Batch))
 }

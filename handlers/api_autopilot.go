@@ -40,11 +40,12 @@ type keepAliveJSON struct {
 // raceJSON has no spec, as a spec holds metadata.
 type raceJSON struct {
 	ruleJSON
-	Project          string    `json:"project"`
-	QueuedResourceID string    `json:"queuedResourceId"`
-	Zones            []string  `json:"zones"`
-	Deadline         time.Time `json:"deadline"`
-	Winner           string    `json:"winner"`
+	Project          string                `json:"project"`
+	QueuedResourceID string                `json:"queuedResourceId"`
+	Zones            []string              `json:"zones"`
+	Deadline         time.Time             `json:"deadline"`
+	Winner           string                `json:"winner"`
+	Refusals         map[string]*errorJSON `json:"refusals"`
 }
 
 func ruleAsJSON(r *fleet.Rule) ruleJSON {
@@ -59,7 +60,10 @@ func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 }
 
 func raceAsJSON(r *fleet.Rule) raceJSON {
-	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, ""}
+	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, "", map[string]*errorJSON{}}
+	for zone, refusal := range r.Race.Refusals {
+		race.Refusals[zone] = errorAsJSON(refusal)
+	}
 	if r.Race.Winner != "" {
 		race.Winner = r.Entrant(r.Race.Winner).String()
 	}

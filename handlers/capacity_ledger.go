@@ -28,6 +28,9 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 		return nil, err
 	}
 	page := views.Ledger{Ledger: ledger, Projects: askedProjects(c), Open: c.QueryParam("open"), OpenPart: c.QueryParam("part")}
+	if page.Refused, err = s.refusedReclaims(c); err != nil {
+		return nil, err
+	}
 	for _, project := range page.Projects {
 		catalogues, err := s.Store.Catalogues(c.Request().Context(), fleet.TPUSource, project)
 		if err != nil {

@@ -38,6 +38,7 @@ func (s *Server) routes() {
 	e.GET("/capacity/use", s.usagePage, viewer)
 	e.GET("/capacity/use.csv", s.exportUsage, viewer)
 	e.GET("/history", s.historyPage, viewer)
+	e.POST("/recap/look", s.look, viewer)
 	e.POST("/recap/dismiss", s.dismissRecap, viewer)
 	e.GET("/account", s.accountPage, viewer)
 	e.POST("/account/tokens", s.makeToken, viewer)
@@ -56,6 +57,7 @@ func (s *Server) routes() {
 	e.POST("/bulk", s.previewBulk, researcher)
 	e.POST("/bulk/run", s.runBulk, researcher)
 	e.GET("/reclaim", s.reclaim, researcher)
+	e.GET("/reclaim/progress", s.reclaimProgress, researcher)
 	e.GET("/acknowledge", s.acknowledgeForm, researcher)
 	e.POST("/acknowledge", s.acknowledge, researcher)
 	for _, path := range []string{requestPath, nodePath} {

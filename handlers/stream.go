@@ -33,7 +33,6 @@ func (s *Server) stream(c echo.Context) error {
 	}
 	c.Response().Header().Set(echo.HeaderContentType, "text/event-stream")
 	c.Response().Header().Set("X-Accel-Buffering", "no")
-	s.recordVisit(c)
 	release, staysOpen := s.streams.claim(c.Request())
 	defer release()
 	s.viewers.Add(1)

@@ -97,6 +97,28 @@ on("visibilitychange", () => (listeningSince = Date.now()));
 // Lets the server count this browser's streams, so that many tabs do not use up its connections.
 if (!document.cookie.includes("tpuboard-browser=")) document.cookie = `tpuboard-browser=${Math.random().toString(36).slice(2)}; path=/; samesite=lax`;
 
+// "Since you last looked" goes by use of the page, since an unattended tab keeps its stream open too.
+
+const LOOK_EVERY_MS = 15000;
+let lastLook = 0, usedSinceLook = false;
+
+/** @param {boolean} leaving */
+function reportLook(leaving) {
+  if (!usedSinceLook || !byId("account") || (!leaving && Date.now() - lastLook < LOOK_EVERY_MS)) return;
+  lastLook = Date.now();
+  usedSinceLook = false;
+  navigator.sendBeacon("/recap/look");
+}
+
+for (const name of ["pointermove", "pointerdown", "keydown", "wheel"]) {
+  on(name, () => {
+    usedSinceLook = true;
+    reportLook(false);
+  });
+}
+on("visibilitychange", () => reportLook(true));
+setInterval(() => reportLook(false), 1000);
+
 // A display link keeps its secret in the fragment, and hands it over in a form.
 const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
 if (display && location.hash) {

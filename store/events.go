@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -56,12 +55,15 @@ func eventFields(e *fleet.Event) []any {
 	}
 }
 
+// causedEvent matches the actions that may have caused the event e of the resource r.
+const causedEvent = `target = (SELECT name FROM lineages WHERE key = r.lineage) AND verb != 'create' AND sent_at != 0
+	AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
+	AND (status != 'failed' OR step = 'create')`
+
 const selectEvents = `
 	SELECT ` + eventColumns + `, e.key, r.name,
 		EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key),
-		EXISTS (SELECT 1 FROM actions WHERE target = (SELECT name FROM lineages WHERE key = r.lineage) AND verb != 'create' AND sent_at != 0
-			AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
-			AND (status != 'failed' OR step = 'create'))
+		EXISTS (SELECT 1 FROM actions WHERE ` + causedEvent + `)
 	FROM events e JOIN resources r ON r.key = e.resource `
 
 func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
@@ -80,12 +82,4 @@ func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) 
 func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
 	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND `+within("r.name")+` ORDER BY e.time DESC, e.key DESC LIMIT ?`,
 		s.prefixesOf(page.Projects), page.Limit)
-}
-
-// Endings returns, oldest first, the events in which a standalone resource stopped running.
-func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]fleet.Event, error) {
-	return queryAll(ctx, s.reader, scanEvent, selectEvents+`
-		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone', 'shortfall')
-		AND (e.kind = 'shortfall' AND e.before = '' OR e.from_stage = 'up' AND e.stage NOT IN `+runningStages+` AND r.shortfall = '' AND `+standalone+`)
-		ORDER BY e.time`, at(since), s.prefixesOf(projects))
 }

@@ -75,6 +75,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		for _, statement := range []string{
 			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
 			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ? AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`,
+			`DELETE FROM absences WHERE ended < ?`,
 			`DELETE FROM deeds WHERE time < ?`,
 			`DELETE FROM rules WHERE finished_at BETWEEN 1 AND ?`,
 			`DELETE FROM announcements WHERE gathered AND time < ?`,

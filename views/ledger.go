@@ -17,6 +17,8 @@ type Ledger struct {
 	capacity.Ledger
 	Projects     []string
 	Reservations []Reservation
+	// Refused are the deletes by a reclaim that have lately ended badly.
+	Refused []*fleet.Action
 	// Open and OpenPart pick the part of an account whose resources are listed.
 	Open     string
 	OpenPart string

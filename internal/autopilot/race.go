@@ -33,6 +33,7 @@ func (t *turn) race(ctx context.Context) error {
 	if t.Rule.Status != fleet.RuleRunning {
 		return t.clearLosers(ctx, entrants)
 	}
+	t.noteRefusals(entrants)
 	if winner := t.firstActive(entrants); winner != nil {
 		return t.declareWinner(ctx, winner)
 	}

@@ -23,6 +23,8 @@ type Race struct {
 	Winner     string    `json:"winner,omitempty"` // a zone
 	// Spared are the zones whose losing requests tpuboard did not delete. It never tries again, as someone may be using them by then.
 	Spared []string `json:"spared,omitempty"`
+	// Refusals say, by zone, why an entrant dropped out before the race was decided.
+	Refusals map[string]*Error `json:"refusals,omitempty"`
 }
 
 // RaceZones trims, lowers and deduplicates typed zones. It keeps one more than MaxRaceZones, so that Problems can refuse the excess.

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -9,11 +11,28 @@ import (
 // AwayAfter is how long someone must not have looked for a recap to be worth showing.
 const AwayAfter = time.Hour
 
+// Absence is the time between two of a person's looks.
+type Absence struct{ Began, Ended time.Time }
+
+// covers also takes an event that was found later, if it may have happened during the absence.
+func (a Absence) covers(event fleet.Event) bool {
+	return event.Time.After(a.Began) && (!event.Time.After(a.Ended) || !event.Witnessed && event.LastRead.Before(a.Ended))
+}
+
+// Ending is an event in which something stopped running.
+type Ending struct {
+	fleet.Event
+	Owner string
+	// Actor is who ended it from the dashboard, if anyone did.
+	Actor string
+}
+
 // Recap sums up what happened to running hardware while someone was away. Scripts rebuild
 // what Google takes, so a fleet that looks green in the morning may have lost a night's work.
 type Recap struct {
-	Since time.Time
-	// Back are running again. Down are waiting, dead or gone.
+	// Since and Through span the absences that it tells of.
+	Since, Through time.Time
+	// Back are running again. Down are waiting, dead or gone. Each has the reader's own first, and then the newest.
 	Back, Down []Loss
 }
 
@@ -21,32 +40,56 @@ type Loss struct {
 	Name  fleet.Name
 	Times int
 	Now   *fleet.Entry // nil when it no longer exists
+	Mine  bool
+	// EndedBy is who last ended it from the dashboard, in place of its owner.
+	EndedBy string
+	// unintended is false if its owner may have meant each ending.
+	unintended bool
+	first      time.Time // the start of the first absence in which it was lost
+	last       time.Time
 }
 
 func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
 
-// Recap takes the events in which something stopped running, oldest first.
-func (s *Snapshot) Recap(since time.Time, endings []fleet.Event) Recap {
-	var names []fleet.Name
-	times, unintended := map[fleet.Name]int{}, map[fleet.Name]bool{}
-	for _, event := range endings {
-		if event.Origin == fleet.FromDashboard {
-			continue
-		}
-		times[event.Name]++
-		if times[event.Name] == 1 {
-			names = append(names, event.Name)
-		}
-		unintended[event.Name] = unintended[event.Name] || event.Origin == fleet.FromGoogle || !event.Witnessed
-	}
-	recap := Recap{Since: since}
-	for _, name := range names {
-		switch loss := (Loss{Name: name, Times: times[name], Now: s.Find(name)}); {
+// Recap takes absences and endings oldest first. There must be at least one absence.
+func (s *Snapshot) Recap(reader string, absences []Absence, endings []Ending) Recap {
+	recap := Recap{Through: absences[len(absences)-1].Ended}
+	for _, loss := range gatherLosses(reader, absences, endings) {
+		loss.Now = s.Find(loss.Name)
+		switch {
 		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
 			recap.Back = append(recap.Back, loss)
-		case loss.Now != nil || unintended[name]: // one that was seen to be deleted on purpose is left out
+		case loss.Now != nil, loss.unintended, loss.Mine:
 			recap.Down = append(recap.Down, loss)
+		default: // someone else's, which was seen to be deleted on purpose
+			continue
+		}
+		if recap.Since.IsZero() || loss.first.Before(recap.Since) {
+			recap.Since = loss.first
 		}
 	}
 	return recap
+}
+
+func gatherLosses(reader string, absences []Absence, endings []Ending) (losses []Loss) {
+	places := map[fleet.Name]int{}
+	for _, ending := range endings {
+		during := slices.IndexFunc(absences, func(a Absence) bool { return a.covers(ending.Event) })
+		if during < 0 || ending.Actor != "" && slices.Contains([]string{reader, ending.Owner}, ending.Actor) {
+			continue
+		}
+		if _, listed := places[ending.Name]; !listed {
+			places[ending.Name] = len(losses)
+			losses = append(losses, Loss{Name: ending.Name, first: absences[during].Began})
+		}
+		loss := &losses[places[ending.Name]]
+		loss.Times++
+		loss.last, loss.EndedBy = ending.Time, ending.Actor
+		loss.Mine = loss.Mine || ending.Owner == reader
+		loss.unintended = loss.unintended || ending.Origin != fleet.FromOutside || !ending.Witnessed
+	}
+	slices.SortStableFunc(losses, func(a, b Loss) int {
+		return cmp.Or(fleet.CountTrue(b.Mine)-fleet.CountTrue(a.Mine), b.last.Compare(a.last))
+	})
+	return losses
 }
