@@ -136,3 +136,9 @@ func TestBrowserAcknowledgesAPreemptedRequestButNotItsSuccessor(t *testing.T) {
 	b.has("#attention .held")
 	b.lacks("#known")
 }
+
+func TestAReleasedAcknowledgementStillCoversItsProblem(t *testing.T) {
+	w := format2AsStored(t)
+	contains(t, w.textAt("/", "#known"), "train", "Batch size lowered")
+	lacks(t, w.textAt("/", "#attention > li:not(#known)"), "Out of memory")
+}

@@ -24,12 +24,15 @@ func (r Reclaim) unfinished() int { return r.count(fleet.StatusPending) + r.coun
 func (r Reclaim) Succeeded() bool { return r.count(fleet.StatusSucceeded) == len(r.Actions) }
 
 // byFailure groups the actions that ended badly, so that a reason is given once however many it stopped.
+// Projects stay apart, as the remedy names one.
 func byFailure(actions []*fleet.Action) (groups [][]*fleet.Action) {
 	for _, action := range actions {
 		if action.Error == nil {
 			continue
 		}
-		i := slices.IndexFunc(groups, func(group []*fleet.Action) bool { return group[0].Error.Text() == action.Error.Text() })
+		i := slices.IndexFunc(groups, func(group []*fleet.Action) bool {
+			return group[0].Target.Project == action.Target.Project && group[0].Error.Text() == action.Error.Text()
+		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
