@@ -34,6 +34,8 @@ var attempts = map[string]string{
 	"/acknowledge":                "Acknowledge",
 	"/new":                        "Create",
 	"/new/preview":                "Check a create",
+	"/new/drafts":                 "Save a draft",
+	"/new/drafts/:id/delete":      "Discard a draft",
 	"/new/paste":                  "Paste a command",
 	"/api/v1/import":              "Paste a command",
 	"/templates":                  "Save a template",

@@ -102,7 +102,10 @@ func (s *Store) open(ctx context.Context) error {
 	if err := s.loadIdentities(ctx); err != nil {
 		return err
 	}
-	return s.loadMirror(ctx)
+	if err := s.loadMirror(ctx); err != nil {
+		return err
+	}
+	return s.upgradeAcknowledgements(ctx)
 }
 
 // makePrivate runs before SQLite opens the file, as its -wal and -shm files copy this one's mode.
