@@ -74,11 +74,14 @@ func (d Dashboard) link(name fleet.Name) string {
 	return d.Web.PublicURL + views.Path(name)
 }
 
+// idleTimeout outlasts the 600 seconds for which Google's load balancer reuses a connection. Closing first would race with its next request.
+const idleTimeout = 620 * time.Second
+
 const shutdownGrace = 3 * time.Second
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
