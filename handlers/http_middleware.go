@@ -27,6 +27,14 @@ func securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+// markReply lets static/connection.js tell tpuboard's replies from those that a proxy gives in its place.
+func markReply(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set("X-Tpuboard", "1")
+		return next(c)
+	}
+}
+
 func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request := c.Request()

@@ -68,7 +68,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 		}
 	}
 	s.echo.HTTPErrorHandler = s.handleError
-	s.echo.Pre(keepEscapes)
+	s.echo.Pre(markReply, keepEscapes)
 	s.echo.Use(s.recoverPanics(), securityHeaders, limitBody, refuseCrossOrigin(protection), compress())
 	s.routes()
 	return s, nil

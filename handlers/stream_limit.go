@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// browserCookie is a random id that static/app.js sets, to count a browser's streams. It grants no access.
+	// browserCookie is a random id that static/connection.js sets, to count a browser's streams. It grants no access.
 	browserCookie = "tpuboard-browser"
 	// streamsPerBrowser leaves room within the six connections that HTTP/1.1 gives all tabs together.
 	streamsPerBrowser = 3

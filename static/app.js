@@ -1,5 +1,5 @@
 // @ts-check
-// What the server cannot do: tick clocks, notice that it is gone, and reach the clipboard.
+// What the server cannot do: tick clocks, move the focus, and reach the clipboard.
 "use strict";
 
 const root = document.documentElement;
@@ -45,57 +45,8 @@ function tick() {
   }
 }
 
-// The stream. Neither the browser nor htmx notices one that has gone silent, so a watchdog reconnects it.
-
-const SILENCE_MS = 12000, RETRY_MS = 5000;
-let lastHeard = Date.now(), listeningSince = Date.now(), lastRetry = 0;
-
-/** @param {"" | "lost" | "signed-out"} trouble */
-function setTrouble(trouble) {
-  if ((root.dataset.trouble ?? "") === trouble) return;
-  root.dataset.trouble = trouble;
-  const heard = /** @type {HTMLTimeElement} */ (byId("last-heard").firstElementChild);
-  heard.dateTime = new Date(lastHeard + clockOffset).toISOString();
-  delete heard.dataset.local;
-  tick();
-}
-
-/** @param {number | undefined} status */
-function streamFailed(status) {
-  if (status !== 401 && status !== 403) setTrouble("lost");
-  else if (document.querySelector("[data-keep]")) setTrouble("signed-out");
-  else location.reload();
-}
-
-function watchdog() {
-  const stream = document.querySelector(".stream"), now = Date.now();
-  if (!stream || document.hidden) return;
-  if (now - Math.max(lastHeard, listeningSince) < SILENCE_MS || now - lastRetry < RETRY_MS) return;
-  if (!root.dataset.trouble) setTrouble("lost");
-  lastRetry = now;
-  // @ts-expect-error htmx is a global. A swap closes the old element's connection and opens the new one's.
-  htmx.swap({ text: stream.outerHTML.replace(/ data-htmx-powered(="[^"]*")?/, ""), target: stream, swap: "outerHTML", sourceElement: document.body });
-}
-
 /** @param {string} name @param {(event: any) => void} handler */
 const on = (name, handler) => document.addEventListener(name, handler);
-
-on("heartbeat", (event) => {
-  const [serverTime, version] = event.detail.data.split(" ");
-  lastHeard = Date.now();
-  clockOffset = Number(serverTime) - lastHeard;
-  setTrouble("");
-  if (version !== root.dataset.version && !document.querySelector("[data-keep], dialog[open]")) location.reload();
-});
-on("htmx:sse:error", (event) => streamFailed(event.detail.status));
-on("htmx:error", () => streamFailed(undefined));
-on("htmx:response:error", (event) => {
-  if (event.detail.ctx.sourceElement.matches(".stream")) streamFailed(event.detail.ctx.response.status);
-});
-on("visibilitychange", () => (listeningSince = Date.now()));
-
-// Lets the server count this browser's streams, so that many tabs do not use up its connections.
-if (!document.cookie.includes("tpuboard-browser=")) document.cookie = `tpuboard-browser=${Math.random().toString(36).slice(2)}; path=/; samesite=lax`;
 
 // A display link keeps its secret in the fragment, and hands it over in a form.
 const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
@@ -227,4 +178,4 @@ function applyLocalState() {
 // A morph restores the server's HTML, so this reapplies local state before the next paint.
 new MutationObserver(applyLocalState).observe(document.body, { subtree: true, childList: true, characterData: true });
 applyLocalState();
-setInterval(() => { tick(); watchdog(); }, 1000);
+setInterval(tick, 1000);
