@@ -27,6 +27,11 @@ func TestBrowserPutsBackAFilterThatCouldNotBeApplied(t *testing.T) {
 
 	w.start()
 	b.lacks(".banner.lost")
+	b.click("#pick-page")
+	b.click("#bulk-delete")
+	b.shows("dialog[open]", "cheap")
+	lacks(t, value[string](b, element("dialog")+".innerText"), "dear")
+	b.click("dialog [data-cancel]")
 	b.choose("#filter-tier", "on-demand")
 	b.has(row("dear"))
 	value[bool](b, "history.back(), true")

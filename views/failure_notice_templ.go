@@ -27,7 +27,7 @@ func failureNotice() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<template id=\"failure-notice\"><div id=\"failed\" class=\"callout bad failure-notice\" role=\"alert\"><p class=\"mark bad\" data-for=\"no-reply\"><strong>That failed: the server did not answer.</strong> <span data-proxy-status></span></p><p class=\"mark bad\" data-for=\"signed-out\"><strong>That failed: your session has ended.</strong></p><p data-for=\"no-reply\">It may be restarting. Try again in a moment.</p><p data-for=\"signed-out\"><a href=\"/login\" target=\"_blank\">Sign in in a new tab</a>, then try again here.</p><p class=\"recovered\">This page is connected again.</p><button class=\"plain small\" type=\"button\">Dismiss</button></div></template>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<template id=\"failure-notice\"><div id=\"failed\" class=\"callout bad failure-notice\" role=\"alert\"><p class=\"mark bad\" data-for=\"no-reply\"><strong>That failed: the server did not answer.</strong> <span data-proxy-status></span></p><p class=\"mark bad\" data-for=\"signed-out\"><strong>That failed: your session has ended.</strong></p><p data-for=\"no-reply\">It may be restarting, so try again in a moment. A change that you sent may still have got through.</p><p data-for=\"signed-out\"><a href=\"/login\" target=\"_blank\">Sign in in a new tab</a>, then try again here.</p><p class=\"recovered\">This page is connected again.</p><button class=\"plain small\" type=\"button\">Dismiss</button></div></template>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
