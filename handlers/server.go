@@ -81,7 +81,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 		}
 	}
 	s.echo.HTTPErrorHandler = s.handleError
-	s.echo.Pre(keepEscapes)
+	s.echo.Pre(markReply, keepEscapes)
 	s.echo.Use(s.recoverPanics(), securityHeaders, s.limitBody, refuseCrossOrigin(protection), compress())
 	s.echo.Use(s.leaveFormAddress)
 	s.routes()
