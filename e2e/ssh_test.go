@@ -24,3 +24,17 @@ func TestATunnelIsOfferedOnlyWithoutAnExternalAddress(t *testing.T) {
 	}
 	lacks(t, copied(nodes+"public"), "--tunnel-through-iap", "--internal-ip")
 }
+
+func TestBrowserOffersSSHToTheFailingWorker(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run"), Type: "v6e-64"})
+	b := w.browse(paneOf("run"))
+	b.shows(".node-links [data-copy*='--worker=0']", "worker 0")
+	must(t, w.cloud.AddSymptom(node("run"), 11, "OUT_OF_MEMORY", ""))
+	b.shows(".node-links [data-copy*='--worker=11']", "worker 11")
+	b.lacks(".node-links [data-copy*='--worker=0']")
+	b.has(".symptom [data-copy*='--worker=11']")
+	b.open("/nodes/" + project + "/" + zone + "/run")
+	b.has(".command [data-copy*='--worker=11']")
+	b.has("[data-worker='3'] [data-copy*='--worker=3']")
+	b.lacks(".command [data-copy*='--worker=0']")
+}

@@ -60,7 +60,7 @@ func (Guide) Explain(word string) string {
 // network. The tunnel uses gcloud alpha, the only track that can tunnel to a TPU.
 func (Guide) SSH(node *fleet.Resource, worker int) (direct, tunnel string) {
 	words := []string{"compute", "tpus", "tpu-vm", "ssh", node.Name.ID, "--project=" + node.Name.Project, "--zone=" + node.Name.Zone}
-	if len(node.Node.Workers) > 1 {
+	if max(len(node.Node.Workers), node.Shape.Workers) > 1 { // Google may list no addresses yet
 		words = append(words, "--worker="+strconv.Itoa(worker))
 	}
 	tunnel = text.ShellLine(slices.Concat([]string{"gcloud", "alpha"}, words, []string{"--tunnel-through-iap"})...)
