@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -125,25 +124,6 @@ func (s *Server) armJanitor(c echo.Context) error {
 	}
 	if err := s.Pilot.Arm(c.Request().Context(), rule.ID, callerOf(c).Name); err != nil {
 		return s.refusedByRule(c, rule.Subject(), "Let a janitor delete", err)
-	}
-	return closeDialog(c, autopilotPath)
-}
-
-func (s *Server) janitorForm(c echo.Context) error {
-	return s.renderDialog(c, http.StatusOK, views.JanitorForm(c.QueryParam("project"), "1d", ""))
-}
-
-func (s *Server) setJanitor(c echo.Context) error {
-	project, typed := c.FormValue("project"), c.FormValue("after")
-	after, err := text.ParseDuration(typed)
-	if err == nil {
-		err = s.Pilot.SetJanitor(c.Request().Context(), callerOf(c).Name, project, after)
-	}
-	switch {
-	case fleet.IsKind(err, fleet.Invalid):
-		return s.renderDialog(c, http.StatusUnprocessableEntity, views.JanitorForm(project, typed, err.Error()))
-	case err != nil:
-		return s.refusedByRule(c, "", "Set a janitor", err)
 	}
 	return closeDialog(c, autopilotPath)
 }

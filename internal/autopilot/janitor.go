@@ -2,6 +2,7 @@ package autopilot
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,11 +23,28 @@ const (
 	sweepRetry = 6 * time.Hour
 )
 
-// SetJanitor replaces a project's janitor with one that only shows what it would delete.
+// ErrDeletesMore refuses a shorter time for an armed janitor, which would delete what no admin has been shown.
+var ErrDeletesMore = errors.New("the janitor would delete more than it was armed to")
+
+// SetJanitor sets or changes a project's janitor. A new one only shows what it would delete, and an armed one stays armed.
 func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after time.Duration) error {
+	return p.setJanitor(ctx, actor, project, after, false)
+}
+
+// ShortenJanitor is SetJanitor for an admin who has seen what the shorter time would delete.
+func (p *Pilot) ShortenJanitor(ctx context.Context, actor, project string, after time.Duration) error {
+	return p.setJanitor(ctx, actor, project, after, true)
+}
+
+// Janitor returns a project's janitor, or store.ErrNotFound.
+func (p *Pilot) Janitor(ctx context.Context, project string) (*fleet.Rule, error) {
+	return p.store.RuleInForce(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
+}
+
+func (p *Pilot) setJanitor(ctx context.Context, actor, project string, after time.Duration, mayDeleteMore bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	earlier, err := p.store.RuleInForce(ctx, fleet.JanitorRule, fleet.Location(project, fleet.AllZones))
+	earlier, err := p.Janitor(ctx, project)
 	switch lack := p.store.Person(actor).Lacks(access.Admin, project); {
 	case store.IgnoreNotFound(err) != nil:
 		return err
@@ -34,20 +52,35 @@ func (p *Pilot) SetJanitor(ctx context.Context, actor, project string, after tim
 		return lack
 	case after < MinDeadFor:
 		return fleet.Errorf(fleet.Invalid, "Give at least %s, so that people can see why a request died.", text.ExactDuration(MinDeadFor))
+	case err != nil:
+		return p.store.SaveRules(ctx, newJanitor(actor, project, fleet.Janitor{After: after}, p.store.Now()))
+	case after == earlier.Janitor.After:
+		return nil
+	case after < earlier.Janitor.After && earlier.Janitor.Armed && !mayDeleteMore:
+		return ErrDeletesMore
 	}
+	// Ending the earlier rule drops its unsent deletes, which a longer time may no longer want.
 	now := p.store.Now()
-	var changes []store.RuleChange
-	if err == nil {
-		earlier.Status, earlier.Finished = fleet.RuleStopped, now
-		earlier.Reason, earlier.Next = fleet.ReasonReplaced, actor+" replaced it."
-		changes = append(changes, store.RuleChange{Rule: earlier})
-	}
+	earlier.Status, earlier.Finished = fleet.RuleStopped, now
+	earlier.Reason, earlier.Next = fleet.ReasonReplaced, actor+" replaced it."
+	return p.store.SaveRules(ctx, store.RuleChange{Rule: earlier}, newJanitor(actor, project, fleet.Janitor{After: after, Armed: earlier.Janitor.Armed}, now))
+}
+
+func newJanitor(author, project string, terms fleet.Janitor, now time.Time) store.RuleChange {
 	rule := &fleet.Rule{
-		ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: actor, Project: project, Made: now, Status: fleet.RuleRunning,
-		Reason: fleet.ReasonPreviewing, Next: previewing,
+		ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: author, Project: project, Made: now, Status: fleet.RuleRunning,
+		Reason: fleet.ReasonPreviewing, Next: previewing, Janitor: terms,
 	}
-	rule.Janitor.After = after
-	return p.store.SaveRules(ctx, append(changes, store.RuleChange{Rule: rule, Actor: actor, What: "Set a janitor for requests dead for " + text.ExactDuration(after)})...)
+	what := "Set a janitor for requests dead for " + text.ExactDuration(terms.After)
+	if terms.Armed {
+		rule.Reason, rule.Next = fleet.ReasonSweeping, sweeping(terms)
+		what += ", and let it go on deleting"
+	}
+	return store.RuleChange{Rule: rule, Actor: author, What: what}
+}
+
+func sweeping(terms fleet.Janitor) string {
+	return "Delete whatever has been dead for " + text.ExactDuration(terms.After) + "."
 }
 
 const previewing = "None: it only shows what it would delete."
@@ -107,7 +140,7 @@ func (t *turn) sweep(ctx context.Context) error {
 		}
 		room--
 	}
-	return t.wait(fleet.ReasonSweeping, "Delete whatever has been dead for "+deadFor+".")
+	return t.wait(fleet.ReasonSweeping, sweeping(t.Rule.Janitor))
 }
 
 // retryAfter is how long to wait before deleting again. It is short if the last delete was never sent, as during a pause.
