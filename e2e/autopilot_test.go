@@ -92,7 +92,7 @@ func TestBrowserJanitorShowsBeforeItDeletes(t *testing.T) {
 }
 
 func TestRulesThroughJSON(t *testing.T) {
-	w := running(t, sim.Seed{Name: request("run")})
+	w := running(t, sim.Seed{Name: request("run")}, sim.Seed{Name: request("old"), State: "FAILED"})
 	kept := decode[rule](t, w.postJSON("/keep-alives", object{"target": request("run")}), http.StatusCreated)
 	equal(t, kept, rule{ID: kept.ID, Target: request("run"), Status: "running", Reason: "watching", Grace: "120s"})
 	equal(t, w.postJSON("/keep-alives", object{"target": request("run")}).status, http.StatusConflict)
@@ -107,9 +107,9 @@ func TestRulesThroughJSON(t *testing.T) {
 		equal(t, w.postJSON("/races", bad).status, http.StatusBadRequest)
 	}
 	w.cloud.SetCapacity(otherZone, "v6e", 8)
-	won := decode[rule](t, w.postJSON("/races", race("run", zone, otherZone), "Idempotency-Key", "k"), http.StatusCreated)
-	equal(t, decode[rule](t, w.postJSON("/races", race("run", zone, otherZone), "Idempotency-Key", "k"), http.StatusCreated).ID, won.ID)
-	w.until("it is won", func() bool { return get[rule](w.site, "/races/"+won.ID).Winner == requestIn(project, otherZone, "run") })
+	won := decode[rule](t, w.postJSON("/races", race("old", zone, otherZone), "Idempotency-Key", "k"), http.StatusCreated)
+	equal(t, decode[rule](t, w.postJSON("/races", race("old", zone, otherZone), "Idempotency-Key", "k"), http.StatusCreated).ID, won.ID)
+	w.until("it is won", func() bool { return get[rule](w.site, "/races/"+won.ID).Winner == requestIn(project, otherZone, "old") })
 
 	w.cloud.SetCapacity(zone, "v6e", 0)
 	cancelled := decode[rule](t, w.postJSON("/races", race("never", zone, otherZone)), http.StatusCreated)
@@ -118,7 +118,7 @@ func TestRulesThroughJSON(t *testing.T) {
 	equal(t, decode[rule](t, w.do(http.MethodDelete, "/api/v1/races/"+cancelled.ID, ""), http.StatusOK).Status, "cancelled")
 	w.until("both are deleted", func() bool { return len(w.requests("q=never")) == 0 })
 	w.until("it ends", func() bool { return get[rule](w.site, "/races/"+cancelled.ID).Reason == "cancelled" })
-	equal(t, w.cloud.State(request("run")), "ACTIVE") // it had the id, but was never an entrant
+	equal(t, w.cloud.State(request("old")), "FAILED") // it had the id, but was never an entrant
 }
 
 func TestWhatIsKeptAliveIsMarkedSparedByReclaimAndToldOfAPause(t *testing.T) {

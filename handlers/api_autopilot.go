@@ -45,6 +45,7 @@ type raceJSON struct {
 	Zones            []string  `json:"zones"`
 	Deadline         time.Time `json:"deadline"`
 	Winner           string    `json:"winner"`
+	Warnings         []string  `json:"warnings"`
 }
 
 func ruleAsJSON(r *fleet.Rule) ruleJSON {
@@ -59,7 +60,7 @@ func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 }
 
 func raceAsJSON(r *fleet.Rule) raceJSON {
-	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, ""}
+	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, "", append([]string{}, r.Race.Warnings...)}
 	if r.Race.Winner != "" {
 		race.Winner = r.Entrant(r.Race.Winner).String()
 	}

@@ -53,3 +53,15 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	}
 	return err
 }
+
+// warnOfRaceClashes notes, beside the id, the other uses of a race's names that do not stop it.
+func (s *Server) warnOfRaceClashes(c echo.Context, page *views.Create) error {
+	if page.Race == nil || page.Problems.Of(fleet.FieldRaceZones) != "" {
+		return nil
+	}
+	_, warnings, err := s.Pilot.RaceClashes(c.Request().Context(), callerOf(c).Name, page.Draft.Target().Project, *page.Race)
+	for _, warning := range warnings {
+		page.Warnings.Addf(fleet.FieldID, "%s", warning)
+	}
+	return err
+}

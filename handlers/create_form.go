@@ -159,7 +159,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	if len(page.Zones) > 0 && page.Offer().Zone == "" && fleet.ValidZone(target.Zone) {
 		page.Warnings.Addf(fleet.FieldZone, "Google lists no TPUs in %s for %s.", target.Zone, target.Project)
 	}
-	err = cmp.Or(err, s.advise(c, &page))
+	err = cmp.Or(err, s.advise(c, &page), s.warnOfRaceClashes(c, &page))
 	return page, err
 }
 

@@ -389,7 +389,7 @@ components:
         keepAlive: {type: boolean}
     Race:
       type: object
-      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner]
+      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, warnings]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, won, failed, cancelled]}
@@ -402,6 +402,7 @@ components:
         zones: {type: array, items: {type: string}}
         deadline: {type: string, format: date-time}
         winner: {type: string, description: "A full name, or empty."}
+        warnings: {type: array, items: {type: string}, description: "Other uses of its id when it started."}
     RequestList:
       type: object
       required: [items, total, next]

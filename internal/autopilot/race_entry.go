@@ -13,7 +13,7 @@ import (
 	"tpuboard/store"
 )
 
-// CheckRace lists what stands in the way of a race. An id that is taken in one zone is not listed, as only that entrant will be refused.
+// CheckRace lists what stands in the way of a race. A name in use is listed only if the race could then buy a second TPU.
 func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet.Race) (fleet.Problems, error) {
 	problems := race.Problems(p.store.Now())
 	if problems.Of(fleet.FieldRaceZones) != "" {
@@ -35,7 +35,8 @@ func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet
 			}
 		}
 	}
-	return problems, nil
+	clashes, _, err := p.RaceClashes(ctx, actor, project, race)
+	return append(problems, clashes...), err
 }
 
 // StartRace stores a race, whose next turn files its entrants. The same idempotency key gives the same race.
@@ -58,6 +59,9 @@ func (p *Pilot) StartRace(ctx context.Context, actor, project string, race fleet
 		return nil, fleet.ReadOnlyRefusal()
 	case held != "":
 		return nil, fleet.Errorf(fleet.WrongState, "%s No race starts meanwhile, as its losers would not be deleted.", held)
+	}
+	if _, race.Warnings, err = p.RaceClashes(ctx, actor, project, race); err != nil {
+		return nil, err
 	}
 	rule := &fleet.Rule{
 		ID: id, Kind: fleet.RaceRule, Author: actor, Project: project, Made: p.store.Now(), Status: fleet.RuleRunning,

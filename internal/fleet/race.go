@@ -23,6 +23,8 @@ type Race struct {
 	Winner     string    `json:"winner,omitempty"` // a zone
 	// Spared are the zones whose losing requests tpuboard did not delete. It never tries again, as someone may be using them by then.
 	Spared []string `json:"spared,omitempty"`
+	// Warnings are the other uses of its names, as they were when it started.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // RaceZones trims, lowers and deduplicates typed zones. It keeps one more than MaxRaceZones, so that Problems can refuse the excess.
