@@ -82,6 +82,9 @@ func (s *Server) confirm(c echo.Context) error {
 	if !values.Has("create_time") {
 		return fleet.Errorf(fleet.Invalid, "The form does not say which %s it was made for. Open it again.", entry.Name.ID)
 	}
+	if repeatsAction(c, entry, question.Verb, values) {
+		return closeDialog(c, question.Back)
+	}
 	question.Key, question.Typed, question.Force, question.Nodes = values.Get("key"), values.Get("confirm"), values.Get("force") != "", values["node"]
 	question.Reason, question.ReasonFault = shortText(values.Get("reason"))
 	intent := fleet.Intent{

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/autopilot"
@@ -31,6 +32,7 @@ func (s *Server) keepAliveForm(c echo.Context) error {
 	return s.renderKeepAlive(c, http.StatusOK, entry, nil, form.Draft{
 		autopilot.FieldUntil: text.ExactDuration(autopilot.DefaultLife), autopilot.FieldGrace: text.ExactDuration(terms.Grace),
 		autopilot.FieldPerHour: strconv.Itoa(terms.PerHour), autopilot.FieldPerDay: strconv.Itoa(terms.PerDay), autopilot.FieldDropDeadline: "on",
+		"key": uuid.NewString(),
 	})
 }
 
@@ -55,7 +57,7 @@ func (s *Server) setKeepAlive(c echo.Context) error {
 	_, err = s.keepAlive(c, entry, text.ReadTime(values.Get("create_time")), draft)
 	if problems, invalid := errors.AsType[fleet.Problems](err); invalid {
 		return s.renderKeepAlive(c, http.StatusUnprocessableEntity, entry, problems, draft)
-	} else if err != nil {
+	} else if err != nil && !s.repeatsKeepAlive(c, entry, draft.Text("key")) {
 		return err
 	}
 	return closeDialog(c, localPath(values.Get("back"), views.Path(entry.Name)))
@@ -71,7 +73,7 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	if !seen.IsZero() {
 		terms.Watching = seen
 	}
-	terms.DropDeadline = typed.Ticked(autopilot.FieldDropDeadline)
+	terms.DropDeadline, terms.FormKey = typed.Ticked(autopilot.FieldDropDeadline), typed.Text("key")
 	var problems fleet.Problems
 	read := func(field fleet.Field, parse func(value string) error) {
 		if value := typed.Text(field); value != "" {
