@@ -54,6 +54,7 @@ func (s *Server) routes() {
 	e.POST("/templates", s.saveTemplate, researcher)
 	e.POST("/templates/:key/delete", s.deleteTemplate, researcher)
 	e.POST("/bulk", s.previewBulk, researcher)
+	e.POST("/bulk/selection", s.checkSelection, researcher)
 	e.POST("/bulk/run", s.runBulk, researcher)
 	e.GET("/reclaim", s.reclaim, researcher)
 	e.GET("/acknowledge", s.acknowledgeForm, researcher)

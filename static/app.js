@@ -175,52 +175,14 @@ on("htmx:before:swap", (event) => {
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
 
-// The selection. It survives searching and paging: ticked rows that are not shown are posted as hidden checkboxes.
-
-/** @type {Set<string>} */
-const picked = new Set(inputs("[name=pick]:checked").map((pick) => pick.value));
-
-function showPicks() {
-  const shown = inputs("table [name=pick]"), carried = inputs("#bulk [name=pick]");
-  const away = [...picked].filter((value) => !shown.some((pick) => pick.value === value)), here = picked.size - away.length;
-  for (const pick of shown) pick.checked = picked.has(pick.value);
-  if (byId("bulk") && away.join() !== carried.map((pick) => pick.value).join()) {
-    for (const pick of carried) pick.remove();
-    byId("bulk").append(...away.map((value) => Object.assign(document.createElement("input"), { type: "checkbox", name: "pick", value, defaultChecked: true, hidden: true })));
-  }
-  const [all] = inputs("#pick-page"), label = byId("picked")?.firstChild;
-  const text = `${picked.size} selected` + (away.length ? `, ${away.length} not shown` : "");
-  if (all) Object.assign(all, { checked: here > 0 && here === shown.length, indeterminate: here > 0 && here < shown.length });
-  if (label && label.nodeValue !== text) label.nodeValue = text;
-  if (picked.size === 0) untickAllMatching();
-}
-
-function untickAllMatching() {
-  for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
-}
-
-on("change", (event) => {
-  if (!event.target.matches("#pick-page, [name=pick]")) return;
-  for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
-  // "All that match" would bring back the row that was just left out.
-  if (!event.target.checked) untickAllMatching();
-  showPicks();
-});
-// "All that match" applies only to the filter under which it was ticked.
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
-  if (source.closest("#filters")) untickAllMatching();
   if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
   if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
-});
-on("reset", (event) => {
-  if (event.target.id === "bulk") picked.clear();
-  setTimeout(showPicks);
 });
 
 function applyLocalState() {
   tick();
-  showPicks();
   for (const input of inputs("[name=timezone]")) input.value = exactTime.resolvedOptions().timeZone;
 }
 

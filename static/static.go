@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-//go:embed css app.js icon.svg vendor
+//go:embed css *.js icon.svg vendor
 var files embed.FS
 
 // File returns what is served under /static/. The style sheets are joined, in order of name, into app.css.

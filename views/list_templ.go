@@ -249,7 +249,7 @@ func table(l List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if l.selectable(ctx) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<td class=\"c-pick\"><input id=\"pick-page\" class=\"js-only\" type=\"checkbox\" aria-label=\"Select every row on this page\"></td>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<td class=\"c-pick\"><input id=\"pick-page\" class=\"js-only\" type=\"checkbox\" autocomplete=\"off\" aria-label=\"Select every row on this page\"></td>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
