@@ -42,6 +42,7 @@ var attempts = map[string]string{
 	"/templates/new":              "Save a template",
 	"/templates/:key/delete":      "Delete a template",
 	"/bulk":                       "Start a bulk action",
+	"/bulk/selection":             "Select requests",
 	"/bulk/run":                   "Start a bulk action",
 }
 

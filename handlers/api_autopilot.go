@@ -46,6 +46,7 @@ type raceJSON struct {
 	Deadline         time.Time             `json:"deadline"`
 	Winner           string                `json:"winner"`
 	Refusals         map[string]*errorJSON `json:"refusals"`
+	Warnings         []string              `json:"warnings"`
 }
 
 func ruleAsJSON(r *fleet.Rule) ruleJSON {
@@ -60,7 +61,7 @@ func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 }
 
 func raceAsJSON(r *fleet.Rule) raceJSON {
-	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, "", map[string]*errorJSON{}}
+	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, "", map[string]*errorJSON{}, append([]string{}, r.Race.Warnings...)}
 	for zone, refusal := range r.Race.Refusals {
 		race.Refusals[zone] = errorAsJSON(refusal)
 	}

@@ -399,7 +399,7 @@ components:
         keepAlive: {type: boolean}
     Race:
       type: object
-      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, refusals]
+      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, refusals, warnings]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, won, failed, cancelled]}
@@ -413,6 +413,7 @@ components:
         deadline: {type: string, format: date-time}
         winner: {type: string, description: "A full name, or empty."}
         refusals: {type: object, description: "By zone, why it dropped out.", additionalProperties: {$ref: "#/components/schemas/Error"}}
+        warnings: {type: array, items: {type: string}, description: "Other uses of its id when it started."}
     RequestList:
       type: object
       required: [items, total, next]

@@ -48,27 +48,8 @@ function tick() {
 /** @param {string} name @param {(event: any) => void} handler */
 const on = (name, handler) => document.addEventListener(name, handler);
 
-// "Since you last looked" goes by use of the page, since an unattended tab keeps its stream open too.
-
-const LOOK_EVERY_MS = 15000;
-let lastLook = 0, usedSinceLook = false;
-
-/** @param {boolean} leaving */
-function reportLook(leaving) {
-  if (!usedSinceLook || !byId("account") || (!leaving && Date.now() - lastLook < LOOK_EVERY_MS)) return;
-  lastLook = Date.now();
-  usedSinceLook = false;
-  navigator.sendBeacon("/recap/look");
-}
-
-for (const name of ["pointermove", "pointerdown", "keydown", "wheel"]) {
-  on(name, () => {
-    usedSinceLook = true;
-    reportLook(false);
-  });
-}
-on("visibilitychange", () => reportLook(true));
-setInterval(() => reportLook(false), 1000);
+// With this, Identity-Aware Proxy answers an ended session with 401, and not with a redirect that a script cannot follow.
+const FROM_SCRIPT = { "X-Requested-With": "XMLHttpRequest" };
 
 // A display link keeps its secret in the fragment, and hands it over in a form.
 const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
@@ -148,89 +129,14 @@ on("htmx:before:swap", (event) => {
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
 
-// Drafts. The create form is saved as it is typed, and the page takes the draft's address, so that a reload or Back finds it.
-
-const draftPage = /** @type {HTMLFormElement | null} */ (document.querySelector("[data-draft]"));
-const KEEPALIVE_BYTES = 30000; // a browser lets 64 KB of requests outlive their page, and two saves can be under way
-let draftUnsaved = false, draftSaving = false;
-
-const takeDraftAddress = () => history.replaceState(history.state, "", draftPage?.dataset.draft);
-if (draftPage?.hasAttribute("data-stored")) takeDraftAddress();
-
-async function saveDraft() {
-  // @ts-expect-error The form has no file inputs.
-  const body = new URLSearchParams(new FormData(draftPage));
-  draftUnsaved = false;
-  draftSaving = true;
-  const reply = await fetch("/new/drafts", { method: "POST", body, keepalive: String(body).length < KEEPALIVE_BYTES }).catch(() => null);
-  if (reply?.status !== 204) {
-    draftUnsaved = true;
-    await new Promise((resume) => setTimeout(resume, RETRY_MS));
-  } else if (location.pathname + location.search !== draftPage?.dataset.draft) {
-    takeDraftAddress();
-  }
-  draftSaving = false;
-  if (draftUnsaved) saveDraft();
-}
-
-on("input", (event) => {
-  if (!event.target.closest("#create") || event.detail === "restored") return;
-  const [revision] = inputs("#create [name=draft_self_revision]");
-  revision.value = String(Number(revision.value) + 1);
-  for (const template of document.querySelectorAll("#templates a.button")) template.setAttribute("target", "_blank");
-  draftUnsaved = true;
-  if (!draftSaving) saveDraft();
-});
-addEventListener("beforeunload", () => {
-  if (draftUnsaved) saveDraft();
-});
-
-// The selection. It survives searching and paging: ticked rows that are not shown are posted as hidden checkboxes.
-
-/** @type {Set<string>} */
-const picked = new Set(inputs("[name=pick]:checked").map((pick) => pick.value));
-
-function showPicks() {
-  const shown = inputs("table [name=pick]"), carried = inputs("#bulk [name=pick]");
-  const away = [...picked].filter((value) => !shown.some((pick) => pick.value === value)), here = picked.size - away.length;
-  for (const pick of shown) pick.checked = picked.has(pick.value);
-  if (byId("bulk") && away.join() !== carried.map((pick) => pick.value).join()) {
-    for (const pick of carried) pick.remove();
-    byId("bulk").append(...away.map((value) => Object.assign(document.createElement("input"), { type: "checkbox", name: "pick", value, defaultChecked: true, hidden: true })));
-  }
-  const [all] = inputs("#pick-page"), label = byId("picked")?.firstChild;
-  const text = `${picked.size} selected` + (away.length ? `, ${away.length} not shown` : "");
-  if (all) Object.assign(all, { checked: here > 0 && here === shown.length, indeterminate: here > 0 && here < shown.length });
-  if (label && label.nodeValue !== text) label.nodeValue = text;
-  if (picked.size === 0) untickAllMatching();
-}
-
-function untickAllMatching() {
-  for (const everything of inputs("#bulk [name=all]")) everything.checked = false;
-}
-
-on("change", (event) => {
-  if (!event.target.matches("#pick-page, [name=pick]")) return;
-  for (const pick of event.target.name ? [event.target] : inputs("table [name=pick]")) picked[event.target.checked ? "add" : "delete"](pick.value);
-  // "All that match" would bring back the row that was just left out.
-  if (!event.target.checked) untickAllMatching();
-  showPicks();
-});
-// "All that match" applies only to the filter under which it was ticked.
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
-  if (source.closest("#filters")) untickAllMatching();
   if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
   if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
-});
-on("reset", (event) => {
-  if (event.target.id === "bulk") picked.clear();
-  setTimeout(showPicks);
 });
 
 function applyLocalState() {
   tick();
-  showPicks();
   for (const input of inputs("[name=timezone]")) input.value = exactTime.resolvedOptions().timeZone;
 }
 

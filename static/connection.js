@@ -4,9 +4,6 @@
 /** A proxy answers in the server's place while it restarts, or when the proxy's own session has ended. @param {Response} reply */
 const isOurs = (reply) => reply.headers.has("X-Tpuboard");
 
-// With this, Identity-Aware Proxy answers an ended session with 401, and not with a redirect that a script cannot follow.
-const FROM_SCRIPT = { "X-Requested-With": "XMLHttpRequest" };
-
 const holdsTyping = () => document.querySelector("main [data-keep], dialog[open]") !== null;
 
 // The stream. Neither the browser nor htmx notices one that has gone silent, so a watchdog reopens it.

@@ -25,6 +25,8 @@ type Race struct {
 	Spared []string `json:"spared,omitempty"`
 	// Refusals say, by zone, why an entrant dropped out before the race was decided.
 	Refusals map[string]*Error `json:"refusals,omitempty"`
+	// Warnings are the other uses of its names, as they were when it started.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // RaceZones trims, lowers and deduplicates typed zones. It keeps one more than MaxRaceZones, so that Problems can refuse the excess.
