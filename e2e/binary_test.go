@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,7 +14,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -23,6 +26,10 @@ var scratch string
 
 func TestMain(m *testing.M) {
 	var err error
+	// The tests spend much of their time waiting, so more can run at once than there are cores. -parallel still overrides this.
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+1)); err != nil {
+		panic(err)
+	}
 	if scratch, err = os.MkdirTemp("", "tpuboard-e2e-"); err != nil {
 		panic(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/google/uuid"
 
 	"tpuboard/internal/fleet"
@@ -136,4 +137,12 @@ func TestDraftsArePrivateOrderedAndBounded(t *testing.T) {
 	m.cloud.Advance(fleet.DraftLife + time.Hour)
 	author.wantAt("/new?draft="+id, "#draft-gone")
 	equal(t, author.countAt("/new", "#drafts li"), 0)
+}
+
+func TestBrowserKeepsUnreadTextInThePasteBox(t *testing.T) {
+	b := running(t).browse("/new")
+	b.click("#paste-box summary")
+	b.fill("#text", "gcloud compute")
+	b.do(chromedp.Reload())
+	b.await(element("#text") + `.value === "gcloud compute"`)
 }

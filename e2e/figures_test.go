@@ -4,9 +4,12 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/PuerkitoBio/goquery"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
@@ -95,4 +98,23 @@ func TestWaitsCountFailuresAndOnlyTheLastThirtyDays(t *testing.T) {
 	r.cloud.Advance(capacity.Recent + time.Hour)
 	r.read()
 	equal(t, len(experiences()), 0)
+}
+
+func TestTheFormGoesByTheRegionsLimitAndARacesDearestZone(t *testing.T) {
+	w := newWorld(t, sim.Seed{Name: request("run"), Tier: "spot"})
+	w.policy = &access.Policy{
+		Limits: []fleet.Limit{
+			{Family: "v6e", Pool: fleet.PreemptiblePool, Value: 512}, {Family: "v6e", Pool: fleet.PreemptiblePool, Regional: true, Place: "us-east5", Value: 100},
+		},
+		Allowances: []fleet.Allowance{{Project: project, Zones: []string{zone}}},
+	}
+	w.start().synced()
+	preview := func(raceZones string) *goquery.Document {
+		form := url.Values{"project": {project}, "zone": {zone}, "id": {"new"}, "type": {"v6e-8"}, "tier": {"spot"}, string(fleet.FieldRaceZones): {raceZones}}
+		return w.post("/new/preview", form).html(t)
+	}
+	eventually(t, "the zones are compared", func() bool { return preview("").Find("[data-zone]").Length() > 0 })
+	contains(t, textOf(preview("").Find("[data-zone="+zone+"]")), "92")
+	contains(t, textOf(preview("").Selection), "About $0.00 an hour")
+	contains(t, textOf(preview("europe-west4-a").Selection), "Up to about $14.24 an hour")
 }

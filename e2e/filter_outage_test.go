@@ -54,9 +54,11 @@ func TestBrowserStartsNoBulkActionUnderAFilterThatIsOnItsWay(t *testing.T) {
 		return stalls
 	}))
 	b := w.browseThroughTLS()
+	b.click(row("dear") + " [name=pick]")
 	b.choose("#filter-tier", "spot")
 	b.has("#filters.htmx-request")
 	b.click("#pick-page")
+	b.shows("#picked", "1 selected")
 	b.click("#bulk-delete")
 
 	// The click on a row cancels the filter's request, so the menu has to give way.

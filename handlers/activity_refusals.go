@@ -33,8 +33,6 @@ var attempts = map[string]string{
 	"/account/displays":           "Make a display link",
 	"/acknowledge":                "Acknowledge",
 	"/new":                        "Create",
-	"/new/preview":                "Check a create",
-	"/new/drafts":                 "Save a draft",
 	"/new/drafts/:id/delete":      "Discard a draft",
 	"/new/paste":                  "Paste a command",
 	"/api/v1/import":              "Paste a command",
@@ -42,8 +40,14 @@ var attempts = map[string]string{
 	"/templates/new":              "Save a template",
 	"/templates/:key/delete":      "Delete a template",
 	"/bulk":                       "Start a bulk action",
-	"/bulk/selection":             "Select requests",
 	"/bulk/run":                   "Start a bulk action",
+}
+
+// automatic are the posts that a page sends by itself, again and again. They are nobody's attempt.
+var automatic = []string{"/new/drafts", "/new/preview", "/bulk/selection", "/recap/look"}
+
+func isAttempt(c echo.Context) bool {
+	return c.Request().Method != http.MethodGet && !slices.Contains(automatic, c.Path())
 }
 
 func attempted(c echo.Context) string {
@@ -52,7 +56,7 @@ func attempted(c echo.Context) string {
 
 // refuseAttempt is refuse for a request that never reached its handler, so that what it was about is not known yet.
 func (s *Server) refuseAttempt(c echo.Context, refusal *fleet.Error) error {
-	if c.Request().Method == http.MethodGet {
+	if !isAttempt(c) {
 		return refusal
 	}
 	return s.refuse(c, s.attemptedOn(c), attempted(c), refusal)

@@ -29,6 +29,7 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
 			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Line: ledger.Line(account)}
+			choice.Free, choice.FreeKnown = ledger.Free(account)
 			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)
 		}
@@ -39,6 +40,8 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	}
 	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
 		for _, target.Zone = range page.Race.Zones[1:] {
+			usd, priced := prices.Now(target, shape, tier, s.Store.Now())
+			page.USD, page.Priced = max(page.USD, usd), page.Priced && priced // any of its zones may win
 			offers := func(offer views.ZoneOffer) bool {
 				return offer.Zone == target.Zone && slices.Contains(offer.Types, shape.Type)
 			}

@@ -82,7 +82,11 @@ func (s *Server) create(c echo.Context) error {
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		next, err := s.submitCreate(c, page)
 		if err == nil {
-			s.finishDraft(c, page.Saving.Draft)
+			if page.Race == nil {
+				s.finishDraft(c, page.Saving.Draft)
+			} else {
+				s.keepDraft(c, page.Saving.Draft) // if every zone refuses, no action holds the whole race to try again from
+			}
 			return c.Redirect(http.StatusSeeOther, next)
 		}
 		if problems, ok := errors.AsType[fleet.Problems](err); ok {

@@ -96,7 +96,16 @@ func (s *Server) reopenDraft(c echo.Context, id string) error {
 	}
 	saved := newDraft(c)
 	saved.Parent, saved.Notes, saved.Pasted = stored.DraftVersion, stored.Notes, stored.Pasted
-	return s.offerDraft(c, stored.Fields, nil, views.Saving{Draft: saved})
+	// A clone can hold someone else's secrets, which must not outlast the role that showed them.
+	var notes fleet.Problems
+	project := form.Draft(stored.Fields).Target().Project
+	if slices.Contains(s.Store.Scope().Projects, project) && callerOf(c).Lacks(access.Researcher, project) != nil {
+		delete(stored.Fields, fleet.FieldMetadata)
+		delete(stored.Fields, fleet.FieldStartup)
+		notes.Addf(fleet.FieldMetadata, "You can no longer create in %s, so this draft's metadata and startup script are withheld.", project)
+		saved.Notes = append(saved.Notes, messages(notes)...)
+	}
+	return s.offerDraft(c, stored.Fields, notes, views.Saving{Draft: saved})
 }
 
 // otherDrafts leaves out the one that the page shows.

@@ -61,7 +61,7 @@ func (s *Server) edit(c echo.Context) error {
 			return s.refuse(c, entry.Name.String(), "Assign the owner", lack)
 		}
 		if owner != "" {
-			edit.OwnerFault = s.Store.Policy().AssigneeFault(owner, entry.Name.Project)
+			edit.OwnerFault = access.AssigneeFault(owner, s.Store.Person(owner).Roles[entry.Name.Project], entry.Name.Project)
 		}
 	}
 	if edit.NoteFault+edit.OwnerFault != "" {

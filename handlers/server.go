@@ -54,7 +54,7 @@ type Server struct {
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
 	stopping <-chan struct{}
 
-	endedTokens hourly
+	auditedLately hourly
 	// heldForms counts the large forms that are being read from callers who are not signed in.
 	heldForms atomic.Int64
 }

@@ -53,14 +53,14 @@ func (s *Server) refuseEnded(r *http.Request, secret string) error {
 // refuseToken names the token in the audit trail, and not to the caller, who may have stolen it.
 func (s *Server) refuseToken(r *http.Request, name, why string) error {
 	refusal := fleet.Errorf(fleet.Unauthenticated, "That token is not valid here. %s", why)
-	if s.endedTokens.due(name+why, s.Store.Now()) {
+	if s.auditedLately.due(name+why, s.Store.Now()) {
 		address, _, _ := net.SplitHostPort(r.RemoteAddr)
 		s.recordAudit(r, fleet.AuditEntry{Actor: "someone at " + address, What: "Sign in with " + name, Refusal: refusal})
 	}
 	return refusal
 }
 
-// hourly lets each key through once an hour. Its keys name stored tokens, so callers cannot make it grow.
+// hourly lets each key through once an hour. Its keys name stored tokens and verified people, so callers cannot make it grow.
 type hourly struct {
 	mu   sync.Mutex
 	last map[string]time.Time

@@ -62,8 +62,12 @@ func (s *Server) recordAudit(r *http.Request, entry fleet.AuditEntry) {
 // refuseNoRole answers someone who has signed in but has no role.
 func (s *Server) refuseNoRole(c echo.Context, name string) error {
 	ask := s.Store.Policy().WhomToAsk()
+	refusal := fleet.Errorf(fleet.Permission, "%s has no role here. Ask %s.", name, ask)
+	if isAttempt(c) && s.auditedLately.due("no role "+name, s.Store.Now()) {
+		s.recordAudit(c.Request(), fleet.AuditEntry{Actor: name, What: attempted(c), Refusal: refusal})
+	}
 	if isAPI(c) || c.Path() == "/events" {
-		return fleet.Errorf(fleet.Permission, "%s has no role here. Ask %s.", name, ask)
+		return refusal
 	}
 	return s.renderDialog(c, http.StatusForbidden, views.NoRole(name, ask, s.withheldDomain(name), s.OIDC != nil))
 }

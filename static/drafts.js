@@ -15,7 +15,9 @@ async function saveDraft() {
   draftUnsaved = false;
   draftSaving = true;
   const reply = await fetch("/new/drafts", { method: "POST", body, headers: FROM_SCRIPT, keepalive: String(body).length < KEEPALIVE_BYTES }).catch(() => null);
-  if (reply?.status !== 204) {
+  if (reply?.status === 403 || reply?.status === 413) {
+    // Trying again would not help. The next edit does try.
+  } else if (reply?.status !== 204) {
     draftUnsaved = true;
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
   } else if (location.pathname + location.search !== draftPage?.dataset.draft) {
@@ -36,3 +38,17 @@ on("input", (event) => {
 addEventListener("beforeunload", () => {
   if (draftUnsaved) saveDraft();
 });
+
+// Text in the paste box is not a draft until it is read, so the tab keeps it meanwhile.
+const pasteKey = `tpuboard-paste ${byId("account")?.title}`;
+const [pasteBox] = inputs("#paste #text");
+if (pasteBox) {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const unread = sessionStorage.getItem(pasteKey);
+  if (visit.type === "navigate") sessionStorage.removeItem(pasteKey);
+  else if (unread) {
+    pasteBox.value = unread;
+    byId("paste-box").setAttribute("open", "");
+  }
+  pasteBox.addEventListener("input", () => sessionStorage.setItem(pasteKey, pasteBox.value));
+}

@@ -52,9 +52,14 @@ func (s *Store) NoteIdentity(ctx context.Context, identity access.Identity) erro
 	s.identities.mu.Unlock()
 	return s.write(ctx, func(t *tx) error {
 		t.visible = true
-		if known && identity.Managed {
-			// Its sessions were opened by an unmanaged account, which may be someone else's.
+		// What came before may be the work of an unmanaged account, which may be someone else's.
+		if identity.Managed {
 			if err := t.exec(ctx, `DELETE FROM sessions WHERE subject = ?`, identity.Address); err != nil {
+				return err
+			}
+		}
+		if identity.Managed && known {
+			if err := t.exec(ctx, `UPDATE tokens SET revoked = 1 WHERE owner = ?`, identity.Address); err != nil {
 				return err
 			}
 		}

@@ -50,7 +50,7 @@ func configFault() templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if showsConfigFault(ctx) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"callout bad\" role=\"alert\" data-config-fault><p><strong>The config file was rejected.</strong> Roles and other rules stay as they were, and the server cannot start again until the file is mended.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"callout bad\" role=\"alert\" data-config-fault><p><strong>The config file was rejected.</strong> Roles and other rules stay as they were, and the server may not start again until the file is mended. A change of the watched projects needs a restart.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

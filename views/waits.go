@@ -43,6 +43,8 @@ func dollars(usd float64) string {
 type ZoneChoice struct {
 	Experience capacity.Experience
 	Line       capacity.Line
+	Free       int // cores
+	FreeKnown  bool
 	USD        float64 // for a chip-hour
 	Priced     bool
 }

@@ -10,9 +10,9 @@ var (
 	oneDomain  = regexp.MustCompile(`^\*?@[a-z0-9.-]+$`)
 )
 
-// AssigneeFault says why a folded address cannot be made an owner in a project. It is empty if it can.
-func (p *Policy) AssigneeFault(address, project string) string {
-	switch role := p.Person(address, []string{project}).Roles[project]; {
+// AssigneeFault says why a folded address cannot be made an owner in a project, where it has that role. It is empty if it can.
+func AssigneeFault(address string, role Role, project string) string {
+	switch {
 	case strings.Count(address, "@") > 1:
 		return "That is a list. An owner is one person, so give one address."
 	case oneDomain.MatchString(address):

@@ -39,3 +39,16 @@ func countRequests(requests []*fleet.Entry) map[fleet.Place]requestCount {
 	}
 	return byPlace
 }
+
+// Free is what both the zone's limit and the region's leave of an account. It reports false when neither is known.
+func (l Ledger) Free(account Account) (cores int, known bool) {
+	line, region := l.Line(account), l.RegionCap(account)
+	inRegion := max(region.Limit.Value-region.Used, 0)
+	switch {
+	case !region.Limit.Known:
+		return line.Free(), line.Limit.Known
+	case !line.Limit.Known:
+		return inRegion, true
+	}
+	return min(line.Free(), inRegion), true
+}

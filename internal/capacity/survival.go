@@ -96,7 +96,14 @@ const (
 
 func (c Curve) Median() Figure { return c.quantile(0.5, FewestForMedian) }
 
-func (c Curve) P90() Figure { return c.quantile(0.9, FewestForP90) }
+// P90 is never below the median, which rests on fewer subjects and so may be known further out.
+func (c Curve) P90() Figure {
+	p90 := c.quantile(0.9, FewestForP90)
+	if p90.Beyond {
+		p90.Value = max(p90.Value, c.Median().Value)
+	}
+	return p90
+}
 
 func (c Curve) quantile(share float64, fewest int) Figure {
 	const rounding = 1e-9

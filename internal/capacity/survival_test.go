@@ -50,6 +50,9 @@ func TestAFigureNeedsEnoughSubjectsAtEveryAge(t *testing.T) {
 		"all failed":                     {failed, Figure{Failed: true}, Figure{Failed: true}},
 		"most failed":                    {slices.Concat(failed, quick), Figure{Failed: true}, Figure{Failed: true}},
 		"some failed":                    {slices.Concat(failed[:3], quick), Figure{Value: time.Minute}, Figure{Failed: true}},
+		"a median beyond what is known of the rest": {
+			slices.Concat(waiting, slices.Repeat([][]Spell{{{To: day, Ended: true}}}, 5)), Figure{Value: day}, Figure{Value: day, Beyond: true},
+		},
 		"one outlasts the rest": {
 			slices.Concat(waiting, [][]Spell{{{To: day, Ended: true}}}), Figure{Value: time.Hour, Beyond: true}, Figure{Value: time.Hour, Beyond: true},
 		},

@@ -71,8 +71,11 @@ func readSettings(path string) (map[string]json.RawMessage, error) {
 		if _, twice := settings[normalKey(key)]; twice {
 			return nil, fmt.Errorf("the key %q is given twice", key)
 		}
-		if string(written[key]) != "null" {
+		switch {
+		case string(written[key]) != "null":
 			settings[normalKey(key)] = written[key]
+		case normalKey(key) == "roles": // its only entry was commented out, which must end that access
+			settings["roles"] = json.RawMessage("[]")
 		}
 	}
 	return settings, nil

@@ -90,7 +90,7 @@ func (s *Serve) grant(entry grantEntry) (access.Grant, error) {
 	case grant.Role == access.NoRole:
 		return grant, fmt.Errorf("the role is viewer, researcher or admin, not %q", entry.Role)
 	case entry.Projects != nil && len(entry.Projects) == 0:
-		return grant, errors.New("`projects` is empty; leave it out to mean every project")
+		return access.Grant{Role: grant.Role}, nil // a role in no project is nobody's
 	}
 	for _, who := range entry.Who {
 		if domain := domainPattern.FindStringSubmatch(who); domain != nil {

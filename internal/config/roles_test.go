@@ -11,3 +11,13 @@ func TestRolesMayNameNobody(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherWaysOfEmptyingARoleEndItToo(t *testing.T) {
+	for _, roles := range []string{"roles:\n# - {role: admin, who: a@example.org}\n", "roles: [{role: admin, who: a@example.org, projects: []}]\n"} {
+		policy, err := loadPolicy(t, roles, "--iap-audience=audience")
+		must(t, err)
+		if who := policy.Person("a@example.org", []string{"lab"}); len(who.Projects) > 0 {
+			t.Errorf("%q leaves the roles %v", roles, who.Roles)
+		}
+	}
+}

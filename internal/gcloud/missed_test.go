@@ -20,7 +20,7 @@ func TestEveryLineThatLooksLikeACreateGivesADraftOrIsNamed(t *testing.T) {
 		"kept in a variable": {"CMD='PLAIN'\n$CMD", ""},
 		"other verbs":        {"PLAIN\n" + strings.Replace(other, "create", "delete", 1), ""},
 		"heading":            {"Training (spot):\n\nPLAIN", ""},
-		"prose around":       {"if you want one, run this:\nPLAIN\nthen wait (it's slow) for it.\n2) done!\n**Next (optional)**", ""},
+		"prose around":       {"if you want one, run this:\nPLAIN\nthen wait (it's slow) for it.\nThanks! Don't forget.\n2) done!\n**Next (optional)**", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantDrafts(t, read(strings.NewReplacer("PLAIN", plain, "OTHER", other).Replace(c.script)), job, c.problem)

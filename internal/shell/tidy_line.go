@@ -14,7 +14,7 @@ var (
 	markupLine = regexp.MustCompile("^(?:%%.*|(?:```|~~~)[`~]*[\\w-]*[ \t]*$)")
 	sentence   = regexp.MustCompile(`^(?:(?:\d+\.|[*-]) )?(?:[A-Z][a-z]*(?:['’][a-z]+)?,? \pL|[A-Z][A-Za-z]*:(?: |$)|[A-Za-z, ]*[a-z]['’](?:s|t|m|d|ve|re|ll) [^'"$=]*$)`)
 	// prose has no character that the shell acts on, apart from a remark in parentheses, and ends as a sentence or a heading does.
-	prose    = regexp.MustCompile(`^(?:(?:\d+[.)]|[*-]) )?\**\pL[\pL\d ,.'’/*:-]*(?: \([\pL\d][\pL\d ,.'’/-]*\)[\pL\d ,.'’*:?!-]*|[\pL\d][.:?!]\**)\s*$`)
+	prose    = regexp.MustCompile(`^(?:(?:\d+[.)]|[*-]) )?\**\pL[\pL\d ,.'’/*:?!-]*(?: \([\pL\d][\pL\d ,.'’/-]*\)[\pL\d ,.'’*:?!-]*|[\pL\d][.:?!]\**)\s*$`)
 	notebook = regexp.MustCompile(`^![\w$]`)
 
 	documentStart = regexp.MustCompile(`^(?:\[\s*)?\{\s*(?:#.*\s*)?["'“‘]?\w+["'”’]?\s*:|^(?:- +)?["']?[a-z]\w*["']? *:(?:\s|$)`)
