@@ -113,7 +113,7 @@ func TestTheFormGoesByTheRegionsLimitAndARacesDearestZone(t *testing.T) {
 		form := url.Values{"project": {project}, "zone": {zone}, "id": {"new"}, "type": {"v6e-8"}, "tier": {"spot"}, string(fleet.FieldRaceZones): {raceZones}}
 		return w.post("/new/preview", form).html(t)
 	}
-	eventually(t, "the zones are compared", func() bool { return preview("").Find("[data-zone]").Length() > 0 })
+	eventually(t, "the zones are compared", func() bool { return preview("").Find("[data-zone="+zone+"]").Length() > 0 })
 	contains(t, textOf(preview("").Find("[data-zone="+zone+"]")), "92")
 	contains(t, textOf(preview("").Selection), "About $0.00 an hour")
 	contains(t, textOf(preview("europe-west4-a").Selection), "Up to about $14.24 an hour")

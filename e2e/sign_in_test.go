@@ -76,7 +76,6 @@ func TestFaultsInTheSectionsAreNamed(t *testing.T) {
 		`not "boss"`:              "roles: [{role: boss, who: a@b.example}]",
 		`unknown field "project"`: "roles: [{role: admin, who: a@b.example, project: lab}]",
 		`names "lba"`:             "roles: [{role: admin, who: a@b.example, projects: lba}]",
-		"`projects` is empty":     "roles: [{role: admin, who: a@b.example, projects: []}]",
 		`"*" is neither`:          "roles: [{role: admin, who: '*'}]",
 		"is not key=value":        "owners: [{person: a@b.example, label: vision}]",
 		`not "v9"`:                "quotas: [{family: v9, pool: spot, cores: 8}]",

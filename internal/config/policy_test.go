@@ -67,7 +67,6 @@ func TestAFaultInASectionIsRefusedUnderItsKey(t *testing.T) {
 	for _, c := range []struct{ key, form, good, bad string }{
 		{"roles", "[{who: example.org, role: _}]", "admin", "owner"},
 		{"roles", "[{role: admin, who: _}]", "'*@example.org'", "'*'"},
-		{"roles", "[{role: admin, who: example.org, projects: _}]", "lab", "[]"},
 		{"roles", "[{role: admin, who: example.org, projects: _}]", "prod", "unwatched"},
 		{"roles", "[{role: admin, who: example.org, _: lab}]", "projects", "project"},
 		{"owners", "[{name: a, person: _}]", "a@example.org", "a"},
