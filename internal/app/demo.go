@@ -29,7 +29,7 @@ type Demo struct {
 const (
 	demoPoll = 2 * time.Second
 	// The demo builds its history by starting the simulator demoPast ago, and polling it while advancing its clock.
-	demoPast     = 14 * text.Day
+	demoPast     = 8 * text.Day
 	demoPastStep = time.Hour
 )
 
