@@ -37,7 +37,7 @@ fuzz:
 		go test ./internal/$${target%:*} -run='^$$' -fuzz=Fuzz$${target#*:} -fuzztime=15s || exit 1; done
 
 bench:
-	go test ./e2e -tags=bench -v -count=1 -timeout=30m -run='^TestBenchmark$$'
+	go test ./e2e -tags=bench -v -count=1 -timeout=30m -run='^TestBenchmark'
 
 lint:
 	$(GOLANGCI_LINT) run ./...

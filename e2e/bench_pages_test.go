@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"io"
 	"net/http"
@@ -58,11 +57,13 @@ func (b bench) pages(server *process) (medians []time.Duration) {
 	return medians
 }
 
-func (b bench) comparePages(server *process, base []time.Duration, with string) {
-	for i, took := range b.pages(server) {
+func (b bench) comparePages(server *process, base []time.Duration, with string) (medians []time.Duration) {
+	medians = b.pages(server)
+	for i, took := range medians {
 		kind, slowdown := pageKinds[i], ratio(took, base[i])
 		b.report(kind.name+", "+with, fmt.Sprint(kind.slowdown, " x"), slowdown <= kind.slowdown, "%s, %.1f x", ms(took), slowdown)
 	}
+	return medians
 }
 
 func (b bench) firstLoad(server *process) {
@@ -71,29 +72,4 @@ func (b bench) firstLoad(server *process) {
 		size += b.wire(server, asset.AttrOr("src", asset.AttrOr("href", "")))
 	})
 	b.report("First page load", "100 kB", size <= 100_000, "%.0f kB", float64(size)/1000)
-}
-
-// addYearOfHistory writes 20 ended copies of every resource, spread over a year, each with four events.
-func (b bench) addYearOfHistory(path string) {
-	db, err := sql.Open("sqlite3", path)
-	must(b.t, err)
-	defer db.Close()
-	const hour = int64(time.Hour)
-	_, err = db.Exec(fmt.Sprintf(`
-		WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 20),
-		past AS (SELECT r.*, n, %[1]d - (12 + (n - 1) * 438 + key %% 438) * %[2]d AS began FROM resources r, copies)
-		INSERT INTO resources (name, create_time, lineage, facts, digest, state_since, witnessed, written, deleted_at)
-		SELECT name, began, lineage, facts, digest, began, 1, 0, began + 8 * %[2]d FROM past WHERE began != create_time ORDER BY began;
-
-		INSERT INTO documents SELECT old.key, json FROM resources old JOIN resources live ON live.name = old.name AND live.deleted_at = 0
-		JOIN documents ON resource = live.key WHERE old.deleted_at != 0;
-
-		WITH steps(hours, kind, before, after, detail) AS (VALUES (0, 'appeared', '', 'WAITING_FOR_RESOURCES', ''),
-			(1, 'state', 'WAITING_FOR_RESOURCES', 'ACTIVE', ''), (7, 'state', 'ACTIVE', 'SUSPENDED', 'SERVICE'), (8, 'gone', 'SUSPENDED', '', ''))
-		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet)
-		SELECT key, create_time + hours * %[2]d, create_time + hours * %[2]d, kind, before, after, detail, 1, name GLOB '*/nodes/*'
-		FROM resources, steps WHERE deleted_at != 0 ORDER BY key, hours;
-
-		DELETE FROM gaps`, time.Now().UnixNano(), hour))
-	must(b.t, err)
 }

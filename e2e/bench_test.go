@@ -31,8 +31,19 @@ type bench struct {
 	out      *tabwriter.Writer
 }
 
-func (b bench) fleetOf(requests int) bench {
-	b.cloud = launch(b.t, nil, "sim", "--projects", strconv.Itoa(benchProjects), "--requests", strconv.Itoa(requests), "--latency", "200ms")
+// newBench prints its figures when the test ends.
+func newBench(t *testing.T) bench {
+	_, err := build()
+	must(t, err)
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	t.Cleanup(func() { must(t, out.Flush()) })
+	fmt.Fprintf(out, "On %d cores\tMeasured\tTarget\t\n", runtime.NumCPU())
+	return bench{t: t, out: out}
+}
+
+func (b bench) fleetOf(requests int, flags ...string) bench {
+	b.cloud = launch(b.t, nil, append([]string{"sim", "--projects", strconv.Itoa(benchProjects), "--requests", strconv.Itoa(requests), "--latency", "200ms"}, flags...)...)
+	b.projects = nil
 	for i := range benchProjects {
 		b.projects = append(b.projects, fmt.Sprint("sim-project-", i+1))
 	}
@@ -48,11 +59,15 @@ func (b bench) report(measure, target string, met bool, format string, args ...a
 }
 
 // serve returns once the whole fleet is stored and fresh.
-func (b bench) serve(db string) (*process, time.Duration) {
+func (b bench) serve(db string, flags ...string) (*process, time.Duration) {
 	began := time.Now()
-	server := launch(b.t, nil, "serve", "--no-credentials", "--endpoint", b.cloud.url, "--db", db, "--project", strings.Join(b.projects, ","))
+	server := launch(b.t, nil, append(b.serveArgs(db), flags...)...)
 	eventually(b.t, "the fleet is read", func() bool { return !slices.ContainsFunc(server.sources(), func(s source) bool { return s.Stale }) })
 	return server, time.Since(began)
+}
+
+func (b bench) serveArgs(db string) []string {
+	return []string{"serve", "--no-credentials", "--endpoint", b.cloud.url, "--db", db, "--project", strings.Join(b.projects, ",")}
 }
 
 func (b bench) newDB() string { return filepath.Join(b.t.TempDir(), "bench.db") }
@@ -81,28 +96,22 @@ func (b bench) peakMB(server *process) int {
 	return kB * 1024 / 1e6
 }
 
-// TestBenchmark measures, and fails only when it cannot. docs/performance.md has the method.
-func TestBenchmark(t *testing.T) {
-	_, err := build()
-	must(t, err)
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer out.Flush()
-	fmt.Fprintf(out, "On %d cores\tMeasured\tTarget\t\n", runtime.NumCPU())
-
-	b := bench{t: t, out: out}.fleetOf(reference)
+// The benchmarks measure, and fail only when they cannot. docs/performance.md has the method.
+func TestBenchmarkAtRest(t *testing.T) {
+	b := newBench(t).fleetOf(reference)
 	floor := medianOf(5, b.floor)
 	b.report("Network floor", "", true, "%.2f s", floor.Seconds())
 	sweep := b.gcloudSweep()
 	if sweep > 0 {
 		b.report("gcloud sweep", "", true, "%.1f s, %.1f x the floor", sweep.Seconds(), ratio(sweep, floor))
 	}
-	cold := medianOf(5, func() time.Duration {
+	cold := medianOf(7, func() time.Duration {
 		server, took := b.serve(b.newDB())
 		defer server.kill()
 		equal(t, []int{get[list[item]](server.site, "/queued-resources").Total, get[list[item]](server.site, "/nodes").Total}, []int{reference, reference * 3 / 5})
 		return took
 	})
-	b.report("Empty database to whole fleet", "1.5 x, aim 1.2", ratio(cold, floor) <= 1.5, "%.2f s, %.2f x the floor", cold.Seconds(), ratio(cold, floor))
+	b.report("Empty database to whole fleet", "1.2 x", ratio(cold, floor) <= 1.2, "%.2f s, %.2f x the floor", cold.Seconds(), ratio(cold, floor))
 
 	db := b.newDB()
 	server, _ := b.serve(db)
@@ -118,20 +127,20 @@ func TestBenchmark(t *testing.T) {
 	b.report("Peak memory, with all the above", "150 MB", b.peakMB(server) <= 150, "%d MB", b.peakMB(server))
 	must(t, server.terminate())
 
-	b.addYearOfHistory(db)
-	server, _ = b.serve(db)
+	server, _ = b.serve(b.pastYear())
 	b.comparePages(server, base, "a year of history")
 	server.kill()
 	b.cloud.kill()
 
-	b = bench{t: t, out: out}.fleetOf(huge)
+	b = b.fleetOf(huge)
 	server, took := b.serve(b.newDB())
 	b.report("Empty database to 50,000", "", true, "%.1f s", took.Seconds())
-	b.comparePages(server, base, "50,000")
-	b.report("First page after a change, 50,000", "", true, "%s", ms(medianOf(9, func() time.Duration {
+	usual := b.comparePages(server, base, "50,000")[0]
+	first := medianOf(9, func() time.Duration {
 		b.note(server, time.Now().String())
 		return b.fetch(server, pageKinds[0].paths[0])
-	})))
+	})
+	b.report("First page after a change, 50,000", "20 x", ratio(first, usual) <= 20, "%s, %.1f x", ms(first), ratio(first, usual))
 	time.Sleep(25 * time.Second) // two more polls
 	equal(t, server.status("/"), http.StatusOK)
 	b.report("Peak memory, 50,000", "500 MB", b.peakMB(server) <= 500, "%d MB", b.peakMB(server))
