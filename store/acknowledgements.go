@@ -37,6 +37,7 @@ func (s *Store) Acknowledge(ctx context.Context, a fleet.Acknowledgement, findin
 // Withdraw ends the acknowledgement of one finding, or with an empty key all of the subject's.
 func (s *Store) Withdraw(ctx context.Context, actor, subject, key string) error {
 	return s.write(ctx, func(t *tx) error {
+		t.edited.acknowledgements = true
 		if err := t.exec(ctx, `DELETE FROM acknowledgements WHERE subject = ? AND ? IN ('', finding)`, subject, key); err != nil {
 			return err
 		}
@@ -45,11 +46,13 @@ func (s *Store) Withdraw(ctx context.Context, actor, subject, key string) error 
 }
 
 func (t *tx) addAcknowledgement(ctx context.Context, a fleet.Acknowledgement, finding fleet.Finding) error {
+	t.visible, t.edited.acknowledgements = true, true
 	return t.exec(ctx, `INSERT OR REPLACE INTO acknowledgements (subject, finding, problem, detail, actor, note, time, until) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 		a.Subject, finding.Key(), finding.Text, finding.Detail, a.By, a.Note, at(a.Time), at(a.Until))
 }
 
 func (t *tx) dropAcknowledgement(ctx context.Context, a *fleet.Acknowledgement) error {
+	t.visible, t.edited.acknowledgements = true, true
 	return t.exec(ctx, `DELETE FROM acknowledgements WHERE subject = ? AND finding = ?`, a.Subject, a.Finding)
 }
 

@@ -55,6 +55,7 @@ func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.
 
 func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 	t.visible, a.AcceptedAt = true, t.now
+	t.edited.actions = append(t.edited.actions, a.ID)
 	a.Key, err = t.insert(ctx, `
 		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at,
 			rule, rule_kind, promise, warnings, plan, plan_at, shape, tier)
@@ -97,7 +98,7 @@ func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...an
 		if err != nil || !unfinished {
 			return cmp.Or(err, ErrFinished)
 		}
-		t.visible = true
+		t.visible, t.edited.actions = true, append(t.edited.actions, id)
 		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
 			return err
 		}

@@ -13,15 +13,21 @@ import (
 // mirror holds what is live, so that neither a page nor an unchanged poll needs SQL.
 // Only a committed transaction changes it, so a writer may read it without mu.
 type mirror struct {
-	mu       sync.Mutex
-	rows     map[fleet.Name]*liveRow
-	feeds    map[string][]fleet.Feed // replaced whole, never edited, as readers share it
-	snapshot *query.Snapshot         // nil after a change, until someone asks
+	mu    sync.Mutex
+	rows  map[fleet.Name]*liveRow
+	feeds map[string][]fleet.Feed // replaced whole, never edited, as readers share it
+	// annotations lacks its policy, which the store keeps.
+	annotations query.Annotations
 	// confirmed are the rows whose documents this process has decoded itself.
 	confirmed map[digest]*liveRow
-	// sorted is as of the last snapshot, and changed is what has been written since.
-	sorted  []*fleet.Resource
-	changed map[fleet.Name]*fleet.Resource
+	shared    sharedValues
+	// changed is what has been written since the last snapshot. It is nil if the next must be built from nothing.
+	changed  map[fleet.Name]*fleet.Resource
+	outdated bool // something that viewers see has changed since the last snapshot
+
+	// building guards snapshot, so that mu is free while the next one is made. It is taken before mu.
+	building sync.Mutex
+	snapshot *query.Snapshot
 }
 
 type liveRow struct {
@@ -36,12 +42,16 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.mirror.rows, s.mirror.changed = make(map[fleet.Name]*liveRow, len(rows)), make(map[fleet.Name]*fleet.Resource, len(rows))
+	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
 	s.mirror.confirmed = make(map[digest]*liveRow, len(rows))
 	for _, row := range rows {
 		if s.opts.Scope.Covers(row.Name.Project, row.Name.Zone) {
-			s.mirror.rows[row.Name], s.mirror.changed[row.Name] = row, row.Resource
+			s.mirror.shared.share(row.Resource)
+			s.mirror.rows[row.Name] = row
 		}
+	}
+	if s.mirror.annotations, err = loadAnnotations(ctx, s.reader); err != nil {
+		return err
 	}
 	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
 		return err
@@ -80,54 +90,30 @@ func (m *mirror) apply(t *tx) {
 		}
 		if row == nil {
 			delete(m.rows, name)
-			m.changed[name] = nil
+			m.noteChange(name, nil)
 		} else {
-			m.rows[name], m.changed[name] = row, row.Resource
+			m.shared.share(row.Resource)
+			m.rows[row.Name] = row
+			m.noteChange(row.Name, row.Resource)
 		}
 		if row != nil && row.decoded {
 			m.confirmed[row.digest] = row
 		}
 	}
 	if len(m.changed) > 2*len(m.rows) { // nobody is asking for snapshots
-		m.resort()
+		m.changed = nil
 	}
 	if len(t.feeds) > 0 {
 		m.feeds = maps.Clone(m.feeds)
 		maps.Copy(m.feeds, t.feeds)
 	}
-	if t.visible {
-		m.snapshot = nil
-	}
+	m.annotations, m.outdated = t.annotations, m.outdated || t.visible
 }
 
-func (m *mirror) resort() {
-	m.sorted, m.changed = query.Resort(m.sorted, m.changed), map[fleet.Name]*fleet.Resource{}
-}
-
-// Snapshot returns the live fleet as of the last commit.
-func (s *Store) Snapshot(ctx context.Context) (*query.Snapshot, error) {
-	m := &s.mirror
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.snapshot == nil {
-		unfinished, err := s.UnfinishedActions(ctx)
-		if err != nil {
-			return nil, err
-		}
-		acknowledged, err := acknowledgements(ctx, s.reader)
-		if err != nil {
-			return nil, err
-		}
-		rules, err := s.RulesInForce(ctx, s.opts.Scope.Projects)
-		if err != nil {
-			return nil, err
-		}
-		m.resort()
-		m.snapshot = query.NewSnapshot(m.sorted, unfinished, acknowledged, rules, s.Policy())
+func (m *mirror) noteChange(name fleet.Name, r *fleet.Resource) {
+	if m.changed != nil {
+		m.changed[name] = r
 	}
-	snapshot := *m.snapshot
-	snapshot.Feeds = s.feedsOf(m.feeds)
-	return &snapshot, nil
 }
 
 func (s *Store) Feeds() fleet.Feeds {
@@ -161,7 +147,7 @@ func (s *Store) SetPolicy(policy *access.Policy) {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
 	s.policy.Store(policy)
-	s.mirror.snapshot = nil
+	s.mirror.outdated = true
 	s.changes.raise()
 }
 

@@ -18,7 +18,7 @@ type RuleChange struct {
 // SaveRules stores changes together, or not at all.
 func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 	return s.write(ctx, func(t *tx) error {
-		t.visible = true
+		t.visible, t.edited.rules = true, true
 		for _, change := range changes {
 			rule := change.Rule
 			err := t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, finished_at) VALUES (?, ?, ?, ?, ?)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // tx is one write. What it changes in the mirror is held back until it has committed.
@@ -17,8 +18,10 @@ type tx struct {
 	number int64
 	now    time.Time
 
-	rows  map[fleet.Name]*liveRow // nil for a deletion
-	feeds map[string][]fleet.Feed
+	rows        map[fleet.Name]*liveRow // nil for a deletion
+	feeds       map[string][]fleet.Feed
+	edited      edits
+	annotations query.Annotations
 	// unseenNames are names of which nothing was stored when this began.
 	unseenNames map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
@@ -41,6 +44,9 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	err = work(t)
 	if err == nil {
 		err = t.endAcknowledgements(ctx, t.changedSubjects())
+	}
+	if err == nil {
+		err = t.readAnnotations(ctx)
 	}
 	if err != nil {
 		_ = sqlTx.Rollback() // SQLite may have done so already, and err says why

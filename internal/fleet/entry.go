@@ -9,14 +9,14 @@ import (
 // Entry is a resource with its members, its parent, its owner and its unfinished action.
 type Entry struct {
 	*Resource
-	Nodes     []*Entry // its members that exist now
-	Parent    *Entry   // what it is a member of, if that has been seen
-	Action    *Action  // the unfinished one
-	KeptAlive bool
+	Nodes  []*Entry // its members that exist now
+	Parent *Entry   // what it is a member of, if that has been seen
+	Action *Action  // the unfinished one
 	// OwnedBy is the person with an owner's rights, if there is one.
 	OwnedBy string
 	// Acknowledgements are those stored for it, or for its parent. Some may have run out.
 	Acknowledgements Acknowledgements
+	KeptAlive        bool
 	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.
 	Calm bool
 }

@@ -99,44 +99,46 @@ func (f Filter) matchesHealth(e *fleet.Entry, feeds fleet.Feeds, now time.Time) 
 	return true
 }
 
-func (f Filter) matchesSearch(e *fleet.Entry) bool {
-	for _, term := range f.terms {
-		if !term.finds(e) && !slices.ContainsFunc(e.Nodes, term.finds) {
+func matchesSearch(terms []searchTerm, e *fleet.Entry) bool {
+	for i := range terms {
+		if term := &terms[i]; !term.finds(e) && !slices.ContainsFunc(e.Nodes, term.finds) {
 			return false
 		}
 	}
 	return true
 }
 
-func (t searchTerm) finds(e *fleet.Entry) bool {
-	// Without a dot it is no address, or a search for "10" would find every node.
-	if t.dotted && slices.ContainsFunc(e.Node.Workers, t.findsWorker) {
+func (t *searchTerm) finds(e *fleet.Entry) bool {
+	if strings.Contains(e.SearchText(), t.text) || strings.Contains(e.OwnedBy, t.text) {
 		return true
 	}
-	if strings.Contains(e.SearchText(), t.text) || strings.Contains(e.OwnedBy, t.text) {
+	// Without a dot it is no address, or a search for "10" would find every node.
+	if t.dotted && slices.ContainsFunc(e.Node.Workers, t.findsWorker) {
 		return true
 	}
 	// A state or a tier counts only as a whole word, or "act" would find all that is active.
 	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) {
 		return true
 	}
-	return strings.HasPrefix(t.text, "projects/") && strings.EqualFold(e.Name.String(), t.text)
+	return t.isFullName() && strings.EqualFold(e.Name.String(), t.text)
 }
 
+func (t *searchTerm) isFullName() bool { return strings.HasPrefix(t.text, "projects/") }
+
 // findsState also takes the first word of a state, which is what the page shows.
-func (t searchTerm) findsState(word string) bool {
+func (t *searchTerm) findsState(word string) bool {
 	first, _, _ := strings.Cut(word, "_")
 	return t.state == word || t.state == first
 }
 
-func (t searchTerm) findsWorker(w fleet.Worker) bool {
+func (t *searchTerm) findsWorker(w fleet.Worker) bool {
 	if t.findsAddress(w.InternalIP) || t.findsAddress(w.ExternalIP) {
 		return true
 	}
 	return w.OtherIPs != "" && slices.ContainsFunc(strings.Fields(w.OtherIPs), t.findsAddress)
 }
 
-func (t searchTerm) findsAddress(address string) bool {
+func (t *searchTerm) findsAddress(address string) bool {
 	if t.wholeIP {
 		return address == t.text
 	}

@@ -21,9 +21,10 @@ func FuzzFilter(f *testing.F) {
 		r := &fleet.Resource{Name: fleet.Name{Project: []string{"lab", "other"}[i%2], Zone: []string{"us-east5-a", "us-east1-d", "europe-west4-a"}[i%3], Collection: fleet.Requests, ID: "run-" + strings.Repeat("x", i)}}
 		r.State, r.Tier, r.Shape = []fleet.State{active, failed, {Word: "PROVISIONING", Stage: fleet.Provisioning}, {Word: "NEW"}}[i%4], fleet.Tiers()[i%5], fleet.ShapeOfType([]string{"v6e-8", "v5p-16", "v9-1"}[i%3])
 		r.Labels, r.Lineage.Owner = map[string]string{"owner": "rl"}, []string{"", "me"}[i%7/6]
+		r.Seal()
 		resources = append(resources, r)
 	}
-	snapshot := NewSnapshot(resources, nil, nil, nil, &access.Policy{})
+	snapshot := NewSnapshot(resources, Annotations{Policy: &access.Policy{}})
 	f.Fuzz(func(t *testing.T, text string) {
 		params, _ := url.ParseQuery(text)
 		filter, err := ParseFilter(params, "me")

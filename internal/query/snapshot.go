@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -19,67 +18,15 @@ type Snapshot struct {
 	// All has each collection in turn. Machines are in order of name, and the rest in order of state.
 	All []*fleet.Entry
 	// PendingCreates are the unfinished actions whose target does not exist: creates, mostly.
-	PendingCreates   []*fleet.Action
-	Feeds            fleet.Feeds
-	byName           map[fleet.Name]*fleet.Entry
-	acknowledgements map[string]fleet.Acknowledgements // by subject
-	derived          *derived
-}
+	PendingCreates []*fleet.Action
+	Feeds          fleet.Feeds
 
-// NewSnapshot takes resources in the order that Resort gives.
-func NewSnapshot(resources []*fleet.Resource, unfinished []*fleet.Action, acknowledged []*fleet.Acknowledgement, rules []*fleet.Rule, policy *access.Policy) *Snapshot {
-	s := &Snapshot{All: make([]*fleet.Entry, len(resources)), byName: make(map[fleet.Name]*fleet.Entry, len(resources)), acknowledgements: map[string]fleet.Acknowledgements{}}
-	entries := make([]fleet.Entry, len(resources))
-	for i, resource := range resources {
-		entry := &entries[i]
-		entry.Resource, entry.OwnedBy = resource, policy.OwnerOf(resource)
-		s.byName[resource.Name] = entry
-		s.All[i] = entry
-	}
-	for _, member := range s.All {
-		if member.Standalone() {
-			continue
-		}
-		member.Parent = s.byName[member.PartOf]
-		if member.Parent != nil {
-			member.Parent.Nodes, member.OwnedBy = append(member.Parent.Nodes, member), member.Parent.OwnedBy
-		}
-	}
-	for i := range entries {
-		entries[i].Calm = !entries[i].MayBeTroubled()
-	}
-	s.attach(acknowledged)
-	for _, rule := range rules {
-		if entry := s.byName[rule.KeepAlive.Target]; entry != nil {
-			entry.KeptAlive = true
-		}
-	}
-	for _, action := range unfinished {
-		if entry := s.byName[action.Target]; entry != nil {
-			entry.Action = action
-		} else if action.Spec != nil {
-			s.PendingCreates = append(s.PendingCreates, action)
-		}
-	}
-	return s.derive()
-}
-
-// attach hands acknowledgements to the entries that they are about.
-func (s *Snapshot) attach(acknowledged []*fleet.Acknowledgement) {
-	for _, a := range acknowledged {
-		if s.acknowledgements[a.Subject] == nil {
-			s.acknowledgements[a.Subject] = fleet.Acknowledgements{}
-		}
-		s.acknowledgements[a.Subject][a.Finding] = a
-	}
-	for subject, all := range s.acknowledgements {
-		if name, err := fleet.ParseName(subject); err == nil && s.byName[name] != nil {
-			s.byName[name].Acknowledgements = all
-			for _, member := range s.byName[name].Nodes {
-				member.Acknowledgements = all
-			}
-		}
-	}
+	annotations Annotations
+	byName      []*fleet.Entry // in the order of compareKeys
+	index       *index
+	shown       positions // the part of the index that is in All
+	places      []ZoneGroup
+	parts       *sync.Map // the results of Within, by list of projects
 }
 
 // Find returns nil for a name that does not exist now.
@@ -87,26 +34,7 @@ func (s *Snapshot) Find(name fleet.Name) *fleet.Entry {
 	if !slices.Contains(s.Feeds.Projects, name.Project) {
 		return nil
 	}
-	return s.byName[name]
-}
-
-// derived is what pages work out from a snapshot. Each part is made when it is first needed, and then shared.
-type derived struct {
-	indexes map[fleet.Collection]func() *index
-	places  func() []ZoneGroup
-	parts   sync.Map // the results of Within, by list of projects
-}
-
-func (s *Snapshot) derive() *Snapshot {
-	s.derived = &derived{indexes: map[fleet.Collection]func() *index{}, places: sync.OnceValue(s.gatherPlaces)}
-	for _, collection := range fleet.Collections() {
-		s.derived.indexes[collection] = sync.OnceValue(func() *index { return newIndex(s.Of(collection)) })
-	}
-	return s
-}
-
-func (s *Snapshot) indexOf(collection fleet.Collection) *index {
-	return s.derived.indexes[collection]()
+	return s.lookUp(name)
 }
 
 // Within is the snapshot as someone who is limited to some projects may know it.
@@ -115,17 +43,26 @@ func (s *Snapshot) Within(projects []string) *Snapshot {
 		return s
 	}
 	key := strings.Join(projects, " ")
-	shared, known := s.derived.parts.Load(key)
+	shared, known := s.parts.Load(key)
 	if !known {
-		outside := func(e *fleet.Entry) bool { return !slices.Contains(projects, e.Name.Project) }
-		part := *s
-		part.All = slices.DeleteFunc(slices.Clone(s.All), outside)
-		part.PendingCreates = slices.DeleteFunc(slices.Clone(s.PendingCreates), func(a *fleet.Action) bool { return !slices.Contains(projects, a.Target.Project) })
-		shared, _ = s.derived.parts.LoadOrStore(key, part.derive())
+		shared, _ = s.parts.LoadOrStore(key, s.limitedTo(projects))
 	}
 	part := *shared.(*Snapshot)
 	part.Feeds = s.Feeds
 	part.Feeds.Projects = projects
+	return &part
+}
+
+func (s *Snapshot) limitedTo(projects []string) *Snapshot {
+	part := *s
+	part.parts, part.shown = &sync.Map{}, noPositions(len(s.index.entries))
+	for _, project := range projects {
+		part.shown.addAll(s.index.byValue[ByProject][project])
+	}
+	part.shown.keepOnly(s.shown)
+	part.All = s.index.appendEntries(nil, part.shown)
+	part.places = slices.DeleteFunc(slices.Clone(s.places), func(g ZoneGroup) bool { return !slices.Contains(projects, g.Project) })
+	part.PendingCreates = slices.DeleteFunc(slices.Clone(s.PendingCreates), func(a *fleet.Action) bool { return !slices.Contains(projects, a.Target.Project) })
 	return &part
 }
 
@@ -142,7 +79,9 @@ func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
 		}
 	}
 	slices.SortStableFunc(part.All, func(a, b *fleet.Entry) int { return cmp.Compare(a.Name.Collection, b.Name.Collection) })
-	return part.derive()
+	part.parts, part.index, part.places = &sync.Map{}, newIndex(part.All), nextPlaces(nil, nil, part.All)
+	part.shown = part.index.everything()
+	return &part
 }
 
 func (s *Snapshot) Of(collection fleet.Collection) []*fleet.Entry {
@@ -153,7 +92,7 @@ func (s *Snapshot) Of(collection fleet.Collection) []*fleet.Entry {
 
 // AcknowledgedOutage returns what covers a stale zone, or a whole project with AllZones, or nil. A good read since then ends it.
 func (s *Snapshot) AcknowledgedOutage(feed fleet.Feed, now time.Time) *fleet.Acknowledgement {
-	return s.acknowledgements[fleet.Location(feed.Project, feed.Zone)].Covering(feed.Outage(), now)
+	return s.annotations.Acknowledgements[fleet.Location(feed.Project, feed.Zone)].Covering(feed.Outage(), now)
 }
 
 // Conflicts lists the names of a new resource, and of its members, that are already taken.

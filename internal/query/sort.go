@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -73,32 +72,22 @@ func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
 	copy(troubled, slices.Concat(alarms, notices))
 }
 
-// Resort brings a snapshot's order up to date, sorting only what has changed. A nil change is a deletion.
-func Resort(sorted []*fleet.Resource, changes map[fleet.Name]*fleet.Resource) []*fleet.Resource {
-	kept := slices.DeleteFunc(slices.Clone(sorted), func(r *fleet.Resource) bool { _, changed := changes[r.Name]; return changed })
-	fresh := slices.DeleteFunc(slices.Collect(maps.Values(changes)), func(r *fleet.Resource) bool { return r == nil })
-	slices.SortFunc(fresh, compareByDefault)
-	merged := make([]*fleet.Resource, 0, len(kept)+len(fresh))
-	for _, r := range fresh {
-		before, _ := slices.BinarySearchFunc(kept, r, compareByDefault)
-		merged, kept = append(append(merged, kept[:before]...), r), kept[before:]
-	}
-	return append(merged, kept...)
-}
-
-func compareByDefault(a, b *fleet.Resource) int {
+// compareByDefault is the snapshot's own order. No two entries tie, so a binary search finds each.
+func compareByDefault(a, b *fleet.Entry) int {
 	switch {
 	case a.Name.Collection != b.Name.Collection:
 		return cmp.Compare(a.Name.Collection, b.Name.Collection)
 	case a.Name.HasWorkers():
-		return compareNames(a, b)
+		return compareNames(a.Resource, b.Resource)
 	}
-	return compareStates(a, b)
+	return compareStates(a.Resource, b.Resource)
 }
 
 func compareStates(a, b *fleet.Resource) int {
-	if a.State.Word != b.State.Word {
-		return compareStateOrder(a.State, b.State)
+	if a.State != b.State {
+		if order := compareStateOrder(a.State, b.State); order != 0 {
+			return order
+		}
 	}
 	if order := b.StateSince.Compare(a.StateSince); order != 0 {
 		return order

@@ -47,50 +47,6 @@ type Totals struct {
 	Known []*fleet.Acknowledgement
 }
 
-// ZoneGroup is what one source has in one zone of a project.
-type ZoneGroup struct {
-	fleet.Place
-	Roots  []*fleet.Entry // the entries that have no parent
-	totals Totals         // the part that time does not change
-	// acknowledged are the roots that have acknowledgements.
-	acknowledged []*fleet.Entry
-}
-
-func (s *Snapshot) Places() []ZoneGroup { return s.derived.places() }
-
-func (s *Snapshot) gatherPlaces() (places []ZoneGroup) {
-	at := map[fleet.Place]int{}
-	for _, e := range s.All {
-		key := e.Name.Place()
-		i, known := at[key]
-		if !known {
-			i = len(places)
-			at[key] = i
-			places = append(places, ZoneGroup{Place: key})
-		}
-		if e.Parent == nil {
-			places[i].Roots = append(places[i].Roots, e)
-		}
-		if e.Parent == nil && len(e.Acknowledgements) > 0 {
-			places[i].acknowledged = append(places[i].acknowledged, e)
-		}
-		t := &places[i].totals
-		t.Nodes += fleet.CountTrue(e.Name.HasWorkers())
-		switch phase := e.Phase(); {
-		case e.Parent != nil:
-		case phase == fleet.Running:
-			t.Running.count(e)
-		case e.Name.HasWorkers() && !e.State.InQueue():
-		case phase == fleet.Waiting:
-			t.Waiting.count(e)
-			t.noteWait(e.CreateTime)
-		case phase == fleet.Dead:
-			t.Dead.count(e)
-		}
-	}
-	return places
-}
-
 func (t *Totals) noteWait(since time.Time) {
 	if !since.IsZero() && (t.WaitingSince.IsZero() || since.Before(t.WaitingSince)) {
 		t.WaitingSince = since
@@ -125,9 +81,10 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 	}
 	slices.Sort(t.DeadZones)
 	for _, collection := range fleet.Collections() {
-		x := s.indexOf(collection)
-		for _, i := range x.mayBeTroubled {
-			e := x.entries[i]
+		suspects := s.positionsOf(collection)
+		suspects.keepOnly(s.index.mayBeTroubled)
+		for i := range suspects.all() {
+			e := s.index.entries[i]
 			level := e.Health(now).Level
 			t.UnhealthyNodes += fleet.CountTrue(e.Name.HasWorkers() && level == fleet.Alarm)
 			if level >= fleet.Notice && e.Parent == nil {

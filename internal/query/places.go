@@ -1,0 +1,76 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tpuboard/internal/fleet"
+)
+
+// ZoneGroup is what one source has in one zone of a project.
+type ZoneGroup struct {
+	fleet.Place
+	Roots  []*fleet.Entry // the entries that have no parent
+	totals Totals         // the part that time does not change
+	// acknowledged are the roots that have acknowledgements.
+	acknowledged []*fleet.Entry
+}
+
+// Places lists those that have anything, by project and zone.
+func (s *Snapshot) Places() []ZoneGroup { return s.places }
+
+// nextPlaces adds up again only the places in which something has changed.
+func nextPlaces(old []ZoneGroup, removed, added []*fleet.Entry) []ZoneGroup {
+	byPlace := map[fleet.Place]ZoneGroup{}
+	for _, group := range old {
+		byPlace[group.Place] = group
+	}
+	lost, gained := rootsByPlace(removed), rootsByPlace(added)
+	touched := maps.Clone(lost)
+	maps.Copy(touched, gained)
+	for place := range touched {
+		roots := newSplice(byPlace[place].Roots, lost[place], gained[place], compareByDefault).entries
+		if len(roots) == 0 {
+			delete(byPlace, place)
+		} else {
+			byPlace[place] = newZoneGroup(place, roots)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPlace), func(a, b ZoneGroup) int {
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Source, b.Source))
+	})
+}
+
+func rootsByPlace(entries []*fleet.Entry) map[fleet.Place][]*fleet.Entry {
+	roots := map[fleet.Place][]*fleet.Entry{}
+	for _, e := range entries {
+		if e.Parent == nil {
+			place := e.Name.Place()
+			roots[place] = append(roots[place], e)
+		}
+	}
+	return roots
+}
+
+func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
+	group := ZoneGroup{Place: place, Roots: roots}
+	t := &group.totals
+	for _, e := range roots {
+		if len(e.Acknowledgements) > 0 {
+			group.acknowledged = append(group.acknowledged, e)
+		}
+		t.Nodes += len(e.Members())
+		switch phase := e.Phase(); {
+		case phase == fleet.Running:
+			t.Running.count(e)
+		case e.Name.HasWorkers() && !e.State.InQueue():
+		case phase == fleet.Waiting:
+			t.Waiting.count(e)
+			t.noteWait(e.CreateTime)
+		case phase == fleet.Dead:
+			t.Dead.count(e)
+		}
+	}
+	return group
+}

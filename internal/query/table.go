@@ -1,0 +1,66 @@
+package query
+
+import (
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// positionsOf returns a new set, of what the snapshot shows of a collection.
+func (s *Snapshot) positionsOf(collection fleet.Collection) positions {
+	set := noPositions(len(s.index.entries))
+	set.addAll(s.index.byValue[byCollection][string(collection)])
+	set.keepOnly(s.shown)
+	return set
+}
+
+// examples has one entry for each value that occurs of a facet.
+func (s *Snapshot) examples(collection fleet.Collection, facet Facet) (examples []*fleet.Entry) {
+	listed := s.positionsOf(collection)
+	for value, set := range s.index.byValue[facet] {
+		if i, found := set.firstIn(listed); found && value != "" {
+			examples = append(examples, s.index.entries[i])
+		}
+	}
+	return examples
+}
+
+// States lists those that occur, from running to gone.
+func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
+	for _, e := range s.examples(collection, ByState) {
+		states = append(states, e.State)
+	}
+	slices.SortFunc(states, compareStateOrder)
+	return states
+}
+
+// Values lists what occurs of a facet, in natural order.
+func (s *Snapshot) Values(collection fleet.Collection, facet Facet) (values []string) {
+	for _, e := range s.examples(collection, facet) {
+		values = append(values, facet.of(e))
+	}
+	slices.SortFunc(values, text.CompareNatural)
+	return values
+}
+
+// Table returns, in a new slice, what matches a filter. The empty order, or one that is not known, puts trouble first.
+func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now time.Time) []*fleet.Entry {
+	x, matches := s.index, s.positionsOf(collection)
+	x.narrow(matches, f, s.Feeds, now)
+	rows := make([]*fleet.Entry, 0, matches.count())
+	if compare := order.comparison(now); compare != nil {
+		rows = x.appendEntries(rows, matches)
+		slices.SortStableFunc(rows, compare)
+		return rows
+	}
+	for i := range x.mayBeTroubled.all() {
+		if matches.has(i) && x.entries[i].Health(now).Level >= fleet.Notice {
+			rows = append(rows, x.entries[i])
+			matches.remove(i)
+		}
+	}
+	alarmsFirst(rows, now)
+	return x.appendEntries(rows, matches)
+}
