@@ -45,7 +45,7 @@ func differingKeys[K comparable, V any](a, b map[K]V, equal func(x, y V) bool) (
 	return keys
 }
 
-// NewSnapshot builds one from nothing.
+// NewSnapshot builds one from nothing. It reorders resources.
 func NewSnapshot(resources []*fleet.Resource, annotations Annotations) *Snapshot {
 	empty := &Snapshot{index: &index{trigrams: &trigrams{}}}
 	return empty.replace(nil, resources, annotations)
@@ -120,6 +120,8 @@ func (s *Snapshot) replace(outdated []*fleet.Entry, resources []*fleet.Resource,
 // link makes entries of resources. With any one of them, they must include its parent and all of that parent's members.
 func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 	entries, parents := make([]*fleet.Entry, len(resources)), map[fleet.Name]*fleet.Entry{}
+	// Sorted first, so that the entries lie in memory in the order in which a search reads them.
+	slices.SortFunc(resources, compareResources)
 	for i, r := range resources {
 		e := &fleet.Entry{Resource: r, OwnedBy: annotations.Policy.OwnerOf(r), Action: annotations.Unfinished[r.Name], KeptAlive: annotations.KeptAlive[r.Name]}
 		if len(annotations.Acknowledgements) > 0 {
@@ -130,7 +132,6 @@ func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 		}
 		entries[i] = e
 	}
-	slices.SortFunc(entries, compareByDefault)
 	for _, e := range entries {
 		if parent := parents[e.PartOf]; parent != nil {
 			parent.Nodes, e.Parent, e.OwnedBy = append(parent.Nodes, e), parent, parent.OwnedBy

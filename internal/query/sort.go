@@ -73,14 +73,16 @@ func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
 }
 
 // compareByDefault is the snapshot's own order. No two entries tie, so a binary search finds each.
-func compareByDefault(a, b *fleet.Entry) int {
+func compareByDefault(a, b *fleet.Entry) int { return compareResources(a.Resource, b.Resource) }
+
+func compareResources(a, b *fleet.Resource) int {
 	switch {
 	case a.Name.Collection != b.Name.Collection:
 		return cmp.Compare(a.Name.Collection, b.Name.Collection)
 	case a.Name.HasWorkers():
-		return compareNames(a.Resource, b.Resource)
+		return compareNames(a, b)
 	}
-	return compareStates(a.Resource, b.Resource)
+	return compareStates(a, b)
 }
 
 func compareStates(a, b *fleet.Resource) int {
@@ -96,7 +98,10 @@ func compareStates(a, b *fleet.Resource) int {
 }
 
 func compareNames(a, b *fleet.Resource) int {
-	return cmp.Or(text.CompareNatural(a.Name.ID, b.Name.ID), cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
+	if order := text.CompareNatural(a.Name.ID, b.Name.ID); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
 }
 
 func compareStateOrder(a, b fleet.State) int {
