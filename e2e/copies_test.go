@@ -41,8 +41,8 @@ func TestGuarantee10WhatWasSentIsWhatIsCopied(t *testing.T) {
 	w.restart()
 
 	equal(t, ids(w.requests("q=team=vision")), []string{"run"})
-	contains(t, w.textAt(pageOf("run"), "#as-gcloud"), "echo train", "team=vision", "--workload-type", "--valid-until-duration=1h")
-	contains(t, w.textAt(pageOf("run"), "#metadata"), "echo train")
+	contains(t, w.textOpened(pageOf("run"), "#as-gcloud"), "echo train", "team=vision", "--workload-type", "--valid-until-duration=1h")
+	contains(t, w.textOpened(pageOf("run"), "#metadata"), "echo train")
 	clone := w.page("/new?clone=lab/" + zone + "/run")
 	equal(t, []string{clone.Find("#startup_script").Text(), clone.Find("#deadline").AttrOr("value", ""), clone.Find("#workload [selected]").AttrOr("value", "")},
 		[]string{"echo train", "1h", "availability-optimized"})
@@ -88,7 +88,7 @@ func TestGuarantee10ACopyThatMayLackSomethingSaysSoBeforeItIsUsed(t *testing.T) 
 		"requeue":    w.textAt(pageOf("late")+"/requeue", ".gaps"),
 		"keep-alive": w.textAt(pageOf("late")+"/keep-alive", ".gaps"),
 		"clone":      w.textAt("/new?clone=lab/"+zone+"/late", ".notes"),
-		"command":    w.textAt(pageOf("late"), "#as-gcloud"),
+		"command":    w.textOpened(pageOf("late"), "#as-gcloud"),
 		"bulk":       textOf(w.post("/bulk", url.Values{"verb": {"requeue"}, "pick": {pick}}).html(t).Find(".gaps")),
 	} {
 		t.Log(where)
@@ -109,8 +109,8 @@ func TestGuarantee9KeptMetadataIsWithheldLikeAnyOther(t *testing.T) {
 	must(t, err)
 	other := site{t: t, url: w.url, token: secret}
 	for _, path := range []string{pageOf("run"), "/new?clone=lab/" + zone + "/run"} {
-		contains(t, w.do(http.MethodGet, path, "").body, "hunter2")
-		lacks(t, other.do(http.MethodGet, path, "").body, "hunter2")
+		contains(t, w.openedHTML(path), "hunter2")
+		lacks(t, other.openedHTML(path), "hunter2")
 	}
 }
 

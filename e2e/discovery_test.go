@@ -218,10 +218,9 @@ func shown(t *testing.T, collection fleet.Collection, document []byte) string {
 	entry := &fleet.Entry{Resource: &fleet.Resource{Name: name, CreateTime: seen.CreateTime, Facts: seen.Facts}}
 	var html bytes.Buffer
 	ctx := views.WithFrame(t.Context(), &views.Frame{Now: now, URL: &url.URL{Path: "/"}, Guides: fleet.Guides{fleet.TPUSource: tpu.Guide{}}})
-	must(t, views.DetailPage(views.Detail{Name: name, Entry: entry, Document: document}).Render(ctx, &html))
+	must(t, views.DetailPage(views.Detail{Name: name, Entry: entry, Spec: views.NodeSpecOf(name, document, views.KeptFields{})}).Render(ctx, &html))
 	page, err := goquery.NewDocumentFromReader(&html)
 	must(t, err)
-	page.Find("#raw").Remove()
 	return textOf(page.Find("main"))
 }
 

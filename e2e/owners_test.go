@@ -98,11 +98,14 @@ func TestGuarantee9SecretsStayPut(t *testing.T) {
 		pageOf("owned"), paneOf("owned"), pageOf("owned-dead"), "/nodes/lab/" + zone + "/owned-1", "/new?clone=lab/" + zone + "/owned", "/new?template=1", "/new?retry=" + failed.ID,
 	}
 	for _, path := range holding {
-		contains(t, owner.do(http.MethodGet, path, "").body, secret)
-		contains(t, admin.do(http.MethodGet, path, "").body, secret)
-		others := m.as(aResearcher).do(http.MethodGet, path, "").body
+		contains(t, owner.openedHTML(path), secret)
+		contains(t, admin.openedHTML(path), secret)
+		others := m.as(aResearcher).openedHTML(path)
 		contains(t, others, "withheld", "startup-script")
 		lacks(t, others+m.as(aViewer).do(http.MethodGet, path, "").body, secret)
+		if !strings.HasPrefix(path, "/new") {
+			lacks(t, m.as(aViewer).openedHTML(path), secret)
+		}
 	}
 	stream, _ := m.as(aViewer).follow(paneOf("owned"))
 	public := stream.String() + m.logs.String()

@@ -42,6 +42,8 @@ func routeTable(actionID, ruleID string) map[string]trial {
 
 		"GET /": {least: viewer}, "GET /nodes": {least: viewer}, "GET /activity": {least: viewer}, "GET /account": {least: viewer},
 		"GET /queued-resources/:project/:zone/:id": {viewer, request, ""}, "GET /nodes/:project/:zone/:id": {viewer, lone, ""},
+		"GET /queued-resources/:project/:zone/:id/parts/:part": {viewer, request + "/parts/raw", ""}, "GET /nodes/:project/:zone/:id/parts/:part": {viewer, lone + "/parts/workers", ""},
+		"GET /queued-resources/:project/:zone/:id/problems": {viewer, request + "/problems", ""}, "GET /nodes/:project/:zone/:id/problems": {viewer, lone + "/problems", ""},
 		"GET /queued-resources.csv": {least: viewer}, "GET /nodes.csv": {least: viewer}, "GET /activity.csv": {least: viewer},
 		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
 		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher},
@@ -157,7 +159,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	equal(t, len(neighbour.requests("q=hush")), 0)
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)
 	lacks(t, neighbour.textAt("/?open=lab/"+zone+"/hush", "#pane"), "v6e-64")
-	for _, path := range []string{pageOf("hush"), pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
+	for _, path := range []string{pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
 		equal(t, neighbour.status(path), http.StatusNotFound)
 	}
 	equal(t, neighbour.post("/autopilot/pause", nil).status, http.StatusForbidden)

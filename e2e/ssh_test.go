@@ -15,7 +15,7 @@ func TestATunnelIsOfferedOnlyWithoutAnExternalAddress(t *testing.T) {
 	w.until("it runs", w.sees("private", "ACTIVE"))
 	w.polls(1)
 	copied := func(path string) string {
-		return strings.Join(w.page(path).Find("[data-copy]").Map(func(_ int, s *goquery.Selection) string { return s.AttrOr("data-copy", "") }), "\n")
+		return strings.Join(w.opened(path).Find("[data-copy]").Map(func(_ int, s *goquery.Selection) string { return s.AttrOr("data-copy", "") }), "\n")
 	}
 	nodes := "/nodes/" + project + "/" + zone + "/"
 	ssh := " compute tpus tpu-vm ssh private --project=" + project + " --zone=" + zone

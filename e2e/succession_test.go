@@ -40,7 +40,7 @@ func (s site) runsWithItsNode(id string) func() bool {
 // readsSecret tries the request's page, its node's page and a clone.
 func (s site) readsSecret(id, secret string) (reads [3]bool) {
 	for i, path := range []string{pageOf(id), "/nodes/lab/" + zone + "/" + id, "/new?clone=lab/" + zone + "/" + id} {
-		reads[i] = strings.Contains(s.body(path), secret)
+		reads[i] = strings.Contains(s.openedHTML(path), secret)
 	}
 	return reads
 }
@@ -62,8 +62,8 @@ func TestGuarantee9AReusedNameIsWhoseARuleNames(t *testing.T) {
 	equal(t, []string{m.find("test").Owner, m.nodes("")[0].Owner}, []string{anOwner, anOwner})
 	equal(t, first.readsSecret("test", secondSecret), inNoPlace)
 	equal(t, second.readsSecret("test", secondSecret), inEveryPlace)
-	contains(t, first.body(old), firstSecret)
-	lacks(t, second.body(old), firstSecret)
+	contains(t, first.openedHTML(old), firstSecret)
+	lacks(t, second.openedHTML(old), firstSecret)
 	equal(t, m.countAt(pageOf("test"), "#stewardship[data-protected], p.note"), 0)
 	equal(t, m.post(pageOf("test")+"/edit", openedBefore).status, http.StatusConflict)
 	eventually(t, "the keep-alive ends", func() bool { return get[rule](m.site, "/keep-alives/"+kept.ID).Status != "running" })
@@ -120,7 +120,7 @@ func TestGuarantee9AnAssignmentCoversNoEarlierIncarnation(t *testing.T) {
 	m.remakeByScript("test", labels)
 	m.post(pageOf("test")+"/edit", url.Values{"owner": {aResearcher}, "protected": {"on"}})
 	equal(t, assignee.readsSecret("test", secondSecret), inEveryPlace)
-	lacks(t, assignee.body(old), firstSecret)
+	lacks(t, assignee.openedHTML(old), firstSecret)
 
 	// The admin overruled this very rule, so the same script does not undo that.
 	m.remakeByScript("test", labels)

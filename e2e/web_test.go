@@ -207,8 +207,8 @@ func TestTextFromGoogleStaysText(t *testing.T) {
 	must(t, w.cloud.Fail(request("run"), 3, markup, true))
 	w.polls(2)
 	for _, path := range []string{"/?q=" + url.QueryEscape(markup), "/?open=lab/" + zone + "/run", "/nodes/lab/" + zone + "/run", "/activity"} {
-		equal(t, w.page(path).Find("#injected").Length(), 0)
+		equal(t, w.opened(path).Find("#injected").Length(), 0)
 	}
-	contains(t, w.textAt("/queued-resources/lab/"+zone+"/run", "#metadata"), "s3cret"+markup)
+	contains(t, w.textOpened("/queued-resources/lab/"+zone+"/run", "#metadata"), "s3cret"+markup)
 	lacks(t, w.logs.String()+w.do(http.MethodGet, "/activity", "").body, "s3cret")
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/gcloud"
 	"tpuboard/internal/text"
-	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -61,32 +59,22 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if d.Entry, err = s.Store.Find(ctx, name); err != nil {
 		return d, store.IgnoreNotFound(err)
 	}
-	if created := text.ReadTime(c.QueryParam("created")); !created.IsZero() && !created.Equal(d.Entry.CreateTime) {
-		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil {
-			return d, cmp.Or(store.IgnoreNotFound(err), error(notSeen(name)))
-		}
-		d.Superseded = true
+	if err := s.pickIncarnation(c, &d); err != nil {
+		return d, err
 	}
 	if name.IsRequest() && !d.Entry.Deleted() && d.Entry.State.InQueue() {
 		if d.Queueing, err = s.queueOutlook(c, d.Entry); err != nil {
 			return d, err
 		}
 	}
-	if d.Document, err = s.Store.Document(ctx, d.Entry.Resource); err != nil {
-		return d, err
-	}
-	// Metadata values are removed here, so that no view can show them by mistake.
 	if d.Withheld, err = s.withholds(c, d.Entry); err != nil {
 		return d, err
 	}
-	if d.Withheld {
-		d.Document = tpuspec.WithholdDocument(d.Document)
+	if err := s.addSpec(c, &d); err != nil {
+		return d, err
 	}
 	if name.IsRequest() {
 		if d.Rule, err = s.ruleFor(c, d.Entry); store.IgnoreNotFound(err) != nil {
-			return d, err
-		}
-		if err := s.addSpecAndCommand(c, &d); err != nil {
 			return d, err
 		}
 	}
@@ -95,30 +83,16 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	return d, err
 }
 
-// addSpecAndCommand adds the most complete spec seen of a request, and the gcloud command that would create it again.
-func (s *Server) addSpecAndCommand(c echo.Context, d *views.Detail) error {
-	copied, err := s.Actions.Copy(c.Request().Context(), d.Entry.Resource)
-	if err != nil {
-		return err
+// pickIncarnation turns from the latest of a name to the one that the URL's created parameter asks for.
+func (s *Server) pickIncarnation(c echo.Context, d *views.Detail) (err error) {
+	created := text.ReadTime(c.QueryParam("created"))
+	if created.IsZero() || created.Equal(d.Entry.CreateTime) {
+		return nil
 	}
-	spec, err := tpuspec.Read(copied.Spec)
-	if err != nil {
-		return err
+	if d.Entry, err = s.Store.Incarnation(c.Request().Context(), d.Name, created); err != nil {
+		return cmp.Or(store.IgnoreNotFound(err), error(notSeen(d.Name)))
 	}
-	node := tpuspec.FirstNode(spec)
-	d.Kept, d.Gaps = views.KeptFields{Labels: node.Labels, Metadata: node.Metadata, Workload: tpuspec.WorkloadType(spec)}, copied.Gaps
-	d.Command, _ = gcloud.Command(d.Name, spec, d.Withheld)
-	for _, gap := range copied.Gaps {
-		d.Command = "# " + gap + "\n" + d.Command
-	}
-	if d.Entry.Tier == fleet.UnknownTier && !copied.Sent {
-		d.Command = "# The original's tier is not known. As written, this asks for on-demand hardware.\n" + d.Command
-	}
-	if d.Withheld {
-		for key := range d.Kept.Metadata {
-			d.Kept.Metadata[key] = tpuspec.Withheld
-		}
-	}
+	d.Superseded = true
 	return nil
 }
 

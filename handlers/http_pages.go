@@ -26,6 +26,9 @@ func (s *Server) livePages() map[string]builder {
 
 		"/capacity":       s.ledgerPage,
 		"/capacity/waits": s.waitsPage,
+
+		requestPath + "/problems": s.problemsPage,
+		nodePath + "/problems":    s.problemsPage,
 	}
 }
 

@@ -64,6 +64,7 @@ func (s *Server) routes() {
 	e.GET("/acknowledge", s.acknowledgeForm, researcher, s.leaveWithout("subject"))
 	e.POST("/acknowledge", s.acknowledge, researcher)
 	for _, path := range []string{requestPath, nodePath} {
+		e.GET(path+"/parts/:part", s.partPage, viewer)
 		e.GET(path+"/edit", s.editForm, researcher)
 		e.POST(path+"/edit", s.edit, researcher)
 		e.GET(path+"/:verb", s.confirmForm, researcher)

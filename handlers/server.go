@@ -48,6 +48,7 @@ type Server struct {
 	streams  streamLimiter
 	viewers  atomic.Int64
 	rows     views.RowCache
+	specs    specCache
 	// rendering limits how many streams render at once, so that a change does not hold a page in memory for every viewer.
 	rendering chan struct{}
 	seed      maphash.Seed

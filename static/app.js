@@ -94,7 +94,7 @@ on("click", (event) => {
 
 /** @param {HTMLElement} button */
 async function copy(button) {
-  const text = button.dataset.copy ?? "";
+  const text = button.dataset.copy || (button.previousElementSibling?.textContent ?? "");
   if (navigator.clipboard) {
     await navigator.clipboard.writeText(text);
   } else {

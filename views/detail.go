@@ -13,14 +13,12 @@ import (
 
 // Detail is one request or node. Entry is nil when a create was submitted but the resource has not been seen.
 type Detail struct {
-	Name     fleet.Name
-	Entry    *fleet.Entry
-	Document []byte
-	// Withheld is set when Document and Command have had their metadata values taken out.
+	Name  fleet.Name
+	Entry *fleet.Entry
+	Spec  NodeSpec
+	// Withheld is set for someone who may not see metadata values.
 	Withheld bool
-	Command  string // the gcloud command that would make a request again
-	// Kept comes from the most complete spec seen of a request. Gaps name what that spec may still lack.
-	Kept     KeptFields
+	// Gaps name what the most complete spec seen of a request may still lack.
 	Gaps     []string
 	Buttons  Buttons
 	Queueing *Queueing

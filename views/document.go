@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tpuboard/internal/fleet"
 )
 
 // specField is one field of a node's JSON. Walking the JSON, and not a struct, shows fields that are new to us too.
@@ -31,18 +33,20 @@ var specLabels = []specField{
 
 type jsonObject = map[string]json.RawMessage
 
-// nodeSpecView is a node's JSON, or that of a request's first slice.
-type nodeSpecView struct {
+// NodeSpec is a node's JSON, or that of a request's first slice.
+type NodeSpec struct {
 	Fields   []specField
 	Metadata []specField
-	Workload string
-	Mixed    bool // the request's slices differ
+	// MetadataCount stays when Metadata is dropped.
+	MetadataCount int
+	Workload      string
+	Mixed         bool // the request's slices differ
 }
 
-func (d Detail) nodeSpec() nodeSpecView {
-	var view nodeSpecView
-	node := json.RawMessage(d.Document)
-	if d.Name.IsRequest() {
+func NodeSpecOf(name fleet.Name, document []byte, kept KeptFields) NodeSpec {
+	var view NodeSpec
+	node := json.RawMessage(document)
+	if name.IsRequest() {
 		var request struct {
 			Tpu struct {
 				NodeSpec []struct {
@@ -51,14 +55,15 @@ func (d Detail) nodeSpec() nodeSpecView {
 				}
 			}
 		}
-		if json.Unmarshal(d.Document, &request) != nil || len(request.Tpu.NodeSpec) == 0 {
+		if json.Unmarshal(document, &request) != nil || len(request.Tpu.NodeSpec) == 0 {
 			return view
 		}
-		node, view.Workload = request.Tpu.NodeSpec[0].Node, cmp.Or(request.Tpu.NodeSpec[0].MultiNodeParams.WorkloadType, d.Kept.Workload)
+		node, view.Workload = request.Tpu.NodeSpec[0].Node, cmp.Or(request.Tpu.NodeSpec[0].MultiNodeParams.WorkloadType, kept.Workload)
+		first := valueText(node, ", ")
 		for _, other := range request.Tpu.NodeSpec {
-			view.Mixed = view.Mixed || valueText(other.Node, ", ") != valueText(node, ", ")
+			view.Mixed = view.Mixed || !bytes.Equal(other.Node, node) && valueText(other.Node, ", ") != first
 		}
-		node = withKeptFields(node, d.Kept)
+		node = withKeptFields(node, kept)
 	}
 	view.Fields = flatten("", node)
 	if !slices.ContainsFunc(view.Fields, func(f specField) bool {
@@ -78,6 +83,7 @@ func (d Detail) nodeSpec() nodeSpecView {
 	for _, key := range slices.Sorted(maps.Keys(holder.Metadata)) {
 		view.Metadata = append(view.Metadata, specField{key, holder.Metadata[key]})
 	}
+	view.MetadataCount = len(view.Metadata)
 	return view
 }
 
@@ -144,10 +150,10 @@ func valueText(value json.RawMessage, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-func (d Detail) rawJSON() string {
-	var indented bytes.Buffer
-	if json.Indent(&indented, d.Document, "", "  ") != nil {
-		return strconv.Quote(string(d.Document))
+func indented(document []byte) string {
+	var text bytes.Buffer
+	if json.Indent(&text, document, "", "  ") != nil {
+		return strconv.Quote(string(document))
 	}
-	return indented.String()
+	return text.String()
 }

@@ -20,7 +20,11 @@ type timelineLine struct {
 	Action *fleet.Action // nil for an event
 }
 
-const timelineShown = 8
+const (
+	timelineShown = 8
+	// timelineInline is the longest timeline whose earlier lines come with the page.
+	timelineInline = 60
+)
 
 func (d Detail) lines() []timelineLine {
 	var lines []timelineLine

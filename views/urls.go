@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Every URL is built here: ids may hold + % and ~, and templ escapes no path segment.
@@ -20,6 +21,15 @@ func Path(name fleet.Name) string {
 		section = "/nodes/"
 	}
 	return section + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
+}
+
+// partURL keeps to this incarnation when the name is used again.
+func partURL(e *fleet.Entry, kind PartKind) string {
+	path := Path(e.Name) + "/parts/" + string(kind)
+	if e.CreateTime.IsZero() {
+		return path
+	}
+	return link(path, "created", text.GoogleTime(e.CreateTime))
 }
 
 // Amend returns the URL with query parameters set from key, value pairs. Every parameter that ends up empty is dropped.

@@ -1,0 +1,46 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tpuboard/internal/fleet"
+)
+
+// The details show this many of a resource's problems, and link to a page of them all.
+const (
+	troubledNodesShown = 4
+	knownShown         = 8
+)
+
+type problems struct {
+	known []*fleet.Acknowledgement
+	nodes []*fleet.Entry // those that report something, worst first
+}
+
+func problemsOf(ctx context.Context, e *fleet.Entry) problems {
+	p, levels := problems{known: e.Known(now(ctx))}, map[*fleet.Entry]fleet.Level{}
+	for _, node := range e.Members() {
+		if current, _ := symptomsOf(ctx, node); len(current) > 0 || node.Node.Report.Level > fleet.Fine || node.Node.Maintenance != nil {
+			p.nodes, levels[node] = append(p.nodes, node), node.Raised(now(ctx)).Level
+		}
+	}
+	slices.SortStableFunc(p.nodes, func(a, b *fleet.Entry) int { return cmp.Compare(levels[b], levels[a]) })
+	return p
+}
+
+func (p problems) shown() problems {
+	return problems{known: p.known[:min(len(p.known), knownShown)], nodes: p.nodes[:min(len(p.nodes), troubledNodesShown)]}
+}
+
+// knownBySubject groups acknowledgements, of which those of one subject come together.
+func knownBySubject(all []*fleet.Acknowledgement) (groups [][]*fleet.Acknowledgement) {
+	for i, known := range all {
+		if i == 0 || known.Subject != all[i-1].Subject {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], known)
+	}
+	return groups
+}
