@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,11 @@ func Resubmittable(name fleet.Name, readBack *Spec, knownNodeIDs []string) (*Spe
 	if err != nil {
 		return nil, err
 	}
+	makeResubmittable(name, spec, knownNodeIDs)
+	return spec, nil
+}
+
+func makeResubmittable(name fleet.Name, spec *Spec, knownNodeIDs []string) {
 	Inputs(spec)
 	for _, nodeSpec := range NodeSpecs(spec) {
 		if nodeSpec.Node != nil {
@@ -28,7 +34,6 @@ func Resubmittable(name fleet.Name, readBack *Spec, knownNodeIDs []string) (*Spe
 		}
 	}
 	collapseSlices(name.ID, spec, knownNodeIDs)
-	return spec, nil
 }
 
 // keepOneForm drops one form of each field that a reply may hold in two, since a create accepts only one.
@@ -64,7 +69,8 @@ func collapseSlices(requestID string, spec *Spec, knownNodeIDs []string) {
 	params := cmp.Or(first.MultiNodeParams, &tpu.MultiNodeParams{})
 	var ids []string
 	for _, nodeSpec := range nodeSpecs {
-		if !sameJSON(nodeSpec.Node, first.Node) {
+		// The first test is only a shortcut, which spares encoding each slice's script.
+		if !reflect.DeepEqual(nodeSpec.Node, first.Node) && !sameJSON(nodeSpec.Node, first.Node) {
 			return
 		}
 		if nodeSpec.NodeId != "" {

@@ -78,9 +78,7 @@ func NewCopy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
 	if err != nil {
 		return fleet.Copy{}, err
 	}
-	if spec, err = Resubmittable(name, spec, from.MemberIDs); err != nil {
-		return fleet.Copy{}, err
-	}
+	makeResubmittable(name, spec, from.MemberIDs)
 	readBack := from.Origin == fleet.SpecEarly || from.Origin == fleet.SpecLate
 	if readBack && !restoreDurations(spec.QueueingPolicy, from.Created) {
 		gaps = append(gaps, "Its deadline is copied as a fixed time, as Google returns it. It may have been sent as a duration.")
