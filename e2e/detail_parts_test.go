@@ -78,7 +78,7 @@ func TestThePagesOfAHugeRequestStaySmall(t *testing.T) {
 	equal(t, w.page(pageOf(id)+"/parts/metadata").Find("#part pre").Text(), script)
 }
 
-func TestDetailsReadADocumentOnlyWhenItHasChanged(t *testing.T) {
+func TestAStreamOfUnchangedDetailsReadsNoDocument(t *testing.T) {
 	w := newWorld(t, sim.Seed{Name: request("run"), Runtime: "first-runtime"})
 	w.poll = time.Hour
 	w.start().synced()
@@ -91,6 +91,17 @@ func TestDetailsReadADocumentOnlyWhenItHasChanged(t *testing.T) {
 	stream, _ := w.follow(paneOf("run"))
 	contains(t, stream.String(), "first-runtime")
 	equal(t, w.status(pageOf("run")+"/parts/raw"), http.StatusInternalServerError)
+}
+
+func TestALongTimelineIsWholeOnceOpened(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run"), Type: "v6e-256"})
+	for worker := range 64 {
+		must(t, w.cloud.AddSymptom(node("run"), worker, "OUT_OF_MEMORY", ""))
+	}
+	eventually(t, "its earlier lines are left out", func() bool { return w.countAt(pageOf("run"), "#timeline .part-link") == 1 })
+	w.polls(2)
+	equal(t, w.countAt(pageOf("run"), "#timeline dd"), 8)
+	equal(t, w.opened(pageOf("run")).Find("#timeline dd").Length(), 65)
 }
 
 func TestAPartBelongsToTheIncarnationThatLinkedToIt(t *testing.T) {

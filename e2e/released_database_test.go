@@ -65,7 +65,7 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 
 func TestReleasedDatabaseShowsWhatPeopleSavedAndWhatZonesOffer(t *testing.T) {
 	w := format2AsStored(t)
-	contains(t, w.textAt(pageOf("train"), "main"), "vision-team@example.org", "Long run, do not delete", "Batch size lowered", "The worker ran out of memory", "test-value")
+	contains(t, w.textOpened(pageOf("train"), "main"), "vision-team@example.org", "Long run, do not delete", "Batch size lowered", "The worker ran out of memory", "test-value")
 	w.refused(forceDelete("train"), http.StatusForbidden, "permission")
 	contains(t, w.textAt("/templates", "main"), "Small spot", format2Person)
 	contains(t, w.textAt("/account", "main"), "for a test", "corridor")
