@@ -45,7 +45,7 @@ func TestASharedReservationKeepsItsHostAndOurOwnFollowsTheForm(t *testing.T) {
 				equal(t, w.sent().ReservationName, c.sent)
 				w.until("it runs", w.sees(c.id, "ACTIVE"))
 				equal(t, w.page("/new?clone="+project+"/"+zone+"/"+c.id).Find("#reservation").AttrOr("value", "missing"), c.inForm)
-				page := w.textAt(pageOf(c.id), "main")
+				page := w.textOpened(pageOf(c.id), "main")
 				contains(t, page, c.flag, cmp.Or(c.inForm, "Any in this project"))
 				equal(t, strings.Contains(page, "--reservation-host"), c.inForm != "")
 			}
