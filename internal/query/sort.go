@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -73,20 +72,10 @@ func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
 	copy(troubled, slices.Concat(alarms, notices))
 }
 
-// Resort brings a snapshot's order up to date, sorting only what has changed. A nil change is a deletion.
-func Resort(sorted []*fleet.Resource, changes map[fleet.Name]*fleet.Resource) []*fleet.Resource {
-	kept := slices.DeleteFunc(slices.Clone(sorted), func(r *fleet.Resource) bool { _, changed := changes[r.Name]; return changed })
-	fresh := slices.DeleteFunc(slices.Collect(maps.Values(changes)), func(r *fleet.Resource) bool { return r == nil })
-	slices.SortFunc(fresh, compareByDefault)
-	merged := make([]*fleet.Resource, 0, len(kept)+len(fresh))
-	for _, r := range fresh {
-		before, _ := slices.BinarySearchFunc(kept, r, compareByDefault)
-		merged, kept = append(append(merged, kept[:before]...), r), kept[before:]
-	}
-	return append(merged, kept...)
-}
+// compareByDefault is the snapshot's own order. No two entries tie, so a binary search finds each.
+func compareByDefault(a, b *fleet.Entry) int { return compareResources(a.Resource, b.Resource) }
 
-func compareByDefault(a, b *fleet.Resource) int {
+func compareResources(a, b *fleet.Resource) int {
 	switch {
 	case a.Name.Collection != b.Name.Collection:
 		return cmp.Compare(a.Name.Collection, b.Name.Collection)
@@ -97,8 +86,10 @@ func compareByDefault(a, b *fleet.Resource) int {
 }
 
 func compareStates(a, b *fleet.Resource) int {
-	if a.State.Word != b.State.Word {
-		return compareStateOrder(a.State, b.State)
+	if a.State != b.State {
+		if order := compareStateOrder(a.State, b.State); order != 0 {
+			return order
+		}
 	}
 	if order := b.StateSince.Compare(a.StateSince); order != 0 {
 		return order
@@ -107,7 +98,10 @@ func compareStates(a, b *fleet.Resource) int {
 }
 
 func compareNames(a, b *fleet.Resource) int {
-	return cmp.Or(text.CompareNatural(a.Name.ID, b.Name.ID), cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
+	if order := text.CompareNatural(a.Name.ID, b.Name.ID); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Name.Zone, b.Name.Zone), cmp.Compare(a.Name.Project, b.Name.Project))
 }
 
 func compareStateOrder(a, b fleet.State) int {
