@@ -52,20 +52,18 @@ func (s *Server) exportActivity(c echo.Context) error {
 	}
 	out := s.startCSV(c, "activity", "time", "time_is_exact", "who", "what", "resource", "reason", "outcome", "error_kind", "error")
 	filter.After, filter.Limit = store.ActivityCursor{}, maxLimit
-	for {
-		lines, next, err := s.Store.Activity(c.Request().Context(), filter)
+	for lines, err := range s.Store.AllActivity(c.Request().Context(), filter) {
 		if err != nil {
-			s.Log.Error("an export failed", "route", c.Path(), "error", err)
+			if c.Request().Context().Err() == nil {
+				s.Log.Error("an export failed", "route", c.Path(), "error", err)
+			}
 			panic(http.ErrAbortHandler) // abort the download, so that a partial file does not look complete
 		}
 		for _, line := range lines {
 			out.row(activityCells(line)...)
 		}
-		filter.After = next
-		if next.String() == "" {
-			return out.finish()
-		}
 	}
+	return out.finish()
 }
 
 func activityCells(line fleet.Activity) []string {

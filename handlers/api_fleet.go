@@ -13,6 +13,7 @@ import (
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 )
 
 type resourceJSON struct {
@@ -76,40 +77,47 @@ func (s *Server) resourceAsJSON(e *fleet.Entry, feeds fleet.Feeds) resourceJSON 
 	}
 }
 
+// matches are the live entries that a list's filter picks, and the deleted ones that may be on its page.
+type matches struct {
+	entries []*fleet.Entry
+	total   int
+	feeds   fleet.Feeds
+}
+
 // matching applies the query's filter to the live fleet, and to history too if it asks for that.
-func (s *Server) matching(c echo.Context, collection fleet.Collection) ([]*fleet.Entry, fleet.Feeds, error) {
-	ctx := c.Request().Context()
+func (s *Server) matching(c echo.Context, collection fleet.Collection) (matches, error) {
 	filter, err := query.ParseFilter(c.QueryParams(), callerOf(c).Name)
 	if err != nil {
-		return nil, fleet.Feeds{}, err
+		return matches{}, err
 	}
 	withDeleted, err := strconv.ParseBool(cmp.Or(strings.TrimSpace(c.QueryParam("deleted")), "false"))
 	if err != nil {
-		return nil, fleet.Feeds{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
+		return matches{}, fleet.Errorf(fleet.Invalid, "deleted is true or false, not %q.", c.QueryParam("deleted"))
 	}
 	snapshot, err := s.snapshot(c)
 	if err != nil {
-		return nil, fleet.Feeds{}, err
+		return matches{}, err
 	}
-	entries := snapshot.Table(collection, filter, "", s.Store.Now())
-	if withDeleted {
-		deleted, err := s.Store.Deleted(ctx, collection)
-		if err != nil {
-			return nil, fleet.Feeds{}, err
-		}
-		deleted = slices.DeleteFunc(deleted, func(e *fleet.Entry) bool { return !callerOf(c).Sees(e.Name.Project) })
-		entries = append(entries, filter.Select(deleted, snapshot.Feeds, s.Store.Now())...)
+	live := snapshot.Table(collection, filter, "", s.Store.Now())
+	if !withDeleted {
+		return matches{live, len(live), snapshot.Feeds}, nil
 	}
-	return entries, snapshot.Feeds, nil
+	limit, after, err := askedPage(c)
+	if err != nil {
+		return matches{}, err
+	}
+	deleted, total, err := s.Store.Deleted(c.Request().Context(),
+		store.DeletedPage{Collection: collection, Projects: callerOf(c).Projects, Filter: filter, After: after, Limit: limit + 1})
+	return matches{slices.Concat(live, deleted), len(live) + total, snapshot.Feeds}, err
 }
 
 func (s *Server) apiRequests(c echo.Context) error {
-	entries, feeds, err := s.matching(c, fleet.Requests)
+	found, err := s.matching(c, fleet.Requests)
 	if err != nil {
 		return err
 	}
-	return sendPage(c, entries, entryKey, func(e *fleet.Entry) requestJSON {
-		item := requestJSON{resourceJSON: s.resourceAsJSON(e, feeds), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
+	return sendPageOf(c, found.entries, found.total, store.ListKey, func(e *fleet.Entry) requestJSON {
+		item := requestJSON{resourceJSON: s.resourceAsJSON(e, found.feeds), Slices: e.Shape.Slices, Nodes: []string{}, Error: errorAsJSON(e.Request.Failure)}
 		if e.LacksNodes() {
 			item.Shortfall = e.Shortfall
 		}
@@ -121,12 +129,12 @@ func (s *Server) apiRequests(c echo.Context) error {
 }
 
 func (s *Server) apiNodes(c echo.Context) error {
-	entries, feeds, err := s.matching(c, fleet.Nodes)
+	found, err := s.matching(c, fleet.Nodes)
 	if err != nil {
 		return err
 	}
-	return sendPage(c, entries, entryKey, func(e *fleet.Entry) nodeJSON {
-		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, feeds), Health: e.Node.Health, QueuedResource: e.PartOf.ID, Symptoms: []symptomJSON{}}
+	return sendPageOf(c, found.entries, found.total, store.ListKey, func(e *fleet.Entry) nodeJSON {
+		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, found.feeds), Health: e.Node.Health, QueuedResource: e.PartOf.ID, Symptoms: []symptomJSON{}}
 		for _, symptom := range e.Node.Symptoms {
 			item.Symptoms = append(item.Symptoms, symptomJSON{symptom.Type, symptom.Worker, symptom.Details, text.GoogleTime(symptom.Time)})
 		}

@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"encoding/base64"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -40,15 +39,28 @@ func badCursor() *fleet.Error {
 	return fleet.Errorf(fleet.Invalid, "That cursor is not one that this list gave out. Start again without it.")
 }
 
+// askedPage is the limit, and the key that the page begins after.
+func askedPage(c echo.Context) (limit int, after string, err error) {
+	if limit, err = limitOf(c); err != nil {
+		return 0, "", err
+	}
+	key, err := base64.RawURLEncoding.DecodeString(c.QueryParam("cursor"))
+	if err != nil || len(key) > 0 && !strings.HasPrefix(string(key), "projects/") {
+		return 0, "", badCursor()
+	}
+	return limit, string(key), nil
+}
+
 // sendPage pages by key and not by position, so that items added or removed between pages do not cause others to be skipped or repeated.
 func sendPage[Item, JSON any](c echo.Context, items []Item, key func(Item) string, asJSON func(Item) JSON) error {
-	limit, err := limitOf(c)
+	return sendPageOf(c, items, len(items), key, asJSON)
+}
+
+// sendPageOf is for a list that is not all in memory. The items must include those of the page, and the one after them.
+func sendPageOf[Item, JSON any](c echo.Context, items []Item, total int, key func(Item) string, asJSON func(Item) JSON) error {
+	limit, after, err := askedPage(c)
 	if err != nil {
 		return err
-	}
-	after, err := base64.RawURLEncoding.DecodeString(c.QueryParam("cursor"))
-	if err != nil || len(after) > 0 && !strings.HasPrefix(string(after), "projects/") {
-		return badCursor()
 	}
 	type keyed struct {
 		key  string
@@ -56,12 +68,12 @@ func sendPage[Item, JSON any](c echo.Context, items []Item, key func(Item) strin
 	}
 	var rest []keyed
 	for _, item := range items {
-		if k := key(item); k > string(after) {
+		if k := key(item); k > after {
 			rest = append(rest, keyed{k, item})
 		}
 	}
 	slices.SortFunc(rest, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
-	reply := listJSON[JSON]{Items: []JSON{}, Total: len(items)}
+	reply := listJSON[JSON]{Items: []JSON{}, Total: total}
 	if len(rest) > limit {
 		rest, reply.Next = rest[:limit], base64.RawURLEncoding.EncodeToString([]byte(rest[limit-1].key))
 	}
@@ -70,5 +82,3 @@ func sendPage[Item, JSON any](c echo.Context, items []Item, key func(Item) strin
 	}
 	return c.JSON(http.StatusOK, reply)
 }
-
-func entryKey(e *fleet.Entry) string { return fmt.Sprintf("%s %020d", e.Name, e.Key) }

@@ -36,6 +36,7 @@ func (s *Server) metrics(c echo.Context) error {
 	m.fleet(snapshot, s.Store.Now())
 	m.polls(snapshot.Feeds.Status(s.Store.Now()), s.Store.Now())
 	m.counters(s.Store.Counters(), callerOf(c).Projects)
+	m.counter("history_queries_total", "Reads of history for pages, lists and exports.").WithLabelValues().Add(float64(s.Store.HistoryQueries()))
 	m.gauge("streams", "Open live pages.").WithLabelValues().Set(float64(s.viewers.Load()))
 	m.gauge("database_failing", "1 while the database cannot be written.").WithLabelValues().Set(oneIf(s.Store.WriteFault() != nil))
 	m.gauge("simulated", "1 when the fleet comes from a simulator.").WithLabelValues().Set(oneIf(s.simulated()))

@@ -2,12 +2,15 @@ package handlers
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
@@ -54,21 +57,34 @@ func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
 func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snapshot) (shown views.Rule, err error) {
 	ctx := c.Request().Context()
 	shown = views.Rule{Rule: rule, Kept: snapshot.Find(rule.KeepAlive.Target)}
-	if shown.Filed, err = s.Store.FiledBy(ctx, rule, max(rule.KeepAlive.PerDay, rule.KeepAlive.PerHour, 1)); err != nil {
+	if shown.Filed, err = s.Store.FiledShown(ctx, rule, max(rule.KeepAlive.PerDay, rule.KeepAlive.PerHour, 1)); err != nil {
 		return shown, err
 	}
 	switch rule.Kind {
 	case fleet.RaceRule:
-		shown.Entrants, err = s.Pilot.Entrants(ctx, rule)
+		shown.Entrants, err = s.entrants(ctx, rule)
 	case fleet.JanitorRule:
 		shown.Candidates = s.Pilot.Candidates(rule, snapshot)
 	}
 	return shown, err
 }
 
+func (s *Server) entrants(ctx context.Context, race *fleet.Rule) ([]autopilot.Entrant, error) {
+	subjects := []string{race.ID}
+	for _, zone := range race.Race.Zones {
+		subjects = append(subjects, race.Entrant(zone).String())
+	}
+	return store.KeepAbout(ctx, s.Store, "entrants", subjects, func() ([]autopilot.Entrant, error) { return s.Pilot.Entrants(ctx, race) })
+}
+
 // ruleFor returns the request's current or latest keep-alive, or else the race that created it, or store.ErrNotFound.
 func (s *Server) ruleFor(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
 	ctx := c.Request().Context()
+	races := (&fleet.Rule{Kind: fleet.RaceRule, Project: e.Name.Project}).Subject()
+	return store.KeepAbout(ctx, s.Store, fmt.Sprint("rule ", e.Key), []string{e.Name.String(), races}, func() (*fleet.Rule, error) { return s.readRuleFor(ctx, e) })
+}
+
+func (s *Server) readRuleFor(ctx context.Context, e *fleet.Entry) (*fleet.Rule, error) {
 	switch keepAlive, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String()); {
 	case store.IgnoreNotFound(err) != nil:
 		return nil, err

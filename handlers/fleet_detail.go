@@ -55,14 +55,14 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if !callerOf(c).Sees(name.Project) {
 		return d, nil
 	}
-	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
+	if d.Actions, err = s.Store.ActionsShown(ctx, name, timelineActions); err != nil {
 		return d, err
 	}
-	if d.Entry, err = s.Store.Find(ctx, name); err != nil {
+	if d.Entry, err = s.Store.FindShown(ctx, name); err != nil {
 		return d, store.IgnoreNotFound(err)
 	}
 	if created := text.ReadTime(c.QueryParam("created")); !created.IsZero() && !created.Equal(d.Entry.CreateTime) {
-		if d.Entry, err = s.Store.Incarnation(ctx, name, created); err != nil {
+		if d.Entry, err = s.Store.IncarnationShown(ctx, name, created); err != nil {
 			return d, cmp.Or(store.IgnoreNotFound(err), error(notSeen(name)))
 		}
 		d.Superseded = true

@@ -35,7 +35,7 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 		return nil, err
 	}
 	for _, event := range news {
-		entry, err := s.Store.Find(ctx, event.Name)
+		entry, err := s.Store.FindShown(ctx, event.Name)
 		if store.IgnoreNotFound(err) != nil {
 			return nil, err
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -27,6 +26,13 @@ func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	if a.LostOriginal() && a.Error != nil {
 		a.Error.Aftermath = fleet.OriginalGone
 	}
+	return a, err
+}
+
+// scanActionWithoutSpec is for lists, in which specs would take most of the memory.
+func scanActionWithoutSpec(rows *sql.Rows) (*fleet.Action, error) {
+	a, err := scanAction(rows)
+	a.Spec = nil
 	return a, err
 }
 
@@ -62,7 +68,10 @@ func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
 		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
 		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind, a.Promise, asJSON(&a.Warnings),
 		asJSON(&a.Plan), a.At, asJSON(&a.Shape), a.Tier)
-	return err
+	if err != nil {
+		return err
+	}
+	return t.touchAction(ctx, a.ID)
 }
 
 // AdvanceAction records progress. Once it has returned for a SentAt, the call may be made.
@@ -101,6 +110,9 @@ func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...an
 		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
 			return err
 		}
+		if err := t.touchAction(ctx, id); err != nil {
+			return err
+		}
 		t.ended, err = findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
 		if err != nil {
 			return IgnoreNotFound(err)
@@ -122,14 +134,15 @@ func (s *Store) UnfinishedActions(ctx context.Context) ([]*fleet.Action, error) 
 	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE finished_at = 0 ORDER BY key`)
 }
 
-// Actions lists them newest first.
+// Actions lists them newest first, without specs.
 func (s *Store) Actions(ctx context.Context, page Page) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE key < ? AND `+within("target")+` ORDER BY key DESC LIMIT ?`,
-		page.before(), s.prefixesOf(page.Projects), page.Limit)
+	return queryAll(ctx, s.history.searches, scanActionWithoutSpec,
+		selectActions+`WHERE key IN (SELECT a.key FROM `+actionsWithin+` WHERE +a.key < ? ORDER BY +a.key DESC LIMIT ?) ORDER BY key DESC`,
+		s.prefixesOf(page.Projects), page.before(), page.Limit)
 }
 
 func (s *Store) CountActions(ctx context.Context, projects []string) (int, error) {
-	return queryValue(ctx, s.reader, scanValue[int], `SELECT count(*) FROM actions WHERE `+within("target"), s.prefixesOf(projects))
+	return queryValue(ctx, s.history.searches, scanValue[int], `SELECT count(*) FROM `+actionsWithin, s.prefixesOf(projects))
 }
 
 // ActionsOn lists the latest actions on a name, newest first.
@@ -140,18 +153,4 @@ func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]
 // Creator is the action that made a resource, or ErrNotFound for one that was made elsewhere.
 func (s *Store) Creator(ctx context.Context, r *fleet.Resource) (*fleet.Action, error) {
 	return findOne(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND made = ?`, r.Name.String(), r.Key)
-}
-
-// FailedActions are the accepted actions that have ended badly since a time, and that no later action on the same name has
-// followed. A rule's action is included only if it is a requeue that deleted its target.
-func (s *Store) FailedActions(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`a
-		WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`
-		AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
-		ORDER BY finished_at DESC`, at(since), s.prefixesOf(projects))
-}
-
-// Batch lists the actions of one bulk action, in the order in which they were asked for.
-func (s *Store) Batch(ctx context.Context, id string, projects []string) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE batch = ? AND batch != '' AND `+within("target")+` ORDER BY key`, id, s.prefixesOf(projects))
 }

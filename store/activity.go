@@ -2,9 +2,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
+	"iter"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,67 +51,123 @@ const (
 	ofAuditEntries
 )
 
-// activityQuery merges three tables, each read backwards along its index of time.
-var activityQuery = strings.Join([]string{
-	activityPart(ofActions, "actions", "accepted_at", "key", "target", "actor", `:show IN ('', 'actions') OR :show = 'refused' AND step = ''`),
-	activityPart(ofEvents, "events e JOIN resources r ON r.key = e.resource", "e.time", "e.key", "r.name", "''", `:show IN ('', 'changes')`) + ` AND NOT e.quiet`,
-	activityPart(ofAuditEntries, "deeds", "time", "key", "subject", "actor", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`),
-}, " UNION ALL ") + ` ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT :limit`
-
-func activityPart(table int, from, time, key, subject, actor, shown string) string {
-	return fmt.Sprintf(`SELECT %[3]s, %[1]d, %[4]s FROM %[2]s
-		WHERE (%[7]s) AND %[3]s BETWEEN :since AND :time AND (%[3]s, %[1]d, %[4]s) < (:time, :table, :key)
-		AND instr(lower(%[5]s), :text) > 0 AND instr(%[6]s, :who) > 0
-		AND (EXISTS (SELECT 1 FROM json_each(:prefixes) WHERE instr(%[5]s || '/', value) = 1) OR %[5]s = '' AND :placeless IN ('*', %[6]s))`,
-		table, from, time, key, subject, actor, shown)
-}
-
-// Activity returns lines newest first, and the cursor of the next page if there is one.
-func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.Activity, next ActivityCursor, err error) {
-	if f.After == next {
+// normal is the filter as searches take it: in lower case, and with Until as a cursor.
+func (f ActivityFilter) normal() ActivityFilter {
+	f.Who, f.Text = strings.ToLower(f.Who), strings.ToLower(f.Text)
+	if f.After == (ActivityCursor{}) {
 		f.After.time = math.MaxInt64
 		if !f.Until.IsZero() {
 			f.After.time = f.Until.UnixNano()
 		}
 	}
-	// What belongs to no project, such as a token, is for its own actor and for unlimited admins.
-	noProjectActor := f.Reader.Name
-	if len(f.Projects) < len(f.Reader.Projects) {
-		noProjectActor = "nobody"
-	} else if f.Reader.Unlimited {
-		noProjectActor = "*"
-	}
-	cursors, err := queryAll(ctx, s.reader, func(rows *sql.Rows) (c ActivityCursor, err error) {
-		err = rows.Scan(&c.time, &c.table, &c.key)
-		return c, err
-	}, activityQuery,
-		sql.Named("show", f.Show), sql.Named("since", at(f.Since)), sql.Named("text", strings.ToLower(f.Text)), sql.Named("who", strings.ToLower(f.Who)),
-		sql.Named("time", f.After.time), sql.Named("table", f.After.table), sql.Named("key", f.After.key),
-		sql.Named("prefixes", s.prefixesOf(f.Projects)), sql.Named("placeless", noProjectActor), sql.Named("limit", f.Limit+1))
-	if err != nil {
-		return nil, next, err
-	}
-	if len(cursors) > f.Limit {
-		cursors, next = cursors[:f.Limit], cursors[f.Limit-1]
-	}
-	lines = make([]fleet.Activity, len(cursors))
-	for i, cursor := range cursors {
-		if lines[i], err = s.activityAt(ctx, cursor); err != nil {
-			return nil, next, err
-		}
-	}
-	return lines, next, nil
+	return f
 }
 
-func (s *Store) activityAt(ctx context.Context, cursor ActivityCursor) (line fleet.Activity, err error) {
-	switch cursor.table {
-	case ofActions:
-		line.Action, err = findOne(ctx, s.reader, scanAction, selectActions+`WHERE key = ?`, cursor.key)
-	case ofAuditEntries:
-		line.AuditEntry, err = findOne(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE key = ?`, cursor.key)
-	default:
-		line.Event = &fleet.Event{}
-		*line.Event, err = queryValue(ctx, s.reader, scanEvent, selectEvents+`WHERE e.key = ?`, cursor.key)
+// noProjectActor is whose lines about no project, such as a token, are shown: the reader's own, or for an unlimited admin everyone's.
+func (f ActivityFilter) noProjectActor() string {
+	switch {
+	case len(f.Projects) < len(f.Reader.Projects):
+		return "nobody"
+	case f.Reader.Unlimited:
+		return "*"
 	}
-	return line, err
+	return f.Reader.Name
+}
+
+func (f ActivityFilter) showsEvents() bool {
+	return f.Who == "" && (f.Show == "" || f.Show == "changes")
+}
+
+// mayShow errs towards yes.
+func (f ActivityFilter) mayShow(moment time.Time, subject, actor string) bool {
+	inProject := func(project string) bool { return strings.HasPrefix(subject, fleet.Location(project, "")) }
+	return moment.UnixNano() <= f.After.time && strings.Contains(actor, f.Who) && strings.Contains(strings.ToLower(subject), f.Text) &&
+		(subject == "" || slices.ContainsFunc(f.Projects, inProject))
+}
+
+// changedBy reports whether a commit may have added a line to a page, or changed one of its lines.
+func (f ActivityFilter) changedBy(t *touches, lines []fleet.Activity) bool {
+	event := func(e fleet.Event) bool { return f.showsEvents() && f.mayShow(e.Time, e.Name.String(), "") }
+	action := func(a touchedAction) bool {
+		return f.Show != "changes" && f.Show != "access" && f.mayShow(a.accepted, a.target.String(), a.actor)
+	}
+	entry := func(e fleet.AuditEntry) bool {
+		return f.Show != "changes" && f.Show != "actions" && f.mayShow(e.Time, e.Subject, e.Actor)
+	}
+	explained := func(line fleet.Activity) bool { return line.Event != nil && t.mayExplain(line.Event) }
+	return slices.ContainsFunc(t.news, event) || slices.ContainsFunc(t.actions, action) || slices.ContainsFunc(t.entries, entry) ||
+		slices.ContainsFunc(lines, explained)
+}
+
+type activityPage struct {
+	Lines []fleet.Activity
+	// beyond is the first line of the next page, and next that page's cursor. Both are zero on the last page.
+	beyond, next ActivityCursor
+}
+
+func (a activitySearch) page(ctx context.Context) (page activityPage, err error) {
+	cursors, err := a.cursors(ctx)
+	if err != nil {
+		return page, err
+	}
+	if len(cursors) > a.Limit {
+		cursors, page.next, page.beyond = cursors[:a.Limit], cursors[a.Limit-1], cursors[a.Limit]
+	}
+	page.Lines, err = a.lines(ctx, cursors)
+	return page, err
+}
+
+func (a activitySearch) keptPage(ctx context.Context) (activityPage, error) {
+	key := fmt.Sprintf("activity %q %q %q %q %q %s %d", a.Projects, a.noProjectActor(), a.Show, a.Who, a.Text, a.After, a.Limit)
+	return keep(ctx, a.store, key, func() (answer[activityPage], error) {
+		page, err := a.page(ctx)
+		return answer[activityPage]{page, func(t *touches) bool { return a.changedBy(t, page.Lines) }}, err
+	})
+}
+
+// Activity returns lines newest first, and the cursor of the next page if there is one. They are shared, and their actions have no specs.
+func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.Activity, next ActivityCursor, err error) {
+	// Since may move on with the clock, so it is applied to what is kept.
+	since := f.Since
+	f.Since = time.Time{}
+	page, err := activitySearch{f.normal(), s, s.history.searches}.keptPage(ctx)
+	if !time.Unix(0, page.beyond.time).Before(since) {
+		next = page.next
+	}
+	return slices.DeleteFunc(slices.Clone(page.Lines), func(line fleet.Activity) bool { return timeOfLine(line).Before(since) }), next, err
+}
+
+func timeOfLine(line fleet.Activity) time.Time {
+	switch {
+	case line.Action != nil:
+		return line.Action.AcceptedAt
+	case line.AuditEntry != nil:
+		return line.AuditEntry.Time
+	}
+	return line.Event.Time
+}
+
+// AllActivity yields every line, newest first, in batches of f.Limit. It holds no connection while the caller has a batch.
+func (s *Store) AllActivity(ctx context.Context, f ActivityFilter) iter.Seq2[[]fleet.Activity, error] {
+	return func(yield func([]fleet.Activity, error) bool) {
+		search := activitySearch{f.normal(), s, s.history.searches}
+		for {
+			page, err := search.page(ctx)
+			if !yield(page.Lines, err) || err != nil || page.next == (ActivityCursor{}) {
+				return
+			}
+			search.After = page.next
+		}
+	}
+}
+
+// News returns the latest events worth telling, newest first.
+func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
+	filter := ActivityFilter{Projects: page.Projects, Show: "changes", Limit: page.Limit}
+	found, err := activitySearch{filter.normal(), s, s.history.lookups}.keptPage(ctx)
+	var events []fleet.Event
+	for _, line := range found.Lines {
+		events = append(events, *line.Event)
+	}
+	return events, err
 }

@@ -15,6 +15,7 @@ func (s *Store) AddAuditEntry(ctx context.Context, entry fleet.AuditEntry) error
 // without the other. The audit trail's table is named deeds.
 func (t *tx) addAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
 	t.visible = true
+	t.touchAuditEntry(entry)
 	return t.exec(ctx, `INSERT INTO deeds (time, actor, subject, what, reason, refusal) VALUES (?, ?, ?, ?, ?, ?)`,
 		at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal))
 }
@@ -24,6 +25,7 @@ func (s *Store) AddSkipped(ctx context.Context, batch string, entries []fleet.Au
 	return s.write(ctx, func(t *tx) error {
 		t.visible = true
 		for _, entry := range entries {
+			t.touchAuditEntry(entry)
 			err := t.exec(ctx, `INSERT OR IGNORE INTO deeds (time, actor, subject, what, reason, refusal, batch) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 				at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal), batch)
 			if err != nil {

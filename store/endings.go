@@ -3,26 +3,70 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 )
 
-// Endings returns, oldest first, the events in which a standalone resource stopped running.
-func (s *Store) Endings(ctx context.Context, since time.Time, projects []string) ([]query.Ending, error) {
-	return queryAll(ctx, s.reader, s.scanEnding, `
-		SELECT `+eventColumns+`, r.name, r.facts, l.owner, coalesce((SELECT actor FROM actions WHERE `+causedEvent+` ORDER BY key DESC LIMIT 1), '')
-		FROM events e JOIN resources r ON r.key = e.resource JOIN lineages l ON l.key = r.lineage
-		WHERE NOT e.quiet AND e.time > ? AND `+within("r.name")+` AND e.kind IN ('state', 'gone', 'shortfall')
-		AND (e.kind = 'shortfall' AND e.before = '' OR e.from_stage = 'up' AND e.stage NOT IN `+runningStages+` AND r.shortfall = '' AND `+standalone+`)
-		ORDER BY e.time`, at(since), s.prefixesOf(projects))
+// Endings returns, oldest first, the events in which a standalone resource stopped running during some absences, which
+// come oldest first too. Of more than query.MaxEndings, it returns the latest and one more. The result is shared.
+func (s *Store) Endings(ctx context.Context, absences []query.Absence, projects []string) ([]query.Ending, error) {
+	return keep(ctx, s, fmt.Sprint("endings ", absences, projects), func() (answer[[]query.Ending], error) {
+		endings, err := s.readEndings(ctx, absences, projects)
+		through := absences[len(absences)-1].Ended
+		matters := func(e fleet.Event) bool {
+			during := !e.Time.After(through) || !e.Witnessed && e.LastRead.Before(through)
+			// A shortfall also decides whether the resource's other endings count.
+			return during && e.FromStage == fleet.Up || e.Kind == fleet.ShortfallChanged &&
+				(during || slices.ContainsFunc(endings, func(ending query.Ending) bool { return ending.Name == e.Name }))
+		}
+		begunBefore := func(a touchedAction) bool {
+			return !a.accepted.After(through) || len(endings) > 0 && !a.accepted.After(endings[len(endings)-1].Time)
+		}
+		return answer[[]query.Ending]{endings, func(t *touches) bool {
+			return slices.ContainsFunc(t.news, matters) || slices.ContainsFunc(t.actions, begunBefore)
+		}}, err
+	})
 }
+
+func (s *Store) readEndings(ctx context.Context, absences []query.Absence, projects []string) (endings []query.Ending, err error) {
+	next := time.Unix(0, math.MaxInt64)
+	for _, absence := range slices.Backward(absences) {
+		for _, period := range []string{
+			`NOT e.witnessed AND e.time > :ended AND e.time <= :next AND e.last_read < :ended`, // found after the return
+			`e.time > :began AND e.time <= :ended`,
+		} {
+			found, err := queryAll(ctx, s.history.lookups, s.scanEnding, fmt.Sprintf(selectEndings, period), append(s.projectArgs(projects),
+				sql.Named("began", at(absence.Began)), sql.Named("ended", at(absence.Ended)), sql.Named("next", at(next)),
+				sql.Named("limit", query.MaxEndings+1-len(endings)))...)
+			if err != nil {
+				return nil, err
+			}
+			endings = append(endings, found...)
+		}
+		next = absence.Began
+	}
+	slices.Reverse(endings)
+	return endings, nil
+}
+
+// selectEndings reads only those of a resource's facts that its owner depends on.
+var selectEndings = `
+	SELECT ` + eventColumns + `, r.name, coalesce(r.facts -> '$.labels', ''), l.owner,
+		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), '')
+	FROM events e CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
+	WHERE NOT e.quiet AND %s AND (e.kind = 'shortfall' AND e.before = '' OR e.kind IN ('state', 'gone') AND e.from_stage = 'up' AND e.stage NOT IN ` + runningStages + `)
+	AND ` + inProjects("r.name") + ` AND (e.kind = 'shortfall' OR r.shortfall = '' AND ` + standalone + `)
+	ORDER BY e.time DESC, e.key DESC LIMIT :limit`
 
 func (s *Store) scanEnding(rows *sql.Rows) (ending query.Ending, err error) {
 	var r fleet.Resource
 	var actor string
-	err = rows.Scan(append(eventFields(&ending.Event), fullName{&r.Name}, asJSON(&r.Facts), &r.Lineage.Owner, &actor)...)
+	err = rows.Scan(append(eventFields(&ending.Event), fullName{&r.Name}, asJSON(&r.Labels), &r.Lineage.Owner, &actor)...)
 	ending.Name, ending.Owner = r.Name, s.entryOf(&r).OwnedBy
 	ending.Attribute(false, actor != "")
 	if ending.Origin == fleet.FromDashboard {

@@ -25,6 +25,8 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		quiet = event.Routine() || t.endedWithParent(r)
 	}
 	if !quiet {
+		event.Name = r.Name
+		t.touched.news = append(t.touched.news, event)
 		if err := t.announce(ctx, "", event.Announcement(t.store.entryOf(r))); err != nil {
 			return err
 		}
@@ -71,15 +73,4 @@ func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
 	err = rows.Scan(append(eventFields(&e), &e.Key, fullName{&e.Name}, &madeHere, &actedOnHere)...)
 	e.Attribute(madeHere, actedOnHere)
 	return e, err
-}
-
-// Timeline returns the latest events of a lineage, its nodes' included, newest first.
-func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) ([]fleet.Event, error) {
-	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE r.lineage = ? ORDER BY e.time DESC, e.key DESC LIMIT ?`, lineage.Key, limit)
-}
-
-// News returns the latest events worth telling, newest first.
-func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
-	return queryAll(ctx, s.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND `+within("r.name")+` ORDER BY e.time DESC, e.key DESC LIMIT ?`,
-		s.prefixesOf(page.Projects), page.Limit)
 }

@@ -15,6 +15,7 @@ func (t *tx) addHandover(ctx context.Context, resource int64, previous string) e
 
 // setOwner keeps, for each incarnation, whose it was until now.
 func (t *tx) setOwner(ctx context.Context, key int64, owner string) error {
+	t.touched.everything = true
 	entries, err := queryAll(ctx, t, t.store.scanEntry, selectRows+`WHERE r.lineage = ? AND `+standalone, key)
 	if err != nil {
 		return err

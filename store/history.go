@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -58,22 +57,10 @@ func (s *Store) LatestEvent(ctx context.Context) (int64, error) {
 	return queryValue(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(key), 0) FROM events`)
 }
 
-// SearchHistory finds, latest first, deleted resources whose id holds the text, and
-// machines that had it as an address and no longer do.
-func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
-	text = strings.ToLower(text)
-	entries, err := queryAll(ctx, s.reader, s.scanEntry, selectRows+`WHERE `+within("r.name")+` AND (
-			r.deleted_at != 0 AND (lower(r.name) GLOB ? OR instr(r.facts, ?) > 0 OR instr(r.facts, ?) > 0)
-			OR r.key IN (SELECT resource FROM events WHERE kind = 'addresses' AND instr(' ' || before || ' ', ?) > 0))
-		ORDER BY r.deleted_at = 0 DESC, r.deleted_at DESC LIMIT ?`,
-		s.prefixesOf(page.Projects), "projects/*/locations/*/*/*"+strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(text)+"*",
-		`"ip":"`+text+`"`, `"externalIp":"`+text+`"`, " "+text+" ", page.Limit)
-	return entries, err
-}
-
 // Prune forgets what ended before a time. A resource that still exists keeps all of its events.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	return s.write(ctx, func(t *tx) error {
+		t.touched.everything = true
 		for _, statement := range []string{
 			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
 			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ? AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`,

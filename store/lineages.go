@@ -26,6 +26,9 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 	if err := t.exec(ctx, `UPDATE actions SET made = ? WHERE key = ?`, r.Key, creator.Key); err != nil {
 		return err
 	}
+	if err := t.touchAction(ctx, creator.ID); err != nil {
+		return err
+	}
 	if err := t.claimForCreator(ctx, r, creator); err != nil {
 		return err
 	}
@@ -124,6 +127,7 @@ func (s *Store) EditLineage(ctx context.Context, key int64, edit func(*fleet.Lin
 		if err != nil {
 			return err
 		}
+		t.touched.everything = true
 		owner := lineage.Owner
 		for _, entry := range edit(&lineage) {
 			if err := t.addAuditEntry(ctx, entry); err != nil {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"database/sql"
+	"fmt"
 	"math"
 
 	"tpuboard/internal/fleet"
@@ -39,3 +41,21 @@ func (s *Store) prefixesOf(projects []string) jsonText[[]string] {
 	}
 	return asJSON(&prefixes)
 }
+
+// inProjects is within for a query with named parameters, which come from projectArgs. It also takes a Location,
+// and turns down another project's row at a fraction of the cost.
+func inProjects(column string) string {
+	return fmt.Sprintf(`(substr(%[1]s, 1, instr(%[1]s, '/locations/') + 10) IN (SELECT value FROM json_each(:projects))
+		AND (:everyZone OR EXISTS (SELECT 1 FROM json_each(:prefixes) WHERE instr(%[1]s || '/', value) = 1)))`, column)
+}
+
+func (s *Store) projectArgs(projects []string) []any {
+	locations := []string{}
+	for _, project := range projects {
+		locations = append(locations, fleet.Location(project, ""))
+	}
+	return []any{sql.Named("projects", asJSON(&locations)), sql.Named("everyZone", len(s.opts.Scope.Zones) == 0), sql.Named("prefixes", s.prefixesOf(projects))}
+}
+
+// actionsWithin reads the actions of some projects from their stretches of an index. Its one parameter comes from prefixesOf.
+const actionsWithin = `json_each(?) p CROSS JOIN actions a ON a.target >= p.value AND a.target < p.value || char(1114111)`

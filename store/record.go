@@ -189,7 +189,10 @@ func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) erro
 	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(gone), t.number, row.Key); err != nil {
 		return err
 	}
-	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone})
+	if err := t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone}); err != nil {
+		return err
+	}
+	return t.indexDeleted(ctx, row.Key)
 }
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -48,6 +47,10 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 	if entry := snapshot.Find(name); entry != nil {
 		return entry, nil
 	}
+	return s.lastIncarnation(ctx, name)
+}
+
+func (s *Store) lastIncarnation(ctx context.Context, name fleet.Name) (*fleet.Entry, error) {
 	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
 }
 
@@ -59,13 +62,6 @@ func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime tim
 // MadeBy returns the resource, live or deleted, that an action made, or ErrNotFound.
 func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
 	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
-}
-
-// Deleted lists the incarnations that no longer exist, most recently deleted first.
-func (s *Store) Deleted(ctx context.Context, collection fleet.Collection) ([]*fleet.Entry, error) {
-	entries, err := queryAll(ctx, s.reader, s.scanEntry,
-		selectRows+`WHERE r.deleted_at != 0 AND r.name GLOB ? ORDER BY r.deleted_at DESC`, "projects/*/locations/*/"+string(collection)+"/*")
-	return slices.DeleteFunc(entries, func(e *fleet.Entry) bool { return !s.opts.Scope.Covers(e.Name.Project, e.Name.Zone) }), err
 }
 
 // Document is Google's JSON for a resource. It holds metadata values, which are secret.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -21,6 +20,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 		t.visible = true
 		for _, change := range changes {
 			rule := change.Rule
+			t.touched.rules = append(t.touched.rules, touchedRule{rule.ID, rule.Subject(), !rule.Finished.IsZero()})
 			err := t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, finished_at) VALUES (?, ?, ?, ?, ?)
 				ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, finished_at = excluded.finished_at`,
 				rule.ID, rule.Kind, rule.Subject(), asJSON(rule), at(rule.Finished))
@@ -65,12 +65,6 @@ func (s *Store) RuleInForce(ctx context.Context, kind fleet.RuleKind, subject st
 // RulesInForce lists them oldest first.
 func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.Rule, error) {
 	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
-}
-
-// EndedRules lists them by their end, latest first.
-func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
-		at(since), s.prefixesOf(page.Projects), page.Limit)
 }
 
 // FiledBy lists a rule's latest actions, newest first.

@@ -47,6 +47,7 @@ type Store struct {
 	mirror   mirror
 	changes  signal
 	counters counters
+	history  history
 
 	identities  identities
 	configFault atomic.Value // a string
@@ -99,6 +100,9 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	s.reader.SetMaxOpenConns(8)
 	s.reader.SetMaxIdleConns(8)
+	if err := s.history.open(path, s.reader); err != nil {
+		return err
+	}
 	if err := s.loadIdentities(ctx); err != nil {
 		return err
 	}
@@ -143,7 +147,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 
 func (s *Store) Close() error {
 	var errs []error
-	for _, db := range []*sql.DB{s.reader, s.writer} {
+	for _, db := range []*sql.DB{s.history.searches.db, s.reader, s.writer} {
 		if db != nil {
 			errs = append(errs, db.Close())
 		}

@@ -27,6 +27,8 @@ type tx struct {
 	wrote bool
 	// ended is the action that this transaction has finished, if any.
 	ended *fleet.Action
+	// touched decides which kept results are dropped.
+	touched touches
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
@@ -49,6 +51,7 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	if err := sqlTx.Commit(); err != nil {
 		return s.counters.noteWrite(err)
 	}
+	s.history.kept.forget(t)
 	if t.wrote {
 		_ = s.counters.noteWrite(nil)
 	}

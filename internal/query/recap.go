@@ -11,6 +11,9 @@ import (
 // AwayAfter is how long someone must not have looked for a recap to be worth showing.
 const AwayAfter = time.Hour
 
+// MaxEndings bounds the work of a recap. Of more, it tells of the latest.
+const MaxEndings = 2000
+
 // Absence is the time between two of a person's looks.
 type Absence struct{ Began, Ended time.Time }
 
@@ -34,6 +37,8 @@ type Recap struct {
 	Since, Through time.Time
 	// Back are running again. Down are waiting, dead or gone. Each has the reader's own first, and then the newest.
 	Back, Down []Loss
+	// Partial is set when there were more than MaxEndings.
+	Partial bool
 }
 
 type Loss struct {
@@ -53,7 +58,8 @@ func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
 
 // Recap takes absences and endings oldest first. There must be at least one absence.
 func (s *Snapshot) Recap(reader string, absences []Absence, endings []Ending) Recap {
-	recap := Recap{Through: absences[len(absences)-1].Ended}
+	recap := Recap{Through: absences[len(absences)-1].Ended, Partial: len(endings) > MaxEndings}
+	endings = endings[max(len(endings)-MaxEndings, 0):]
 	for _, loss := range gatherLosses(reader, absences, endings) {
 		loss.Now = s.Find(loss.Name)
 		switch {

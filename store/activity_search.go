@@ -1,0 +1,145 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+// activitySearch finds the places of the next lines: one more than the limit, if there are that many.
+type activitySearch struct {
+	ActivityFilter // from normal
+	store          *Store
+	// recent makes the reads that are sure to be short.
+	recent querier
+}
+
+func (a activitySearch) cursors(ctx context.Context) (cursors []ActivityCursor, err error) {
+	if a.showsEvents() {
+		if cursors, err = a.events(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if a.Show == "changes" {
+		return cursors, nil
+	}
+	if len(cursors) > a.Limit { // nothing older than these can be on the page
+		a.Since = time.Unix(0, cursors[a.Limit].time)
+	}
+	others, err := a.find(ctx, a.store.history.searches, actionsAndEntries)
+	cursors = append(cursors, others...)
+	slices.SortFunc(cursors, func(x, y ActivityCursor) int {
+		return cmp.Or(cmp.Compare(y.time, x.time), cmp.Compare(y.table, x.table), cmp.Compare(y.key, x.key))
+	})
+	return cursors, err
+}
+
+func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
+	floor, err := queryAll(ctx, a.recent, scanValue[int64],
+		`SELECT time FROM events WHERE NOT quiet AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1 OFFSET ?`,
+		at(a.Since), a.After.time, recentRows*a.Limit)
+	if err != nil {
+		return nil, err
+	}
+	window := a
+	if len(floor) > 0 {
+		window.Since = time.Unix(0, floor[0])
+	}
+	cursors, err := window.find(ctx, a.recent, eventsByTime)
+	if err != nil || len(floor) == 0 || len(cursors) > a.Limit {
+		return cursors, err
+	}
+	places, err := deletedPlaces(ctx, a.recent, a.store.opts.Scope, a.Projects)
+	if err != nil {
+		return nil, err
+	}
+	return a.find(ctx, a.store.history.searches, eventsByName, sql.Named("patterns", idPatterns(places, a.Text)), sql.Named("newest", a.After.time == math.MaxInt64))
+}
+
+func (a activitySearch) find(ctx context.Context, q querier, query string, args ...any) ([]ActivityCursor, error) {
+	return queryAll(ctx, q, func(rows *sql.Rows) (c ActivityCursor, err error) {
+		err = rows.Scan(&c.time, &c.table, &c.key)
+		return c, err
+	}, query+` ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT :limit`, slices.Concat(args, a.store.projectArgs(a.Projects), []any{
+		sql.Named("show", a.Show), sql.Named("since", at(a.Since)), sql.Named("text", "%"+likeText(a.Text)+"%"), sql.Named("who", a.Who),
+		sql.Named("time", a.After.time), sql.Named("table", a.After.table), sql.Named("key", a.After.key),
+		sql.Named("placeless", a.noProjectActor()), sql.Named("limit", a.Limit+1),
+	})...)
+}
+
+var (
+	actionsAndEntries = linesOf(ofActions, "actions", "accepted_at", "key") + byActor("target", `:show IN ('', 'actions') OR :show = 'refused' AND step = ''`) +
+		` UNION ALL ` + linesOf(ofAuditEntries, "deeds", "time", "key") + byActor("subject", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`)
+
+	eventsByTime = linesOf(ofEvents, "events e CROSS JOIN resources r ON r.key = e.resource", "e.time", "e.key") +
+		` AND NOT e.quiet AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name")
+
+	// eventsByName reads the events of only those resources that can have a line on the page: the live ones, those with
+	// news on both sides of the cursor, and a page's worth of those whose last news is the closest before it,
+	// with any that tie with the last of these.
+	eventsByName = `WITH ` + wantedIDs + `,
+		named AS NOT MATERIALIZED (
+			SELECT resource, deleted_at + first_news AS first, deleted_at + last_news AS last FROM wanted CROSS JOIN deleted_index n ON n.place = wanted.place
+			WHERE last_news IS NOT NULL AND (pattern IS NULL OR id LIKE pattern ESCAPE '\')),
+		closest AS MATERIALIZED (SELECT resource, last FROM named WHERE last < :time ORDER BY last DESC LIMIT :limit),
+		candidates (resource) AS (
+			SELECT key FROM resources WHERE deleted_at = 0 AND name LIKE :text ESCAPE '\' AND ` + inProjects("name") + `
+			UNION ALL SELECT resource FROM named WHERE NOT :newest AND :time BETWEEN first AND last
+			UNION ALL SELECT resource FROM closest
+			UNION ALL SELECT r.key FROM events e CROSS JOIN resources r ON r.key = e.resource
+				WHERE e.time = (SELECT min(last) FROM closest) AND NOT e.quiet AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name") + `)
+		` + linesOf(ofEvents, "(SELECT DISTINCT resource FROM candidates) c CROSS JOIN events e ON e.resource = c.resource", "+e.time", "e.key") + ` AND NOT e.quiet`
+)
+
+func linesOf(table int, from, time, key string) string {
+	return fmt.Sprintf(`SELECT %[3]s, %[1]d, %[4]s FROM %[2]s WHERE %[3]s BETWEEN :since AND :time AND (%[3]s, %[1]d, %[4]s) < (:time, :table, :key)`,
+		table, from, time, key)
+}
+
+func byActor(subject, shown string) string {
+	return fmt.Sprintf(` AND (%[2]s) AND instr(actor, :who) > 0 AND %[1]s LIKE :text ESCAPE '\' AND (%[3]s OR %[1]s = '' AND :placeless IN ('*', actor))`,
+		subject, shown, inProjects(subject))
+}
+
+// lines reads what is at the cursors, with one query for each table. A line that has just been pruned is left out.
+func (a activitySearch) lines(ctx context.Context, cursors []ActivityCursor) ([]fleet.Activity, error) {
+	actions, errActions := rowsAt(ctx, a.recent, cursors, ofActions, scanActionWithoutSpec, selectActions+`WHERE key`)
+	events, errEvents := rowsAt(ctx, a.recent, cursors, ofEvents, scanEvent, selectEvents+`WHERE e.key`)
+	entries, errEntries := rowsAt(ctx, a.recent, cursors, ofAuditEntries, scanAuditEntry, selectAuditEntries+`WHERE key`)
+	found := make(map[ActivityCursor]fleet.Activity, len(cursors))
+	for _, action := range actions {
+		found[ActivityCursor{table: ofActions, key: action.Key}] = fleet.Activity{Action: action}
+	}
+	for i := range events {
+		found[ActivityCursor{table: ofEvents, key: events[i].Key}] = fleet.Activity{Event: &events[i]}
+	}
+	for _, entry := range entries {
+		found[ActivityCursor{table: ofAuditEntries, key: entry.Key}] = fleet.Activity{AuditEntry: entry}
+	}
+	lines := make([]fleet.Activity, 0, len(cursors))
+	for _, cursor := range cursors {
+		if line, exists := found[ActivityCursor{table: cursor.table, key: cursor.key}]; exists {
+			lines = append(lines, line)
+		}
+	}
+	return lines, cmp.Or(errActions, errEvents, errEntries)
+}
+
+func rowsAt[T any](ctx context.Context, q querier, cursors []ActivityCursor, table int, scan func(*sql.Rows) (T, error), selectByKey string) (rows []T, err error) {
+	var keys []int64
+	for _, cursor := range cursors {
+		if cursor.table == table {
+			keys = append(keys, cursor.key)
+		}
+	}
+	if len(keys) > 0 {
+		rows, err = queryAll(ctx, q, scan, selectByKey+` IN (SELECT value FROM json_each(?))`, asJSON(&keys))
+	}
+	return rows, err
+}

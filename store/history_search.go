@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"tpuboard/internal/fleet"
+)
+
+// recentRows is how many rows a search tries in order of time, for each that it wants, before it turns to deleted_index.
+// Common text fills its page from those, and rare text is found by one pass over the index.
+const recentRows = 20
+
+// SearchHistory finds, latest first, deleted resources whose id holds the text, and
+// machines that had it as an address and no longer do.
+func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
+	text = strings.ToLower(text)
+	if !mayBeAddress(text) {
+		recent, err := s.searchRecent(ctx, text, page)
+		if err != nil || len(recent) == page.Limit {
+			return recent, err
+		}
+	}
+	places, err := deletedPlaces(ctx, s.history.searches, s.opts.Scope, page.Projects)
+	if err != nil {
+		return nil, err
+	}
+	keys := []int64{}
+	for _, place := range places {
+		keys = append(keys, place.key)
+	}
+	byAddress, live := "", ""
+	if mayBeAddress(text) {
+		byAddress = ` OR ` + holdsAddress("addresses", ":text") + ` OR ` + holdsAddress("former", ":text")
+		live = ` UNION ALL SELECT r.key FROM resources r CROSS JOIN events e ON e.resource = r.key
+			WHERE r.deleted_at = 0 AND e.kind = 'addresses' AND ` + holdsAddress("e.before", ":text") + ` AND ` + inProjects("r.name")
+	}
+	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`WHERE r.key IN (
+			SELECT * FROM (SELECT resource FROM deleted_index WHERE place IN (SELECT value FROM json_each(:places))
+				AND (id LIKE :pattern ESCAPE '\'`+byAddress+`) ORDER BY deleted_at DESC, resource LIMIT :limit)`+live+`)
+		ORDER BY r.deleted_at = 0 DESC, r.deleted_at DESC, r.key LIMIT :limit`,
+		append(s.projectArgs(page.Projects), sql.Named("places", asJSON(&keys)), sql.Named("text", text),
+			sql.Named("pattern", "%"+likeText(text)+"%"), sql.Named("limit", page.Limit))...)
+}
+
+func (s *Store) searchRecent(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
+	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`
+		WHERE r.deleted_at >= coalesce((SELECT deleted_at FROM resources WHERE deleted_at > 0 ORDER BY deleted_at DESC LIMIT 1 OFFSET :recent), 1)
+		AND r.name LIKE :pattern ESCAPE '\' AND `+inProjects("r.name")+` ORDER BY r.deleted_at DESC, r.key LIMIT :limit`,
+		append(s.projectArgs(page.Projects), sql.Named("recent", recentRows*page.Limit),
+			sql.Named("pattern", "projects/%/locations/%/%/%"+likeText(text)+"%"), sql.Named("limit", page.Limit))...)
+}
+
+// holdsAddress matches a whole address in a list. The first test only spares most rows the second.
+func holdsAddress(list, address string) string {
+	return `(instr(` + list + `, ` + address + `) > 0 AND instr(' ' || ` + list + ` || ' ', ' ' || ` + address + ` || ' ') > 0)`
+}

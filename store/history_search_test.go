@@ -1,0 +1,160 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
+)
+
+func (f *fixture) everyEntry(projects []string) []*fleet.Entry {
+	all, err := queryAll(f.t.Context(), f.reader, f.scanEntry, selectRows+`ORDER BY r.key`)
+	must(f.t, err)
+	return slices.DeleteFunc(all, func(e *fleet.Entry) bool {
+		return !slices.Contains(projects, e.Name.Project) || !f.Scope().Covers(e.Name.Project, e.Name.Zone)
+	})
+}
+
+func listKeys(entries []*fleet.Entry) (keys []string) {
+	for _, e := range entries {
+		keys = append(keys, ListKey(e))
+	}
+	return keys
+}
+
+func TestSearchesOfHistoryAgreeWithReadingAllOfIt(t *testing.T) {
+	for seed, zones := range [][]string{nil, {"us-east5-a"}} {
+		f := randomHistory(t, uint64(seed), zones...)
+		for _, projects := range [][]string{historyProjects, {"lab"}, {"idle"}} {
+			f.checkDeletedLists(projects)
+			f.checkSearchHistory(projects)
+			f.checkActivity(projects)
+		}
+		must(t, f.Prune(t.Context(), f.now.Add(time.Hour)))
+		left, err := queryValue(t.Context(), f.reader, scanValue[int], `SELECT (SELECT count(*) FROM deleted_index) + (SELECT count(*) FROM deleted_tags)`)
+		if err != nil || left > 0 {
+			t.Errorf("a prune of everything left %d rows of the index: %v", left, err)
+		}
+	}
+}
+
+func (f *fixture) checkDeletedLists(projects []string) {
+	all := f.everyEntry(projects)
+	for _, asked := range []string{
+		"", "project=LAB-2", "zone=europe-west4-b", "state=waiting,suspended", "tier=spot&type=v5e", "type=v6e-8", "health=maintenance", "health=unhealthy", "health=stale",
+		"owner=dee", "owner=bo@example.org,cy@example.org", "owner=ann@example.org", "mine=1", "q=run-1", "q=n_1", "q=%25", "q=RUN+spot", "q=waiting", "q=east5", "q=v5e",
+		"q=éTÉ", "q=[draft", "q=*", "q=team%3Dvis", "q=hidden", "q=bo@", "q=cy@+sweep", "q=10.0.0.1", "q=10.0.0.", "q=1.2", "q=10", "q=%00", "q=" + strings.Repeat("x", 60000),
+		"q=projects/lab/locations/us-east5-a/nodes/run_1", "q=projects/lab/locations/us-east5-a/nodes/",
+	} {
+		values, err := url.ParseQuery(asked)
+		must(f.t, err)
+		filter, err := query.ParseFilter(values, "ann@example.org")
+		must(f.t, err)
+		for _, collection := range fleet.Collections() {
+			deleted := slices.DeleteFunc(slices.Clone(all), func(e *fleet.Entry) bool { return !e.Deleted() || e.Name.Collection != collection })
+			want := slices.Sorted(slices.Values(listKeys(filter.Select(deleted, f.Feeds(), f.now))))
+			if got := f.pagesOfDeleted(DeletedPage{Collection: collection, Projects: projects, Filter: filter, Limit: 40}, len(want)); !slices.Equal(got, want) {
+				f.t.Errorf("%s of %v with %.60q: got %d, want %d", collection, projects, asked, len(got), len(want))
+			}
+		}
+	}
+}
+
+func (f *fixture) pagesOfDeleted(page DeletedPage, wantTotal int) (keys []string) {
+	for {
+		entries, total, err := f.Deleted(f.t.Context(), page)
+		must(f.t, err)
+		if total != wantTotal {
+			f.t.Errorf("a total of %d, want %d", total, wantTotal)
+		}
+		keys = append(keys, listKeys(entries)...)
+		if len(entries) < page.Limit {
+			return keys
+		}
+		page.After = keys[len(keys)-1]
+	}
+}
+
+func (f *fixture) checkSearchHistory(projects []string) {
+	all := f.everyEntry(projects)
+	end := func(e *fleet.Entry) time.Time { return cmp.Or(e.DeletedAt, f.now.Add(time.Hour)) }
+	slices.SortStableFunc(all, func(a, b *fleet.Entry) int { return end(b).Compare(end(a)) })
+	for _, text := range []string{"", "RUN-1", "_", "%", "sweep", "nodes", "nodes/run", "1.2", "10.0.0.1", "34.1.2.3", "10.0.0."} {
+		gaveUp, err := queryAll(f.t.Context(), f.reader, scanValue[int64], `SELECT resource FROM events WHERE kind = 'addresses' AND instr(' ' || before || ' ', ?)`, " "+text+" ")
+		must(f.t, err)
+		want := listKeys(slices.DeleteFunc(slices.Clone(all), func(e *fleet.Entry) bool {
+			had := slices.ContainsFunc(e.Node.Workers, func(w fleet.Worker) bool { return slices.Contains(w.Addresses(), text) })
+			found := e.Deleted() && (had || strings.Contains(strings.ToLower(e.Name.ID), strings.ToLower(text)))
+			return !found && !slices.Contains(gaveUp, e.Key)
+		}))
+		for _, limit := range []int{2, 1000} {
+			got, err := f.SearchHistory(f.t.Context(), text, Page{Projects: projects, Limit: limit})
+			if err != nil || !slices.Equal(listKeys(got), want[:min(limit, len(want))]) {
+				f.t.Errorf("%q in %v, limit %d: got %d of %d: %v", text, projects, limit, len(got), len(want), err)
+			}
+		}
+	}
+}
+
+// plainActivity reads every line, with no help from any index.
+func (f *fixture) plainActivity(filter ActivityFilter) []ActivityCursor {
+	cursors, err := queryAll(f.t.Context(), f.reader, func(rows *sql.Rows) (c ActivityCursor, err error) {
+		err = rows.Scan(&c.time, &c.table, &c.key)
+		return c, err
+	}, `SELECT time, part, key FROM (
+			SELECT accepted_at AS time, 0 AS part, key, target AS subject, actor, 'actions' AS shown, step = '' AS refused FROM actions
+			UNION ALL SELECT time, 1, e.key, name, '', 'changes', false FROM events e JOIN resources r ON r.key = resource WHERE NOT quiet
+			UNION ALL SELECT time, 2, key, subject, actor, 'access', refusal != '' FROM deeds)
+		WHERE (?1 IN ('', shown) OR ?1 = 'refused' AND refused) AND instr(lower(subject), lower(?2)) AND instr(actor, lower(?3)) AND time >= ?4 AND time < ?5
+		AND (EXISTS (SELECT 1 FROM json_each(?6) WHERE instr(subject || '/', value) = 1) OR subject = '' AND ?7 IN ('*', actor))
+		ORDER BY 1 DESC, 2 DESC, 3 DESC`,
+		filter.Show, filter.Text, filter.Who, at(filter.Since), at(cmp.Or(filter.Until, time.Unix(0, math.MaxInt64))), f.prefixesOf(filter.Projects), filter.noProjectActor())
+	must(f.t, err)
+	return cursors
+}
+
+func cursorOf(line fleet.Activity) ActivityCursor {
+	time := timeOfLine(line).UnixNano()
+	switch {
+	case line.Action != nil:
+		return ActivityCursor{time, ofActions, line.Action.Key}
+	case line.AuditEntry != nil:
+		return ActivityCursor{time, ofAuditEntries, line.AuditEntry.Key}
+	}
+	return ActivityCursor{time, ofEvents, line.Event.Key}
+}
+
+func (f *fixture) checkActivity(projects []string) {
+	for _, filter := range []ActivityFilter{
+		{}, {Text: "SWEEP", Limit: 1}, {Text: "n_1", Limit: 2}, {Text: "%", Limit: 3}, {Text: "nothing"}, {Text: "west4-b/nodes/run-", Limit: 2}, {Text: "europe"}, {Who: "Ann"},
+		{Show: "refused"}, {Show: "access"}, {Show: "changes", Text: "run-10", Limit: 1}, {Since: f.now.Add(-3 * time.Minute), Until: f.now.Add(-time.Minute), Text: "sweep", Limit: 2},
+	} {
+		filter.Reader, filter.Projects, filter.Limit = access.Person{Name: "ann@example.org", Projects: historyProjects}, projects, cmp.Or(filter.Limit, 60)
+		var exported, paged []ActivityCursor
+		for lines, err := range f.AllActivity(f.t.Context(), filter) {
+			must(f.t, err)
+			for _, line := range lines {
+				exported = append(exported, cursorOf(line))
+			}
+		}
+		for more := true; more; more = filter.After != (ActivityCursor{}) {
+			lines, next, err := f.Activity(f.t.Context(), filter)
+			must(f.t, err)
+			for _, line := range lines {
+				paged = append(paged, cursorOf(line))
+			}
+			filter.After = next
+		}
+		if want := f.plainActivity(filter); !slices.Equal(paged, want) || !slices.Equal(exported, want) {
+			f.t.Errorf("%+v: %d lines on pages and %d exported, want %d", filter, len(paged), len(exported), len(want))
+		}
+	}
+}
