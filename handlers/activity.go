@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -16,7 +17,10 @@ import (
 	"tpuboard/views"
 )
 
-const activityPageSize = 100
+const (
+	activityPageSize = 100
+	untilKey         = "until"
+)
 
 func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, err error) {
 	filter = store.ActivityFilter{
@@ -41,6 +45,11 @@ func (s *Server) activityPage(c echo.Context) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
+	// An until such as 1h moves with the clock. A stream follows it by the minute, and not with a new search at each update.
+	if shown, known := c.Get(untilKey).(time.Time); known && filter.Until.Sub(shown) < time.Minute {
+		filter.Until = shown
+	}
+	c.Set(untilKey, filter.Until)
 	lines, next, err := s.Store.Activity(c.Request().Context(), filter)
 	return views.ActivityPage(views.Activity{Lines: lines, Older: next.String()}), err
 }

@@ -12,10 +12,16 @@ import (
 // ErrFinished means that someone else has ended the action, by abandoning it.
 var ErrFinished = errors.New("the action has already finished")
 
-const selectActions = `
-	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
+const (
+	selectActions = actionsUpToSpec + `spec` + actionsAfterSpec
+	// selectActionsWithoutSpec is for lists, in which specs would take most of the time and memory.
+	selectActionsWithoutSpec = actionsUpToSpec + `''` + actionsAfterSpec
+
+	actionsUpToSpec  = `SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, `
+	actionsAfterSpec = `, nodes, batch, status, error,
 		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt, plan, plan_at, shape, tier
 	FROM actions `
+)
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
@@ -26,13 +32,6 @@ func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	if a.LostOriginal() && a.Error != nil {
 		a.Error.Aftermath = fleet.OriginalGone
 	}
-	return a, err
-}
-
-// scanActionWithoutSpec is for lists, in which specs would take most of the memory.
-func scanActionWithoutSpec(rows *sql.Rows) (*fleet.Action, error) {
-	a, err := scanAction(rows)
-	a.Spec = nil
 	return a, err
 }
 
@@ -136,8 +135,8 @@ func (s *Store) UnfinishedActions(ctx context.Context) ([]*fleet.Action, error) 
 
 // Actions lists them newest first, without specs.
 func (s *Store) Actions(ctx context.Context, page Page) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.history.searches, scanActionWithoutSpec,
-		selectActions+`WHERE key IN (SELECT a.key FROM `+actionsWithin+` WHERE +a.key < ? ORDER BY +a.key DESC LIMIT ?) ORDER BY key DESC`,
+	return queryAll(ctx, s.history.searches, scanAction,
+		selectActionsWithoutSpec+`WHERE key IN (SELECT a.key FROM `+actionsWithin+` WHERE +a.key < ? ORDER BY +a.key DESC LIMIT ?) ORDER BY key DESC`,
 		s.prefixesOf(page.Projects), page.before(), page.Limit)
 }
 

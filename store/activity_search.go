@@ -84,18 +84,21 @@ var (
 	// news on both sides of the cursor, and a page's worth of those whose last news is the closest before it,
 	// with any that tie with the last of these.
 	eventsByName = `WITH ` + wantedIDs + `,
-		named AS NOT MATERIALIZED (
-			SELECT resource, deleted_at + first_news AS first, deleted_at + last_news AS last FROM wanted CROSS JOIN deleted_index n ON n.place = wanted.place
-			WHERE last_news IS NOT NULL AND (pattern IS NULL OR id LIKE pattern ESCAPE '\')),
-		closest AS MATERIALIZED (SELECT resource, last FROM named WHERE last < :time ORDER BY last DESC LIMIT :limit),
+		closest AS MATERIALIZED (` + deletedWithNews(`deleted_at + last_news < :time`) + ` ORDER BY last DESC LIMIT :limit),
 		candidates (resource) AS (
 			SELECT key FROM resources WHERE deleted_at = 0 AND name LIKE :text ESCAPE '\' AND ` + inProjects("name") + `
-			UNION ALL SELECT resource FROM named WHERE NOT :newest AND :time BETWEEN first AND last
+			UNION ALL SELECT resource FROM (` + deletedWithNews(`NOT :newest AND :time - deleted_at BETWEEN first_news AND last_news`) + `)
 			UNION ALL SELECT resource FROM closest
 			UNION ALL SELECT r.key FROM events e CROSS JOIN resources r ON r.key = e.resource
 				WHERE e.time = (SELECT min(last) FROM closest) AND NOT e.quiet AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name") + `)
 		` + linesOf(ofEvents, "(SELECT DISTINCT resource FROM candidates) c CROSS JOIN events e ON e.resource = c.resource", "+e.time", "e.key") + ` AND NOT e.quiet`
 )
+
+// deletedWithNews tests the times first, as that is cheaper than matching an id.
+func deletedWithNews(when string) string {
+	return `SELECT resource, deleted_at + last_news AS last FROM wanted CROSS JOIN deleted_index n ON n.place = wanted.place
+		WHERE ` + when + ` AND (pattern IS NULL OR id LIKE pattern ESCAPE '\')`
+}
 
 func linesOf(table int, from, time, key string) string {
 	return fmt.Sprintf(`SELECT %[3]s, %[1]d, %[4]s FROM %[2]s WHERE %[3]s BETWEEN :since AND :time AND (%[3]s, %[1]d, %[4]s) < (:time, :table, :key)`,
@@ -109,7 +112,7 @@ func byActor(subject, shown string) string {
 
 // lines reads what is at the cursors, with one query for each table. A line that has just been pruned is left out.
 func (a activitySearch) lines(ctx context.Context, cursors []ActivityCursor) ([]fleet.Activity, error) {
-	actions, errActions := rowsAt(ctx, a.recent, cursors, ofActions, scanActionWithoutSpec, selectActions+`WHERE key`)
+	actions, errActions := rowsAt(ctx, a.recent, cursors, ofActions, scanAction, selectActionsWithoutSpec+`WHERE key`)
 	events, errEvents := rowsAt(ctx, a.recent, cursors, ofEvents, scanEvent, selectEvents+`WHERE e.key`)
 	entries, errEntries := rowsAt(ctx, a.recent, cursors, ofAuditEntries, scanAuditEntry, selectAuditEntries+`WHERE key`)
 	found := make(map[ActivityCursor]fleet.Activity, len(cursors))

@@ -34,6 +34,12 @@ func (s *Store) Endings(ctx context.Context, absences []query.Absence, projects 
 }
 
 func (s *Store) readEndings(ctx context.Context, absences []query.Absence, projects []string) (endings []query.Ending, err error) {
+	var only []int64
+	if len(projects) < len(s.opts.Scope.Projects) {
+		if only, err = s.fewWithNews(ctx, absences[0].Began, projects); err != nil {
+			return nil, err
+		}
+	}
 	next := time.Unix(0, math.MaxInt64)
 	for _, absence := range slices.Backward(absences) {
 		for _, period := range []string{
@@ -41,7 +47,7 @@ func (s *Store) readEndings(ctx context.Context, absences []query.Absence, proje
 			`e.time > :began AND e.time <= :ended`,
 		} {
 			found, err := queryAll(ctx, s.history.lookups, s.scanEnding, fmt.Sprintf(selectEndings, period), append(s.projectArgs(projects),
-				sql.Named("began", at(absence.Began)), sql.Named("ended", at(absence.Ended)), sql.Named("next", at(next)),
+				sql.Named("only", asJSON(&only)), sql.Named("began", at(absence.Began)), sql.Named("ended", at(absence.Ended)), sql.Named("next", at(next)),
 				sql.Named("limit", query.MaxEndings+1-len(endings)))...)
 			if err != nil {
 				return nil, err
@@ -54,12 +60,30 @@ func (s *Store) readEndings(ctx context.Context, absences []query.Absence, proje
 	return endings, nil
 }
 
+// fewWithNews lists the resources of some projects that may have had news since a time, which spares a recap the reading of
+// other projects' endings. It is nil where they are so many that the recap will soon be full.
+func (s *Store) fewWithNews(ctx context.Context, since time.Time, projects []string) ([]int64, error) {
+	const many = 10 * query.MaxEndings
+	places, err := deletedPlaces(ctx, s.history.lookups, s.opts.Scope, projects)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := queryAll(ctx, s.history.lookups, scanValue[int64], `WITH `+wantedIDs+` SELECT resource FROM (`+deletedWithNews(`deleted_at + last_news > :since`)+`)
+		UNION ALL SELECT key FROM resources WHERE deleted_at = 0 AND `+inProjects("name")+` LIMIT :limit`,
+		append(s.projectArgs(projects), sql.Named("patterns", idPatterns(places, "")), sql.Named("since", at(since)), sql.Named("limit", many))...)
+	if len(keys) == many {
+		return nil, err
+	}
+	return append([]int64{}, keys...), err
+}
+
 // selectEndings reads only those of a resource's facts that its owner depends on.
 var selectEndings = `
 	SELECT ` + eventColumns + `, r.name, coalesce(r.facts -> '$.labels', ''), l.owner,
 		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), '')
-	FROM events e CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
-	WHERE NOT e.quiet AND %s AND (e.kind = 'shortfall' AND e.before = '' OR e.kind IN ('state', 'gone') AND e.from_stage = 'up' AND e.stage NOT IN ` + runningStages + `)
+	FROM events e INDEXED BY events_endings CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
+	WHERE NOT e.quiet AND (e.kind = 'shortfall' OR e.from_stage = 'up') AND %s AND (:only = '' OR +e.resource IN (SELECT value FROM json_each(:only)))
+	AND (e.kind = 'shortfall' AND e.before = '' OR e.kind IN ('state', 'gone') AND e.from_stage = 'up' AND e.stage NOT IN ` + runningStages + `)
 	AND ` + inProjects("r.name") + ` AND (e.kind = 'shortfall' OR r.shortfall = '' AND ` + standalone + `)
 	ORDER BY e.time DESC, e.key DESC LIMIT :limit`
 

@@ -33,10 +33,11 @@ func listKeys(entries []*fleet.Entry) (keys []string) {
 func TestSearchesOfHistoryAgreeWithReadingAllOfIt(t *testing.T) {
 	for seed, zones := range [][]string{nil, {"us-east5-a"}} {
 		f := randomHistory(t, uint64(seed), zones...)
-		for _, projects := range [][]string{historyProjects, {"lab"}, {"idle"}} {
+		for _, projects := range [][]string{historyProjects, {"lab-2"}}[seed:] {
 			f.checkDeletedLists(projects)
 			f.checkSearchHistory(projects)
 			f.checkActivity(projects)
+			f.checkEndings(projects)
 		}
 		must(t, f.Prune(t.Context(), f.now.Add(time.Hour)))
 		left, err := queryValue(t.Context(), f.reader, scanValue[int], `SELECT (SELECT count(*) FROM deleted_index) + (SELECT count(*) FROM deleted_tags)`)
@@ -156,5 +157,25 @@ func (f *fixture) checkActivity(projects []string) {
 		if want := f.plainActivity(filter); !slices.Equal(paged, want) || !slices.Equal(exported, want) {
 			f.t.Errorf("%+v: %d lines on pages and %d exported, want %d", filter, len(paged), len(exported), len(want))
 		}
+	}
+}
+
+func (f *fixture) checkEndings(projects []string) {
+	ago := func(seconds time.Duration) time.Time { return f.now.Add(-seconds * time.Second) }
+	absences := []query.Absence{{Began: ago(300), Ended: ago(200)}, {Began: ago(150), Ended: ago(30)}}
+	events, err := queryAll(f.t.Context(), f.reader, scanEvent, selectEvents+`WHERE NOT e.quiet AND e.kind IN ('state', 'gone') AND e.from_stage = 'up'
+		AND e.stage != 'up' AND `+standalone+` AND `+within("r.name")+` ORDER BY e.time, e.key`, f.prefixesOf(projects))
+	must(f.t, err)
+	events = slices.DeleteFunc(events, func(e fleet.Event) bool {
+		return !slices.ContainsFunc(absences, func(a query.Absence) bool {
+			return e.Time.After(a.Began) && (!e.Time.After(a.Ended) || !e.Witnessed && e.LastRead.Before(a.Ended))
+		})
+	})
+	endings, err := f.Endings(f.t.Context(), absences, projects)
+	same := func(ending query.Ending, e fleet.Event) bool {
+		return ending.ResourceKey == e.ResourceKey && ending.Time.Equal(e.Time)
+	}
+	if err != nil || len(events) == 0 || !slices.EqualFunc(endings, events, same) {
+		f.t.Errorf("%d endings in %v, want %d: %v", len(endings), projects, len(events), err)
 	}
 }

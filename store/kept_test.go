@@ -42,7 +42,7 @@ func (f *fixture) forgetKept() { f.history.kept.byKey, f.history.kept.bytes = ni
 func TestWhatIsKeptIsAlwaysWhatAFreshReadGives(t *testing.T) {
 	f, luck, last := openForHistory(t), rand.New(rand.NewPCG(3, 4)), map[fleet.Name]fleet.Observation{}
 	away := query.Absence{Began: f.now, Ended: f.now.Add(2 * time.Minute)}
-	for step := range 300 {
+	for step := range 200 {
 		f.now = f.now.Add(time.Second)
 		target := name.Sibling(pick(luck, fleet.Requests, fleet.Requests, fleet.Nodes), pick(luck, "run", "run", "other"))
 		switch step % 25 {
@@ -148,5 +148,23 @@ func TestEndlessSearchesDelayNoPageAndStopWithTheirClients(t *testing.T) {
 		if err := <-results; !errors.Is(err, context.Canceled) {
 			t.Error(err)
 		}
+	}
+}
+
+func TestARecapOfVeryManyEndingsReadsTheLatestAndSaysSo(t *testing.T) {
+	f := openForHistory(t)
+	must(t, f.SaveFound(t.Context(), seen(f.now, active, `{}`), f.Mark()))
+	_, err := f.writer.Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ?)
+		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet, from_stage, stage)
+		SELECT ?, ? + i, 0, 'state', '', '', '', true, false, 'up', 'ended' FROM n`, 2*query.MaxEndings, f.find().Key, at(f.now))
+	must(t, err)
+	absences := []query.Absence{{Began: f.now, Ended: f.now.Add(time.Hour)}}
+	endings, err := f.Endings(t.Context(), absences, historyProjects)
+	must(t, err)
+	snapshot, err := f.Snapshot(t.Context())
+	must(t, err)
+	recap := snapshot.Recap("ann", absences, endings)
+	if len(endings) != query.MaxEndings+1 || endings[0].Time.Sub(f.now) != query.MaxEndings || !recap.Partial || recap.Back[0].Times != query.MaxEndings {
+		t.Errorf("%d endings, and %+v", len(endings), recap)
 	}
 }

@@ -67,9 +67,11 @@ func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.R
 	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
 }
 
+const filedByRule = `WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`
+
 // FiledBy lists a rule's latest actions, newest first.
 func (s *Store) FiledBy(ctx context.Context, rule *fleet.Rule, limit int) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`, rule.ID, limit)
+	return queryAll(ctx, s.reader, scanAction, selectActions+filedByRule, rule.ID, limit)
 }
 
 // FiledOn lists all of a rule's actions on one name, newest first.

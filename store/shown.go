@@ -16,7 +16,7 @@ import (
 // Whatever decides on a call to Google reads the database itself.
 
 // KeepAbout keeps the result of a few short reads until a commit touches one of its subjects: a full name, the
-// subject or id of a rule, or the id of a batch. With the subjects, what must tell it from any other read.
+// subject or id of a rule, or the id of a batch. what and the subjects together must tell this read from any other.
 func KeepAbout[T any](ctx context.Context, s *Store, what string, subjects []string, read func() (T, error)) (T, error) {
 	type outcome struct {
 		Value   T // exported for sizeOf
@@ -61,11 +61,7 @@ func (s *Store) ActionsShown(ctx context.Context, target fleet.Name, limit int) 
 // FiledShown is FiledBy for a page, without specs.
 func (s *Store) FiledShown(ctx context.Context, rule *fleet.Rule, limit int) ([]*fleet.Action, error) {
 	return KeepAbout(ctx, s, fmt.Sprint("filed ", limit), []string{rule.ID}, func() ([]*fleet.Action, error) {
-		filed, err := s.FiledBy(ctx, rule, limit)
-		for _, action := range filed {
-			action.Spec = nil
-		}
-		return filed, err
+		return queryAll(ctx, s.reader, scanAction, selectActionsWithoutSpec+filedByRule, rule.ID, limit)
 	})
 }
 
@@ -87,7 +83,7 @@ func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) 
 	return slices.Clone(events), err
 }
 
-// keepSince keeps a list whose start moves on with the clock. It is read from the earliest start of that day, and cut to the one asked for.
+// keepSince keeps a list whose start moves on with the clock. It is read from the start of that day, and cut to the time asked for.
 func keepSince[T any](ctx context.Context, s *Store, key string, since time.Time, timeOf func(T) time.Time, read func(from time.Time) (answer[[]T], error)) ([]T, error) {
 	from := since.Truncate(text.Day)
 	items, err := keep(ctx, s, fmt.Sprint(key, " ", from.Unix()), func() (answer[[]T], error) { return read(from) })
@@ -99,7 +95,7 @@ func keepSince[T any](ctx context.Context, s *Store, key string, since time.Time
 func (s *Store) FailedActions(ctx context.Context, since time.Time, projects []string) ([]*fleet.Action, error) {
 	finished := func(a *fleet.Action) time.Time { return a.FinishedAt }
 	return keepSince(ctx, s, fmt.Sprint("failed actions ", projects), since, finished, func(from time.Time) (answer[[]*fleet.Action], error) {
-		failed, err := queryAll(ctx, s.history.lookups, scanActionWithoutSpec, selectActions+`a
+		failed, err := queryAll(ctx, s.history.lookups, scanAction, selectActionsWithoutSpec+`a
 			WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`
 			AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
 			ORDER BY finished_at DESC`, at(from), s.prefixesOf(projects))
@@ -127,7 +123,7 @@ func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*
 // Batch lists the actions of one bulk action, in the order in which they were asked for. They have no specs.
 func (s *Store) Batch(ctx context.Context, id string, projects []string) ([]*fleet.Action, error) {
 	actions, err := KeepAbout(ctx, s, fmt.Sprint("batch ", projects), []string{id}, func() ([]*fleet.Action, error) {
-		return queryAll(ctx, s.reader, scanActionWithoutSpec, selectActions+`WHERE batch = ? AND batch != '' AND `+within("target")+` ORDER BY key`, id, s.prefixesOf(projects))
+		return queryAll(ctx, s.reader, scanAction, selectActionsWithoutSpec+`WHERE batch = ? AND batch != '' AND `+within("target")+` ORDER BY key`, id, s.prefixesOf(projects))
 	})
 	return slices.Clone(actions), err
 }

@@ -121,4 +121,5 @@ CREATE INDEX actions_by_time ON actions (accepted_at, key, actor, target, step);
 DROP INDEX actions_by_target;
 CREATE INDEX actions_by_target ON actions (target, key, made, accepted_at, finished_at);
 
-CREATE INDEX events_found_late ON events (time) WHERE NOT quiet AND NOT witnessed;
+-- What a recap may tell of.
+CREATE INDEX events_endings ON events (time, resource, witnessed) WHERE NOT quiet AND (kind = 'shortfall' OR from_stage = 'up');
