@@ -53,10 +53,10 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if !callerOf(c).Sees(name.Project) {
 		return d, nil
 	}
-	if d.Actions, err = s.Store.ActionsOn(ctx, name, timelineActions); err != nil {
+	if d.Actions, err = s.Store.ActionsShown(ctx, name, timelineActions); err != nil {
 		return d, err
 	}
-	if d.Entry, err = s.Store.Find(ctx, name); err != nil {
+	if d.Entry, err = s.Store.FindShown(ctx, name); err != nil {
 		return d, store.IgnoreNotFound(err)
 	}
 	if err := s.pickIncarnation(c, &d); err != nil {
@@ -89,7 +89,7 @@ func (s *Server) pickIncarnation(c echo.Context, d *views.Detail) (err error) {
 	if created.IsZero() || created.Equal(d.Entry.CreateTime) {
 		return nil
 	}
-	if d.Entry, err = s.Store.Incarnation(c.Request().Context(), d.Name, created); err != nil {
+	if d.Entry, err = s.Store.IncarnationShown(c.Request().Context(), d.Name, created); err != nil {
 		return cmp.Or(store.IgnoreNotFound(err), error(notSeen(d.Name)))
 	}
 	d.Superseded = true

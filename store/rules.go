@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -21,6 +20,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 		t.visible, t.edited.rules = true, true
 		for _, change := range changes {
 			rule := change.Rule
+			t.touched.rules = append(t.touched.rules, touchedRule{rule.ID, rule.Subject(), !rule.Finished.IsZero()})
 			err := t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, finished_at) VALUES (?, ?, ?, ?, ?)
 				ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, finished_at = excluded.finished_at`,
 				rule.ID, rule.Kind, rule.Subject(), asJSON(rule), at(rule.Finished))
@@ -67,15 +67,11 @@ func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.R
 	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
 }
 
-// EndedRules lists them by their end, latest first.
-func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
-		at(since), s.prefixesOf(page.Projects), page.Limit)
-}
+const filedByRule = `WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`
 
 // FiledBy lists a rule's latest actions, newest first.
 func (s *Store) FiledBy(ctx context.Context, rule *fleet.Rule, limit int) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`, rule.ID, limit)
+	return queryAll(ctx, s.reader, scanAction, selectActions+filedByRule, rule.ID, limit)
 }
 
 // FiledOn lists all of a rule's actions on one name, newest first.
