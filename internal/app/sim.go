@@ -20,11 +20,17 @@ type Sim struct {
 	Latency  time.Duration `help:"Add this much to every call, such as 200ms." placeholder:"D"`
 	Seed     uint64        `help:"The same seed gives the same fleet." default:"1"`
 	Harsh    bool          `help:"Give the awkward answer to everything that Google does not document."`
+
+	MetadataBytes int  `help:"Give each of those requests a startup script of this size." placeholder:"N"`
+	EndPerMinute  int  `help:"Preempt, delete and replace this many spot requests each minute." placeholder:"N"`
+	ShuffleKeys   bool `help:"Send the keys of labels and metadata in a new order each time."`
 }
 
 const (
 	maxSimProjects = 1000
 	maxSimRequests = 500_000
+	maxSimMetadata = 256 << 10
+	maxSimEndings  = 60_000
 )
 
 func (s *Sim) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
@@ -35,22 +41,32 @@ func (s *Sim) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if s.Projects < 0 || s.Projects > maxSimProjects || requests < 0 || requests > maxSimRequests {
 		return errors.New("the simulator takes up to 1,000 projects and 500,000 requests")
 	}
+	if s.MetadataBytes < 0 || s.MetadataBytes > maxSimMetadata || s.EndPerMinute < 0 || s.EndPerMinute > maxSimEndings {
+		return errors.New("the simulator takes up to 262,144 bytes of metadata and 60,000 endings a minute")
+	}
 	listener, err := listen(s.Listen)
 	if err != nil {
 		return err
 	}
-	options := sim.Options{Seed: s.Seed, Latency: s.Latency}
+	cloud := s.populated(requests)
+	fmt.Fprintf(out, "A simulated Cloud TPU API is running at %s\nTo see it:\n\n  tpuboard serve --no-credentials --endpoint %[1]s --db sim.db --project %s\n\n",
+		baseURL(listener), strings.Join(cloud.Projects(), ","))
+	return serveHTTP(ctx, listener, cloud, log)
+}
+
+func (s *Sim) populated(requests int) *sim.Sim {
+	options := sim.Options{Seed: s.Seed, Latency: s.Latency, MetadataBytes: s.MetadataBytes}
 	if s.Harsh {
 		options.Quirks = sim.Harsh()
 	}
+	options.Quirks.ShuffleKeys = options.Quirks.ShuffleKeys || s.ShuffleKeys
 	cloud := sim.New(options)
-	if s.Projects == 0 && s.Requests == nil {
+	if s.Projects == 0 && s.Requests == nil && s.MetadataBytes == 0 && s.EndPerMinute == 0 {
 		cloud.PopulateDemo()
 		cloud.Liven()
 	} else {
 		cloud.PopulateSized(cmp.Or(s.Projects, 1), requests)
+		cloud.EndPerMinute(s.EndPerMinute)
 	}
-	fmt.Fprintf(out, "A simulated Cloud TPU API is running at %s\nTo see it:\n\n  tpuboard serve --no-credentials --endpoint %[1]s --db sim.db --project %s\n\n",
-		baseURL(listener), strings.Join(cloud.Projects(), ","))
-	return serveHTTP(ctx, listener, cloud, log)
+	return cloud
 }

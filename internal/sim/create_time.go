@@ -8,10 +8,16 @@ import (
 // nextReply counts a get or list reply, and returns the function that each of its items passes through.
 func (s *Sim) nextReply(kind string) func(item []byte) []byte {
 	s.replies[kind]++
-	if every := s.quirks.OmitCreateTime; every > 0 && s.replies[kind]%every == 0 {
-		return withoutCreateTime
+	omit := s.quirks.OmitCreateTime > 0 && s.replies[kind]%s.quirks.OmitCreateTime == 0
+	return func(item []byte) []byte {
+		if omit {
+			item = withoutCreateTime(item)
+		}
+		if s.quirks.ShuffleKeys {
+			item = s.withShuffledKeys(item)
+		}
+		return item
 	}
-	return func(item []byte) []byte { return item }
 }
 
 // withoutCreateTime cuts the field out of cached JSON, which is far quicker than encoding the item again.

@@ -48,6 +48,7 @@ type Quirks struct {
 	DeadlineAsTime    bool // validUntilDuration and validAfterDuration read back as times
 	BothNetworkFields bool // replies hold both networkConfig and networkConfigs
 	OmitCreateTime    int  // every Nth get or list reply of requests, and every Nth of nodes, lacks createTime
+	ShuffleKeys       bool // the keys of labels and metadata come in a new order in each get or list reply
 }
 
 // Harsh turns on the hardest variant of every undocumented behaviour at once. Its delays are short enough
@@ -70,7 +71,7 @@ func Harsh() Quirks {
 		MultisliceEcho: "bare", FillSpecs: true, NodeLinkUsesID: true, HideCreatingNodes: true,
 		ResetKeepsReady: true, OmitHealth: true, RescheduleOngoing: true,
 
-		DropLabels: true, DropWorkloadType: true, DeadlineAsTime: true, BothNetworkFields: true, OmitCreateTime: 5,
+		DropLabels: true, DropWorkloadType: true, DeadlineAsTime: true, BothNetworkFields: true, OmitCreateTime: 5, ShuffleKeys: true,
 	}
 }
 

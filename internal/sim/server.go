@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -22,16 +23,16 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Simulated", "true")
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if err != nil {
-		badField("", "The request payload could not be read: "+err.Error()).reply().send(w, false)
+		s.send(w, badField("", "The request payload could not be read: "+err.Error()).reply(), false)
 		return
 	}
 	if action, ok := strings.CutPrefix(r.URL.Path, "/control/"); ok && r.Method == http.MethodPost {
-		s.control(action, body).send(w, false)
+		s.send(w, s.control(action, body), false)
 		return
 	}
 	c := cmp.Or(s.match(r), s.matchServiceUsage(r))
 	if c == nil {
-		(&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply().send(w, false)
+		s.send(w, (&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply(), false)
 		return
 	}
 	c.body = body
@@ -45,7 +46,7 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case c.faults.Drop:
 		hangUp(w)
 	default:
-		answer.send(w, c.faults.Truncate)
+		s.send(w, answer, c.faults.Truncate)
 	}
 }
 
@@ -134,14 +135,25 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func (r reply) send(w http.ResponseWriter, truncate bool) {
+func (s *Sim) send(w http.ResponseWriter, r reply, truncate bool) {
+	pieces, size := s.scripts.expand(r.body), 0
+	for _, piece := range pieces {
+		size += len(piece)
+	}
 	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
-	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+	w.Header().Set("Content-Length", strconv.Itoa(size))
 	w.WriteHeader(r.status)
 	if truncate {
-		r.body = r.body[:len(r.body)/2]
+		size /= 2
 	}
-	_, _ = w.Write(r.body) // A caller that has left is no error of ours.
+	// Without a buffer, each script would cost two system calls.
+	out := bufio.NewWriterSize(w, min(size/8, 256<<10))
+	for _, piece := range pieces {
+		piece = piece[:min(len(piece), size)]
+		size -= len(piece)
+		_, _ = out.Write(piece) // A caller that has left is no error of ours.
+	}
+	_ = out.Flush()
 }
 
 // hangUp sends a status line before closing. With no reply at all, Go's client would retry a GET and hide the fault.

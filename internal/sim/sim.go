@@ -20,6 +20,8 @@ type Options struct {
 	PageSize int           // the most items per page; default 100
 	Timing   Timing
 	Quirks   Quirks
+
+	MetadataBytes int // the size of the startup script that PopulateSized gives each request
 }
 
 // Timing is how long each step takes on the simulated clock. Zero fields get defaults of a few seconds.
@@ -49,6 +51,7 @@ type Sim struct {
 	pageSize int
 	routes   []route
 	shapes   *shapes
+	scripts  scripts
 
 	mu sync.Mutex
 	clock
@@ -56,6 +59,7 @@ type Sim struct {
 	quirks    Quirks
 	replies   map[string]int // by kind, for OmitCreateTime
 	ids       *rand.Rand     // only for ids, so that API traffic does not change the demo's random choices
+	keyOrder  *rand.Rand     // only for ShuffleKeys
 	addresses int
 	zones     index[*zone]
 	projects  map[string]*project // by id and by number
@@ -79,6 +83,8 @@ func New(o Options) *Sim {
 		quirks:   o.Quirks,
 		replies:  map[string]int{},
 		ids:      newRand(o.Seed, 0),
+		keyOrder: newRand(o.Seed, 4),
+		scripts:  newScripts(o.Seed, o.MetadataBytes),
 		projects: map[string]*project{},
 	}
 	s.routes = s.routeTable()

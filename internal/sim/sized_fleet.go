@@ -35,11 +35,12 @@ func (s *Sim) PopulateSized(projects, requests int) {
 			continue
 		}
 		seed := Seed{
-			Type:   at.prefix + pick(random, []string{"-8", "-8", "-8", "-16", "-16", "-32", "-64"}),
-			Tier:   string(pick(random, []tier{tierSpot, tierSpot, tierOnDemand})),
-			State:  states[(i/projects+i%projects)%len(states)],
-			Labels: map[string]string{"owner": owner},
-			Age:    time.Duration(1+random.IntN(14*24*60)) * time.Minute,
+			Type:     at.prefix + pick(random, []string{"-8", "-8", "-8", "-16", "-16", "-32", "-64"}),
+			Tier:     string(pick(random, []tier{tierSpot, tierSpot, tierOnDemand})),
+			State:    states[(i/projects+i%projects)%len(states)],
+			Labels:   map[string]string{"owner": owner},
+			Metadata: s.scripts.metadata(i / projects),
+			Age:      time.Duration(1+random.IntN(14*24*60)) * time.Minute,
 		}
 		r := s.seedRequest(st, id, seed)
 		r.held = true
