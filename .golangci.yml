@@ -26,7 +26,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
         fleet:
           list-mode: lax
@@ -36,7 +36,7 @@ linters:
         on-the-vocabulary:
           list-mode: lax
           files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
+          allow: [tpuboard/internal/jsonscan, tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
           deny: [*ours]
         query:
           list-mode: lax
@@ -46,7 +46,7 @@ linters:
         tpu:
           list-mode: lax
           files: ["**/client/tpu/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/client$]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/internal/jsonscan, tpuboard/client$]
           deny: [*ours]
         input:
           list-mode: lax
@@ -61,7 +61,7 @@ linters:
         store:
           list-mode: lax
           files: ["**/store/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff]
+          allow: [tpuboard/internal/jsonscan, tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/backoff]
           deny: [*ours]
         workers:
           list-mode: lax

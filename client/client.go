@@ -2,10 +2,10 @@
 package client
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -33,7 +33,8 @@ type Caller struct {
 func NewCaller(opts Options, service Service, classifier Classifier) *Caller {
 	var transport http.RoundTripper = &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		// A list that waits for the store would otherwise take in 4 MB meanwhile.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 512 << 10},
 	}
 	if !opts.NoCredentials {
 		transport = &credentials{next: transport}
@@ -77,14 +78,30 @@ func Via[Generated generatedCall[Generated, Result], Result any](call Generated)
 func (c *Caller) Send(ctx context.Context, call Call) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	var kept Reply
-	if err := call(context.WithValue(ctx, replyKey{}, &kept)); err != nil {
+	return c.send(ctx, call, func(body io.Reader, _ bool) ([]byte, error) { return io.ReadAll(body) })
+}
+
+// bodyReader reads a successful body to its end, and returns what to keep of it.
+type bodyReader func(body io.Reader, simulated bool) ([]byte, error)
+
+func (c *Caller) send(ctx context.Context, call Call, read bodyReader) (Reply, error) {
+	kept := keptReply{read: read}
+	err := call(context.WithValue(ctx, replyKey{}, &kept))
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		err = context.Cause(ctx) // which HTTP/2 does not pass on
+	}
+	if err != nil {
 		return Reply{}, c.classify(err)
 	}
-	return kept, nil
+	return kept.Reply, nil
 }
 
 type replyKey struct{}
+
+type keptReply struct {
+	Reply
+	read bodyReader
+}
 
 // keepReply takes a successful body before the generated client can decode it. The generated
 // types drop fields that are new to them, and people are shown Google's JSON whole.
@@ -92,16 +109,15 @@ type keepReply struct{ next http.RoundTripper }
 
 func (k keepReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := k.next.RoundTrip(request)
-	kept, wanted := request.Context().Value(replyKey{}).(*Reply)
+	kept, wanted := request.Context().Value(replyKey{}).(*keptReply)
 	if err != nil || !wanted || response.StatusCode != http.StatusOK {
 		return response, err
 	}
 	defer response.Body.Close()
-	var body bytes.Buffer
-	if _, err := body.ReadFrom(response.Body); err != nil {
+	kept.Simulated = response.Header.Get("X-Simulated") != ""
+	if kept.Body, err = kept.read(response.Body, kept.Simulated); err != nil {
 		return nil, err
 	}
-	kept.Body, kept.Simulated = body.Bytes(), response.Header.Get("X-Simulated") != ""
 	emptied := *response
 	emptied.Body = io.NopCloser(strings.NewReader("{}"))
 	return &emptied, nil

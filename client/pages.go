@@ -28,13 +28,19 @@ func Paged[Generated listCall[Generated, Result], Result any](call Generated) Pa
 
 // EachPage follows a list to its end. visit returns the next page's token, which even an empty page may carry.
 func (c *Caller) EachPage(ctx context.Context, list Pager, visit func(Reply) (next string, err error)) error {
-	seen := map[string]bool{}
-	for token := ""; ; {
+	return followPages(func(token string) (string, error) {
 		reply, err := c.Send(ctx, list(token))
 		if err != nil {
-			return err
+			return "", err
 		}
-		token, err = visit(reply)
+		return visit(reply)
+	})
+}
+
+func followPages(read func(token string) (next string, err error)) (err error) {
+	seen := map[string]bool{}
+	for token := ""; ; {
+		token, err = read(token)
 		if err != nil || token == "" {
 			return err
 		}

@@ -1,12 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
+	"sync"
 
 	"tpuboard/internal/fleet"
 )
 
-// Listing takes in a list of one collection, in one zone or in fleet.AllZones, a page at a time.
+// Listing takes in a list of one collection, in one zone or in fleet.AllZones, a part at a time.
 type Listing struct {
 	store      *Store
 	place      fleet.Place
@@ -15,52 +18,83 @@ type Listing struct {
 	// firstRead is set for a project that has never been read. Its rows are all stale until
 	// this list ends, so new ones can be stored early.
 	firstRead bool
-	listed    map[fleet.Name]bool
-	changed   []fleet.Observation
+	changed   held
 	toConfirm []fleet.Name
+
+	mu     sync.Mutex // Known may run beside Add
+	listed map[fleet.Name]bool
 }
 
-// BeginListing must come before Google is asked.
+// BeginListing must come before Google is asked. Close the listing afterwards.
 func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Listing {
 	return &Listing{
 		store: s, place: place, collection: collection, began: s.Mark(),
-		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{},
+		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{}, changed: held{folder: filepath.Dir(s.opts.Path)},
 	}
 }
 
-// Known reports whether a document is exactly as stored, and if so counts it as listed. Most
-// documents in a poll are, and hashing is far cheaper than decoding.
-func (l *Listing) Known(document []byte) bool {
-	row := l.store.mirror.confirmedRow(digestOf(document))
+// Close lets go of what the listing holds.
+func (l *Listing) Close() { l.changed.close() }
+
+// Known reports whether a document with this jsonscan.Digest is stored, and if so counts it as listed.
+// Most documents in a poll are, and hashing is far cheaper than decoding.
+func (l *Listing) Known(sum uint64) bool {
+	row := l.store.mirror.confirmedRow(asDigest(sum))
 	if row == nil || row.Name.Project != l.place.Project {
 		return false
 	}
-	l.listed[row.Name] = true
+	l.markListed(row.Name)
 	return true
+}
+
+func (l *Listing) markListed(name fleet.Name) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listed[name] = true
 }
 
 // Add holds what has changed until the list is complete. Only a first read stores new rows at once.
 func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
-	var added []fleet.Observation
+	var added []heldItem
 	for _, item := range items {
-		l.listed[item.Name] = true
+		l.markListed(item.Name)
 		switch row := l.store.mirror.row(item.Name); {
 		case !l.store.opts.Scope.Covers(item.Name.Project, item.Name.Zone):
 		case row == nil && l.firstRead:
-			added = append(added, item)
-		case row == nil || !row.hasSameFacts(item) || row.digest != digestOf(item.Document):
-			l.changed = append(l.changed, item)
-		default:
+			added = append(added, heldItem{Observation: item, size: len(item.Document)})
+		case row != nil && row.digest == digestOf(item) && row.hasSameFacts(item):
 			l.store.mirror.confirm(row)
+		default:
+			if err := l.changed.add(item); err != nil {
+				return err
+			}
 		}
 	}
-	return l.save(ctx, added)
+	// Until its reading is stored, which waits for the disk, this is still a first read to the next start.
+	return l.save(ctx, repeatable, added)
+}
+
+// bytesPerWrite of documents end a transaction, so that a list in which everything has changed does not keep actions waiting.
+const bytesPerWrite = 4 << 20
+
+func (l *Listing) saveChanged(ctx context.Context) error {
+	for rest := l.changed.items; len(rest) > 0; {
+		count := 0
+		for size := 0; count < len(rest) && size < bytesPerWrite; count++ {
+			size += rest[count].size
+		}
+		if err := l.save(ctx, durable, rest[:count]); err != nil {
+			return err
+		}
+		rest = rest[count:]
+	}
+	return nil
 }
 
 // Finish stores a complete list, and deletes nothing. It returns the names that only a get can
 // settle: those that the list lacks, and those that it shows although we know them to be gone or replaced.
 func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
-	if err := l.save(ctx, l.changed); err != nil {
+	if err := l.saveChanged(ctx); err != nil {
 		return nil, err
 	}
 	m := &l.store.mirror
@@ -75,22 +109,16 @@ func (l *Listing) Finish(ctx context.Context) ([]fleet.Name, error) {
 	return l.toConfirm, nil
 }
 
-func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
+func (l *Listing) save(ctx context.Context, wanted durability, items []heldItem) error {
 	if len(items) == 0 {
 		return nil
 	}
-	return l.store.write(ctx, func(t *tx) error {
+	return l.store.writeAs(ctx, wanted, func(t *tx) error {
 		if err := t.findUnseenNames(ctx, items); err != nil {
 			return err
 		}
 		for _, item := range items {
-			outdated, err := t.isOutdated(ctx, item)
-			if outdated {
-				l.toConfirm = append(l.toConfirm, item.Name)
-			} else if err == nil {
-				err = t.save(ctx, item, l.began)
-			}
-			if err != nil {
+			if err := l.saveOne(ctx, t, item); err != nil {
 				return err
 			}
 		}
@@ -98,24 +126,55 @@ func (l *Listing) save(ctx context.Context, items []fleet.Observation) error {
 	})
 }
 
-// findUnseenNames finds, with one query, the names of which nothing is stored. That saves two queries for each of them.
-func (t *tx) findUnseenNames(ctx context.Context, items []fleet.Observation) error {
-	var names []fleet.Name
+func (l *Listing) saveOne(ctx context.Context, t *tx, waiting heldItem) error {
+	item, err := l.changed.whole(waiting)
+	if err != nil {
+		return err
+	}
+	outdated, err := t.isOutdated(ctx, item)
+	if outdated {
+		l.toConfirm = append(l.toConfirm, item.Name)
+	}
+	if err != nil || outdated {
+		return err
+	}
+	return t.save(ctx, item, l.began)
+}
+
+// findUnseenNames finds the names of which nothing is stored, and those with no lineage. That saves three queries for each of them.
+func (t *tx) findUnseenNames(ctx context.Context, items []heldItem) (err error) {
+	var names, roots []fleet.Name
 	for _, item := range items {
-		if t.live(item.Name) == nil {
-			names = append(names, item.Name)
+		if t.live(item.Name) != nil {
+			continue
+		}
+		names = append(names, item.Name)
+		if root := cmp.Or(item.Facts.PartOf, item.Name); t.live(root) == nil {
+			roots = append(roots, root)
 		}
 	}
-	if len(names) == 0 {
-		return nil
+	if t.unseenNames, err = t.absentFrom(ctx, "resources", names); err != nil {
+		return err
 	}
-	unseenNames, err := queryAll(ctx, t, scanValue[int], `
-		SELECT n.key FROM json_each(?) n WHERE NOT EXISTS (SELECT 1 FROM resources WHERE name = n.value)`, asJSON(&names))
-	t.unseenNames = make(map[fleet.Name]bool, len(unseenNames))
-	for _, i := range unseenNames {
-		t.unseenNames[names[i]] = true
-	}
+	t.noLineage, err = t.absentFrom(ctx, "lineages", roots)
 	return err
+}
+
+// absentFrom returns those of the names that a table lacks.
+func (t *tx) absentFrom(ctx context.Context, table string, names []fleet.Name) (map[fleet.Name]bool, error) {
+	absent := make(map[fleet.Name]bool, len(names))
+	if len(names) == 0 {
+		return absent, nil
+	}
+	for _, name := range names {
+		absent[name] = true
+	}
+	present, err := queryAll(ctx, t, scanValue[int], `
+		SELECT n.key FROM json_each(?) n WHERE EXISTS (SELECT 1 FROM `+table+` WHERE name = n.value)`, asJSON(&names))
+	for _, i := range present {
+		delete(absent, names[i])
+	}
+	return absent, err
 }
 
 // isOutdated reports whether the store already knows of this incarnation's end, or of a later one.

@@ -3,22 +3,13 @@ package store
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"time"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 )
-
-type digest [16]byte
-
-func digestOf(document []byte) digest {
-	sum := sha256.Sum256(document)
-	return digest(sum[:])
-}
 
 // hasSameFacts is checked as well as the digest, since another --api or another release reads the same document
 // differently. It compares the facts as JSON, so that a newly added field reaches every row.
@@ -30,7 +21,7 @@ func (r *liveRow) hasSameFacts(item fleet.Observation) bool {
 
 // save writes one observation and the events that it implies. An unchanged one writes nothing.
 func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error {
-	sum, old := digestOf(item.Document), t.live(item.Name)
+	sum, old := digestOf(item), t.live(item.Name)
 	if old != nil && old.written > int64(began) {
 		return nil
 	}
@@ -73,9 +64,7 @@ func (t *tx) unchanged(ctx context.Context, old *liveRow, item fleet.Observation
 	if old.digest == sum || item.CreateTime.IsZero() && !old.CreateTime.IsZero() {
 		return true, nil
 	}
-	stored, err := document(ctx, t, old.Key)
-	var before, after any
-	return json.Unmarshal(stored, &before) == nil && json.Unmarshal(item.Document, &after) == nil && reflect.DeepEqual(before, after), err
+	return t.renewDigest(ctx, old, sum)
 }
 
 func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error {

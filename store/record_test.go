@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/jsonscan"
 )
 
 func (f *fixture) reopen() {
@@ -19,7 +20,7 @@ func TestANewFactReachesARowWhoseDocumentHasNotChanged(t *testing.T) {
 	for way, read := range map[string]func(*fixture, fleet.Observation){
 		"get": func(f *fixture, item fleet.Observation) { must(f.t, f.SaveFound(f.t.Context(), item, f.Mark())) },
 		"list": func(f *fixture, item fleet.Observation) {
-			if !f.BeginListing(everywhere, fleet.Requests).Known(item.Document) {
+			if !f.BeginListing(everywhere, fleet.Requests).Known(jsonscan.Digest(item.Document)) {
 				f.list(f.Mark(), item)
 			}
 		},

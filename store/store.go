@@ -48,6 +48,7 @@ type Store struct {
 	changes  signal
 	counters counters
 
+	durability  durability // of the writer's connection
 	identities  identities
 	configFault atomic.Value // a string
 }
@@ -86,6 +87,9 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	s.writer.SetMaxOpenConns(1)
 	if err := checkIntegrity(ctx, s.writer); err != nil {
+		return err
+	}
+	if err := s.hurryNewFile(ctx); err != nil {
 		return err
 	}
 	if err := migrate(ctx, s.writer); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/jsonscan"
 	"tpuboard/internal/text"
 )
 
@@ -152,7 +153,7 @@ func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
 	}
 	add(seen(f.now, provisioning, `{"n":1}`))
 	must(t, f.SaveReading(t.Context(), Reading{Place: everywhere.In(fleet.AllZones), Began: f.now}))
-	if !add(seen(f.now, provisioning, `{"n":1}`)).Known([]byte(`{"n":1}`)) {
+	if !add(seen(f.now, provisioning, `{"n":1}`)).Known(jsonscan.Digest([]byte(`{"n":1}`))) {
 		t.Error("an unchanged document would be decoded again")
 	}
 	listing := add(seen(f.now, active, `{"n":2}`))
@@ -161,7 +162,7 @@ func TestOnlyAFirstReadStoresAnythingBeforeItsLastPage(t *testing.T) {
 	}
 	_, err := listing.Finish(t.Context())
 	must(t, err)
-	if f.find().State != active || listing.Known([]byte(`{"n":1}`)) {
+	if f.find().State != active || listing.Known(jsonscan.Digest([]byte(`{"n":1}`))) {
 		t.Error("the old document still stands")
 	}
 }

@@ -17,6 +17,9 @@ type succession struct {
 
 func (t *tx) successionOf(ctx context.Context, r *fleet.Resource, lineage fleet.Lineage) (succession, error) {
 	s := succession{tx: t, resource: r, lineage: lineage}
+	if t.unseenNames[r.Root()] && t.live(r.Root()) == nil {
+		return s, nil
+	}
 	row, err := findOne(ctx, t, scanRow, selectRows+`WHERE r.name = +? AND r.lineage = +? AND r.key != +? ORDER BY r.key DESC`, r.Root().String(), lineage.Key, r.Key)
 	if err == nil {
 		s.previous = row.Resource

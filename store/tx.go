@@ -21,6 +21,8 @@ type tx struct {
 	feeds map[string][]fleet.Feed
 	// unseenNames are names of which nothing was stored when this began.
 	unseenNames map[fleet.Name]bool
+	// noLineage are names that are known never to have had a lineage.
+	noLineage map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote is set once a statement has run. Only such a transaction shows that the disk works.
@@ -30,8 +32,15 @@ type tx struct {
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
+	return s.writeAs(ctx, durable, work)
+}
+
+func (s *Store) writeAs(ctx context.Context, wanted durability, work func(*tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if err := s.setDurability(ctx, wanted); err != nil {
+		return s.counters.noteWrite(err)
+	}
 	// With a cancellable context, a commit that succeeded could be reported as cancelled.
 	sqlTx, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {

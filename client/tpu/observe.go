@@ -34,7 +34,7 @@ func ObserveRequest(project string, spec *tpuspec.Spec, document []byte, api tpu
 	if run := spec.RunDuration; run != nil {
 		request.RunFor, request.RunUntil = text.ReadDuration(run.MaxRunDuration), text.ReadTime(run.TerminationTime)
 	}
-	return fleet.Observation{Name: name, CreateTime: created, Facts: facts, Document: document, Fuller: tpuspec.Fuller}, err
+	return fleet.Observation{Name: name, CreateTime: created, Facts: facts, Document: document, Fuller: fuller}, err
 }
 
 // ObserveNode summarises a node that was read from the given project.

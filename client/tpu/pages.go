@@ -2,7 +2,6 @@ package tpu
 
 import (
 	"context"
-	"encoding/json"
 
 	usage "google.golang.org/api/serviceusage/v1beta1"
 	alpha "google.golang.org/api/tpu/v2alpha1"
@@ -10,10 +9,8 @@ import (
 	"tpuboard/client"
 )
 
-// page holds any of the API's list replies, each of which fills one of the slices.
+// page holds any of the API's list replies, but not its requests or nodes, which are streamed.
 type page struct {
-	QueuedResources  []json.RawMessage           `json:"queuedResources"`
-	Nodes            []json.RawMessage           `json:"nodes"`
 	Operations       []alpha.Operation           `json:"operations"`
 	Locations        []alpha.Location            `json:"locations"`
 	AcceleratorTypes []alpha.AcceleratorType     `json:"acceleratorTypes"`

@@ -9,11 +9,8 @@ import (
 
 // RawList reads every page of a collection, in a zone or in fleet.AllZones. If any page fails, it returns nothing.
 func (c *Client) RawList(ctx context.Context, project, zone string, collection fleet.Collection) ([]client.Reply, error) {
-	parent := fleet.Location(project, zone)
-	if collection == fleet.Nodes {
-		return c.rawPages(ctx, client.Paged(c.stable.Nodes.List(parent)), client.Paged(c.alpha.Nodes.List(parent)))
-	}
-	return c.rawPages(ctx, client.Paged(c.stable.QueuedResources.List(parent)), client.Paged(c.alpha.QueuedResources.List(parent)))
+	list := c.listOf(fleet.Location(project, zone), collection)
+	return c.rawPages(ctx, list, list)
 }
 
 // RawOperations is RawList for the operations of a zone.

@@ -1,15 +1,11 @@
 package tpu
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	alpha "google.golang.org/api/tpu/v2alpha1"
-
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/tpuspec"
 )
 
 // List reads one collection of a zone, or of fleet.AllZones. If any page fails, it returns nothing.
@@ -25,62 +21,6 @@ func (c *Client) List(ctx context.Context, project, zone string, collection flee
 	return whole, nil
 }
 
-// pagesAhead is how far the network may run ahead of whoever takes the pages.
-const pagesAhead = 3
-
-// Stream is List a page at a time. The next page is on its way while visit has this one.
-// Documents for which known, if it is given, reports true are neither decoded nor passed on.
-func (c *Client) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func([]byte) bool, visit func(fleet.Listing) error) error {
-	parent := fleet.Location(project, zone)
-	inStable, inAlpha := client.Paged(c.stable.QueuedResources.List(parent)), client.Paged(c.alpha.QueuedResources.List(parent))
-	if collection == fleet.Nodes {
-		inStable, inAlpha = client.Paged(c.stable.Nodes.List(parent)), client.Paged(c.alpha.Nodes.List(parent))
-	}
-	pages := make(chan page, pagesAhead)
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var fetchErr, visitErr error
-	go func() {
-		defer close(pages)
-		fetchErr = c.eachPage(ctx, inStable, inAlpha, func(p page) error {
-			pages <- p
-			return nil
-		})
-	}()
-	for p := range pages {
-		if visitErr != nil {
-			continue
-		}
-		var part fleet.Listing
-		part, visitErr = c.summarise(project, collection, p, known)
-		if visitErr == nil {
-			visitErr = visit(part)
-		}
-		if visitErr != nil {
-			stop()
-		}
-	}
-	return cmp.Or(visitErr, fetchErr)
-}
-
-func (c *Client) summarise(project string, collection fleet.Collection, p page, known func([]byte) bool) (fleet.Listing, error) {
-	part := fleet.Listing{Simulated: p.reply.Simulated}
-	for _, location := range p.Unreachable {
-		part.Unreachable = append(part.Unreachable, fleet.LastSegment(location))
-	}
-	for _, document := range slices.Concat(p.QueuedResources, p.Nodes) {
-		if known != nil && known(document) {
-			continue
-		}
-		item, err := c.observe(project, collection, document)
-		if err != nil {
-			return part, err
-		}
-		part.Items = append(part.Items, item)
-	}
-	return part, nil
-}
-
 func (c *Client) Get(ctx context.Context, name fleet.Name) (fleet.Observation, error) {
 	path := name.String()
 	inStable, inAlpha := client.Via(c.stable.QueuedResources.Get(path)), client.Via(c.alpha.QueuedResources.Get(path))
@@ -92,26 +32,6 @@ func (c *Client) Get(ctx context.Context, name fleet.Name) (fleet.Observation, e
 		return fleet.Observation{}, err
 	}
 	return c.observe(name.Project, name.Collection, reply.Body)
-}
-
-func (c *Client) observe(project string, collection fleet.Collection, document []byte) (seen fleet.Observation, err error) {
-	if collection == fleet.Nodes {
-		var node alpha.Node
-		if node, err = client.Decode[alpha.Node](document); err != nil {
-			return seen, err
-		}
-		seen, err = ObserveNode(project, &node, document)
-	} else {
-		var spec *tpuspec.Spec
-		spec, err = tpuspec.Read(document)
-		if err == nil {
-			seen, err = ObserveRequest(project, spec, document, c.api)
-		}
-	}
-	if err != nil {
-		return seen, client.Unreadable(err)
-	}
-	return seen, nil
 }
 
 // Members asks Google for a request's nodes. A node has none.

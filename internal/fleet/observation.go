@@ -8,12 +8,13 @@ type Observation struct {
 	CreateTime time.Time
 	Facts      Facts
 	Document   []byte // Google's JSON, with the fields that we do not know
+	Digest     uint64 // the document's jsonscan.Digest, or zero if the source has not worked it out
 	// Fuller completes an earlier document's spec with a later one's, and returns nil when the later lacks nothing.
 	// It is nil for a resource whose spec is never copied.
 	Fuller func(earlier, later []byte) ([]byte, error)
 }
 
-// Listing is a page of a list, or all of its pages.
+// Listing is a part of a list, or all of it.
 type Listing struct {
 	Items       []Observation
 	Unreachable []string // locations, without their path

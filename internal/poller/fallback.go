@@ -101,7 +101,7 @@ func (p *Poller) someZoneAnswers(ctx context.Context, project string, zones []st
 // tryZone lists a zone and keeps nothing.
 func (p *Poller) tryZone(ctx context.Context, at fleet.Place) *fleet.Error {
 	for _, collection := range p.source.Collections() {
-		err := p.reader.Stream(ctx, at.Project, at.Zone, collection, func([]byte) bool { return true }, func(fleet.Listing) error { return nil })
+		err := p.reader.Stream(ctx, at.Project, at.Zone, collection, func(uint64) bool { return true }, func(fleet.Listing) error { return nil })
 		if err != nil {
 			return fleet.AsError(err)
 		}

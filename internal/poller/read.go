@@ -42,6 +42,7 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 			names, list.err = list.Finish(ctx)
 			toConfirm = append(toConfirm, names...)
 		}
+		list.Close()
 		reading.Error = cmp.Or(reading.Error, p.safeError(ctx, list.err))
 		reading.Simulated = reading.Simulated || list.simulated
 		for _, zone := range p.zonesNamed(at, list.unreachable) {
@@ -72,9 +73,9 @@ type listResult struct {
 
 func (p *Poller) list(ctx context.Context, at fleet.Place, collection fleet.Collection) listResult {
 	result := listResult{Listing: p.store.BeginListing(at, collection)}
-	result.err = p.reader.Stream(ctx, at.Project, at.Zone, collection, result.Known, func(page fleet.Listing) error {
-		result.unreachable, result.simulated = append(result.unreachable, page.Unreachable...), page.Simulated
-		return result.Add(ctx, page.Items)
+	result.err = p.reader.Stream(ctx, at.Project, at.Zone, collection, result.Known, func(part fleet.Listing) error {
+		result.unreachable, result.simulated = append(result.unreachable, part.Unreachable...), part.Simulated
+		return result.Add(ctx, part.Items)
 	})
 	return result
 }

@@ -8,9 +8,9 @@ import (
 
 // Reader reads one source. Its errors are fleet.Errors, and fleet.IsGone is true only when Google says that a name does not exist.
 type Reader interface {
-	// Stream lists a collection of a zone, or of fleet.AllZones, a page at a time.
-	// Documents for which known reports true are neither decoded nor passed on.
-	Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func([]byte) bool, visit func(fleet.Listing) error) error
+	// Stream lists a collection of a zone, or of fleet.AllZones, a part of bounded size at a time.
+	// Documents whose jsonscan.Digest is known are neither decoded nor passed on. known may run while visit does.
+	Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func(digest uint64) bool, visit func(fleet.Listing) error) error
 	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
 	// Zones lists where the project can use the source.
 	Zones(ctx context.Context, project string) ([]string, error)

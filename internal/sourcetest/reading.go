@@ -73,7 +73,7 @@ type slowReader struct {
 	meanwhile  func() error
 }
 
-func (s slowReader) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func([]byte) bool, visit func(fleet.Listing) error) error {
+func (s slowReader) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func(uint64) bool, visit func(fleet.Listing) error) error {
 	if err := s.Reader.Stream(ctx, project, zone, collection, known, visit); err != nil || collection != s.collection {
 		return err
 	}

@@ -1,0 +1,41 @@
+package store
+
+import "context"
+
+// durability is what a commit waits for. With either, a crash or a power cut leaves the file sound.
+type durability int
+
+const (
+	// durable commits are on the disk when they return, along with all before them.
+	durable durability = iota
+	// repeatable commits may be lost in a power cut, so they are for what the next start would write again.
+	repeatable
+)
+
+// setDurability needs s.writing, and a file in WAL mode.
+func (s *Store) setDurability(ctx context.Context, wanted durability) error {
+	if s.durability == wanted || s.opts.Disposable {
+		return nil
+	}
+	pragma := `PRAGMA synchronous = FULL`
+	if wanted == repeatable {
+		pragma = `PRAGMA synchronous = NORMAL`
+	}
+	if _, err := s.writer.ExecContext(context.WithoutCancel(ctx), pragma); err != nil {
+		return err
+	}
+	s.durability = wanted
+	return nil
+}
+
+// hurryNewFile spares the migrations of an empty file their waits for the disk. The first write ends that.
+func (s *Store) hurryNewFile(ctx context.Context) error {
+	tables, err := queryValue(ctx, s.writer, scanValue[int], `SELECT count(*) FROM sqlite_schema`)
+	if err != nil || tables > 0 {
+		return err
+	}
+	if _, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	return s.setDurability(ctx, repeatable)
+}
