@@ -33,7 +33,7 @@ soak: fuzz
 
 fuzz:
 	go test ./internal/gcloud -run='^$$' -fuzz=FuzzRead -fuzztime=30s
-	for target in fleet:Name query:Filter text:Duration text:Time; do \
+	for target in fleet:Name query:Filter jsonscan:Page text:Duration text:Time; do \
 		go test ./internal/$${target%:*} -run='^$$' -fuzz=Fuzz$${target#*:} -fuzztime=15s || exit 1; done
 
 bench:

@@ -8,7 +8,8 @@ type durability int
 const (
 	// durable commits are on the disk when they return, along with all before them.
 	durable durability = iota
-	// repeatable commits may be lost in a power cut, so they are for what the next start would write again.
+	// repeatable commits may be lost in a power cut, so they are for what the next poll would find again.
+	// Nothing leaves the process on their word alone: a call or a message is first stored by a durable one.
 	repeatable
 )
 
@@ -28,7 +29,7 @@ func (s *Store) setDurability(ctx context.Context, wanted durability) error {
 	return nil
 }
 
-// hurryNewFile spares the migrations of an empty file their waits for the disk. The first write ends that.
+// hurryNewFile spares the migrations of an empty file their waits for the disk. The first durable write ends that.
 func (s *Store) hurryNewFile(ctx context.Context) error {
 	tables, err := queryValue(ctx, s.writer, scanValue[int], `SELECT count(*) FROM sqlite_schema`)
 	if err != nil || tables > 0 {

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"database/sql"
 	"path/filepath"
 	"sync"
 
@@ -55,7 +55,7 @@ func (l *Listing) markListed(name fleet.Name) {
 
 // Add holds what has changed until the list is complete. Only a first read stores new rows at once.
 func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
-	var added []heldItem
+	added := make([]heldItem, 0, len(items))
 	for _, item := range items {
 		l.markListed(item.Name)
 		switch row := l.store.mirror.row(item.Name); {
@@ -70,7 +70,6 @@ func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
 			}
 		}
 	}
-	// Until its reading is stored, which waits for the disk, this is still a first read to the next start.
 	return l.save(ctx, repeatable, added)
 }
 
@@ -141,40 +140,26 @@ func (l *Listing) saveOne(ctx context.Context, t *tx, waiting heldItem) error {
 	return t.save(ctx, item, l.began)
 }
 
-// findUnseenNames finds the names of which nothing is stored, and those with no lineage. That saves three queries for each of them.
-func (t *tx) findUnseenNames(ctx context.Context, items []heldItem) (err error) {
-	var names, roots []fleet.Name
-	for _, item := range items {
-		if t.live(item.Name) != nil {
-			continue
-		}
-		names = append(names, item.Name)
-		if root := cmp.Or(item.Facts.PartOf, item.Name); t.live(root) == nil {
-			roots = append(roots, root)
+// findUnseenNames finds, with one query, the names of which nothing is stored. That saves up to three queries for each of them.
+func (t *tx) findUnseenNames(ctx context.Context, items []heldItem) error {
+	names := make([]string, 0, len(items))
+	t.unseenNames = make(map[fleet.Name]bool, len(items))
+	for i := range items {
+		if name := items[i].Name; t.live(name) == nil {
+			names, t.unseenNames[name] = append(names, name.String()), true
 		}
 	}
-	if t.unseenNames, err = t.absentFrom(ctx, "resources", names); err != nil {
-		return err
-	}
-	t.noLineage, err = t.absentFrom(ctx, "lineages", roots)
-	return err
-}
-
-// absentFrom returns those of the names that a table lacks.
-func (t *tx) absentFrom(ctx context.Context, table string, names []fleet.Name) (map[fleet.Name]bool, error) {
-	absent := make(map[fleet.Name]bool, len(names))
 	if len(names) == 0 {
-		return absent, nil
+		return nil
 	}
-	for _, name := range names {
-		absent[name] = true
+	seen, err := queryAll(ctx, t, func(rows *sql.Rows) (name fleet.Name, err error) {
+		err = rows.Scan(fullName{&name})
+		return name, err
+	}, `SELECT n.value FROM json_each(?) n WHERE EXISTS (SELECT 1 FROM resources WHERE name = n.value)`, asJSON(&names))
+	for _, name := range seen {
+		delete(t.unseenNames, name)
 	}
-	present, err := queryAll(ctx, t, scanValue[int], `
-		SELECT n.key FROM json_each(?) n WHERE EXISTS (SELECT 1 FROM `+table+` WHERE name = n.value)`, asJSON(&names))
-	for _, i := range present {
-		delete(absent, names[i])
-	}
-	return absent, err
+	return err
 }
 
 // isOutdated reports whether the store already knows of this incarnation's end, or of a later one.

@@ -21,8 +21,6 @@ type tx struct {
 	feeds map[string][]fleet.Feed
 	// unseenNames are names of which nothing was stored when this began.
 	unseenNames map[fleet.Name]bool
-	// noLineage are names that are known never to have had a lineage.
-	noLineage map[fleet.Name]bool
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote is set once a statement has run. Only such a transaction shows that the disk works.

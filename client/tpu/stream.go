@@ -16,16 +16,23 @@ const (
 	partsAhead = 2
 )
 
-// part is some of a page. Its items have only their documents and digests until it is decoded.
+// part is some of a page, not yet decoded.
 type part struct {
-	fleet.Listing
-	bytes int
+	items       []rawItem
+	bytes       int
+	unreachable []string
+	simulated   bool
+}
+
+type rawItem struct {
+	document []byte
+	digest   uint64
 }
 
 // Stream is List a part at a time, which bounds its memory. The next part is on its way while visit has this one.
 // Documents whose digest known, if it is given, reports as true are neither copied, decoded nor passed on.
 func (c *Client) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func(digest uint64) bool, visit func(fleet.Listing) error) error {
-	parts := make(chan fleet.Listing, partsAhead)
+	parts := make(chan part, partsAhead)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var fetchErr, visitErr error
@@ -33,11 +40,12 @@ func (c *Client) Stream(ctx context.Context, project, zone string, collection fl
 		defer close(parts)
 		fetchErr = c.fetchParts(ctx, c.listOf(fleet.Location(project, zone), collection), collection, known, parts)
 	}()
-	for listing := range parts {
+	for next := range parts {
 		if visitErr != nil {
 			continue
 		}
-		visitErr = c.decodeItems(project, collection, listing.Items)
+		var listing fleet.Listing
+		listing, visitErr = c.decodePart(project, collection, next)
 		if visitErr == nil {
 			visitErr = visit(listing)
 		}
@@ -55,11 +63,11 @@ func (c *Client) listOf(parent string, collection fleet.Collection) client.Pager
 	return inVersion(c, client.Paged(c.stable.QueuedResources.List(parent)), client.Paged(c.alpha.QueuedResources.List(parent)))
 }
 
-func (c *Client) fetchParts(ctx context.Context, list client.Pager, collection fleet.Collection, known func(uint64) bool, parts chan<- fleet.Listing) error {
+func (c *Client) fetchParts(ctx context.Context, list client.Pager, collection fleet.Collection, known func(uint64) bool, parts chan<- part) error {
 	var current part
 	send := func(simulated bool) {
-		current.Simulated = simulated
-		parts <- current.Listing
+		current.simulated = simulated
+		parts <- current
 		current = part{}
 	}
 	return c.caller.EachItem(ctx, list, client.Items{
@@ -68,7 +76,7 @@ func (c *Client) fetchParts(ctx context.Context, list client.Pager, collection f
 			if known != nil && known(digest) {
 				return
 			}
-			current.Items = append(current.Items, fleet.Observation{Document: slices.Clone(document), Digest: digest})
+			current.items = append(current.items, rawItem{slices.Clone(document), digest})
 			current.bytes += len(document)
 			if current.bytes >= partBytes {
 				send(simulated)
@@ -79,23 +87,25 @@ func (c *Client) fetchParts(ctx context.Context, list client.Pager, collection f
 			if err != nil {
 				return "", err
 			}
-			for _, location := range p.Unreachable {
-				current.Unreachable = append(current.Unreachable, fleet.LastSegment(location))
-			}
+			current.unreachable = p.Unreachable
 			send(rest.Simulated)
 			return p.NextPageToken, nil
 		},
 	})
 }
 
-func (c *Client) decodeItems(project string, collection fleet.Collection, items []fleet.Observation) error {
-	for i, item := range items {
-		seen, err := c.observe(project, collection, item.Document)
-		if err != nil {
-			return err
-		}
-		seen.Digest = item.Digest
-		items[i] = seen
+func (c *Client) decodePart(project string, collection fleet.Collection, p part) (fleet.Listing, error) {
+	listing := fleet.Listing{Items: make([]fleet.Observation, 0, len(p.items)), Simulated: p.simulated}
+	for _, location := range p.unreachable {
+		listing.Unreachable = append(listing.Unreachable, fleet.LastSegment(location))
 	}
-	return nil
+	for _, item := range p.items {
+		seen, err := c.observe(project, collection, item.document)
+		if err != nil {
+			return listing, err
+		}
+		seen.Digest = item.digest
+		listing.Items = append(listing.Items, seen)
+	}
+	return listing, nil
 }

@@ -49,12 +49,13 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
 	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}
 	tick := min(d.Web.Store.Interval()/4, time.Second)
+	// The pollers come first, so that Google is already answering while the rest starts.
+	for _, reader := range pollers {
+		workers.Go(func() { reader.Run(ctx) })
+	}
 	web, err := handlers.New(ctx, d.Web)
 	if err != nil {
 		return err
-	}
-	for _, reader := range pollers {
-		workers.Go(func() { reader.Run(ctx) })
 	}
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
 	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })

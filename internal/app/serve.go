@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"tpuboard/client"
@@ -22,9 +21,6 @@ import (
 
 type Serve struct{ config.Serve }
 
-// gcPercent is below Go's default of 100 to save memory: most of the heap is the fleet, which is long-lived.
-const gcPercent = 75
-
 func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if err := s.Clean(); err != nil {
 		return err
@@ -32,9 +28,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	if s.LogFormat == "json" {
 		log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneCollector()
 	policy, err := s.Policy()
 	if err != nil {
 		return err

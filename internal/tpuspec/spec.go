@@ -33,7 +33,7 @@ type eitherVersion struct {
 
 // Read reads a queued resource that Google sent, in either version.
 func Read(document []byte) (*Spec, error) {
-	return decodeSpec(json.NewDecoder(bytes.NewReader(document)))
+	return decodeSpec(func(wire *eitherVersion) error { return json.Unmarshal(document, wire) })
 }
 
 // Parse reads a spec that a person wrote. It refuses unknown fields, since a misspelt tier would buy the wrong one.
@@ -43,7 +43,7 @@ func Parse(text []byte) (*Spec, error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return decodeSpec(decoder)
+	return decodeSpec(func(wire *eitherVersion) error { return decoder.Decode(wire) })
 }
 
 // countNodeSpecs takes no memory for each, where decoding them takes a hundred times their text.
@@ -57,9 +57,9 @@ func countNodeSpecs(document []byte) int {
 	return len(outline.Tpu.NodeSpec)
 }
 
-func decodeSpec(decoder *json.Decoder) (*Spec, error) {
+func decodeSpec(decode func(*eitherVersion) error) (*Spec, error) {
 	var wire eitherVersion
-	if err := decoder.Decode(&wire); err != nil {
+	if err := decode(&wire); err != nil {
 		return nil, fleet.Errorf(fleet.Invalid, "The spec is not a QueuedResource: %s.", text.JSONFault(err))
 	}
 	wire.Spec.Tpu = &tpu.Tpu{}

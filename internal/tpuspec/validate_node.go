@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	labelKey    = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$`)
-	labelValue  = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+	labelKey    = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelValue  = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 	metadataKey = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,127}$`)
 	plainName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
 )
@@ -86,9 +86,9 @@ func (p *checker) checkLabels(labels map[string]string) {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if !labelKey.MatchString(key) {
+		if !fitsLabel(labelKey, key) {
 			p.Addf(fleet.FieldLabels, "The label key %q must start with a lower-case letter, and hold up to 63 lower-case letters, digits, - and _.", key)
-		} else if !labelValue.MatchString(labels[key]) {
+		} else if !fitsLabel(labelValue, labels[key]) {
 			p.Addf(fleet.FieldLabels, "The value %q of label %s may hold up to 63 lower-case letters, digits, - and _.", labels[key], key)
 		}
 	}
@@ -112,4 +112,9 @@ func (p *checker) checkMetadata(metadata map[string]string) {
 	if total > maxMetadata {
 		p.Addf(fleet.FieldMetadata, "The metadata is over Google's limit of 512 KiB in all.")
 	}
+}
+
+// fitsLabel counts apart from the pattern, as a counted repeat of Unicode classes takes megabytes to compile at each start.
+func fitsLabel(pattern *regexp.Regexp, text string) bool {
+	return utf8.RuneCountInString(text) <= 63 && pattern.MatchString(text)
 }

@@ -19,6 +19,9 @@ func TestValidateBlamesTheRightField(t *testing.T) {
 	}{
 		{},
 		{node: `,"labels":{"équipe":"実験"}`},
+		{node: `,"labels":{"` + strings.Repeat("é", 63) + `":"` + strings.Repeat("é", 63) + `"}`},
+		{node: `,"labels":{"` + strings.Repeat("k", 64) + `":""}`, want: []fleet.Field{fleet.FieldLabels}},
+		{node: `,"labels":{"k":"` + strings.Repeat("v", 64) + `"}`, want: []fleet.Field{fleet.FieldLabels}},
 		{node: `,"labels":{"v":"1.5"}`, want: []fleet.Field{fleet.FieldLabels}},
 		{node: `,"acceleratorConfig":{"type":"V6E","topology":"2x4"}`, want: []fleet.Field{fleet.FieldType}},
 		{node: `,"metadata":{"startup-script":"` + strings.Repeat("x", 256<<10+1) + `"}`, want: []fleet.Field{fleet.FieldStartup}},
