@@ -26,7 +26,7 @@ type Reading struct {
 
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
 	s.counters.countReading(reading)
-	return s.writeAs(ctx, repeatable, func(t *tx) error {
+	return s.writeAs(ctx, s.durabilityOf(reading), func(t *tx) error {
 		if err := t.reviewMembers(ctx, reading); err != nil {
 			return err
 		}

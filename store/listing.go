@@ -70,7 +70,7 @@ func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
 			}
 		}
 	}
-	return l.save(ctx, repeatable, added)
+	return l.save(ctx, bulk, added)
 }
 
 // bytesPerWrite of documents end a transaction, so that a list in which everything has changed does not keep actions waiting.

@@ -107,9 +107,10 @@ func TestAnOrdinaryWriteWaitsForTheDiskAfterOneThatDidNot(t *testing.T) {
 	must(t, f.SaveReading(t.Context(), Reading{Place: everywhere.In(fleet.AllZones), Began: f.now}))
 	must(t, f.write(t.Context(), func(tx *tx) error {
 		const full = 2
-		level, err := queryValue(t.Context(), tx, scanValue[int], `SELECT synchronous FROM pragma_synchronous`)
-		if level != full {
-			t.Errorf("synchronous is %d", level)
+		var level, pages int
+		err := errors.Join(tx.QueryRow(`PRAGMA synchronous`).Scan(&level), tx.QueryRow(`PRAGMA wal_autocheckpoint`).Scan(&pages))
+		if level != full || pages != 1000 {
+			t.Errorf("synchronous is %d, with a checkpoint every %d pages", level, pages)
 		}
 		return err
 	}))
