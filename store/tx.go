@@ -35,8 +35,15 @@ type tx struct {
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
+	return s.writeAs(ctx, durable, work)
+}
+
+func (s *Store) writeAs(ctx context.Context, wanted durability, work func(*tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if err := s.setDurability(ctx, wanted); err != nil {
+		return s.counters.noteWrite(err)
+	}
 	// With a cancellable context, a commit that succeeded could be reported as cancelled.
 	sqlTx, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
