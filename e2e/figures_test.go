@@ -95,7 +95,7 @@ func TestWaitsCountFailuresAndOnlyTheLastThirtyDays(t *testing.T) {
 		return all.Sorted()
 	}
 	equal(t, experiences()[0].Wait.Median(), capacity.Figure{Failed: true})
-	r.cloud.Advance(capacity.Recent + time.Hour)
+	r.cloud.Advance(fleet.Recent + time.Hour)
 	r.read()
 	equal(t, len(experiences()), 0)
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"encoding/csv"
 	"fmt"
 	"log/slog"
@@ -87,14 +86,14 @@ func TestWaitsRecoverAKnownDistributionWithAThirdCensored(t *testing.T) {
 		r.watch(r.poll)
 	}
 
-	history, err := capacity.LoadHistory(context.Background(), r.db, r.cloud.Now().Add(-text.Day))
-	must(t, err)
-	for i, life := range history.Lives {
-		pooled := *life.Resource
-		pooled.Name.Zone = "us-east0-a"
-		history.Lives[i].Entry = &fleet.Entry{Resource: &pooled}
-	}
-	curve := history.Experiences().Sorted()[0].Wait
+	var pooled capacity.Tally
+	must(t, r.db.RollUp(t.Context()))
+	must(t, r.db.ReadReport(t.Context(), []string{project}, func(report *store.Report) error {
+		return report.EachTiming(t.Context(), func(_ *fleet.Group, wait fleet.Timing) {
+			pooled.Add([]capacity.Spell{{To: wait.Length(), Ended: wait.Outcome == fleet.Reached}})
+		})
+	}))
+	curve := pooled.Curve()
 	within := func(what string, got, want, tolerance float64) {
 		if t.Logf("%s: %.3g for %.3g", what, got, want); math.Abs(got/want-1) > tolerance {
 			t.Errorf("%s is off by more than %.0f%%", what, 100*tolerance)
@@ -137,16 +136,19 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 		" lab v5p on-demand 16.00 67.20 0.00 0.00 4.00",         // 4 chips for the 4 hours that were watched
 	})
 
-	history, err := capacity.LoadHistory(t.Context(), r.db, began)
-	must(t, err)
+	var buckets []capacity.Bucket
+	must(t, r.db.ReadReport(t.Context(), []string{project}, func(report *store.Report) (err error) {
+		buckets, err = capacity.Series(t.Context(), report, fleet.ChartColumns()[0])
+		return err
+	}))
 	gaps, preemptions := 0, 0
-	for _, bucket := range history.Series(time.Hour, 8) {
+	for _, bucket := range buckets[len(buckets)-16:] {
 		if preemptions += bucket.Preemptions; bucket.Gap {
 			gaps++
 		}
 	}
-	if gaps < 3 || gaps > 4 || preemptions != 1 {
-		t.Errorf("the chart has %d hours of gap and %d preemptions", gaps, preemptions)
+	if gaps < 7 || gaps > 8 || preemptions != 1 {
+		t.Errorf("the chart has %d half hours of gap and %d preemptions", gaps, preemptions)
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 
 func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 	experiences, err := s.advisor.Experiences(c.Request().Context(), askedProjects(c))
-	return views.WaitsPage(experiences.Sorted()), err
+	return views.WaitsPage(experiences), err
 }
 
 // queryAllows reports whether a query parameter is empty or equals the value.
@@ -67,8 +67,9 @@ func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, 
 	}
 	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
 	return &views.Queueing{
-		Waited: max(s.Store.Now().Sub(capacity.WaitBegan(e.Resource)), 0),
-		Curve:  experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
-		Line:   ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
+		Estimating: experiences == nil,
+		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
+		Curve:      experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Line:       ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
 	}, err
 }

@@ -12,17 +12,17 @@ import (
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 	"tpuboard/views"
 )
 
-// usage reads the period from since and until, or else takes the charts' range.
-func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Holder) (page views.Usage, err error) {
+// askedUsage reads the period from since and until, or else takes the charts' range.
+func (s *Server) askedUsage(c echo.Context, now time.Time) (page views.Usage, err error) {
 	ranges, asked := views.Ranges(), cmp.Or(text.Keyword(c.QueryParam("range")), "week")
 	i := slices.IndexFunc(ranges, func(r views.Range) bool { return r.Name == asked })
 	if i < 0 {
 		return page, fleet.Errorf(fleet.Invalid, "The range is day, week or month, not %q.", asked)
 	}
-	now := s.Store.Now()
 	page.Range = ranges[i]
 	if page.Period.Start, page.Period.End, err = s.askedPeriod(c); err != nil {
 		return page, err
@@ -32,16 +32,45 @@ func (s *Server) usage(c echo.Context, group func(capacity.Holder) capacity.Hold
 	if page.Period.Length() == 0 {
 		return page, fleet.Errorf(fleet.Invalid, "The period must begin before it ends.")
 	}
-	history, err := s.advisor.Since(c.Request().Context(), slices.MinFunc([]time.Time{page.Period.Start, now.Add(-page.Range.Length())}, time.Time.Compare), askedProjects(c))
-	page.Buckets = history.Series(page.Range.Width, page.Range.Count)
-	page.Usage = history.Usage(page.Period, capacity.NewPrices(s.Store.Policy()), group)
+	return page, nil
+}
+
+// usage has charts only if they are wanted.
+func (s *Server) usage(c echo.Context, charts bool, group func(capacity.Holder) capacity.Holder) (views.Usage, error) {
+	now := s.Store.Now()
+	page, err := s.askedUsage(c, now)
+	if err != nil {
+		return page, err
+	}
+	ctx := c.Request().Context()
+	err = s.Store.ReadReport(ctx, askedProjects(c), func(report *store.Report) (err error) {
+		period := page.Period
+		if period.End.Equal(now) {
+			period.End = report.Now // a period that is open to the present is the cheapest to sum
+		}
+		page.Usage, err = capacity.LoadUsage(ctx, report, period, capacity.NewPrices(s.Store.Policy()), group)
+		if err == nil && charts {
+			page.Buckets, err = capacity.Series(ctx, report, page.Range.Columns)
+		}
+		return err
+	})
 	return page, err
 }
 
 func (s *Server) usagePage(c echo.Context) error {
 	by := cmp.Or(text.Keyword(c.QueryParam("by")), "owner")
-	page, err := s.usage(c, func(h capacity.Holder) capacity.Holder {
-		return map[string]capacity.Holder{"owner": {Owner: h.Owner}, "project": {Project: h.Project}, "family": {Family: h.Family}, "tier": {Tier: h.Tier}}[by]
+	page, err := s.usage(c, true, func(h capacity.Holder) capacity.Holder {
+		switch by {
+		case "owner":
+			return capacity.Holder{Owner: h.Owner}
+		case "project":
+			return capacity.Holder{Project: h.Project}
+		case "family":
+			return capacity.Holder{Family: h.Family}
+		case "tier":
+			return capacity.Holder{Tier: h.Tier}
+		}
+		return capacity.Holder{}
 	})
 	status := http.StatusOK
 	if refusal, refused := fleet.AsRefusal(err); refused {
@@ -54,7 +83,7 @@ func (s *Server) usagePage(c echo.Context) error {
 }
 
 func (s *Server) exportUsage(c echo.Context) error {
-	page, err := s.usage(c, func(h capacity.Holder) capacity.Holder { return h })
+	page, err := s.usage(c, false, func(h capacity.Holder) capacity.Holder { return h })
 	if err != nil {
 		return err
 	}

@@ -88,6 +88,9 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	return s, nil
 }
 
+// Estimate keeps the waits and lifetimes current until ctx ends.
+func (s *Server) Estimate(ctx context.Context) { s.advisor.Run(ctx, s.Log) }
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
 func health(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }

@@ -29,9 +29,6 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 			return err
 		}
 	}
-	if err := t.endRun(ctx, r, event); err != nil {
-		return err
-	}
 	return t.exec(ctx, `
 		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, from_stage, stage, cause, level, label, quiet)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"time"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
@@ -58,15 +57,17 @@ func (t *tx) handOverByRules(ctx context.Context, before, after *access.Policy) 
 	return nil
 }
 
-// handoversSince lists them by resource, oldest first.
-func handoversSince(ctx context.Context, q querier, since time.Time) (map[int64][]fleet.Handover, error) {
-	all, err := queryAll(ctx, q, func(rows *sql.Rows) (h fleet.Handover, err error) {
-		err = rows.Scan(&h.ResourceKey, nanos{&h.Time}, &h.Previous)
-		return h, err
-	}, `SELECT resource, time, previous FROM handovers WHERE time > ? ORDER BY key`, at(since))
+// handoversOf lists them by resource, oldest first.
+func handoversOf(ctx context.Context, q querier, keys []int64) (map[int64][]fleet.Handover, error) {
 	byResource := map[int64][]fleet.Handover{}
-	for _, h := range all {
-		byResource[h.ResourceKey] = append(byResource[h.ResourceKey], h)
+	if len(keys) == 0 {
+		return byResource, nil
 	}
-	return byResource, err
+	return byResource, eachRow(ctx, q, func(rows *sql.Rows) error {
+		var key int64
+		var h fleet.Handover
+		err := rows.Scan(&key, nanos{&h.Time}, &h.Previous)
+		byResource[key] = append(byResource[key], h)
+		return err
+	}, `SELECT resource, time, previous FROM handovers WHERE resource IN (SELECT value FROM json_each(?)) ORDER BY resource, key`, asJSON(&keys))
 }

@@ -124,12 +124,13 @@ func TestARunKeepsTheOwnerThatItHadWhenItEnded(t *testing.T) {
 	}
 	w.item.Facts.Labels = map[string]string{"owner": "label"}
 	w.poll(provisioning, active, stopped)
+	w.expectRuns(span{1, 2, true, true, fleet.ByPerson, "label"})
 	w.SetPolicy(&access.Policy{Owners: []access.OwnerRule{{Person: "rule", Pattern: "*"}}})
 	w.poll(active, stopped, active)
 	assign("assigned")
-	w.poll(stopped)
+	w.poll(active, stopped)
 	assign("later")
-	w.expectRuns(span{5, 6, true, true, fleet.ByPerson, "assigned"}, span{3, 4, true, true, fleet.ByPerson, "rule"}, span{1, 2, true, true, fleet.ByPerson, "label"})
+	w.expectRuns(span{5, 7, true, true, fleet.ByPerson, "assigned"}, span{3, 4, true, true, fleet.ByPerson, "rule"}, span{1, 2, true, true, fleet.ByPerson, "rule"})
 }
 
 func TestTheRunsOfAReleasedDatabaseAreWhatItsEventsSay(t *testing.T) {

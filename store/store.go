@@ -47,6 +47,7 @@ type Store struct {
 	mirror   mirror
 	changes  signal
 	counters counters
+	reports  reportCache
 
 	identities  identities
 	configFault atomic.Value // a string
@@ -103,6 +104,9 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	if err := s.loadMirror(ctx); err != nil {
+		return err
+	}
+	if err := s.rollUpEvents(ctx, catchUpBatch); err != nil {
 		return err
 	}
 	return s.upgradeAcknowledgements(ctx)

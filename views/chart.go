@@ -6,28 +6,27 @@ import (
 	"time"
 
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 )
 
 // Range is a stretch of time that the charts can cover, and how it is cut up.
 type Range struct {
-	Name  string
-	Width time.Duration
-	Count int
+	Name string
+	fleet.Columns
 	// labelEvery and labelLayout mark the time axis, in UTC.
 	labelEvery  time.Duration
 	labelLayout string
 }
 
 func Ranges() []Range {
+	columns := fleet.ChartColumns()
 	return []Range{
-		{"day", 30 * time.Minute, 48, 4 * time.Hour, "15:04"},
-		{"week", 2 * time.Hour, 84, text.Day, "Jan 2"},
-		{"month", 8 * time.Hour, 90, 6 * text.Day, "Jan 2"},
+		{"day", columns[0], 4 * time.Hour, "15:04"},
+		{"week", columns[1], text.Day, "Jan 2"},
+		{"month", columns[2], 6 * text.Day, "Jan 2"},
 	}
 }
-
-func (r Range) Length() time.Duration { return r.Width * time.Duration(r.Count) }
 
 // chart is columns of stacked bars. Positions are in percent, so that it stretches while its text does not.
 type chart struct {

@@ -42,6 +42,7 @@ func dollars(usd float64) string {
 // ZoneChoice is one zone that the create form's request could go to.
 type ZoneChoice struct {
 	Experience capacity.Experience
+	Estimating bool // the first estimate of waits is not there yet
 	Line       capacity.Line
 	Free       int // cores
 	FreeKnown  bool
@@ -51,12 +52,16 @@ type ZoneChoice struct {
 
 // Queueing is what history can say about a request that is waiting.
 type Queueing struct {
-	Waited time.Duration
-	Curve  capacity.Curve
-	Line   capacity.Line
+	Estimating bool // the first estimate of waits is not there yet
+	Waited     time.Duration
+	Curve      capacity.Curve
+	Line       capacity.Line
 }
 
 func (q Queueing) comparison() string {
+	if q.Estimating {
+		return "The waits of requests like it are still being worked out."
+	}
 	median := q.Curve.Median()
 	if median.TooFew {
 		return fmt.Sprintf("Too few like it were watched from their start to compare with (%s of this type and tier in this zone, in 30 days).", text.Count(q.Curve.Subjects, "wait"))

@@ -2,65 +2,86 @@ package capacity
 
 import (
 	"context"
-	"strings"
+	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"tpuboard/internal/access"
-	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
-// Advisor shares recent history among all viewers, since reading it is the costly part of any advice.
+const (
+	// fewTimings is how many take so little time that a page can estimate for itself, and so is never behind.
+	fewTimings = 1000
+	// restFactor times as long as an estimate took passes before the next, within these bounds.
+	restFactor              = 100
+	shortestRest, staleTime = 5 * time.Second, time.Minute
+	longestRest             = 5 * time.Minute
+)
+
+// Advisor keeps the waits and lifetimes current, and shares them among all viewers.
 type Advisor struct {
 	Store *store.Store
 
-	mu             sync.Mutex
-	history        History
-	latestEvent    int64
-	policy         *access.Policy
-	noRefreshUntil time.Time
-	experiences    map[string]Experiences // by the projects that they draw on
+	estimating sync.Mutex // held by a page that estimates for itself
+	latest     atomic.Pointer[estimate]
 }
 
-// refresh reads history again after an event or a minute, but spends at most a twentieth of the time doing so.
-func (a *Advisor) refresh(ctx context.Context) error {
-	latest, err := a.Store.LatestEvent(ctx)
-	now := a.Store.Now()
-	current := latest == a.latestEvent && a.policy == a.Store.Policy() && now.Sub(a.history.End) < time.Minute
-	if err != nil || current || time.Now().Before(a.noRefreshUntil) {
-		return err
+// Run estimates in the background until ctx ends.
+func (a *Advisor) Run(ctx context.Context, log *slog.Logger) {
+	for {
+		began := time.Now()
+		if err := a.refresh(ctx); err != nil && ctx.Err() == nil {
+			log.Error("cannot estimate waits and lifetimes", "error", err)
+		}
+		select {
+		case <-time.After(min(max(restFactor*time.Since(began), shortestRest), longestRest)):
+		case <-ctx.Done():
+			return
+		}
 	}
-	began, policy := time.Now(), a.Store.Policy()
-	history, err := LoadHistory(ctx, a.Store, now.Add(-Recent-text.Day))
+}
+
+func (a *Advisor) outdated(e *estimate) bool {
+	if e == nil {
+		return true
+	}
+	select {
+	case <-e.changed:
+		return true
+	default:
+		return a.Store.Now().Sub(e.time) >= staleTime
+	}
+}
+
+func (a *Advisor) refresh(ctx context.Context) error {
+	old := a.latest.Load()
+	if !a.outdated(old) {
+		return nil
+	}
+	fresh, err := newEstimate(ctx, a.Store)
 	if err == nil {
-		a.history, a.latestEvent, a.policy, a.experiences = history, latest, policy, map[string]Experiences{}
-		a.noRefreshUntil = time.Now().Add(20 * time.Since(began))
+		a.latest.Store(fresh)
 	}
 	return err
 }
 
-// Since returns a history that reaches back at least to a time.
-func (a *Advisor) Since(ctx context.Context, since time.Time, projects []string) (History, error) {
-	if a.Store.Now().Sub(since) > Recent+text.Day/2 {
-		history, err := LoadHistory(ctx, a.Store, since)
-		return history.Of(projects), err
+// Experiences are drawn from the given projects alone. They are nil until the first estimate is there.
+func (a *Advisor) Experiences(ctx context.Context, projects []string) (all Experiences, err error) {
+	if latest := a.latest.Load(); latest == nil || latest.few && a.outdated(latest) {
+		err = a.refreshIfFew(ctx)
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	err := a.refresh(ctx)
-	return a.history.Of(projects), err
+	if latest := a.latest.Load(); latest != nil {
+		all = latest.of(projects)
+	}
+	return all, err
 }
 
-func (a *Advisor) Experiences(ctx context.Context, projects []string) (Experiences, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if err := a.refresh(ctx); err != nil {
-		return nil, err
+func (a *Advisor) refreshIfFew(ctx context.Context) error {
+	if few, err := a.Store.FewTimings(ctx, fewTimings); err != nil || !few {
+		return err
 	}
-	key := strings.Join(projects, " ")
-	if a.experiences[key] == nil {
-		a.experiences[key] = a.history.Of(projects).Experiences()
-	}
-	return a.experiences[key], nil
+	a.estimating.Lock()
+	defer a.estimating.Unlock()
+	return a.refresh(ctx)
 }

@@ -33,15 +33,17 @@ func (p Prices) Now(at fleet.Name, shape fleet.Shape, tier fleet.Tier, now time.
 
 // find returns, when there is no price, the entry that the config lacks.
 func (p Prices) find(at fleet.Name, shape fleet.Shape, tier fleet.Tier) (fleet.Price, bool) {
-	family := strings.TrimSuffix(shape.QuotaFamily(), "-serving") // a quota of its own, but the same price
+	quotaFamily, region := shape.QuotaFamily(), fleet.Region(at.Zone)
+	family := strings.TrimSuffix(quotaFamily, "-serving") // a quota of its own, but the same price
 	for _, price := range p.all {
-		inFamily := price.Family == family || price.Family == shape.QuotaFamily()
-		inPlace := (price.Project == "" || price.Project == at.Project) && (price.Region == "" || price.Region == fleet.Region(at.Zone))
-		if inFamily && inPlace && price.Tier == tier {
+		if price.Tier != tier || price.Family != family && price.Family != quotaFamily {
+			continue
+		}
+		if (price.Project == "" || price.Project == at.Project) && (price.Region == "" || price.Region == region) {
 			return price, true
 		}
 	}
-	return fleet.Price{Family: family, Region: fleet.Region(at.Zone), Tier: tier}, false
+	return fleet.Price{Family: family, Region: region, Tier: tier}, false
 }
 
 // grantedUntil is when the last grant that covers the hardware ends. It is zero where none does.
@@ -49,29 +51,36 @@ func (p Prices) grantedUntil(at fleet.Name, shape fleet.Shape, tier fleet.Tier) 
 	never := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 	for _, grant := range p.grants {
 		if grant.Project == at.Project && grant.Covers(at.Zone, shape, tier) {
-			until = later(until, cmp.Or(grant.Until, never))
+			until = fleet.Later(until, cmp.Or(grant.Until, never))
 		}
 	}
 	return until
 }
 
-// use is what a resource used and cost by running for some periods.
-func (p Prices) use(r *fleet.Resource, ran []Period) Use {
-	if !r.Shape.Known() {
-		return Use{UnsizedHours: totalLength(ran).Hours()}
+// cutAtGrantEnds cuts a period into parts in which no price changes.
+func (p Prices) cutAtGrantEnds(rest Period) (parts []Period) {
+	for _, grant := range slices.SortedFunc(slices.Values(p.grants), func(a, b fleet.Allowance) int { return a.Until.Compare(b.Until) }) {
+		if grant.Until.After(rest.Start) && grant.Until.Before(rest.End) {
+			parts = append(parts, Period{Start: rest.Start, End: grant.Until})
+			rest.Start = grant.Until
+		}
 	}
-	grant := Period{End: p.grantedUntil(r.Name, r.Shape, r.Tier)}
-	var granted time.Duration
-	for _, part := range ran {
-		granted += part.within(grant).Length()
+	return append(parts, rest)
+}
+
+// use is what a group used and cost by running for some hours of a period in which no grant ends.
+func (p Prices) use(g fleet.Group, hours float64, in Period) Use {
+	if !g.Shape.Known() {
+		return Use{UnsizedHours: hours}
 	}
-	chips := float64(r.Shape.Chips)
-	use := Use{ChipHours: totalLength(ran).Hours() * chips, Granted: granted.Hours() * chips}
-	billed := (totalLength(ran) - granted).Hours() * chips
-	if price, found := p.find(r.Name, r.Shape, r.Tier); found {
-		use.USD = price.USD * billed
-	} else if billed > 0 {
-		use.Unpriced, use.MissingPrices = billed, []fleet.Price{price}
+	at, use := fleet.Name{Project: g.Project, Zone: g.Zone}, Use{ChipHours: hours * float64(g.Shape.Chips)}
+	switch price, found := p.find(at, g.Shape, g.Tier); {
+	case in.Start.Before(p.grantedUntil(at, g.Shape, g.Tier)):
+		use.Granted = use.ChipHours
+	case found:
+		use.USD = price.USD * use.ChipHours
+	default:
+		use.Unpriced, use.MissingPrices = use.ChipHours, []fleet.Price{price}
 	}
 	return use
 }

@@ -1,20 +1,9 @@
 package capacity
 
 import (
-	"slices"
+	"sort"
 	"time"
-
-	"tpuboard/internal/fleet"
 )
-
-// Spell is a range of ages during which one subject was watched. Ended is set when the event being timed happened at To.
-// Otherwise the subject is censored at To: all that is known is that it lasted that long.
-type Spell struct {
-	From, To time.Duration
-	Ended    bool
-	// Failed means that the event can no longer happen. Censoring would assume that the subject does as well as the rest.
-	Failed bool
-}
 
 type point struct {
 	age      time.Duration
@@ -24,59 +13,65 @@ type point struct {
 	counted int
 }
 
+// drop is an age at which some subjects ended, with the share that lasts beyond it.
+type drop struct {
+	age      time.Duration
+	survival float64
+}
+
 // Curve is the Kaplan-Meier estimate of the share of subjects that last beyond each age.
 type Curve struct {
 	Subjects, Ended, Failed int
-	points                  []point
+	drops                   []drop
+	median, p90             Figure
 }
 
-// Estimate takes the spells of each subject. One is at risk at an age in (From, To], so ages at which it was not watched count for nothing.
-// One that failed stays at risk for ever.
-func Estimate(subjects [][]Spell) Curve {
-	var curve Curve
-	var entries, exits, endings []time.Duration
-	for _, spells := range subjects {
-		curve.Subjects += fleet.CountTrue(len(spells) > 0)
-		for _, spell := range spells {
-			entries = append(entries, spell.From)
-			if spell.Failed {
-				curve.Failed++
-				continue
-			}
-			exits = append(exits, spell.To)
-			if spell.Ended {
-				endings = append(endings, spell.To)
-			}
-		}
+func (t *Tally) Curve() Curve {
+	points, ended := t.points()
+	curve := Curve{Subjects: t.subjects, Ended: ended, Failed: t.failed}
+	curve.median, curve.p90 = curve.quantile(points, 0.5, FewestForMedian), curve.quantile(points, 0.9, FewestForP90)
+	// The median rests on fewer subjects, and so may be known further out.
+	if curve.p90.Beyond {
+		curve.p90.Value = max(curve.p90.Value, curve.median.Value)
 	}
-	slices.Sort(entries)
-	slices.Sort(exits)
-	slices.Sort(endings)
-	before := func(sorted []time.Duration, age time.Duration) int {
-		count, _ := slices.BinarySearch(sorted, age)
-		return count
-	}
-	curve.Ended = len(endings)
-	survival := 1.0
-	for _, age := range slices.Compact(slices.Clone(exits)) {
-		atRisk, ended := before(entries, age)-before(exits, age), before(endings, age+1)-before(endings, age)
-		if ended > 0 {
-			survival *= 1 - float64(ended)/float64(atRisk)
+	for _, p := range points {
+		if p.drops {
+			curve.drops = append(curve.drops, drop{p.age, p.survival})
 		}
-		curve.points = append(curve.points, point{age, survival, ended > 0, atRisk + before(endings, age)})
 	}
 	return curve
 }
 
+// points has one for each age at which a subject ended or was censored.
+func (t *Tally) points() (points []point, ended int) {
+	t.compact()
+	survival, watched := 1.0, 0
+	for marks := t.marks; len(marks) > 0; {
+		age := marks[0].age
+		var moves [3]int
+		for ; len(marks) > 0 && marks[0].age == age; marks = marks[1:] {
+			moves[marks[0].move] = int(marks[0].count)
+		}
+		atRisk := max(watched, moves[ends]) // rounding can make a subject enter and end at one age
+		if moves[ends] > 0 {
+			survival *= 1 - float64(moves[ends])/float64(atRisk)
+		}
+		if moves[ends]+moves[isCensored] > 0 {
+			points = append(points, point{age, survival, moves[ends] > 0, atRisk + ended})
+		}
+		watched += moves[enters] - moves[isCensored] - moves[ends]
+		ended += moves[ends]
+	}
+	return points, ended
+}
+
 // Survival is the share that lasts beyond an age.
 func (c Curve) Survival(age time.Duration) float64 {
-	share := 1.0
-	for _, p := range c.points {
-		if p.age <= age {
-			share = p.survival
-		}
+	passed := sort.Search(len(c.drops), func(i int) bool { return c.drops[i].age > age })
+	if passed == 0 {
+		return 1
 	}
-	return share
+	return c.drops[passed-1].survival
 }
 
 // Figure is a quantile, or why there is none.
@@ -94,21 +89,23 @@ const (
 	FewestForP90    = 10
 )
 
-func (c Curve) Median() Figure { return c.quantile(0.5, FewestForMedian) }
+func (c Curve) Median() Figure { return c.figure(c.median) }
 
-// P90 is never below the median, which rests on fewer subjects and so may be known further out.
-func (c Curve) P90() Figure {
-	p90 := c.quantile(0.9, FewestForP90)
-	if p90.Beyond {
-		p90.Value = max(p90.Value, c.Median().Value)
+// P90 is never below the median.
+func (c Curve) P90() Figure { return c.figure(c.p90) }
+
+// figure lets the zero Curve stand for no history.
+func (c Curve) figure(f Figure) Figure {
+	if c.Subjects == 0 {
+		return Figure{TooFew: true}
 	}
-	return p90
+	return f
 }
 
-func (c Curve) quantile(share float64, fewest int) Figure {
+func (c Curve) quantile(points []point, share float64, fewest int) Figure {
 	const rounding = 1e-9
 	figure := Figure{TooFew: true}
-	for _, p := range c.points {
+	for _, p := range points {
 		if p.counted < fewest && p.drops {
 			break // the rest of the curve would rest on these few
 		}

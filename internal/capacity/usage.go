@@ -2,12 +2,18 @@ package capacity
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+	"tpuboard/store"
 )
+
+type Period = fleet.Period
 
 // Holder is who used what. A field that the grouping leaves out is empty.
 type Holder struct {
@@ -48,46 +54,41 @@ type Usage struct {
 	Unwatched time.Duration
 }
 
-// Usage counts the time for which hardware is known to have run. A request that is running on both sides of a gap ran through it, as a
-// request never runs twice. A standalone machine may have been stopped, so its gaps are not counted.
-func (h History) Usage(period Period, prices Prices, group func(Holder) Holder) Usage {
+// LoadUsage counts the time for which hardware is known to have run, for each holder as group gives it.
+func LoadUsage(ctx context.Context, report *store.Report, period Period, prices Prices, group func(Holder) Holder) (Usage, error) {
 	var usage Usage
-	period.End = earlier(period.End, h.End)
-	rows, places := map[Holder]*Use{}, map[fleet.Place]bool{}
-	for _, held := range h.tenures(period) {
-		life, period := held.life, held.period
-		at := life.Name.Place()
-		var ran []Period
-		places[at] = true
-		for _, s := range h.stays(life) {
-			if s.state.Phase() != fleet.Running {
-				continue
+	period.End = fleet.Earlier(period.End, report.Now)
+	rows := map[Holder]*Use{}
+	for _, part := range prices.cutAtGrantEnds(period) {
+		ran, err := report.RunHours(ctx, part)
+		if err != nil {
+			return usage, err
+		}
+		for g, hours := range ran {
+			use := prices.use(g, hours, part)
+			holder := group(Holder{g.Owner, g.Project, cmp.Or(g.Shape.Family, g.Shape.Type), g.Tier})
+			if rows[holder] == nil {
+				rows[holder] = &Use{Holder: holder}
 			}
-			if life.Name.HasWorkers() {
-				ran = append(ran, h.watched(at, s.within(period))...)
-			} else {
-				ran = append(ran, s.within(period))
-			}
+			rows[holder].add(use)
+			usage.Total.add(use)
 		}
-		if totalLength(ran) == 0 {
-			continue
-		}
-		use := prices.use(life.Resource, ran)
-		holder := group(Holder{held.owner, at.Project, cmp.Or(life.Shape.Family, life.Shape.Type), life.Tier})
-		if rows[holder] == nil {
-			rows[holder] = &Use{Holder: holder}
-		}
-		rows[holder].add(use)
-		usage.Total.add(use)
 	}
-	for at := range places {
-		usage.Unwatched = max(usage.Unwatched, period.Length()-totalLength(h.watched(at, period)))
+	places, err := placesSince(ctx, report, period.Start)
+	for _, place := range places {
+		usage.Unwatched = max(usage.Unwatched, period.Length()-report.Gaps(place).CutFrom(period).Length())
 	}
 	for use := range maps.Values(rows) {
 		usage.Rows = append(usage.Rows, *use)
 	}
 	slices.SortFunc(usage.Rows, func(a, b Use) int {
-		return cmp.Or(cmp.Compare(b.ChipHours, a.ChipHours), cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Family, b.Family), cmp.Compare(a.Tier, b.Tier))
+		return cmp.Or(cmp.Compare(math.Round(b.ChipHours*1e6), math.Round(a.ChipHours*1e6)), // sums that are equal can differ in their last bits
+			cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Family, b.Family), cmp.Compare(a.Tier, b.Tier))
 	})
-	return usage
+	return usage, err
+}
+
+// placesSince are the zones whose gaps matter: those that have had anything since a time, or in the last month.
+func placesSince(ctx context.Context, report *store.Report, since time.Time) ([]fleet.Place, error) {
+	return report.Places(ctx, fleet.Earlier(since, report.Now.Add(-fleet.Recent-text.Day)))
 }

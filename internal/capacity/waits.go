@@ -2,16 +2,17 @@ package capacity
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
+	"tpuboard/store"
 )
-
-// Recent is how far back waits and lifetimes are drawn from.
-const Recent = 30 * text.Day
 
 // Kind is what requests must share for their waits to be compared. A multislice is a kind of its own.
 type Kind struct {
@@ -31,78 +32,106 @@ type Experience struct {
 
 type Experiences map[Kind]Experience
 
-func (h History) Experiences() Experiences {
-	waits, lifetimes := map[Kind][][]Spell{}, map[Kind][][]Spell{}
-	for _, life := range h.Lives {
-		if life.Name.HasWorkers() || len(life.Changes) == 0 {
-			continue
-		}
-		kind, stays := KindOf(life.Name.Zone, life.Shape, life.Tier), h.stays(life)
-		waits[kind] = append(waits[kind], h.waitOf(life, stays))
-		if life.Tier.Preemptible() {
-			lifetimes[kind] = append(lifetimes[kind], h.lifetimeOf(life, stays))
-		}
-	}
-	all := Experiences{}
-	for kind, subjects := range waits {
-		if e := (Experience{kind, Estimate(subjects), Estimate(lifetimes[kind])}); e.Wait.Subjects+e.Lifetime.Subjects > 0 {
-			all[kind] = e
-		}
-	}
-	return all
-}
-
-// WaitBegan is when a request could first have been granted.
-func WaitBegan(r *fleet.Resource) time.Time { return later(r.CreateTime, r.Request.StartAfter) }
-
-// waitOf censors a wait that was abandoned or is still going on.
-func (h History) waitOf(life fleet.Life, stays []stay) []Spell {
-	wait := Period{Start: WaitBegan(life.Resource)}
-	for _, s := range stays {
-		switch {
-		case s.state.Phase() == fleet.Waiting:
-			wait.End = s.End
-		case s.state.Stage == fleet.Up && s.began.Witnessed:
-			return h.spells(life, Period{wait.Start, s.Start}, true)
-		case s.state.HasFailed() && s.began.Witnessed:
-			return h.failedSpells(life, Period{wait.Start, s.Start})
-		default:
-			return h.spells(life, wait, false)
-		}
-	}
-	return h.spells(life, wait, false)
-}
-
-func (h History) failedSpells(life fleet.Life, wait Period) []Spell {
-	wait.Start = earlier(wait.Start, wait.End.Add(-time.Nanosecond)) // one that failed at once counts too
-	spells := h.spells(life, wait, false)
-	if len(spells) > 0 {
-		spells[len(spells)-1].Failed = true
-	}
-	return spells
-}
-
-// lifetimeOf returns nothing unless the start was witnessed, as the age would be unknown.
-// A run that was not seen to be preempted is censored.
-func (h History) lifetimeOf(life fleet.Life, stays []stay) []Spell {
-	for _, s := range stays {
-		if s.state.Stage == fleet.Up && s.began.Witnessed {
-			return h.spells(life, s.Period, s.preempted())
-		}
-	}
-	return nil
-}
-
-func (h History) spells(life fleet.Life, p Period, ended bool) (spells []Spell) {
-	for _, part := range h.watched(life.Name.Place(), p.within(Period{h.End.Add(-Recent), p.End})) {
-		spells = append(spells, Spell{From: part.Start.Sub(p.Start), To: part.End.Sub(p.Start), Ended: ended && part.End.Equal(p.End)})
-	}
-	return spells
-}
-
 // Sorted lists them by type, tier and zone, so that the zones to choose between stand together.
 func (all Experiences) Sorted() []Experience {
 	return slices.SortedFunc(maps.Values(all), func(a, b Experience) int {
 		return cmp.Or(text.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone))
 	})
+}
+
+// estimate is one pass over recent history. Its tallies are kept by project, so that each viewer's can be added up.
+type estimate struct {
+	time    time.Time
+	changed <-chan struct{} // closed by the first commit after it began
+	few     bool
+	tallies map[Kind]map[string]*tallies
+
+	mu     sync.Mutex
+	curves map[string]Experiences // by the projects that they draw on
+}
+
+type tallies struct{ waits, lifetimes Tally }
+
+func newEstimate(ctx context.Context, db *store.Store) (e *estimate, err error) {
+	e = &estimate{changed: db.Changed(), tallies: map[Kind]map[string]*tallies{}, curves: map[string]Experiences{}}
+	if e.few, err = db.FewTimings(ctx, fewTimings); err != nil {
+		return nil, err
+	}
+	err = db.ReadReport(ctx, db.Scope().Projects, func(report *store.Report) error {
+		e.time = report.Now
+		return report.EachTiming(ctx, func(group *fleet.Group, timing fleet.Timing) {
+			e.add(group, timing.IsRun, spellsOf(timing, report.Gaps(group.Place), report.Now.Add(-fleet.Recent)))
+		})
+	})
+	for _, byProject := range e.tallies {
+		for _, t := range byProject {
+			t.waits.trim()
+			t.lifetimes.trim()
+		}
+	}
+	e.of(db.Scope().Projects) // most people see all projects
+	return e, err
+}
+
+// spellsOf are the ages at which a wait or a run was watched since a time.
+func spellsOf(timing fleet.Timing, gaps fleet.Periods, since time.Time) (spells []Spell) {
+	for _, part := range gaps.CutFrom(timing.Within(Period{Start: since, End: timing.End})) {
+		spells = append(spells, Spell{
+			From: part.Start.Sub(timing.Start), To: part.End.Sub(timing.Start), Ended: timing.Outcome == fleet.Reached && part.End.Equal(timing.End),
+		})
+	}
+	if len(spells) > 0 {
+		spells[len(spells)-1].Failed = timing.Outcome == fleet.NeverReached
+	}
+	return spells
+}
+
+func (e *estimate) add(group *fleet.Group, isRun bool, spells []Spell) {
+	if len(spells) == 0 {
+		return
+	}
+	kind := KindOf(group.Zone, group.Shape, group.Tier)
+	byProject := e.tallies[kind]
+	if byProject == nil {
+		byProject = map[string]*tallies{}
+		e.tallies[kind] = byProject
+	}
+	if byProject[group.Project] == nil {
+		byProject[group.Project] = &tallies{}
+	}
+	if isRun {
+		byProject[group.Project].lifetimes.Add(spells)
+	} else {
+		byProject[group.Project].waits.Add(spells)
+	}
+}
+
+// mostViews bounds the lists of projects whose curves are kept.
+const mostViews = 32
+
+func (e *estimate) of(projects []string) Experiences {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	key := strings.Join(projects, " ")
+	if e.curves[key] != nil {
+		return e.curves[key]
+	}
+	all := Experiences{}
+	for kind, byProject := range e.tallies {
+		var sum tallies
+		for _, project := range projects {
+			if t := byProject[project]; t != nil {
+				sum.waits.merge(t.waits)
+				sum.lifetimes.merge(t.lifetimes)
+			}
+		}
+		if sum.waits.subjects+sum.lifetimes.subjects > 0 {
+			all[kind] = Experience{kind, sum.waits.Curve(), sum.lifetimes.Curve()}
+		}
+	}
+	if len(e.curves) >= mostViews {
+		clear(e.curves)
+	}
+	e.curves[key] = all
+	return all
 }
