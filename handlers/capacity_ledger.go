@@ -14,12 +14,14 @@ import (
 
 // ledger builds the quota ledger of the given projects, which must be among the caller's.
 func (s *Server) ledger(c echo.Context, projects ...string) (capacity.Ledger, error) {
-	snapshot, err := s.snapshot(c)
+	snapshot, err := s.Store.Snapshot(c.Request().Context())
 	if err != nil {
 		return capacity.Ledger{}, err
 	}
 	limits, err := capacity.LoadLimits(c.Request().Context(), s.Store, projects)
-	return capacity.NewLedger(snapshot.Within(projects), limits, s.Store.Scope(), s.Store.Now()), err
+	feeds := s.feeds(c)
+	feeds.Projects = slices.DeleteFunc(slices.Clone(feeds.Projects), func(project string) bool { return !slices.Contains(projects, project) })
+	return capacity.NewLedger(s.books.Holdings(snapshot), feeds, limits, s.Store.Scope(), s.Store.Now()), err
 }
 
 func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {

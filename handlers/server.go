@@ -44,6 +44,7 @@ type Server struct {
 	echo     *echo.Echo
 	cookies  *sessions.CookieStore
 	advisor  *capacity.Advisor
+	books    capacity.Bookkeeper
 	throttle throttle
 	streams  streamLimiter
 	viewers  atomic.Int64

@@ -11,13 +11,14 @@ type Cap struct {
 // RegionCap is the limit on an account's cores in all zones of its region.
 func (l Ledger) RegionCap(account Account) Cap {
 	region := fleet.Region(account.Zone)
-	shared := Cap{Limit: l.Limits.Of(fleet.Limit{Project: account.Project, Family: account.Family, Pool: account.Pool, Regional: true, Place: region})}
-	for _, line := range l.Lines {
-		if line.Project == account.Project && line.Family == account.Family && line.Pool == account.Pool && fleet.Region(line.Zone) == region {
-			shared.Used += line.Used()
-		}
-	}
-	return shared
+	limit := l.Limits.Of(fleet.Limit{Project: account.Project, Family: account.Family, Pool: account.Pool, Regional: true, Place: region})
+	return Cap{Limit: limit, Used: l.usedInRegion[account.inRegion()]}
+}
+
+// inRegion has the region in place of the zone.
+func (a Account) inRegion() Account {
+	a.Zone = fleet.Region(a.Zone)
+	return a
 }
 
 // RequestCap is the limit on the number of requests in a zone, in any state.
@@ -30,15 +31,6 @@ func (l Ledger) RequestCap(project, zone string) Cap {
 
 // requestCount is how many requests a zone has.
 type requestCount struct{ all, dead int }
-
-func countRequests(requests []*fleet.Entry) map[fleet.Place]requestCount {
-	byPlace := map[fleet.Place]requestCount{}
-	for _, request := range requests {
-		count := byPlace[request.Name.Place()]
-		byPlace[request.Name.Place()] = requestCount{count.all + 1, count.dead + fleet.CountTrue(request.State.Phase() == fleet.Dead)}
-	}
-	return byPlace
-}
 
 // Free is what both the zone's limit and the region's leave of an account. It reports false when neither is known.
 func (l Ledger) Free(account Account) (cores int, known bool) {

@@ -1,13 +1,11 @@
 package capacity
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/query"
 )
 
 // Account is one quota: a pool of a family, in a zone of a project.
@@ -83,76 +81,60 @@ func (l *Line) Part(phase fleet.Phase) *Part {
 }
 
 type Ledger struct {
-	Lines    []Line // in order of project, zone, family and pool
-	Limits   Limits
-	snapshot *query.Snapshot
-	requests map[fleet.Place]requestCount
-	now      time.Time
+	Lines        []Line // in order of project, zone, family and pool
+	Limits       Limits
+	feeds        fleet.Feeds
+	requests     map[fleet.Place]requestCount
+	usedInRegion map[Account]int
+	index        map[Account]int // into Lines
+	now          time.Time
 }
 
-// NewLedger has a line for every account that is in use, or that has a limit above zero of its own.
-func NewLedger(snapshot *query.Snapshot, limits Limits, scope fleet.Scope, now time.Time) Ledger {
-	ledger := Ledger{Limits: limits, snapshot: snapshot, requests: countRequests(snapshot.Of(fleet.Requests)), now: now}
-	lines := map[Account]*Line{}
-	lineOf := func(account Account) *Line {
-		if lines[account] == nil {
-			lines[account] = new(ledger.emptyLine(account))
-		}
-		return lines[account]
-	}
-	hold := func(e *fleet.Entry, phase fleet.Phase) {
-		account := AccountOf(e.Name, e.Shape, e.Tier)
-		line := lineOf(account)
-		line.Part(phase).add(e)
-		line.Unsized = !e.Shape.Known()
-		if charged := account.Charged(e.Calendar); charged != account {
-			lineOf(charged).Reserved.add(e)
-			lineOf(charged).Unsized = line.Unsized
+// NewLedger has a line for every account of the feeds' projects that is in use, or that has a limit above zero of its own.
+func NewLedger(held Holdings, feeds fleet.Feeds, limits Limits, scope fleet.Scope, now time.Time) Ledger {
+	ledger := Ledger{Limits: limits, feeds: feeds, requests: held.requests, usedInRegion: map[Account]int{}, index: map[Account]int{}, now: now}
+	accounts := map[Account]bool{}
+	for account := range held.lines {
+		if slices.Contains(feeds.Projects, account.Project) {
+			accounts[account] = true
 		}
 	}
-	for _, request := range snapshot.Of(fleet.Requests) {
-		hold(request, request.Phase())
-	}
-	for _, node := range snapshot.Of(fleet.Nodes) {
-		if node.Standalone() {
-			hold(node, nodePhase(node))
-		}
-	}
-	for _, project := range snapshot.Feeds.Projects {
+	for _, project := range feeds.Projects {
 		for _, limit := range slices.Concat(limits.Configured, limits.Google[project].Limits) {
 			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
 			ownProject := limit.Project == "" || limit.Project == project
 			allowsCores := limit.Value > 0 && limit.Family != fleet.RequestCount
 			if ownZone && ownProject && allowsCores {
-				lineOf(Account{project, limit.Place, limit.Family, limit.Pool})
+				accounts[Account{project, limit.Place, limit.Family, limit.Pool}] = true
 			}
 		}
 	}
-	for _, account := range slices.SortedFunc(maps.Keys(lines), func(a, b Account) int { return cmp.Compare(a.String(), b.String()) }) {
-		ledger.Lines = append(ledger.Lines, *lines[account])
+	byName := make(map[string]Account, len(accounts))
+	for account := range accounts {
+		byName[account.String()] = account
+	}
+	ledger.Lines = make([]Line, len(byName))
+	for i, name := range slices.Sorted(maps.Keys(byName)) {
+		line := Line{Account: byName[name]}
+		if inUse := held.lines[line.Account]; inUse != nil {
+			line = *inUse
+		}
+		ledger.Lines[i], ledger.index[line.Account] = ledger.withLimit(line), i
+		ledger.usedInRegion[line.inRegion()] += line.Used()
 	}
 	return ledger
 }
 
-// nodePhase is never Dead, which is the part that a reclaim deletes. A stopped or preempted node is just not running.
-func nodePhase(node *fleet.Entry) fleet.Phase {
-	if node.Phase() == fleet.Dead {
-		return fleet.Idle
-	}
-	return node.Phase()
-}
-
-func (l Ledger) emptyLine(a Account) Line {
-	return Line{
-		Account: a, Limit: l.Limits.Of(fleet.Limit{Project: a.Project, Family: a.Family, Pool: a.Pool, Place: a.Zone}),
-		Stale: l.snapshot.Feeds.StaleAt(fleet.Place{Source: fleet.TPUSource, Project: a.Project, Zone: a.Zone}, l.now),
-	}
+func (l Ledger) withLimit(line Line) Line {
+	line.Limit = l.Limits.Of(fleet.Limit{Project: line.Project, Family: line.Family, Pool: line.Pool, Place: line.Zone})
+	line.Stale = l.feeds.StaleAt(fleet.Place{Source: fleet.TPUSource, Project: line.Project, Zone: line.Zone}, l.now)
+	return line
 }
 
 // Line returns an account's line, also for one that nothing uses.
 func (l Ledger) Line(account Account) Line {
-	if i := slices.IndexFunc(l.Lines, func(line Line) bool { return line.Account == account }); i >= 0 {
+	if i, listed := l.index[account]; listed {
 		return l.Lines[i]
 	}
-	return l.emptyLine(account)
+	return l.withLimit(Line{Account: account})
 }
