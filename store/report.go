@@ -23,6 +23,7 @@ type Report struct {
 	prunedBefore time.Time
 	gaps         gapIndex
 	groups       map[int64]*fleet.Group // those in scope
+	places       map[fleet.Place]bool   // of the lives
 	lives        []fleet.Life           // what is live, and what is gone but not rolled up yet
 }
 
@@ -61,6 +62,7 @@ func (s *Store) ReadReport(ctx context.Context, projects []string, read func(*Re
 	if err := errors.Join(errState, errEnded, errRecords, r.loadGaps(ctx, snapshot.Feeds), r.loadGroups(ctx, &s.reports)); err != nil {
 		return err
 	}
+	r.places = map[fleet.Place]bool{}
 	r.lives = make([]fleet.Life, 0, len(records)+len(ended))
 	for _, entry := range snapshot.All {
 		if record := records[entry.Resource]; record != nil {
@@ -76,8 +78,8 @@ func (s *Store) ReadReport(ctx context.Context, projects []string, read func(*Re
 }
 
 func (r *Report) addLife(life fleet.Life) {
-	if r.scope.Covers(life.Name.Project, life.Name.Zone) {
-		life.Gaps = r.gaps.of(life.Name.Place())
+	if place := life.Name.Place(); r.scope.Covers(place.Project, place.Zone) {
+		life.Gaps, r.places[place] = r.gaps.of(place), true
 		r.lives = append(r.lives, life.Until(r.Now))
 	}
 }
@@ -157,12 +159,7 @@ func (r *Report) PrunedBefore() time.Time { return r.prunedBefore }
 
 // Places are the zones that have had anything since a time.
 func (r *Report) Places(ctx context.Context, since time.Time) ([]fleet.Place, error) {
-	places := map[fleet.Place]bool{}
-	for _, life := range r.lives {
-		if !life.Deleted() || life.DeletedAt.After(since) {
-			places[life.Name.Place()] = true
-		}
-	}
+	places := maps.Clone(r.places)
 	keys, err := queryAll(ctx, r.view, scanValue[int64], `SELECT key FROM report_groups WHERE tier = '' AND last_gone > ?`, at(since))
 	for _, key := range keys {
 		if group := r.groups[key]; group != nil {

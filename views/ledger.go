@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/a-h/templ"
+
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
@@ -55,12 +57,17 @@ type segment struct {
 	Tone     string
 	Part     *capacity.Part
 	X, Width string
+	// Toggle is the page with its resources listed or, if they are, without them.
+	Toggle  string
+	InPlace templ.Attributes
+	Open    bool
 }
 
 func percent(value float64) string { return fmt.Sprintf("%.2f%%", value) }
 
 // segments divides a line's bar. The full width is the limit, or the amount in use if that is larger.
-func segments(line capacity.Line) (all []segment) {
+func (l Ledger) segments(ctx context.Context, line capacity.Line) (all []segment) {
+	account := line.String()
 	whole, offset := float64(max(line.Limit.Value, line.Used(), 1)), 0.0
 	for _, s := range []segment{
 		{Name: string(fleet.Running), Tone: "ok", Part: &line.Running},
@@ -72,6 +79,9 @@ func segments(line capacity.Line) (all []segment) {
 		if len(s.Part.Entries) > 0 {
 			width := 100 * float64(s.Part.Cores) / whole
 			s.X, s.Width, offset = percent(offset), percent(width), offset+width
+			s.Open = l.Open == account && l.OpenPart == s.Name
+			s.Toggle = s.toggleURL(ctx, account)
+			s.InPlace = inPlace(s.Toggle)
 			all = append(all, s)
 		}
 	}
@@ -89,15 +99,11 @@ func (s segment) label(line capacity.Line) string {
 	return text.Number(s.Part.Cores) + " " + word
 }
 
-func (l Ledger) isOpen(line capacity.Line, s segment) bool {
-	return l.Open == line.String() && l.OpenPart == s.Name
-}
-
-func (l Ledger) toggleURL(ctx context.Context, line capacity.Line, s segment) string {
-	if l.isOpen(line, s) {
+func (s segment) toggleURL(ctx context.Context, account string) string {
+	if s.Open {
 		return Amend(frame(ctx).URL, "open", "", "part", "")
 	}
-	return Amend(frame(ctx).URL, "open", line.String(), "part", s.Name)
+	return Amend(frame(ctx).URL, "open", account, "part", s.Name)
 }
 
 func freeText(line capacity.Line) string {

@@ -40,6 +40,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	defer stop()
 
 	d.auditStart(ctx)
+	rollUp(ctx, d.Web.Store, d.Web.Log) // so that no report goes by the owner rules of the last run
 	sources := sourcesOf(d.Google)
 	pollers := sources.pollers(d.Web.Store, d.Web.Log)
 	d.Actions.Log = d.Web.Log
