@@ -14,12 +14,14 @@ import (
 
 // ledger builds the quota ledger of the given projects, which must be among the caller's.
 func (s *Server) ledger(c echo.Context, projects ...string) (capacity.Ledger, error) {
-	snapshot, err := s.snapshot(c)
+	snapshot, err := s.Store.Snapshot(c.Request().Context())
 	if err != nil {
 		return capacity.Ledger{}, err
 	}
 	limits, err := capacity.LoadLimits(c.Request().Context(), s.Store, projects)
-	return capacity.NewLedger(snapshot.Within(projects), limits, s.Store.Scope(), s.Store.Now()), err
+	feeds := s.feeds(c)
+	feeds.Projects = slices.DeleteFunc(slices.Clone(feeds.Projects), func(project string) bool { return !slices.Contains(projects, project) })
+	return capacity.NewLedger(s.books.Holdings(snapshot), feeds, limits, s.Store.Scope(), s.Store.Now()), err
 }
 
 func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
@@ -47,7 +49,7 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 
 func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 	experiences, err := s.advisor.Experiences(c.Request().Context(), askedProjects(c))
-	return views.WaitsPage(experiences.Sorted()), err
+	return views.WaitsPage(experiences), err
 }
 
 // queryAllows reports whether a query parameter is empty or equals the value.
@@ -67,8 +69,9 @@ func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, 
 	}
 	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
 	return &views.Queueing{
-		Waited: max(s.Store.Now().Sub(capacity.WaitBegan(e.Resource)), 0),
-		Curve:  experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
-		Line:   ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
+		Estimating: experiences == nil,
+		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
+		Curve:      experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Line:       ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
 	}, err
 }

@@ -44,6 +44,7 @@ type Server struct {
 	echo     *echo.Echo
 	cookies  *sessions.CookieStore
 	advisor  *capacity.Advisor
+	books    capacity.Bookkeeper
 	throttle throttle
 	streams  streamLimiter
 	viewers  atomic.Int64
@@ -88,6 +89,9 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	s.routes()
 	return s, nil
 }
+
+// Estimate keeps the waits and lifetimes current until ctx ends.
+func (s *Server) Estimate(ctx context.Context) { s.advisor.Run(ctx, s.Log) }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 

@@ -48,6 +48,7 @@ type Store struct {
 	changes  signal
 	counters counters
 	history  history
+	reports  reportCache
 
 	durability  durability // of the writer's connection
 	identities  identities
@@ -111,6 +112,9 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	if err := s.loadMirror(ctx); err != nil {
+		return err
+	}
+	if err := s.rollUpEvents(ctx, catchUpBatch); err != nil {
 		return err
 	}
 	return s.upgradeAcknowledgements(ctx)

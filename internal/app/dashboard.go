@@ -40,6 +40,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	defer stop()
 
 	d.auditStart(ctx)
+	rollUp(ctx, d.Web.Store, d.Web.Log) // so that no report goes by the owner rules of the last run
 	sources := sourcesOf(d.Google)
 	pollers := sources.pollers(d.Web.Store, d.Web.Log)
 	d.Actions.Log = d.Web.Log
@@ -60,6 +61,8 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
 	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })
 	workers.Go(func() { notifier.Run(ctx, tick) })
+	workers.Go(func() { web.Estimate(ctx) })
+	workers.Go(func() { keepRollingUp(ctx, d.Web.Store, d.Web.Log) })
 	if d.KeepHistory > 0 {
 		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })
 	}
