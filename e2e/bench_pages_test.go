@@ -85,7 +85,7 @@ func (b bench) addYearOfHistory(path string) {
 		INSERT INTO resources (name, create_time, lineage, facts, digest, state_since, witnessed, written, deleted_at)
 		SELECT name, began, lineage, facts, digest, began, 1, 0, began + 8 * %[2]d FROM past WHERE began != create_time ORDER BY began;
 
-		INSERT INTO documents SELECT old.key, json FROM resources old JOIN resources live ON live.name = old.name AND live.deleted_at = 0
+		INSERT INTO documents (resource, json, cuts) SELECT old.key, json, cuts FROM resources old JOIN resources live ON live.name = old.name AND live.deleted_at = 0
 		JOIN documents ON resource = live.key WHERE old.deleted_at != 0;
 
 		WITH steps(hours, kind, before, after, detail) AS (VALUES (0, 'appeared', '', 'WAITING_FOR_RESOURCES', ''),

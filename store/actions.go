@@ -14,14 +14,14 @@ import (
 var ErrFinished = errors.New("the action has already finished")
 
 const selectActions = `
-	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error,
+	SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, ` + withValues + `spec, nodes, batch, status, error,
 		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt, plan, plan_at, shape, tier
 	FROM actions `
 
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
 	err := rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
-		asJSON(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
+		wholeValue(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
 		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt),
 		asJSON(&a.Plan), &a.At, asJSON(&a.Shape), &a.Tier)
 	if a.LostOriginal() && a.Error != nil {
@@ -53,15 +53,19 @@ func (s *Store) AddRefusal(ctx context.Context, a *fleet.Action, refusal *fleet.
 	})
 }
 
-func (t *tx) insertAction(ctx context.Context, a *fleet.Action) (err error) {
+func (t *tx) insertAction(ctx context.Context, a *fleet.Action) error {
+	spec, err := t.cutValuesOf(ctx, asJSON(&a.Spec))
+	if err != nil {
+		return err
+	}
 	t.visible, a.AcceptedAt = true, t.now
 	a.Key, err = t.insert(ctx, `
 		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at,
-			rule, rule_kind, promise, warnings, plan, plan_at, shape, tier)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, asJSON(&a.Spec), asJSON(&a.Nodes), a.Batch,
+			rule, rule_kind, promise, warnings, plan, plan_at, shape, tier, cuts)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		a.ID, a.Actor, a.Reason, a.IdempotencyKey, a.Verb, a.Target.String(), at(a.CreateTime), a.Force, string(spec.rest), asJSON(&a.Nodes), a.Batch,
 		a.Status, asJSON(&a.Error), a.Step, a.RequestID, at(a.AcceptedAt), at(a.FinishedAt), a.Rule, a.RuleKind, a.Promise, asJSON(&a.Warnings),
-		asJSON(&a.Plan), a.At, asJSON(&a.Shape), a.Tier)
+		asJSON(&a.Plan), a.At, asJSON(&a.Shape), a.Tier, spec.cuts)
 	return err
 }
 

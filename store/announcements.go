@@ -45,7 +45,7 @@ func (s *Store) Ungathered(ctx context.Context) ([]fleet.Announcement, error) {
 	}, `SELECT key, time, content FROM announcements WHERE NOT gathered ORDER BY key`)
 }
 
-// Gather puts messages in the outbox, in place of the announcements up to a key.
+// Gather puts messages in the outbox, in place of the announcements up to a key. Of those, only the onceKeys are kept.
 func (s *Store) Gather(ctx context.Context, upTo int64, messages []fleet.Message) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, m := range messages {
@@ -54,6 +54,9 @@ func (s *Store) Gather(ctx context.Context, upTo int64, messages []fleet.Message
 				return err
 			}
 		}
-		return t.exec(ctx, `UPDATE announcements SET gathered = true WHERE NOT gathered AND key <= ?`, upTo)
+		if err := t.exec(ctx, `DELETE FROM announcements WHERE NOT gathered AND key <= ? AND +once IS NULL`, upTo); err != nil {
+			return err
+		}
+		return t.exec(ctx, `UPDATE announcements SET gathered = true, content = '' WHERE NOT gathered AND key <= ?`, upTo)
 	})
 }

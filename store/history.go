@@ -70,35 +70,3 @@ func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*f
 		`"ip":"`+text+`"`, `"externalIp":"`+text+`"`, " "+text+" ", page.Limit)
 	return entries, err
 }
-
-// Prune forgets what ended before a time. A resource that still exists keeps all of its events.
-func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	return s.write(ctx, func(t *tx) error {
-		for _, statement := range []string{
-			`DELETE FROM resources WHERE deleted_at BETWEEN 1 AND ?`,
-			`DELETE FROM actions WHERE finished_at BETWEEN 1 AND ? AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`,
-			`DELETE FROM absences WHERE ended < ?`,
-			`DELETE FROM deeds WHERE time < ?`,
-			`DELETE FROM rules WHERE finished_at BETWEEN 1 AND ?`,
-			`DELETE FROM announcements WHERE gathered AND time < ?`,
-			`DELETE FROM outbox WHERE made_at < ?`,
-			// What is before the cut now counts as unwatched, so that a pruned fleet does not look like a small one.
-			`DELETE FROM gaps WHERE ended < ?`,
-		} {
-			if err := t.exec(ctx, statement, at(before)); err != nil {
-				return err
-			}
-		}
-		for _, project := range s.opts.Scope.Projects {
-			err := t.exec(ctx, `INSERT INTO gaps (source, project, zone, began, ended) SELECT DISTINCT source, project, ?, 0, ? FROM feeds WHERE project = ?`,
-				fleet.AllZones, at(before), project)
-			if err != nil {
-				return err
-			}
-		}
-		if err := t.dropOldDrafts(ctx); err != nil {
-			return err
-		}
-		return t.exec(ctx, `DELETE FROM lineages WHERE key NOT IN (SELECT lineage FROM resources)`)
-	})
-}

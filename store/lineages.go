@@ -44,6 +44,9 @@ func (t *tx) findCreator(ctx context.Context, r *fleet.Resource) error {
 	return t.recordCreator(ctx, r, creator)
 }
 
+// lineageID is the last segment of a lineage's name, spelt as in the index lineages_by_id.
+const lineageID = `substr(name, length(rtrim(name, replace(name, '/', ''))) + 1)`
+
 // lineageFor continues the lineage of the resource's name, or starts one.
 func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.Action) (fleet.Lineage, error) {
 	root := r.Root()
@@ -52,9 +55,9 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	}
 	lineage, err := queryValue(ctx, t, scanLineage, `
 		SELECT key, owner, note, protected FROM lineages l
-		WHERE key = (SELECT max(key) FROM lineages WHERE name = +?)
+		WHERE key = (SELECT max(key) FROM lineages WHERE `+lineageID+` = +? AND name = +?)
 		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
-		root.String(), at(t.now.Add(-fleet.LineageGap)))
+		root.ID, root.String(), at(t.now.Add(-fleet.LineageGap)))
 	if err != nil {
 		return lineage, err
 	}

@@ -46,7 +46,7 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
 		return err
 	}
-	written, err := queryValue(ctx, s.reader, scanValue[int64], `SELECT coalesce(max(written), 0) FROM resources`)
+	written, err := queryValue(ctx, s.reader, scanValue[int64], selectLastWritten)
 	s.written.Store(written)
 	return err
 }

@@ -28,9 +28,13 @@ func (s *Store) DueMessages(ctx context.Context, webhook string, now time.Time) 
 		ORDER BY test AND attempts = 0 DESC, test, key`, webhook, at(now))
 }
 
-// SaveAttempt records how sending went. A finished message needs its body no more.
+// SaveAttempt records how sending went. A finished message needs its body no more, and a delivered one is shown only until the next attempt.
 func (s *Store) SaveAttempt(ctx context.Context, m *fleet.Message) error {
 	return s.write(ctx, func(t *tx) error {
+		err := t.exec(ctx, `DELETE FROM outbox WHERE webhook = ? AND finished_at > 0 AND error = '' AND +hold_until <= ?`, m.Webhook, at(t.now))
+		if err != nil {
+			return err
+		}
 		return t.exec(ctx, `UPDATE outbox SET attempts = ?1, tried_at = ?2, next_at = ?3, hold_until = ?4, error = ?5, finished_at = ?6,
 			body = iif(?6 = 0, body, x'') WHERE key = ?7`, m.Attempts, at(m.Tried), at(m.NextAt), at(m.HoldUntil), m.Error, at(m.Finished), m.Key)
 	})

@@ -163,7 +163,7 @@ func (t *tx) setCreateTime(ctx context.Context, row *liveRow, created time.Time)
 }
 
 func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Facts, item fleet.Observation) error {
-	if err := t.exec(ctx, `INSERT OR REPLACE INTO documents (resource, json) VALUES (?, ?)`, r.Key, item.Document); err != nil {
+	if err := t.saveDocument(ctx, r.Key, item.Document); err != nil {
 		return err
 	}
 	for _, event := range fleet.Changes(before, r.Facts) {
@@ -186,7 +186,7 @@ func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) erro
 			return err
 		}
 	}
-	if err := t.exec(ctx, `UPDATE resources SET deleted_at = ?, written = ? WHERE key = ?`, at(gone), t.number, row.Key); err != nil {
+	if err := t.endRow(ctx, row.Resource, gone); err != nil {
 		return err
 	}
 	return t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone})

@@ -67,12 +67,3 @@ func (s *Store) Deleted(ctx context.Context, collection fleet.Collection) ([]*fl
 		selectRows+`WHERE r.deleted_at != 0 AND r.name GLOB ? ORDER BY r.deleted_at DESC`, "projects/*/locations/*/"+string(collection)+"/*")
 	return slices.DeleteFunc(entries, func(e *fleet.Entry) bool { return !s.opts.Scope.Covers(e.Name.Project, e.Name.Zone) }), err
 }
-
-// Document is Google's JSON for a resource. It holds metadata values, which are secret.
-func (s *Store) Document(ctx context.Context, resource *fleet.Resource) ([]byte, error) {
-	return document(ctx, s.reader, resource.Key)
-}
-
-func document(ctx context.Context, q querier, key int64) ([]byte, error) {
-	return queryValue(ctx, q, scanValue[[]byte], `SELECT json FROM documents WHERE resource = ?`, key)
-}

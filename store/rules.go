@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -21,9 +22,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 		t.visible = true
 		for _, change := range changes {
 			rule := change.Rule
-			err := t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, finished_at) VALUES (?, ?, ?, ?, ?)
-				ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, finished_at = excluded.finished_at`,
-				rule.ID, rule.Kind, rule.Subject(), asJSON(rule), at(rule.Finished))
+			err := t.saveRule(ctx, rule)
 			if err == nil && change.What != "" {
 				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
 			}
@@ -38,9 +37,26 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 	})
 }
 
+// saveRule cuts large values only out of a race, which has a spec. A keep-alive is edited in SQL, and that would shift its cuts.
+func (t *tx) saveRule(ctx context.Context, rule *fleet.Rule) error {
+	whole, err := json.Marshal(rule)
+	stored := cutJSON{rest: whole}
+	if err == nil && len(rule.Race.Spec) > 0 {
+		stored, err = t.cutValues(ctx, whole)
+	}
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, cuts, finished_at) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, cuts = excluded.cuts, finished_at = excluded.finished_at`,
+		rule.ID, rule.Kind, rule.Subject(), string(stored.rest), stored.cuts, at(rule.Finished))
+}
+
+const selectRules = `SELECT ` + withValues + `rule FROM rules `
+
 func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
 	rule := &fleet.Rule{}
-	err := rows.Scan(asJSON(rule))
+	err := rows.Scan(wholeValue(rule))
 	if string(rule.Race.Spec) == "null" { // an earlier release stored a missing spec as null
 		rule.Race.Spec = nil
 	}
@@ -49,27 +65,27 @@ func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
 
 // Rule returns ErrNotFound for an id that is not stored.
 func (s *Store) Rule(ctx context.Context, id string) (*fleet.Rule, error) {
-	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE id = ?`, id)
+	return findOne(ctx, s.reader, scanRule, selectRules+`WHERE id = ?`, id)
 }
 
 // LatestRule is the newest of a kind for a subject, in force or not, or ErrNotFound.
 func (s *Store) LatestRule(ctx context.Context, kind fleet.RuleKind, subject string) (*fleet.Rule, error) {
-	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? ORDER BY key DESC`, subject, kind)
+	return findOne(ctx, s.reader, scanRule, selectRules+`WHERE subject = ? AND kind = ? ORDER BY key DESC`, subject, kind)
 }
 
 // RuleInForce is the one of a kind that a subject has now, or ErrNotFound.
 func (s *Store) RuleInForce(ctx context.Context, kind fleet.RuleKind, subject string) (*fleet.Rule, error) {
-	return findOne(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE subject = ? AND kind = ? AND finished_at = 0`, subject, kind)
+	return findOne(ctx, s.reader, scanRule, selectRules+`WHERE subject = ? AND kind = ? AND finished_at = 0`, subject, kind)
 }
 
 // RulesInForce lists them oldest first.
 func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
+	return queryAll(ctx, s.reader, scanRule, selectRules+`WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
 }
 
 // EndedRules lists them by their end, latest first.
 func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, `SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
+	return queryAll(ctx, s.reader, scanRule, selectRules+`WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
 		at(since), s.prefixesOf(page.Projects), page.Limit)
 }
 
@@ -103,6 +119,6 @@ func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
 
 // RaceOf is the race that made a request, or ErrNotFound.
 func (s *Store) RaceOf(ctx context.Context, r *fleet.Resource) (*fleet.Rule, error) {
-	return findOne(ctx, s.reader, scanRule, `
-		SELECT r.rule FROM actions a JOIN rules r ON r.id = a.rule WHERE a.target = ? AND a.made = ? AND r.kind = 'race'`, r.Name.String(), r.Key)
+	return findOne(ctx, s.reader, scanRule, selectRules+`
+		WHERE kind = 'race' AND id IN (SELECT a.rule FROM actions a WHERE a.target = ? AND a.made = ?)`, r.Name.String(), r.Key)
 }

@@ -15,13 +15,19 @@ type keptSpec struct {
 
 func keptSpecOf(ctx context.Context, q querier, key int64) (keptSpec, error) {
 	return queryValue(ctx, q, func(rows *sql.Rows) (kept keptSpec, err error) {
-		err = rows.Scan(&kept.origin, &kept.json)
+		err = rows.Scan(&kept.origin, wholeJSON{&kept.json})
 		return kept, err
-	}, `SELECT origin, json FROM specs WHERE resource = ?`, key)
+	}, `SELECT origin, `+withValues+`json FROM specs WHERE resource = ?`, key)
 }
 
 func (t *tx) saveSpec(ctx context.Context, key int64, kept keptSpec) error {
-	return t.exec(ctx, `INSERT OR REPLACE INTO specs (resource, origin, json) VALUES (?, ?, coalesce(?, x''))`, key, kept.origin, kept.json)
+	spec, err := t.cutValues(ctx, kept.json)
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, `
+		INSERT INTO specs (resource, origin, json, cuts) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET origin = ?2, json = ?3, cuts = ?4`,
+		key, kept.origin, compress(spec.rest, ""), spec.cuts)
 }
 
 // fullestSpec reads the kept spec, or else the latest document.

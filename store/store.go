@@ -2,12 +2,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,14 +17,10 @@ import (
 
 	"github.com/gofrs/flock"
 	_ "github.com/mattn/go-sqlite3"
-	"github.com/pressly/goose/v3"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 type Options struct {
 	Path string
@@ -34,11 +30,14 @@ type Options struct {
 	Now      func() time.Time
 	// Disposable trades durability for speed, for a database that dies with the process.
 	Disposable bool
+	// Log hears of the progress of an upgrade. It may be nil.
+	Log *slog.Logger
 }
 
 type Store struct {
 	opts           Options
 	lock           *flock.Flock
+	walPath        string
 	writer, reader *sql.DB
 
 	writing  sync.Mutex
@@ -53,6 +52,7 @@ type Store struct {
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	s := &Store{opts: opts}
 	s.policy.Store(&access.Policy{})
 	s.counters.Counters = Counters{ReadErrors: map[ReadError]int{}, Results: map[Result]int{}}
@@ -71,7 +71,7 @@ func (s *Store) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.lock = flock.New(path + ".lock")
+	s.lock, s.walPath = flock.New(path+".lock"), path+"-wal"
 	if locked, err := s.lock.TryLock(); err != nil {
 		return err
 	} else if !locked {
@@ -81,14 +81,14 @@ func (s *Store) open(ctx context.Context) error {
 	if s.opts.Disposable {
 		synchronous = "OFF"
 	}
-	if s.writer, err = connect(path, "_foreign_keys=on&_txlock=immediate&_synchronous="+synchronous); err != nil {
+	if s.writer, err = connect(path, "_foreign_keys=on&_txlock=immediate&_secure_delete=FAST&_synchronous="+synchronous); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if err := checkIntegrity(ctx, s.writer); err != nil {
+	if err := s.checkFile(ctx); err != nil {
 		return err
 	}
-	if err := migrate(ctx, s.writer); err != nil {
+	if err := s.migrate(ctx); err != nil {
 		return err
 	}
 	if err := enterWAL(ctx, s.writer, s.Now()); err != nil {
@@ -105,7 +105,7 @@ func (s *Store) open(ctx context.Context) error {
 	if err := s.loadMirror(ctx); err != nil {
 		return err
 	}
-	return s.upgradeAcknowledgements(ctx)
+	return s.finishUpgrade(ctx)
 }
 
 // makePrivate runs before SQLite opens the file, as its -wal and -shm files copy this one's mode.
@@ -117,28 +117,11 @@ func makePrivate(path string) error {
 	return errors.Join(file.Chmod(0o600), file.Close())
 }
 
-func connect(path, pragmas string) (*sql.DB, error) {
-	return sql.Open("sqlite3", "file:"+(&url.URL{Path: path}).EscapedPath()+"?_busy_timeout=10000&_stmt_cache_size=32&"+pragmas)
-}
+// busyTimeout is how many milliseconds a statement waits for a lock.
+const busyTimeout = "10000"
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	if err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("a newer tpuboard wrote it (format %d; this one knows up to %d); run that version, or restore a backup", stored, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
+func connect(path, pragmas string) (*sql.DB, error) {
+	return sql.Open("sqlite3", "file:"+(&url.URL{Path: path}).EscapedPath()+"?_busy_timeout="+busyTimeout+"&_stmt_cache_size=64&"+pragmas)
 }
 
 func (s *Store) Close() error {

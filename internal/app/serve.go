@@ -43,7 +43,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 	if err != nil {
 		return err
 	}
-	return withStore(ctx, store.Options{Path: s.DB, Scope: s.Scope(), Interval: time.Duration(s.Poll), Now: time.Now}, func(db *store.Store) error {
+	return withStore(ctx, store.Options{Path: s.DB, Scope: s.Scope(), Interval: time.Duration(s.Poll), Now: time.Now, Log: log}, func(db *store.Store) error {
 		db.SetPolicy(policy)
 		auth, err := s.auth(ctx, db)
 		if err != nil {

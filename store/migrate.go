@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"time"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// checkFile reads the whole file, so it says what it is doing once that takes a while.
+func (s *Store) checkFile(ctx context.Context) error {
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	return withProgress(ctx, s.opts.Log, "checking the database for damage", ticker.C, func(ctx context.Context) error { return checkIntegrity(ctx, s.writer) })
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	if err := prepareSpace(ctx, s.writer); err != nil {
+		return err
+	}
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a newer tpuboard wrote it (format %d; this one knows up to %d); run that version, or restore a backup", stored, known)
+	}
+	log := s.opts.Log
+	if stored == 0 { // a new file is not being upgraded
+		log = slog.New(slog.DiscardHandler)
+	}
+	for _, source := range provider.ListSources() {
+		if source.Version <= stored {
+			continue
+		}
+		err := upgradeStep(ctx, log, fmt.Sprintf("format %d of %d", source.Version, known), func(ctx context.Context) error {
+			_, err := provider.UpByOne(ctx)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishUpgrade does what cannot be done in a migration's one transaction. Each part finds out for itself whether it is due.
+func (s *Store) finishUpgrade(ctx context.Context) error {
+	if err := s.convertOldRows(ctx); err != nil {
+		return err
+	}
+	if err := s.upgradeAcknowledgements(ctx); err != nil {
+		return err
+	}
+	return s.shrinkOnce(ctx)
+}
