@@ -113,6 +113,9 @@ func TestAMissingValueIsAnErrorAndNotAnEmptyScript(t *testing.T) {
 	if document, err := f.Document(t.Context(), f.find().Resource); err == nil {
 		t.Errorf("it reads as %s", document)
 	}
+	if whole, err := makeWhole([]byte(`{"startup-script":""}`), ""); err == nil {
+		t.Errorf("selected without its values, it reads as %s", whole)
+	}
 }
 
 func TestTheDictionaryThatStoredRowsDependOnIsUnchanged(t *testing.T) {

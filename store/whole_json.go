@@ -17,6 +17,9 @@ const withValues = `iif(cuts = '', '', (
 
 // makeWhole reads what withValues selects. The hint is the one that the column was compressed with.
 func makeWhole(selected []byte, hint string) ([]byte, error) {
+	if bytes.HasPrefix(selected, []byte("{")) {
+		return nil, errors.New("JSON that may lack large values was selected without withValues")
+	}
 	cuts, stored, _ := bytes.Cut(selected, []byte(";"))
 	rest, err := decompress(stored, hint)
 	if err != nil || len(rest) == 0 {
