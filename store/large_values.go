@@ -7,7 +7,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"hash/maphash"
 )
 
 // largeValueSize is the length from which a JSON string is worth a row of its own.
@@ -24,19 +23,43 @@ type largeValue struct {
 	key     int64
 }
 
-var quickHashSeed = maphash.MakeSeed()
+// metValues are the values that a transaction has stored or looked up, by their first bytes. Most documents of a list
+// share theirs, and one that is met again costs a single comparison: no search for its end, no hash and no query.
+type metValues map[[largeValueSize]byte][]largeValue
+
+// maxAlike bounds the comparisons where many values start alike.
+const maxAlike = 8
+
+// at returns the value, if any, that is the whole of the string whose contents start the text.
+func (m metValues) at(text []byte) (largeValue, bool) {
+	if len(text) > largeValueSize {
+		for _, value := range m[[largeValueSize]byte(text)] {
+			if after, starts := bytes.CutPrefix(text, value.content); starts && len(after) > 0 && after[0] == '"' {
+				return value, true
+			}
+		}
+	}
+	return largeValue{}, false
+}
+
+func (m metValues) add(value largeValue) {
+	start := [largeValueSize]byte(value.content)
+	m[start] = append(m[start][max(0, len(m[start])-maxAlike+1):], value)
+}
 
 // cutValues stores the long strings of a JSON text. It only looks for quotes, and any bytes at all read back as they were.
 // Prune deletes a value unless the cuts are written to a row in this same transaction.
 func (t *tx) cutValues(ctx context.Context, whole []byte) (cutJSON, error) {
 	var rest, cuts []byte
-	for start, end := nextLongString(whole, 0); start >= 0; start, end = nextLongString(whole, 1) {
-		key, err := t.storeValue(ctx, whole[start:end])
-		if err != nil {
-			return cutJSON{}, err
+	for start, value := t.values.nextLongString(whole, 0); start >= 0; start, value = t.values.nextLongString(whole, 1) {
+		if value.key == 0 {
+			var err error
+			if value.key, err = t.storeValue(ctx, value.content); err != nil {
+				return cutJSON{}, err
+			}
 		}
-		rest, whole = append(rest, whole[:start]...), whole[end:]
-		cuts = fmt.Appendf(cuts, `,"%d":%d`, len(rest), key)
+		rest, whole = append(rest, whole[:start]...), whole[start+len(value.content):]
+		cuts = fmt.Appendf(cuts, `,"%d":%d`, len(rest), value.key)
 	}
 	if cuts == nil {
 		return cutJSON{rest: whole}, nil
@@ -54,24 +77,28 @@ func (t *tx) cutValuesOf(ctx context.Context, column driver.Valuer) (cutJSON, er
 	return t.cutValues(ctx, []byte(text))
 }
 
-// nextLongString finds the contents of the first long string from an offset that is outside any string. start is -1 if there is none.
-func nextLongString(text []byte, from int) (start, end int) {
+// nextLongString finds the contents of the first long string from an offset that is outside any string.
+// start is -1 if there is none, and the key is 0 unless the value has been met.
+func (m metValues) nextLongString(text []byte, from int) (start int, value largeValue) {
 	for len(text)-from > largeValueSize {
 		quote := bytes.IndexByte(text[from:], '"')
 		if quote < 0 {
 			break
 		}
 		start = from + quote + 1
-		end = closingQuote(text, start)
+		if value, met := m.at(text[start:]); met {
+			return start, value
+		}
+		end := closingQuote(text, start)
 		if end < 0 {
 			break
 		}
 		if end-start >= largeValueSize {
-			return start, end
+			return start, largeValue{content: text[start:end]}
 		}
 		from = end + 1
 	}
-	return -1, -1
+	return -1, largeValue{}
 }
 
 func closingQuote(text []byte, from int) int {
@@ -92,12 +119,8 @@ func closingQuote(text []byte, from int) int {
 	}
 }
 
-// storeValue returns the key of a value. Most documents of a list share theirs, and then it costs neither SHA-256 nor a query.
+// storeValue returns the key of a value, and stores the value if it is new.
 func (t *tx) storeValue(ctx context.Context, content []byte) (int64, error) {
-	quick := maphash.Bytes(quickHashSeed, content)
-	if met := t.values[quick]; bytes.Equal(met.content, content) {
-		return met.key, nil
-	}
 	hash := sha256.Sum256(content)
 	key, err := findOne(ctx, t, scanValue[int64], `SELECT key FROM large_values WHERE hash = +?`, hash[:])
 	if errors.Is(err, ErrNotFound) {
@@ -110,8 +133,8 @@ func (t *tx) storeValue(ctx context.Context, content []byte) (int64, error) {
 		return 0, err
 	}
 	if t.values == nil {
-		t.values = map[uint64]largeValue{}
+		t.values = metValues{}
 	}
-	t.values[quick] = largeValue{content, key}
+	t.values.add(largeValue{content, key})
 	return key, nil
 }

@@ -135,3 +135,25 @@ func TestTransactionNumbersGoOnAfterADeletionAndARestart(t *testing.T) {
 		t.Error("the deletion counts as newer than a get that came after it")
 	}
 }
+
+func TestScriptsThatStartAlikeAreToldApartWithinOneList(t *testing.T) {
+	f := open(t)
+	var items []fleet.Observation
+	for i := range 6 * maxAlike {
+		script := strings.Repeat("x", largeValueSize) + strings.Repeat(`\"`, i/2%(maxAlike+2))
+		item := seen(f.now, active, `{"a":"`+script+`","b":"`+script+`"}`)
+		item.Name.ID = fmt.Sprint("alike-", i)
+		items = append(items, item)
+	}
+	f.list(f.Mark(), items...)
+	for _, item := range items {
+		entry, err := f.Find(t.Context(), item.Name)
+		must(t, err)
+		if got, err := f.Document(t.Context(), entry.Resource); err != nil || !bytes.Equal(got, item.Document) {
+			t.Fatalf("%v\n got %s\nwant %s", err, got, item.Document)
+		}
+	}
+	if values := f.countRows(`large_values`); values != maxAlike+2 {
+		t.Errorf("%d values", values)
+	}
+}

@@ -21,8 +21,8 @@ type tx struct {
 	feeds map[string][]fleet.Feed
 	// unseenNames are names of which nothing was stored when this began.
 	unseenNames map[fleet.Name]bool
-	// values are the large values that this transaction has met, by a quick hash.
-	values map[uint64]largeValue
+	// values are the large values that this transaction has met.
+	values metValues
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote is set once a statement has run. Only such a transaction shows that the disk works.
