@@ -63,12 +63,3 @@ func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime tim
 func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
 	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
 }
-
-// Document is Google's JSON for a resource. It holds metadata values, which are secret.
-func (s *Store) Document(ctx context.Context, resource *fleet.Resource) ([]byte, error) {
-	return document(ctx, s.reader, resource.Key)
-}
-
-func document(ctx context.Context, q querier, key int64) ([]byte, error) {
-	return queryValue(ctx, q, scanValue[[]byte], `SELECT json FROM documents WHERE resource = ?`, key)
-}

@@ -50,12 +50,26 @@ func (s *Store) RollUp(ctx context.Context) error {
 	}
 }
 
+// catchUpRollUps runs while the store opens. More than one batch is left only after an upgrade.
+func (s *Store) catchUpRollUps(ctx context.Context) error {
+	catchUp := func(ctx context.Context) error { return s.rollUpEvents(ctx, catchUpBatch) }
+	state, err := readRollUpState(ctx, s.reader)
+	switch {
+	case err != nil:
+		return err
+	case state.latestEvent-state.lastEvent <= catchUpBatch:
+		return catchUp(ctx)
+	}
+	return upgradeStep(ctx, s.opts.Log, "sum up history", catchUp)
+}
+
 func (s *Store) rollUpEvents(ctx context.Context, batch int64) error {
 	for {
 		state, err := readRollUpState(ctx, s.reader)
 		if err != nil || state.lastEvent >= state.latestEvent {
 			return err
 		}
+		reportRows(ctx, state.lastEvent, state.latestEvent)
 		err = s.writeSums(ctx, func(sums *sums, ctx context.Context) error { return sums.addEvents(ctx, batch) })
 		if err != nil || state.lastEvent+batch >= state.latestEvent {
 			return err

@@ -111,7 +111,7 @@ func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*
 	finished := func(r *fleet.Rule) time.Time { return r.Finished }
 	return keepSince(ctx, s, fmt.Sprint("ended rules ", page), since, finished, func(from time.Time) (answer[[]*fleet.Rule], error) {
 		ended, err := queryAll(ctx, s.history.lookups, scanRule,
-			`SELECT rule FROM rules WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
+			selectRules+`WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
 			at(from), s.prefixesOf(page.Projects), page.Limit)
 		matters := func(rule touchedRule) bool {
 			return rule.ended || slices.ContainsFunc(ended, func(r *fleet.Rule) bool { return r.ID == rule.id })
