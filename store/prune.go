@@ -119,6 +119,8 @@ func (t *tx) delete(ctx context.Context, statement string, args ...any) (rows in
 		return 0, err
 	}
 	rows, err = result.RowsAffected()
-	t.touched.everything = t.touched.everything || rows > 0
+	if rows > 0 {
+		t.wrote, t.touched.everything = true, true
+	}
 	return rows, err
 }
