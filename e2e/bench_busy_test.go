@@ -36,15 +36,14 @@ func TestBenchmarkBusyLab(t *testing.T) {
 	b.report("Start to whole fleet", "", true, "%.1f s", took.Seconds())
 	lab := busyLab{bench: b, server: server}
 	large := lab.addLargeRequest()
-	waiting := lab.server.page("/?state=waiting&q=00001").Find("a.name").AttrOr("href", "")
-	lab.quietPages(waiting, large)
+	lab.quietPages()
 
 	for i := range 16 {
-		lab.watch([]string{"/", "/wall", "/activity", "/?state=waiting", "/capacity", "/capacity/waits", "/?q=sweep", "/activity?q=eval"}[i%8])
+		lab.watch([]string{"/", "/wall?project=sim-project-2", "/?q=sweep", "/activity?q=eval"}[i%4])
 	}
 	lab.usual = lab.pagesUntil(time.After(20 * time.Second)).median
 	b.report("Plain fleet page", "", true, "%s", ms(lab.usual))
-	lab.firstPages(waiting, large)
+	lab.firstPages(large)
 	lab.beside("twelve slow searches", 12, "/history?q=no-such-name", "/activity?q=no-such-name", "/history?q=10.64.0.1", "/activity?who=nobody")
 	lab.beside("an export", 1, "/activity.csv")
 	b.report("Peak memory, with all the above", "200 MB", b.peakMB(server) <= 200, "%d MB", b.peakMB(server))
@@ -68,8 +67,8 @@ func (l busyLab) watch(page string) {
 }
 
 // quietPages opens four of the lab's 20 pages: those on which nothing changes, whatever the rest of the fleet does.
-func (l busyLab) quietPages(waiting, large string) {
-	for _, page := range []string{"/activity?q=past-0001", "/autopilot", waiting, large} {
+func (l busyLab) quietPages() {
+	for _, page := range []string{"/activity?q=past-0001", "/autopilot", l.firstRow("state=waiting&q=00001"), l.firstRow("state=active&tier=on-demand")} {
 		l.watch(page)
 	}
 	time.Sleep(5 * time.Second)
@@ -99,13 +98,19 @@ func (l busyLab) reportTime(measure string, took time.Duration) {
 	l.report(measure, "100 x, aim 20", times <= slowestPage, "%s, %.0f x", ms(took), times)
 }
 
-func (l busyLab) firstPages(waiting, large string) {
+// firstRow is the page of the first request that a filter finds.
+func (l busyLab) firstRow(filter string) string {
+	return l.server.page("/?"+filter).Find("a.name").AttrOr("href", "")
+}
+
+// firstPages asks for pages that nobody has asked for since the start.
+func (l busyLab) firstPages(large string) {
 	began := time.Now()
 	preview := l.server.post("/new/preview", url.Values{"project": {"sim-project-1"}, "zone": {"us-east5-b"}, "id": {"new"}, "type": {"v6e-8"}, "tier": {"spot"}})
 	l.reportTime("The create form's preview", time.Since(began))
 	equal(l.t, preview.status, http.StatusOK)
 	for _, path := range []string{
-		waiting, large, "/queued-resources/sim-project-1/us-east1-d/vision-past-000001", "/new", "/nodes", "/wall", "/autopilot",
+		l.firstRow("state=waiting&q=00002"), large, "/queued-resources/sim-project-1/us-east1-d/vision-past-000001", "/new", "/nodes", "/wall",
 		"/capacity", "/capacity/waits", "/capacity/use", "/capacity/use?since=360d", "/capacity/use.csv?since=360d",
 		"/?q=no-such", "/history", "/history?q=past", "/history?q=000123", "/history?q=10.64.0.9", "/history?q=nothing",
 		"/activity", "/activity?q=past", "/activity?q=000123", "/activity?q=nothing", "/activity?who=rl", "/activity?show=refused", "/activity?project=sim-project-3",
@@ -156,7 +161,7 @@ func (l busyLab) discard(ctx context.Context, path string) {
 func (l busyLab) prune(path string) {
 	began := time.Now()
 	l.server, _ = l.serve(path, "--keep-history", "30d")
-	edit := l.server.page("/").Find("a.name").AttrOr("href", "") + "/edit"
+	edit := l.firstRow("tier=on-demand") + "/edit"
 	var page, write time.Duration
 	var wal int64
 	for cut := began.Add(-31 * 24 * time.Hour).UnixNano(); l.count(path, `SELECT EXISTS (SELECT 1 FROM resources WHERE deleted_at BETWEEN 1 AND ?)`, cut) > 0; {

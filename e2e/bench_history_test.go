@@ -5,6 +5,7 @@ package e2e
 import (
 	"database/sql"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
@@ -47,7 +48,7 @@ func (b bench) writeReleasedHistory(path string) {
 
 // upgrade runs a server that reads nothing, since its Google refuses every call.
 func (b bench) upgrade(path string) {
-	equal(b.t, b.cloud.do("POST", "/control/fault", `{"code": 14, "message": "Closed for the upgrade."}`).status, 200)
+	equal(b.t, b.cloud.do(http.MethodPost, "/control/fault", `{"code": 14, "message": "Closed for the upgrade."}`).status, http.StatusOK)
 	before, began := b.fileMB(path), time.Now()
 	server := &process{command: binary(b.t, nil, append(b.serveArgs(path), "--listen", "127.0.0.1:0")...)}
 	stdout, err := server.command.StdoutPipe()
@@ -59,7 +60,7 @@ func (b bench) upgrade(path string) {
 	server.t = b.t
 	must(b.t, server.terminate())
 	b.report("Upgrade of 300,000 ended requests", "", true, "%.0f s, %d MB of memory; the file from %d to %d MB", took.Seconds(), peak, before, b.fileMB(path))
-	equal(b.t, b.cloud.do("POST", "/control/clear-faults", `{}`).status, 200)
+	equal(b.t, b.cloud.do(http.MethodPost, "/control/clear-faults", `{}`).status, http.StatusOK)
 }
 
 func (b bench) fileMB(path string) int64 {
