@@ -33,7 +33,7 @@ func (s *Server) recap(c echo.Context, snapshot *query.Snapshot) (query.Recap, e
 	if err != nil || len(absences) == 0 {
 		return query.Recap{}, err
 	}
-	endings, err := s.Store.Endings(ctx, absences, who.Projects)
+	endings, err := s.Store.EndingsFor(ctx, who.Name, absences, who.Projects)
 	if err != nil {
 		return query.Recap{}, err
 	}

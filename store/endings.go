@@ -15,8 +15,38 @@ import (
 // Endings returns, oldest first, the events in which a standalone resource stopped running during some absences, which
 // come oldest first too. Of more than query.MaxEndings, it returns the latest and one more. The result is shared.
 func (s *Store) Endings(ctx context.Context, absences []query.Absence, projects []string) ([]query.Ending, error) {
-	return keep(ctx, s, fmt.Sprint("endings ", absences, projects), func() (answer[[]query.Ending], error) {
-		endings, err := s.readEndings(ctx, absences, projects)
+	return s.keepEndings(ctx, "endings", absences, projects, func() (only []int64, err error) {
+		if len(projects) < len(s.opts.Scope.Projects) {
+			only, err = s.fewWithNews(ctx, absences[0].Began, projects)
+		}
+		return only, err
+	})
+}
+
+// EndingsFor is Endings, with those of the reader's own that it leaves out. They have a limit of their own.
+func (s *Store) EndingsFor(ctx context.Context, reader string, absences []query.Absence, projects []string) ([]query.Ending, error) {
+	latest, err := s.Endings(ctx, absences, projects)
+	if err != nil || len(latest) <= query.MaxEndings {
+		return latest, err
+	}
+	own, err := s.keepEndings(ctx, fmt.Sprintf("endings of %q", reader), absences, projects, func() ([]int64, error) {
+		return s.ownedSince(ctx, reader, absences[0].Began)
+	})
+	all := slices.Concat(
+		slices.DeleteFunc(slices.Clone(own), func(e query.Ending) bool { return e.Owner != reader }),
+		slices.DeleteFunc(slices.Clone(latest), func(e query.Ending) bool { return e.Owner == reader }))
+	slices.SortStableFunc(all, func(a, b query.Ending) int { return a.Time.Compare(b.Time) })
+	return all, err
+}
+
+// keepEndings reads the endings of the resources whose keys candidates returns, or of all if it returns nil.
+func (s *Store) keepEndings(ctx context.Context, what string, absences []query.Absence, projects []string, candidates func() ([]int64, error)) ([]query.Ending, error) {
+	return keep(ctx, s, fmt.Sprint(what, absences, projects), func() (answer[[]query.Ending], error) {
+		only, err := candidates()
+		if err != nil {
+			return answer[[]query.Ending]{}, err
+		}
+		endings, err := s.readEndings(ctx, absences, projects, only)
 		through := absences[len(absences)-1].Ended
 		matters := func(e fleet.Event) bool {
 			during := !e.Time.After(through) || !e.Witnessed && e.LastRead.Before(through)
@@ -33,13 +63,7 @@ func (s *Store) Endings(ctx context.Context, absences []query.Absence, projects 
 	})
 }
 
-func (s *Store) readEndings(ctx context.Context, absences []query.Absence, projects []string) (endings []query.Ending, err error) {
-	var only []int64
-	if len(projects) < len(s.opts.Scope.Projects) {
-		if only, err = s.fewWithNews(ctx, absences[0].Began, projects); err != nil {
-			return nil, err
-		}
-	}
+func (s *Store) readEndings(ctx context.Context, absences []query.Absence, projects []string, only []int64) (endings []query.Ending, err error) {
 	next := time.Unix(0, math.MaxInt64)
 	for _, absence := range slices.Backward(absences) {
 		for _, period := range []string{
@@ -75,6 +99,25 @@ func (s *Store) fewWithNews(ctx context.Context, since time.Time, projects []str
 		return nil, err
 	}
 	return append([]int64{}, keys...), err
+}
+
+// ownedSince lists a person's resources that are live, or were deleted after a time. It is never nil.
+func (s *Store) ownedSince(ctx context.Context, person string, since time.Time) ([]int64, error) {
+	// The snapshot comes first, so that what is deleted meanwhile is in one list or both.
+	snapshot, err := s.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys := []int64{}
+	for _, e := range snapshot.All {
+		if e.OwnedBy == person {
+			keys = append(keys, e.Key)
+		}
+	}
+	filter := &deletedFilter{rules: s.Policy().Owners}
+	condition := `n.deleted_at > ` + filter.arg(at(since)) + ` AND ` + filter.ownedByOneOf([]string{person}, false)
+	deleted, err := queryAll(ctx, s.history.lookups, scanValue[int64], `SELECT n.resource FROM deleted_index n WHERE `+condition, filter.args...)
+	return append(keys, deleted...), err
 }
 
 // selectEndings reads only those of a resource's facts that its owner depends on.

@@ -11,7 +11,7 @@ import (
 // AwayAfter is how long someone must not have looked for a recap to be worth showing.
 const AwayAfter = time.Hour
 
-// MaxEndings bounds the work of a recap. Of more, it tells of the latest.
+// MaxEndings bounds the work of a recap. Of more, it tells of the latest, and of the reader's own.
 const MaxEndings = 2000
 
 // Absence is the time between two of a person's looks.
@@ -59,8 +59,9 @@ func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
 // Recap takes absences and endings oldest first. There must be at least one absence.
 func (s *Snapshot) Recap(reader string, absences []Absence, endings []Ending) Recap {
 	recap := Recap{Through: absences[len(absences)-1].Ended, Partial: len(endings) > MaxEndings}
-	endings = endings[max(len(endings)-MaxEndings, 0):]
-	for _, loss := range gatherLosses(reader, absences, endings) {
+	cut := max(len(endings)-MaxEndings, 0)
+	earlierOwn := slices.DeleteFunc(slices.Clone(endings[:cut]), func(e Ending) bool { return e.Owner != reader })
+	for _, loss := range gatherLosses(reader, absences, append(earlierOwn, endings[cut:]...)) {
 		loss.Now = s.Find(loss.Name)
 		switch {
 		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
