@@ -85,14 +85,17 @@ func (m *mirror) apply(t *tx) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for name, row := range t.rows {
-		if old := m.rows[name]; old != nil {
+		old := m.rows[name]
+		if old != nil {
 			delete(m.confirmed, old.digest)
 		}
 		if row == nil {
 			delete(m.rows, name)
 			m.noteChange(name, nil)
 		} else {
-			m.shared.share(row.Resource)
+			if old == nil || old.Resource != row.Resource { // a row with only a new digest keeps the resource that pages are reading
+				m.shared.share(row.Resource)
+			}
 			m.rows[row.Name] = row
 			m.noteChange(row.Name, row.Resource)
 		}
