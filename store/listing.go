@@ -29,7 +29,7 @@ type Listing struct {
 func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Listing {
 	return &Listing{
 		store: s, place: place, collection: collection, began: s.Mark(),
-		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{}, changed: held{folder: filepath.Dir(s.opts.Path)},
+		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{}, changed: held{folder: filepath.Dir(s.walPath)},
 	}
 }
 
