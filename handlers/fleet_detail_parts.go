@@ -18,7 +18,8 @@ func (s *Server) addressed(c echo.Context) (d views.Detail, err error) {
 	if d.Entry, err = s.findEntry(c, d.Name); err != nil {
 		return d, err
 	}
-	return d, s.pickIncarnation(c, &d)
+	err = s.pickIncarnation(c, &d)
+	return d, err
 }
 
 func (s *Server) problemsPage(c echo.Context) (templ.Component, error) {

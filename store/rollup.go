@@ -210,11 +210,18 @@ func (s *sums) saveGroups(ctx context.Context) error {
 	return nil
 }
 
+// pruneSumsBatch is larger than pruneBatch, as nothing else goes with these small rows.
+const pruneSumsBatch = 5_000
+
 // pruneRollUps makes reports begin at a time, and then deletes what they no longer read, a batch in each transaction.
 func (s *Store) pruneRollUps(ctx context.Context, before time.Time) error {
 	err := s.write(ctx, func(t *tx) error {
 		return t.exec(ctx, `UPDATE roll_up SET pruned_before = max(pruned_before, ?)`, at(before))
 	})
+	if err != nil {
+		return err
+	}
+	defer s.reports.forgetGroups()
 	for _, stale := range []struct {
 		table, key, condition string
 		cut                   int64
@@ -225,18 +232,14 @@ func (s *Store) pruneRollUps(ctx context.Context, before time.Time) error {
 		{"timings", "ended, resource, is_run", `ended < ?`, before.UnixNano()},
 		{"report_groups", "key", `last_gone < ?`, before.UnixNano()},
 	} {
-		for deleted := int64(pruneSumsBatch); err == nil && deleted == pruneSumsBatch; {
-			err = s.write(ctx, func(t *tx) error {
-				err := t.exec(ctx, withScales+`DELETE FROM `+stale.table+` WHERE (`+stale.key+`) IN (
-					SELECT `+stale.key+` FROM `+stale.table+` WHERE `+stale.condition+` LIMIT ?)`, stale.cut, pruneSumsBatch)
-				var errCount error
-				deleted, errCount = queryValue(ctx, t, scanValue[int64], `SELECT changes()`)
-				return errors.Join(err, errCount, ctx.Err())
-			})
+		err := s.inBatches(ctx, func(t *tx) (bool, error) {
+			deleted, err := t.delete(ctx, withScales+`DELETE FROM `+stale.table+` WHERE (`+stale.key+`) IN (
+				SELECT `+stale.key+` FROM `+stale.table+` WHERE `+stale.condition+` LIMIT ?)`, stale.cut, pruneSumsBatch)
+			return deleted == pruneSumsBatch, err
+		})
+		if err != nil {
+			return err
 		}
 	}
-	s.reports.forgetGroups()
-	return err
+	return nil
 }
-
-const pruneSumsBatch = 5_000
