@@ -217,6 +217,9 @@ func TestFailuresFromAllThreePlacesGetAKindAndANextStep(t *testing.T) {
 		contains(t, w.textAt("/activity", "#action-"+sent.ID), "Out of quota", "hold quota until they are deleted", "has been exceeded")
 		contains(t, w.textAt("/", "#attention li:has([data-verb=create][data-status=failed])"), "big")
 		again, _ := w.page("/queued-resources/lab/" + zone + "/big").Find("a[data-retry]").Attr("href")
+		if listed := w.page("/activity").Find("a[data-retry]").AttrOr("href", ""); listed != again {
+			t.Errorf("the activity page offers %q to try again, and the details %q", listed, again)
+		}
 		equal(t, w.page(again).Find("#type").AttrOr("value", ""), "v6e-8")
 	})
 	t.Run("the operation", func(t *testing.T) {

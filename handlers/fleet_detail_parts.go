@@ -57,7 +57,7 @@ func (s *Server) partPage(c echo.Context) error {
 }
 
 func (s *Server) addHistory(c echo.Context, d *views.Detail) (err error) {
-	if d.Actions, err = s.Store.ActionsOn(c.Request().Context(), d.Name, timelineActions); err != nil {
+	if d.Actions, err = s.Store.ActionsShown(c.Request().Context(), d.Name, timelineActions); err != nil {
 		return err
 	}
 	d.Timeline, err = s.Store.Timeline(c.Request().Context(), d.Entry.Lineage, timelineEvents)

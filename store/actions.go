@@ -18,7 +18,7 @@ const (
 	selectActionsWithoutSpec = actionsUpToSpec + `''` + actionsAfterSpec
 
 	actionsUpToSpec  = `SELECT key, id, actor, reason, idempotency_key, verb, target, create_time, force, `
-	actionsAfterSpec = `, nodes, batch, status, error,
+	actionsAfterSpec = `, spec NOT IN ('', 'null'), nodes, batch, status, error,
 		step, request_id, sent_at, last_sent_at, operation, made, accepted_at, finished_at, rule, rule_kind, promise, warnings, doubt, plan, plan_at, shape, tier
 	FROM actions `
 )
@@ -26,7 +26,7 @@ const (
 func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 	a := &fleet.Action{}
 	err := rows.Scan(&a.Key, &a.ID, &a.Actor, &a.Reason, &a.IdempotencyKey, &a.Verb, fullName{&a.Target}, nanos{&a.CreateTime}, &a.Force,
-		wholeValue(&a.Spec), asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
+		wholeValue(&a.Spec), &a.HasSpec, asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
 		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt),
 		asJSON(&a.Plan), &a.At, asJSON(&a.Shape), &a.Tier)
 	if a.LostOriginal() && a.Error != nil {
@@ -63,7 +63,7 @@ func (t *tx) insertAction(ctx context.Context, a *fleet.Action) error {
 	if err != nil {
 		return err
 	}
-	t.visible, a.AcceptedAt = true, t.now
+	t.visible, a.AcceptedAt, a.HasSpec = true, t.now, a.Spec != nil
 	t.edited.actions = append(t.edited.actions, a.ID)
 	a.Key, err = t.insert(ctx, `
 		INSERT INTO actions (id, actor, reason, idempotency_key, verb, target, create_time, force, spec, nodes, batch, status, error, step, request_id, accepted_at, finished_at,
@@ -149,9 +149,11 @@ func (s *Store) CountActions(ctx context.Context, projects []string) (int, error
 	return queryValue(ctx, s.history.searches, scanValue[int], `SELECT count(*) FROM `+actionsWithin, s.prefixesOf(projects))
 }
 
+const latestOnTarget = `WHERE target = ? ORDER BY key DESC LIMIT ?`
+
 // ActionsOn lists the latest actions on a name, newest first.
 func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? ORDER BY key DESC LIMIT ?`, target.String(), limit)
+	return queryAll(ctx, s.reader, scanAction, selectActions+latestOnTarget, target.String(), limit)
 }
 
 // Creator is the action that made a resource, or ErrNotFound for one that was made elsewhere.

@@ -53,9 +53,11 @@ func (s *Store) IncarnationShown(ctx context.Context, name fleet.Name, createTim
 	})
 }
 
-// ActionsShown is ActionsOn for a page.
+// ActionsShown is ActionsOn for a page, without specs.
 func (s *Store) ActionsShown(ctx context.Context, target fleet.Name, limit int) ([]*fleet.Action, error) {
-	return KeepAbout(ctx, s, fmt.Sprint("actions ", limit), []string{target.String()}, func() ([]*fleet.Action, error) { return s.ActionsOn(ctx, target, limit) })
+	return KeepAbout(ctx, s, fmt.Sprint("actions ", limit), []string{target.String()}, func() ([]*fleet.Action, error) {
+		return queryAll(ctx, s.reader, scanAction, selectActionsWithoutSpec+latestOnTarget, target.String(), limit)
+	})
 }
 
 // FiledShown is FiledBy for a page, without specs.

@@ -103,6 +103,8 @@ type Action struct {
 	ID     string
 	Status Status
 	Error  *Error
+	// HasSpec is set even where a list has left Spec out.
+	HasSpec bool
 	// Shape and Tier are those of Spec.
 	Shape Shape
 	Tier  Tier
