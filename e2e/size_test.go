@@ -78,7 +78,7 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 		script      func(int) string
 	}{
 		// A shared script is stored once whatever its size, and a short one keeps the polls quick.
-		"a shared script":         {100, 3200, func(int) string { return shellScript(0, 2000) }},
+		"a shared script":         {100, 1500, func(int) string { return shellScript(0, 2000) }},
 		"its own script of 30 kB": {15, 14_000, func(i int) string { return shellScript(uint64(i), 30_000) }},
 	} {
 		t.Run(title, func(t *testing.T) {
@@ -111,7 +111,7 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 				after = size(wave)
 			}
 			each := (after - before) / (waves * c.wave)
-			t.Logf("%d bytes", each)
+			t.Logf("one ended request takes %d bytes", each)
 			if each > c.limit {
 				t.Errorf("one takes %d bytes, and should take at most %d", each, c.limit)
 			}

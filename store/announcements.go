@@ -17,7 +17,7 @@ func (t *tx) announce(ctx context.Context, onceKey string, a *fleet.Announcement
 }
 
 func (t *tx) announceAction(ctx context.Context, action *fleet.Action) error {
-	target, err := findOne(ctx, t, t.store.scanEntry, selectIncarnation, action.Target.String(), at(action.CreateTime))
+	target, err := findOne(ctx, t, t.store.scanEntry, selectIncarnation, prefixOf(action.Target), action.Target.ID, at(action.CreateTime))
 	if err != nil {
 		return IgnoreNotFound(err)
 	}

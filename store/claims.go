@@ -15,10 +15,10 @@ func claimantOf(ctx context.Context, q querier, r *fleet.Resource) (string, erro
 // claimForCreator gives what a create made to its actor, and what a requeue made to whoever had the original.
 func (t *tx) claimForCreator(ctx context.Context, r *fleet.Resource, creator *fleet.Action) error {
 	if creator.Verb == fleet.Create {
-		return t.exec(ctx, `UPDATE resources SET claimed_by = ? WHERE key = ?`, creator.Actor, r.Key)
+		return t.exec(ctx, `UPDATE resource_rows SET claimed_by = ? WHERE key = ?`, creator.Actor, r.Key)
 	}
-	return t.exec(ctx, `UPDATE resources SET claimed_by = coalesce((SELECT claimed_by FROM resources WHERE name = ? AND create_time = ?), '') WHERE key = ?`,
-		creator.Target.String(), at(creator.CreateTime), r.Key)
+	return t.exec(ctx, `UPDATE resource_rows SET claimed_by = coalesce((SELECT claimed_by FROM resources WHERE `+hasName+` AND create_time = ?), '') WHERE key = ?`,
+		prefixOf(creator.Target), creator.Target.ID, at(creator.CreateTime), r.Key)
 }
 
 // claimForOwner records that an admin gave a lineage's latest incarnation to its owner. Earlier ones are not theirs by that.
@@ -26,8 +26,8 @@ func (t *tx) claimForOwner(ctx context.Context, key int64) error {
 	return errors.Join(
 		t.exec(ctx, `UPDATE lineages SET assigned = owner != '' WHERE key = ?`, key),
 		t.exec(ctx, `
-			UPDATE resources SET claimed_by = l.owner FROM lineages l WHERE l.key = ?1 AND lineage = ?1
-			AND (deleted_at = 0 OR resources.key = (SELECT max(key) FROM resources WHERE lineage = ?1 AND name = l.name))`, key))
+			UPDATE resource_rows SET claimed_by = l.owner FROM lineages l WHERE l.key = ?1 AND lineage = ?1
+			AND (deleted_at = 0 OR resource_rows.key = (SELECT max(key) FROM resources WHERE lineage = ?1 AND (place, id) = (l.place, l.id)))`, key))
 }
 
 // ConfirmOwner assigns a lineage's latest incarnation to the owner that it has from its name.
@@ -40,8 +40,9 @@ func (s *Store) ConfirmOwner(ctx context.Context, key int64, entry fleet.AuditEn
 func (s *Store) ProvenOwner(ctx context.Context, r *fleet.Resource) (string, error) {
 	proof := r
 	if !r.Standalone() {
-		parent, err := findOne(ctx, s.reader, scanRow, selectRows+`WHERE r.name = ?1 AND (r.create_time <= ?2 OR ?2 = 0 AND r.deleted_at = 0) ORDER BY r.key DESC`,
-			r.PartOf.String(), at(r.CreateTime))
+		parent, err := findOne(ctx, s.reader, scanRow,
+			selectRows+`WHERE r.key = (SELECT max(key) FROM resource_rows WHERE `+hasName+` AND (create_time <= ?3 OR ?3 = 0 AND deleted_at = 0))`,
+			prefixOf(r.PartOf), r.PartOf.ID, at(r.CreateTime))
 		if IgnoreNotFound(err) != nil {
 			return "", err
 		}

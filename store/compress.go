@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/flate"
 )
 
-// dictionary1 holds what most documents have in common. Stored rows cannot be read without these very bytes,
+// dictionary1 holds what most facts and documents have in common. Stored rows cannot be read without these very bytes,
 // so it is never edited: a better one gets a file and a mark of its own.
 //
 //go:embed dictionary1.txt
@@ -18,8 +18,8 @@ var dictionary1 string
 const (
 	// deflated1 starts what was compressed with dictionary1. No JSON starts with it.
 	deflated1 = 1
-	// deflateLevel is the highest at which a compressor is reused without clearing its tables.
-	deflateLevel = 6
+	// deflateLevel is the lowest that searches thoroughly, which short texts need.
+	deflateLevel = 7
 )
 
 // A compressor takes a megabyte, so both kinds are reused.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
@@ -13,12 +12,16 @@ import (
 // configActor stands in the audit trail for whoever edited the config, which cannot be known.
 const configActor = "config file"
 
-// swapSetting stores a value, and returns the one that it replaces, or ErrNotFound.
-func swapSetting[T any](ctx context.Context, t *tx, key string, value T) (T, error) {
-	previous, errPrevious := findOne(ctx, t, func(rows *sql.Rows) (stored T, err error) {
+func readSetting[T any](ctx context.Context, q querier, key string) (T, error) {
+	return findOne(ctx, q, func(rows *sql.Rows) (stored T, err error) {
 		err = rows.Scan(asJSON(&stored))
 		return stored, err
 	}, `SELECT value FROM settings WHERE key = ?`, key)
+}
+
+// swapSetting stores a value, and returns the one that it replaces, or ErrNotFound.
+func swapSetting[T any](ctx context.Context, t *tx, key string, value T) (T, error) {
+	previous, errPrevious := readSetting[T](ctx, t, key)
 	if err := t.exec(ctx, `INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)`, key, asJSON(&value)); err != nil {
 		return previous, err
 	}
@@ -45,13 +48,7 @@ func (s *Store) AuditSettings(ctx context.Context, name string, settings access.
 // AdoptPolicy puts a policy in force, even if the database cannot be written, and records what it changes.
 func (s *Store) AdoptPolicy(ctx context.Context, policy *access.Policy, reason string) error {
 	// Handovers come first, so that no report sees the new rules without them.
-	err := s.write(ctx, func(t *tx) error {
-		previous, err := swapSetting(ctx, t, "owner-rules", policy.Owners)
-		if err != nil || len(previous) == 0 || slices.Equal(previous, policy.Owners) {
-			return IgnoreNotFound(err)
-		}
-		return t.handOverByRules(ctx, &access.Policy{Owners: previous}, policy)
-	})
+	err := s.handOverByRules(ctx, policy)
 	err = errors.Join(err, s.AuditSettings(ctx, "policy", policy.Settings(), reason))
 	s.SetPolicy(policy)
 	return errors.Join(err, s.write(ctx, func(t *tx) error { return t.reviewInherited(ctx) }))

@@ -15,23 +15,24 @@ const (
 // conversion cuts the large values out of the rows that an earlier release wrote to one table.
 type conversion struct {
 	table, key string
-	// columns are the row's JSON, and the name of its resource if that has been deleted.
+	// columns are the row's JSON, the name of its resource if that has been deleted, and its facts.
 	columns string
 	save    func(ctx context.Context, t *tx, row oldRow, cut cutJSON) error
 }
 
 type oldRow struct {
-	key       int64
-	json      []byte
-	endedName string
+	key         int64
+	json, facts []byte
+	endedName   string
 }
 
 func conversions() []conversion {
 	return []conversion{
-		{"documents", "resource", `json, (SELECT iif(deleted_at = 0, '', name) FROM resources WHERE key = resource)`, convertDocument},
-		{"specs", "resource", `json, ''`, convertSpec},
-		{"actions", "key", `spec, ''`, convertText(`UPDATE actions SET spec = ?, cuts = ? WHERE key = ?`)},
-		{"rules", "key", `iif(kind = 'race', rule, ''), ''`, convertText(`UPDATE rules SET rule = ?, cuts = ? WHERE key = ?`)},
+		{"documents", "resource", `json, (SELECT iif(deleted_at = 0, '', name) FROM resources WHERE key = resource),
+			(SELECT f.json FROM live_facts f WHERE f.resource = documents.resource)`, convertDocument},
+		{"specs", "resource", `json, '', ''`, convertSpec},
+		{"actions", "key", `spec, '', ''`, convertText(`UPDATE actions SET spec = ?, cuts = ? WHERE key = ?`)},
+		{"rules", "key", `iif(kind = 'race', rule, ''), '', ''`, convertText(`UPDATE rules SET rule = ?, cuts = ? WHERE key = ?`)},
 	}
 }
 
@@ -39,10 +40,7 @@ func convertDocument(ctx context.Context, t *tx, row oldRow, cut cutJSON) error 
 	if row.endedName == "" {
 		return t.exec(ctx, `UPDATE documents SET json = ?, cuts = ? WHERE resource = ?`, cut.rest, cut.cuts, row.key)
 	}
-	if err := t.saveEndedDocument(ctx, row.key, row.endedName, cut); err != nil {
-		return err
-	}
-	return t.exec(ctx, `DELETE FROM documents WHERE resource = ?`, row.key)
+	return t.moveToEnded(ctx, row.key, row.endedName, row.facts, cut)
 }
 
 func convertSpec(ctx context.Context, t *tx, row oldRow, cut cutJSON) error {
@@ -121,7 +119,7 @@ func (c conversion) nextRows(ctx context.Context, q querier) ([]oldRow, error) {
 	for size := 0; size < conversionBytes && rows.Next(); {
 		var row oldRow
 		var name sql.NullString
-		if err := rows.Scan(&row.key, &row.json, &name); err != nil {
+		if err := rows.Scan(&row.key, &row.json, &name, &row.facts); err != nil {
 			return nil, err
 		}
 		row.endedName = name.String

@@ -13,7 +13,7 @@ import (
 	"tpuboard/internal/query"
 )
 
-// deletedFilter writes a filter as a condition on deleted_places p and deleted_index n. Every value is a parameter.
+// deletedFilter writes a filter as a condition on places p and deleted_index n. Every value is a parameter.
 type deletedFilter struct {
 	query.Filter
 	places, kinds []*fleet.Entry   // from standIn

@@ -9,12 +9,13 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// indexDeleted adds a resource to deleted_index, once its last event is stored. Triggers keep it right from then on.
+// indexDeleted adds a resource to deleted_index, once its last event is stored and before its facts are compressed.
+// Triggers keep it right from then on.
 func (t *tx) indexDeleted(ctx context.Context, key int64) error {
 	return t.exec(ctx, `INSERT INTO deleted_intake SELECT * FROM deleted_intake WHERE resource = +?`, key)
 }
 
-// deletedPlace is one collection of one zone, in which something has been deleted.
+// deletedPlace is one collection of one zone, in which something may have been deleted.
 type deletedPlace struct {
 	key    int64
 	prefix string
@@ -31,7 +32,7 @@ func deletedPlaces(ctx context.Context, q querier, scope fleet.Scope, projects [
 		p.name, err = fleet.ParseName(p.prefix + "id")
 		p.name.ID = " "
 		return p, err
-	}, `SELECT key, prefix FROM deleted_places`)
+	}, `SELECT key, prefix FROM places`)
 	return slices.DeleteFunc(places, func(p deletedPlace) bool {
 		return !slices.Contains(projects, p.name.Project) || !scope.Covers(p.name.Project, p.name.Zone)
 	}), err

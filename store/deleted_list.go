@@ -30,7 +30,7 @@ func (s *Store) Deleted(ctx context.Context, page DeletedPage) (entries []*fleet
 	if err != nil {
 		return nil, 0, err
 	}
-	matching := `FROM deleted_places p CROSS JOIN deleted_index n ON n.place = p.key WHERE ` + filter.where()
+	matching := `FROM places p CROSS JOIN deleted_index n ON n.place = p.key WHERE ` + filter.where()
 	counting := slices.Clone(filter.args)
 	name, _, _ := strings.Cut(page.After, " ")
 	id := fleet.LastSegment(name)

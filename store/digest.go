@@ -33,5 +33,5 @@ func (t *tx) renewDigest(ctx context.Context, old *liveRow, sum digest) (bool, e
 	renewed := *old
 	renewed.digest, renewed.decoded = sum, true
 	t.rows[old.Name] = &renewed
-	return true, t.exec(ctx, `UPDATE resources SET digest = ? WHERE key = ?`, sum[:], old.Key)
+	return true, t.exec(ctx, `UPDATE resource_rows SET digest = ? WHERE key = ?`, sum[:], old.Key)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,8 +44,8 @@ func (s *Store) readEndings(ctx context.Context, absences []query.Absence, proje
 	next := time.Unix(0, math.MaxInt64)
 	for _, absence := range slices.Backward(absences) {
 		for _, period := range []string{
-			`NOT e.witnessed AND e.time > :ended AND e.time <= :next AND e.last_read < :ended`, // found after the return
-			`e.time > :began AND e.time <= :ended`,
+			`NOT n.witnessed AND n.time > :ended AND n.time <= :next AND e.last_read < :ended`, // found after the return
+			`n.time > :began AND n.time <= :ended`,
 		} {
 			found, err := queryAll(ctx, s.history.lookups, s.scanEnding, fmt.Sprintf(selectEndings, period), append(s.projectArgs(projects),
 				sql.Named("only", asJSON(&only)), sql.Named("began", at(absence.Began)), sql.Named("ended", at(absence.Ended)), sql.Named("next", at(next)),
@@ -77,20 +78,30 @@ func (s *Store) fewWithNews(ctx context.Context, since time.Time, projects []str
 	return append([]int64{}, keys...), err
 }
 
-// selectEndings reads only those of a resource's facts that its owner depends on.
+// selectEndings starts from event_rows, as a view cannot be told which index to use.
 var selectEndings = `
-	SELECT ` + eventColumns + `, r.name, coalesce(r.facts -> '$.labels', ''), l.owner,
+	SELECT ` + eventColumns + `, r.name, r.facts, l.owner,
 		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), '')
-	FROM events e INDEXED BY events_endings CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
-	WHERE NOT e.quiet AND (e.kind = 'shortfall' OR e.from_stage = 'up') AND %s AND (:only = '' OR +e.resource IN (SELECT value FROM json_each(:only)))
+	FROM event_rows n INDEXED BY events_endings CROSS JOIN events e ON e.key = n.key
+	CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
+	WHERE n.ending AND %s AND (:only = '' OR +n.resource IN (SELECT value FROM json_each(:only)))
 	AND (e.kind = 'shortfall' AND e.before = '' OR e.kind IN ('state', 'gone') AND e.from_stage = 'up' AND e.stage NOT IN ` + runningStages + `)
 	AND ` + inProjects("r.name") + ` AND (e.kind = 'shortfall' OR r.shortfall = '' AND ` + standalone + `)
-	ORDER BY e.time DESC, e.key DESC LIMIT :limit`
+	ORDER BY n.time DESC, n.key DESC LIMIT :limit`
 
 func (s *Store) scanEnding(rows *sql.Rows) (ending query.Ending, err error) {
 	var r fleet.Resource
-	var actor string
-	err = rows.Scan(append(eventFields(&ending.Event), fullName{&r.Name}, asJSON(&r.Labels), &r.Lineage.Owner, &actor)...)
+	var name, actor string
+	var facts []byte
+	if err := rows.Scan(append(eventFields(&ending.Event), &name, &facts, &r.Lineage.Owner, &actor)...); err != nil {
+		return ending, err
+	}
+	// The owner depends on no other fact.
+	var some struct {
+		Labels map[string]string `json:"labels"`
+	}
+	err = errors.Join(r.Name.UnmarshalText([]byte(name)), decodeFacts(facts, name, &some))
+	r.Labels = some.Labels
 	ending.Name, ending.Owner = r.Name, s.entryOf(&r).OwnedBy
 	ending.Attribute(false, actor != "")
 	if ending.Origin == fleet.FromDashboard {

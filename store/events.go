@@ -31,11 +31,17 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 			return err
 		}
 	}
-	return t.exec(ctx, `
-		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, from_stage, stage, cause, level, label, quiet)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Key, at(event.Time), at(event.LastRead), event.Kind, event.From, event.To, event.Detail, event.Witnessed,
-		event.FromStage, event.Stage, event.Cause, event.Report.Level, event.Report.Text, quiet)
+	return t.insertEvent(ctx, r.Key, event, quiet)
+}
+
+func (t *tx) insertEvent(ctx context.Context, resource int64, e fleet.Event, quiet bool) error {
+	words, err := t.wordsKey(ctx, e)
+	if err != nil {
+		return err
+	}
+	ending := !quiet && (e.Kind == fleet.ShortfallChanged || e.FromStage == fleet.Up)
+	return t.exec(ctx, `INSERT INTO event_rows (resource, time, since_read, words, witnessed, quiet, ending) VALUES (?1, ?2, ?2 - ?3, ?4, ?5, ?6, ?7)`,
+		resource, at(e.Time), at(e.LastRead), words, e.Witnessed, quiet, ending)
 }
 
 // endedWithParent reports a member that has ended along with its parent, whose own event already says so.
@@ -55,7 +61,7 @@ func eventFields(e *fleet.Event) []any {
 }
 
 // causedEvent matches the actions that may have caused the event e of the resource r.
-const causedEvent = `target = (SELECT name FROM lineages WHERE key = r.lineage) AND verb != 'create' AND sent_at != 0
+const causedEvent = `target = (` + selectLineageName + `WHERE l.key = r.lineage) AND verb != 'create' AND sent_at != 0
 	AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
 	AND (status != 'failed' OR step = 'create')`
 

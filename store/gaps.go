@@ -9,7 +9,7 @@ import (
 )
 
 // standalone picks what is a member of nothing else, so that no chip is counted twice.
-const standalone = `r.facts ->> '$.partOf' IS NULL`
+const standalone = `r.standalone`
 
 // Gaps returns those that have ended since a time. One that is still open shows in Feeds.
 func (s *Store) Gaps(ctx context.Context, since time.Time) ([]fleet.Gap, error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
@@ -30,32 +31,48 @@ func (t *tx) setOwner(ctx context.Context, key int64, owner string) error {
 	return t.exec(ctx, `UPDATE lineages SET owner = ? WHERE key = ?`, owner, key)
 }
 
-// handOverByRules keeps whose each resource was under earlier rules, where the new ones take it from that person.
-func (t *tx) handOverByRules(ctx context.Context, before, after *access.Policy) error {
-	type loss struct {
-		key      int64
-		previous string
-	}
-	// Only the keys are kept, as this reads all of history.
-	losses, err := queryAll(ctx, t, func(rows *sql.Rows) (loss, error) {
-		row, err := scanRow(rows)
-		if previous := before.NamedByRule(row.Resource); previous != after.NamedByRule(row.Resource) {
-			return loss{row.Key, previous}, err
+// handoverBatch is how many resources one transaction reviews under new owner rules.
+const handoverBatch = 500
+
+// handOverByRules keeps whose each resource was under the stored rules, where the new ones take it from that person.
+// The last batch stores the new rules, so a review that is stopped is done again. A repeated handover changes nobody's usage.
+func (s *Store) handOverByRules(ctx context.Context, after *access.Policy) error {
+	var reviewed int64
+	return s.inBatches(ctx, func(t *tx) (more bool, err error) {
+		previous, err := readSetting[[]access.OwnerRule](ctx, t, "owner-rules")
+		if IgnoreNotFound(err) != nil {
+			return false, err
 		}
-		return loss{}, err
-	}, selectRows+`WHERE l.owner = '' AND `+standalone)
+		if len(previous) > 0 && !slices.Equal(previous, after.Owners) {
+			reviewed, err = t.handOverBatch(ctx, &access.Policy{Owners: previous}, after, reviewed)
+			if err != nil || reviewed != 0 {
+				return true, err
+			}
+		}
+		_, err = swapSetting(ctx, t, "owner-rules", after.Owners)
+		return false, IgnoreNotFound(err)
+	})
+}
+
+// handOverBatch reviews the resources after a key. It returns the key to go on from, or 0 if none is left.
+func (t *tx) handOverBatch(ctx context.Context, before, after *access.Policy, from int64) (int64, error) {
+	rows, err := queryAll(ctx, t, scanRow, selectRows+`WHERE r.key > ? AND l.owner = '' AND `+standalone+` ORDER BY r.key LIMIT ?`, from, handoverBatch)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	for _, l := range losses {
-		if l.previous == "" {
+	for _, row := range rows {
+		previous := before.NamedByRule(row.Resource)
+		if previous == "" || previous == after.NamedByRule(row.Resource) {
 			continue
 		}
-		if err := t.addHandover(ctx, l.key, l.previous); err != nil {
-			return err
+		if err := t.addHandover(ctx, row.Key, previous); err != nil {
+			return 0, err
 		}
 	}
-	return nil
+	if len(rows) < handoverBatch {
+		return 0, nil
+	}
+	return rows[len(rows)-1].Key, nil
 }
 
 // handoversOf lists them by resource, oldest first.

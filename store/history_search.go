@@ -34,7 +34,7 @@ func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*f
 	if mayBeAddress(text) {
 		byAddress = ` OR ` + holdsAddress("addresses", ":text") + ` OR ` + holdsAddress("former", ":text")
 		live = ` UNION ALL SELECT r.key FROM resources r CROSS JOIN events e ON e.resource = r.key
-			WHERE r.deleted_at = 0 AND e.kind = 'addresses' AND ` + holdsAddress("e.before", ":text") + ` AND ` + inProjects("r.name")
+			WHERE r.deleted_at = 0 AND e.words < 0 AND e.kind = 'addresses' AND ` + holdsAddress("e.before", ":text") + ` AND ` + inProjects("r.name")
 	}
 	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`WHERE r.key IN (
 			SELECT * FROM (SELECT resource FROM deleted_index WHERE place IN (SELECT value FROM json_each(:places))

@@ -154,9 +154,10 @@ func TestEndlessSearchesDelayNoPageAndStopWithTheirClients(t *testing.T) {
 func TestARecapOfVeryManyEndingsReadsTheLatestAndSaysSo(t *testing.T) {
 	f := openForHistory(t)
 	must(t, f.SaveFound(t.Context(), seen(f.now, active, `{}`), f.Mark()))
-	_, err := f.writer.Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ?)
-		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet, from_stage, stage)
-		SELECT ?, ? + i, 0, 'state', '', '', '', true, false, 'up', 'ended' FROM n`, 2*query.MaxEndings, f.find().Key, at(f.now))
+	_, err := f.writer.Exec(`INSERT INTO event_words VALUES (1000, 'state', '', '', '', 'up', 'ended', '', 0, '');
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ?)
+		INSERT INTO event_rows (resource, time, since_read, words, witnessed, quiet, ending)
+		SELECT ?, ? + i, 0, 1000, true, false, true FROM n`, 2*query.MaxEndings, f.find().Key, at(f.now))
 	must(t, err)
 	absences := []query.Absence{{Began: f.now, Ended: f.now.Add(time.Hour)}}
 	endings, err := f.Endings(t.Context(), absences, historyProjects)

@@ -47,9 +47,6 @@ func (t *tx) findCreator(ctx context.Context, r *fleet.Resource) error {
 	return t.recordCreator(ctx, r, creator)
 }
 
-// lineageID is the last segment of a lineage's name, spelt as in the index lineages_by_id.
-const lineageID = `substr(name, length(rtrim(name, replace(name, '/', ''))) + 1)`
-
 // lineageFor continues the lineage of the resource's name, or starts one.
 func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.Action) (fleet.Lineage, error) {
 	root := r.Root()
@@ -58,9 +55,9 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	}
 	lineage, err := queryValue(ctx, t, scanLineage, `
 		SELECT key, owner, note, protected FROM lineages l
-		WHERE key = (SELECT max(key) FROM lineages WHERE `+lineageID+` = +? AND name = +?)
+		WHERE key = (SELECT max(key) FROM lineages WHERE `+hasName+`)
 		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
-		root.ID, root.String(), at(t.now.Add(-fleet.LineageGap)))
+		prefixOf(root), root.ID, at(t.now.Add(-fleet.LineageGap)))
 	if err != nil {
 		return lineage, err
 	}
@@ -96,13 +93,17 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 
 // startLineage stores a lineage for a resource, to follow the previous one of its name, if there is one.
 func (t *tx) startLineage(ctx context.Context, r *fleet.Resource, lineage, previous fleet.Lineage) (_ fleet.Lineage, err error) {
-	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (name, owner, note, protected) VALUES (?, ?, ?, ?)`,
-		r.Root().String(), lineage.Owner, lineage.Note, lineage.Protected)
+	place, err := t.placeKey(ctx, r.Root())
+	if err != nil {
+		return lineage, err
+	}
+	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (place, id, owner, note, protected) VALUES (?, ?, ?, ?, ?)`,
+		place, r.Root().ID, lineage.Owner, lineage.Note, lineage.Protected)
 	if err != nil || previous.Key == 0 {
 		return lineage, err
 	}
 	// It, or its members, may have been seen first and put in the previous lineage. Older members are left over from that one.
-	err = t.exec(ctx, `UPDATE resources SET lineage = ? WHERE lineage = ? AND deleted_at = 0 AND (create_time = 0 OR create_time >= ?)`,
+	err = t.exec(ctx, `UPDATE resource_rows SET lineage = ? WHERE lineage = ? AND deleted_at = 0 AND (create_time = 0 OR create_time >= ?)`,
 		lineage.Key, previous.Key, at(r.CreateTime))
 	if err != nil {
 		return lineage, err

@@ -142,20 +142,22 @@ func (l *Listing) saveOne(ctx context.Context, t *tx, waiting heldItem) error {
 
 // findUnseenNames finds, with one query, the names of which nothing is stored. That saves up to three queries for each of them.
 func (t *tx) findUnseenNames(ctx context.Context, items []heldItem) error {
-	names := make([]string, 0, len(items))
+	ids := map[string][]string{} // by prefix
 	t.unseenNames = make(map[fleet.Name]bool, len(items))
 	for i := range items {
 		if name := items[i].Name; t.live(name) == nil {
-			names, t.unseenNames[name] = append(names, name.String()), true
+			prefix := prefixOf(name)
+			ids[prefix], t.unseenNames[name] = append(ids[prefix], name.ID), true
 		}
 	}
-	if len(names) == 0 {
+	if len(ids) == 0 {
 		return nil
 	}
 	seen, err := queryAll(ctx, t, func(rows *sql.Rows) (name fleet.Name, err error) {
 		err = rows.Scan(fullName{&name})
 		return name, err
-	}, `SELECT n.value FROM json_each(?) n WHERE EXISTS (SELECT 1 FROM resources WHERE name = n.value)`, asJSON(&names))
+	}, `SELECT p.prefix || n.value FROM json_each(?) ids CROSS JOIN places p ON p.prefix = ids.key CROSS JOIN json_each(ids.value) n
+		WHERE EXISTS (SELECT 1 FROM resource_rows r WHERE r.place = p.key AND r.id = n.value)`, asJSON(&ids))
 	for _, name := range seen {
 		delete(t.unseenNames, name)
 	}
@@ -170,5 +172,5 @@ func (t *tx) isOutdated(ctx context.Context, item fleet.Observation) (bool, erro
 	if t.unseenNames[item.Name] {
 		return false, nil
 	}
-	return queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND create_time >= ?`, item.Name.String(), at(item.CreateTime))
+	return queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE `+hasName+` AND create_time >= ?`, prefixOf(item.Name), item.Name.ID, at(item.CreateTime))
 }

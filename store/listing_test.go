@@ -24,7 +24,7 @@ func TestAnEarlierReleasesDigestIsReplacedOnceAndIsNoChange(t *testing.T) {
 	stored, shuffled := seen(f.now, active, `{"a":1,"b":2}`), seen(f.now, active, `{"b":2,"a":1}`)
 	f.list(f.Mark(), stored)
 	old := sha256.Sum256(stored.Document)
-	_, err := f.writer.Exec(`UPDATE resources SET digest = ?`, old[:16])
+	_, err := f.writer.Exec(`UPDATE resource_rows SET digest = ?`, old[:16])
 	must(t, err)
 	for _, want := range []int{1, 0} {
 		f.reopen()

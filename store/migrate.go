@@ -47,6 +47,18 @@ func (s *Store) migrate(ctx context.Context) error {
 	if stored == 0 { // a new file is not being upgraded
 		log = slog.New(slog.DiscardHandler)
 	}
+	// A table that others refer to is rebuilt by dropping it, which must not delete their rows.
+	if _, err := s.writer.ExecContext(ctx, `PRAGMA foreign_keys = OFF`); err != nil {
+		return err
+	}
+	if err := applyMigrations(ctx, log, provider, stored, known); err != nil {
+		return err
+	}
+	_, err = s.writer.ExecContext(ctx, `PRAGMA foreign_keys = ON`)
+	return err
+}
+
+func applyMigrations(ctx context.Context, log *slog.Logger, provider *goose.Provider, stored, known int64) error {
 	for _, source := range provider.ListSources() {
 		if source.Version <= stored {
 			continue

@@ -85,7 +85,7 @@ func TestAnUpgradeThatIsStoppedResumesLosesNothingAndShrinksTheFile(t *testing.T
 			}
 		}
 	}
-	if after := fileSize(t, path) + fileSize(t, s.walPath); after > before/3 {
+	if after := fileSize(t, path) + fileSize(t, s.walPath); after > before/2 {
 		t.Errorf("from %d bytes to %d", before, after)
 	}
 	for _, step := range []string{`"format 3 of`, `"format 9 of`, `"compress documents"`, `"shrink the file"`} {

@@ -21,7 +21,7 @@ type expiry struct{ table, condition string }
 // expiries are in the order of their deletion. Lineages, and the counts of large values, follow by triggers.
 func expiries() []expiry {
 	return []expiry{
-		{"resources", endedBefore},
+		{"resource_rows", endedBefore},
 		{"actions", `finished_at BETWEEN 1 AND ?1 AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`},
 		{"absences", `ended < ?1`},
 		{"deeds", `time < ?1`},
@@ -96,10 +96,10 @@ func (s *Store) inBatches(ctx context.Context, batch func(*tx) (more bool, err e
 
 // expire deletes one batch, and reports whether more may be left.
 func (t *tx) expire(ctx context.Context, e expiry, before time.Time) (more bool, err error) {
-	if e.table == "resources" {
+	if e.table == "resource_rows" {
 		// One that lived long can have more events than a short transaction should delete, so their excess goes first.
-		excess, err := t.delete(ctx, `DELETE FROM events WHERE key IN (
-			SELECT key FROM events WHERE resource IN (SELECT key FROM resources WHERE `+endedBefore+` LIMIT ?2) LIMIT ?3 OFFSET ?3)`, at(before), pruneBatch, pruneEvents)
+		excess, err := t.delete(ctx, `DELETE FROM event_rows WHERE key IN (
+			SELECT key FROM event_rows WHERE resource IN (SELECT key FROM resources WHERE `+endedBefore+` LIMIT ?2) LIMIT ?3 OFFSET ?3)`, at(before), pruneBatch, pruneEvents)
 		if err != nil || excess > 0 {
 			return true, err
 		}
@@ -119,6 +119,8 @@ func (t *tx) delete(ctx context.Context, statement string, args ...any) (rows in
 		return 0, err
 	}
 	rows, err = result.RowsAffected()
-	t.touched.everything = t.touched.everything || rows > 0
+	if rows > 0 {
+		t.wrote, t.touched.everything = true, true
+	}
 	return rows, err
 }

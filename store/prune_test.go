@@ -87,8 +87,8 @@ func TestTheEventsOfALongLifeArePrunedInBatchesToo(t *testing.T) {
 	f := withEnded(t, 1)
 	_, err := f.writer.Exec(`
 		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-		INSERT INTO events (resource, time, last_read, kind, before, after, detail, witnessed, quiet)
-		SELECT key, i, i, 'health', '', '', '', 1, 0 FROM n, resources WHERE deleted_at != 0`, 3*pruneEvents)
+		INSERT INTO event_rows (resource, time, since_read, words, witnessed, quiet, ending)
+		SELECT key, i, 0, 1, 1, 0, 0 FROM n, resources WHERE deleted_at != 0`, 3*pruneEvents)
 	must(t, err)
 	left := f.countRows(`events`)
 	f.atEachWrite(func() {
@@ -106,7 +106,7 @@ func TestTheEventsOfALongLifeArePrunedInBatchesToo(t *testing.T) {
 
 func TestNeitherPruningNorFindingALineageScansATable(t *testing.T) {
 	f := open(t)
-	statements := []string{`SELECT max(key) FROM lineages WHERE ` + lineageID + ` = +?1 AND name = +?1`, selectLastWritten + ` AND ?1 IS NOT NULL`}
+	statements := []string{`SELECT max(key) FROM lineages WHERE ` + strings.ReplaceAll(hasName, "?", "?1"), selectLastWritten + ` AND ?1 IS NOT NULL`}
 	for _, e := range expiries() {
 		statements = append(statements, e.statement())
 	}

@@ -16,7 +16,7 @@ func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {
-		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE name = ? AND written > ?`, item.Name.String(), began)
+		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE `+hasName+` AND written > ?`, prefixOf(item.Name), item.Name.ID, began)
 		if err != nil || writtenSince {
 			return err
 		}

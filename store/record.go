@@ -28,7 +28,7 @@ func (t *tx) save(ctx context.Context, item fleet.Observation, began Mark) error
 	var deleted *liveRow
 	if !item.CreateTime.IsZero() && !t.unseenNames[item.Name] && (old == nil || !old.CreateTime.Equal(item.CreateTime)) {
 		var err error
-		deleted, err = findOne(ctx, t, scanRow, selectIncarnation, item.Name.String(), at(item.CreateTime))
+		deleted, err = findOne(ctx, t, scanRow, selectIncarnation, prefixOf(item.Name), item.Name.ID, at(item.CreateTime))
 		if IgnoreNotFound(err) != nil {
 			return err
 		}
@@ -81,10 +81,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	if r.Lineage, err = t.lineageFor(ctx, r, creator); err != nil {
 		return err
 	}
-	r.Key, err = t.insert(ctx, `
-		INSERT INTO resources (name, create_time, lineage, facts, digest, state_since, witnessed, written) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Name.String(), at(r.CreateTime), r.Lineage.Key, asJSON(&r.Facts), sum[:], at(r.StateSince), r.Witnessed, t.number)
-	if err != nil {
+	if err := t.insertResource(ctx, r, sum); err != nil {
 		return err
 	}
 	if err := t.recordCreator(ctx, r, creator); err != nil {
@@ -93,6 +90,21 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	r.Seal()
 	t.rows[r.Name] = &liveRow{Resource: r, digest: sum, written: t.number, decoded: true}
 	return t.finishSave(ctx, r, nil, item)
+}
+
+// insertResource gives the resource its key.
+func (t *tx) insertResource(ctx context.Context, r *fleet.Resource, sum digest) error {
+	place, err := t.placeKey(ctx, r.Name)
+	if err != nil {
+		return err
+	}
+	r.Key, err = t.insert(ctx, `
+		INSERT INTO resource_rows (place, id, create_time, lineage, standalone, digest, state_since, witnessed, written) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		place, r.Name.ID, at(r.CreateTime), r.Lineage.Key, r.Standalone(), sum[:], at(r.StateSince), r.Witnessed, t.number)
+	if err != nil {
+		return err
+	}
+	return t.saveFacts(ctx, r)
 }
 
 func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, sum digest) error {
@@ -136,16 +148,19 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 	}
 	row.Seal()
 	row.written, t.rows[row.Name] = t.number, row
+	if err := t.saveFacts(ctx, row.Resource); err != nil {
+		return err
+	}
 	return t.exec(ctx, `
-		UPDATE resources SET facts = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0 WHERE key = ?`,
-		asJSON(&row.Facts), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
+		UPDATE resource_rows SET standalone = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0 WHERE key = ?`,
+		row.Standalone(), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
 }
 
 // setCreateTime gives a createTime to a row that Google first sent without one, and to the actions and rules that refer to it.
 func (t *tx) setCreateTime(ctx context.Context, row *liveRow, created time.Time) error {
 	name := row.Name.String()
 	return errors.Join(
-		t.exec(ctx, `UPDATE resources SET create_time = ? WHERE key = ?`, at(created), row.Key),
+		t.exec(ctx, `UPDATE resource_rows SET create_time = ? WHERE key = ?`, at(created), row.Key),
 		t.exec(ctx, `UPDATE actions SET create_time = ? WHERE target = ? AND create_time = 0 AND verb != 'create'`, at(created), name),
 		t.exec(ctx, `UPDATE rules SET rule = json_set(rule, '$.keepAlive.watching', ?) WHERE subject = ? AND rule ->> '$.keepAlive.watching' = ?`,
 			text.GoogleTime(created), name, text.GoogleTime(time.Time{})))
@@ -175,13 +190,16 @@ func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) erro
 			return err
 		}
 	}
-	if err := t.endRow(ctx, row.Resource, gone); err != nil {
+	if err := t.endRow(ctx, row.Key, gone); err != nil {
 		return err
 	}
 	if err := t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone}); err != nil {
 		return err
 	}
-	return t.indexDeleted(ctx, row.Key)
+	if err := t.indexDeleted(ctx, row.Key); err != nil {
+		return err
+	}
+	return t.compressEnded(ctx, row.Resource)
 }
 
 // watching reports whether the zone was read so lately that a change seen now has only just happened.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -13,14 +14,18 @@ const selectRows = `
 		l.key, l.owner, l.note, l.protected
 	FROM resources r JOIN lineages l ON l.key = r.lineage `
 
-const selectIncarnation = selectRows + `WHERE r.name = +? AND r.create_time = +?`
+const selectIncarnation = selectRows + `WHERE r.key = (SELECT key FROM resource_rows WHERE ` + hasName + ` AND create_time = +?)`
 
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
-	var sum []byte
-	err := rows.Scan(&r.Key, fullName{&r.Name}, nanos{&r.CreateTime}, asJSON(&r.Facts), &sum, nanos{&r.StateSince},
+	var name string
+	var facts, sum []byte
+	err := rows.Scan(&r.Key, &name, nanos{&r.CreateTime}, &facts, &sum, nanos{&r.StateSince},
 		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, nanos{&r.ShortSince}, &r.Shortfall,
 		&r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
+	if err == nil {
+		err = errors.Join(r.Name.UnmarshalText([]byte(name)), decodeFacts(facts, name, &r.Facts))
+	}
 	copy(r.digest[:], sum)
 	r.Seal()
 	return r, err
@@ -51,12 +56,13 @@ func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error)
 }
 
 func (s *Store) lastIncarnation(ctx context.Context, name fleet.Name) (*fleet.Entry, error) {
-	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.name = ? ORDER BY r.create_time DESC`, name.String())
+	return findOne(ctx, s.reader, s.scanEntry,
+		selectRows+`WHERE r.key = (SELECT key FROM resource_rows WHERE `+hasName+` ORDER BY create_time DESC LIMIT 1)`, prefixOf(name), name.ID)
 }
 
 // Incarnation returns one resource, live or deleted, or ErrNotFound.
 func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime time.Time) (*fleet.Entry, error) {
-	return findOne(ctx, s.reader, s.scanEntry, selectIncarnation, name.String(), at(createTime))
+	return findOne(ctx, s.reader, s.scanEntry, selectIncarnation, prefixOf(name), name.ID, at(createTime))
 }
 
 // MadeBy returns the resource, live or deleted, that an action made, or ErrNotFound.

@@ -30,7 +30,7 @@ func readRollUpState(ctx context.Context, q querier) (rollUpState, error) {
 	return findOne(ctx, q, func(rows *sql.Rows) (s rollUpState, err error) {
 		err = rows.Scan(&s.lastEvent, nanos{&s.prunedBefore}, asJSON(&s.rules), asJSON(&s.reviewed), &s.latestEvent)
 		return s, err
-	}, `SELECT last_event, pruned_before, owner_rules, reviewed, (SELECT coalesce(max(key), 0) FROM events) FROM roll_up`)
+	}, `SELECT last_event, pruned_before, owner_rules, reviewed, (SELECT coalesce(max(key), 0) FROM event_rows) FROM roll_up`)
 }
 
 // RollUp adds the resources that are gone to the sums that reports read, and applies changed owner rules to them.

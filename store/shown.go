@@ -68,7 +68,7 @@ func (s *Store) FiledShown(ctx context.Context, rule *fleet.Rule, limit int) ([]
 // Timeline returns the latest events of a lineage, its nodes' included, newest first.
 func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) ([]fleet.Event, error) {
 	events, err := keep(ctx, s, fmt.Sprint("timeline ", lineage.Key, limit), func() (answer[[]fleet.Event], error) {
-		root, errRoot := queryValue(ctx, s.history.lookups, scanValue[string], `SELECT name FROM lineages WHERE key = ?`, lineage.Key)
+		root, errRoot := queryValue(ctx, s.history.lookups, scanValue[string], selectLineageName+`WHERE l.key = ?`, lineage.Key)
 		// The keys are picked first, so that only the events shown are attributed.
 		events, err := queryAll(ctx, s.history.lookups, scanEvent, selectEvents+`WHERE e.key IN (
 			SELECT e.key FROM resources r JOIN events e ON e.resource = r.key WHERE r.lineage = ? ORDER BY e.time DESC, e.key DESC LIMIT ?)

@@ -20,7 +20,8 @@ func (t *tx) successionOf(ctx context.Context, r *fleet.Resource, lineage fleet.
 	if t.unseenNames[r.Root()] && t.live(r.Root()) == nil {
 		return s, nil
 	}
-	row, err := findOne(ctx, t, scanRow, selectRows+`WHERE r.name = +? AND r.lineage = +? AND r.key != +? ORDER BY r.key DESC`, r.Root().String(), lineage.Key, r.Key)
+	row, err := findOne(ctx, t, scanRow, selectRows+`WHERE r.key = (SELECT max(key) FROM resource_rows WHERE `+hasName+` AND lineage = +? AND key != +?)`,
+		prefixOf(r.Root()), r.Root().ID, lineage.Key, r.Key)
 	if err == nil {
 		s.previous = row.Resource
 	}

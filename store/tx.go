@@ -26,6 +26,9 @@ type tx struct {
 	unseenNames map[fleet.Name]bool
 	// values are the large values that this transaction has met.
 	values metValues
+	// places and words are the keys that this transaction has looked up.
+	places map[string]int64
+	words  map[eventWords]int64
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote is set once a statement has run. Only such a transaction shows that the disk works.
@@ -52,6 +55,7 @@ func (s *Store) writeAs(ctx context.Context, wanted durability, work func(*tx) e
 		return s.counters.noteWrite(err)
 	}
 	t := &tx{Tx: sqlTx, store: s, number: s.written.Add(1), now: s.Now(), rows: map[fleet.Name]*liveRow{}, feeds: map[string][]fleet.Feed{}}
+	t.places, t.words = map[string]int64{}, map[eventWords]int64{}
 	err = work(t)
 	if err == nil {
 		err = t.endAcknowledgements(ctx, t.changedSubjects())

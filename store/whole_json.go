@@ -15,13 +15,16 @@ const withValues = `iif(cuts = '', '', (
 		SELECT group_concat(cut.key || ':' || hex(content.compressed), ' ' ORDER BY cut.key + 0)
 		FROM json_each(cuts) cut LEFT JOIN large_contents content ON content.value = cut.value)) || ';' || `
 
-// makeWhole reads what withValues selects. The hint is the one that the column was compressed with.
-func makeWhole(selected []byte, hint string) ([]byte, error) {
+// makeWhole reads what withValues selects. For a row of ended_documents it needs the resource's name, and otherwise none.
+func makeWhole(selected []byte, endedName string) ([]byte, error) {
 	if bytes.HasPrefix(selected, []byte("{")) {
 		return nil, errors.New("JSON that may lack large values was selected without withValues")
 	}
 	cuts, stored, _ := bytes.Cut(selected, []byte(";"))
-	rest, err := decompress(stored, hint)
+	rest, err := decompress(stored, endedName)
+	if endedName != "" {
+		_, rest, _ = bytes.Cut(rest, afterFacts)
+	}
 	if err != nil || len(rest) == 0 {
 		return nil, err
 	}

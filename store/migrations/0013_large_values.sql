@@ -21,13 +21,6 @@ ALTER TABLE specs ADD COLUMN cuts TEXT NOT NULL DEFAULT '';
 ALTER TABLE actions ADD COLUMN cuts TEXT NOT NULL DEFAULT '';
 ALTER TABLE rules ADD COLUMN cuts TEXT NOT NULL DEFAULT '';
 
--- A document moves here when its resource is deleted. Shrinking it in place would leave pages half empty.
-CREATE TABLE ended_documents (
-    resource   INTEGER PRIMARY KEY REFERENCES resources ON DELETE CASCADE,
-    compressed BLOB NOT NULL,
-    cuts       TEXT NOT NULL
-) STRICT;
-
 -- The tables whose older rows have yet to be converted, and how far that has come.
 CREATE TABLE conversions (
     name     TEXT PRIMARY KEY,
@@ -39,11 +32,6 @@ SELECT 'documents' WHERE EXISTS (SELECT 1 FROM documents) UNION ALL
 SELECT 'specs' WHERE EXISTS (SELECT 1 FROM specs) UNION ALL
 SELECT 'actions' WHERE EXISTS (SELECT 1 FROM actions) UNION ALL
 SELECT 'rules' WHERE EXISTS (SELECT 1 FROM rules);
-
--- The id alone narrows a name down well, in a fifth of the bytes.
-DROP INDEX lineages_by_name;
-DELETE FROM lineages WHERE NOT EXISTS (SELECT 1 FROM resources WHERE lineage = lineages.key);
-CREATE INDEX lineages_by_id ON lineages (substr(name, length(rtrim(name, replace(name, '/', ''))) + 1));
 
 -- Nothing reads a gathered announcement but for its once, or a delivered message but the latest.
 DELETE FROM announcements WHERE gathered AND once IS NULL;
@@ -58,14 +46,14 @@ CREATE INDEX absences_by_end ON absences (ended);
 CREATE INDEX gaps_by_end ON gaps (ended);
 
 -- The number of the transaction that last deleted a resource, so that a start need not read every ended row for it.
-INSERT INTO settings (key, value) SELECT 'last-deletion', coalesce(max(written), 0) FROM resources;
+INSERT INTO settings (key, value) SELECT 'last-deletion', coalesce(max(written), 0) FROM resource_rows;
 
 -- +goose StatementBegin
-CREATE TRIGGER lineages_end_when_pruned AFTER DELETE ON resources BEGIN
-    DELETE FROM lineages WHERE key = old.lineage AND NOT EXISTS (SELECT 1 FROM resources WHERE lineage = old.lineage);
+CREATE TRIGGER lineages_end_when_pruned AFTER DELETE ON resource_rows BEGIN
+    DELETE FROM lineages WHERE key = old.lineage AND NOT EXISTS (SELECT 1 FROM resource_rows WHERE lineage = old.lineage);
 END;
-CREATE TRIGGER lineages_end_when_left AFTER UPDATE OF lineage ON resources BEGIN
-    DELETE FROM lineages WHERE key = old.lineage AND NOT EXISTS (SELECT 1 FROM resources WHERE lineage = old.lineage);
+CREATE TRIGGER lineages_end_when_left AFTER UPDATE OF lineage ON resource_rows BEGIN
+    DELETE FROM lineages WHERE key = old.lineage AND NOT EXISTS (SELECT 1 FROM resource_rows WHERE lineage = old.lineage);
 END;
 
 CREATE TRIGGER documents_take_values AFTER INSERT ON documents WHEN new.cuts != '' BEGIN

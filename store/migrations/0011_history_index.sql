@@ -1,12 +1,6 @@
 -- A narrow copy of what searches ask about deleted resources, small enough to be read whole for one request.
 
 -- +goose Up
--- A name up to and including its last slash.
-CREATE TABLE deleted_places (
-    key    INTEGER PRIMARY KEY,
-    prefix TEXT NOT NULL UNIQUE
-) STRICT;
-
 CREATE TABLE deleted_kinds (
     key         INTEGER PRIMARY KEY,
     state       TEXT NOT NULL,
@@ -50,66 +44,63 @@ CREATE TABLE deleted_index (
     PRIMARY KEY (place, id, resource)
 ) STRICT, WITHOUT ROWID;
 
--- Inserting a deleted resource into this view indexes it. Trimming all but slashes off a name's end leaves its prefix.
-CREATE VIEW deleted_intake (resource, name, deleted_at, prefix, root, state, stage, tier, type, family, maintenance, labels, owner, note, workers) AS
-SELECT r.key, r.name, r.deleted_at, rtrim(r.name, replace(r.name, '/', '')), coalesce(r.facts ->> '$.partOf', r.name),
-    coalesce(r.facts ->> '$.state.word', ''), coalesce(r.facts ->> '$.state.stage', ''), coalesce(r.facts ->> '$.tier', ''),
-    coalesce(r.facts ->> '$.shape.type', ''), coalesce(r.facts ->> '$.shape.family', ''), r.facts ->> '$.node.maintenance' IS NOT NULL,
-    json_remove(coalesce(r.facts -> '$.labels', '{}'), '$."tpuboard-action"'), l.owner, l.note, r.facts -> '$.node.workers'
-FROM resources r JOIN lineages l ON l.key = r.lineage WHERE r.deleted_at != 0;
+-- Inserting a deleted resource into this view indexes it. That must come before its facts are compressed.
+CREATE VIEW deleted_intake (resource, place, id, deleted_at, root, state, stage, tier, type, family, maintenance, labels, owner, note, workers) AS
+SELECT r.key, r.place, r.id, r.deleted_at,
+    -- The id of its root. Trimming all but slashes off a name's end leaves its prefix.
+    coalesce((SELECT substr(name, length(rtrim(name, replace(name, '/', ''))) + 1) FROM (SELECT f.json ->> '$.partOf' AS name)), r.id),
+    coalesce(f.json ->> '$.state.word', ''), coalesce(f.json ->> '$.state.stage', ''), coalesce(f.json ->> '$.tier', ''),
+    coalesce(f.json ->> '$.shape.type', ''), coalesce(f.json ->> '$.shape.family', ''), f.json ->> '$.node.maintenance' IS NOT NULL,
+    json_remove(coalesce(f.json -> '$.labels', '{}'), '$."tpuboard-action"'), l.owner, l.note, f.json -> '$.node.workers'
+FROM resource_rows r JOIN live_facts f ON f.resource = r.key JOIN lineages l ON l.key = r.lineage WHERE r.deleted_at != 0;
 
 -- +goose StatementBegin
 CREATE TRIGGER deleted_add INSTEAD OF INSERT ON deleted_intake BEGIN
-    INSERT INTO deleted_places (prefix) VALUES (new.prefix) ON CONFLICT DO NOTHING;
     INSERT INTO deleted_kinds (state, stage, tier, type, family, maintenance)
     VALUES (new.state, new.stage, new.tier, new.type, new.family, new.maintenance) ON CONFLICT DO NOTHING;
     INSERT INTO deleted_tags (labels, owner, note, words, uses)
     VALUES (new.labels, new.owner, new.note, concat_ws(' ', new.note, (SELECT group_concat(key || '=' || value, ' ') FROM json_each(new.labels))), 1)
     ON CONFLICT DO UPDATE SET uses = uses + 1;
     INSERT INTO deleted_index VALUES (
-        (SELECT key FROM deleted_places WHERE prefix = new.prefix), substr(new.name, length(new.prefix) + 1), new.resource,
-        (SELECT max(+time) FROM events WHERE resource = new.resource AND NOT quiet) - new.deleted_at,
-        (SELECT min(+time) FROM events WHERE resource = new.resource AND NOT quiet) - new.deleted_at,
+        new.place, new.id, new.resource,
+        (SELECT max(+time) FROM event_rows WHERE resource = new.resource AND NOT quiet) - new.deleted_at,
+        (SELECT min(+time) FROM event_rows WHERE resource = new.resource AND NOT quiet) - new.deleted_at,
         new.deleted_at,
         (SELECT key FROM deleted_kinds WHERE (state, stage, tier, type, family, maintenance) = (new.state, new.stage, new.tier, new.type, new.family, new.maintenance)),
         (SELECT key FROM deleted_tags WHERE (labels, owner, note) = (new.labels, new.owner, new.note)),
-        length(new.root) - length(rtrim(new.root, replace(new.root, '/', ''))),
-        (SELECT id FROM (SELECT substr(new.root, length(rtrim(new.root, replace(new.root, '/', ''))) + 1) AS id)
-            WHERE instr(substr(new.name, length(new.prefix) + 1), id) != 1),
+        length(new.root), iif(instr(new.id, new.root) = 1, NULL, new.root),
         (SELECT group_concat(atom, ' ') FROM json_tree(new.workers)),
-        (SELECT group_concat(before, ' ') FROM events WHERE resource = new.resource AND kind = 'addresses'));
+        (SELECT group_concat(before, ' ') FROM events WHERE resource = new.resource AND words < 0 AND kind = 'addresses'));
 END;
--- +goose StatementEnd
 
--- +goose StatementBegin
 CREATE TRIGGER deleted_release_tags AFTER DELETE ON deleted_index BEGIN
     UPDATE deleted_tags SET uses = uses - 1 WHERE key = old.tags;
     DELETE FROM deleted_tags WHERE key = old.tags AND uses = 0;
 END;
--- +goose StatementEnd
 
--- +goose StatementBegin
-CREATE TRIGGER deleted_pruned AFTER DELETE ON resources BEGIN
-    DELETE FROM deleted_index WHERE resource = old.key
-    AND place = (SELECT key FROM deleted_places WHERE prefix = rtrim(old.name, replace(old.name, '/', '')))
-    AND id = substr(old.name, length(rtrim(old.name, replace(old.name, '/', ''))) + 1);
+CREATE TRIGGER deleted_change_tags AFTER UPDATE OF tags ON deleted_index BEGIN
+    UPDATE deleted_tags SET uses = uses + 1 WHERE key = new.tags;
+    UPDATE deleted_tags SET uses = uses - 1 WHERE key = old.tags;
+    DELETE FROM deleted_tags WHERE key = old.tags AND uses = 0;
 END;
--- +goose StatementEnd
 
--- +goose StatementBegin
-CREATE TRIGGER deleted_found_again AFTER UPDATE OF deleted_at ON resources WHEN old.deleted_at != 0 AND new.deleted_at = 0 BEGIN
-    DELETE FROM deleted_index WHERE resource = old.key
-    AND place = (SELECT key FROM deleted_places WHERE prefix = rtrim(old.name, replace(old.name, '/', '')))
-    AND id = substr(old.name, length(rtrim(old.name, replace(old.name, '/', ''))) + 1);
+CREATE TRIGGER deleted_pruned AFTER DELETE ON resource_rows BEGIN
+    DELETE FROM deleted_index WHERE (place, id, resource) = (old.place, old.id, old.key);
 END;
--- +goose StatementEnd
 
--- +goose StatementBegin
+CREATE TRIGGER deleted_found_again AFTER UPDATE OF deleted_at ON resource_rows WHEN old.deleted_at != 0 AND new.deleted_at = 0 BEGIN
+    DELETE FROM deleted_index WHERE (place, id, resource) = (old.place, old.id, old.key);
+END;
+
 CREATE TRIGGER deleted_retagged AFTER UPDATE OF owner, note ON lineages WHEN old.owner != new.owner OR old.note != new.note BEGIN
-    DELETE FROM deleted_index WHERE (place, id, resource) IN (
-        SELECT p.key, substr(r.name, length(p.prefix) + 1), r.key
-        FROM resources r JOIN deleted_places p ON p.prefix = rtrim(r.name, replace(r.name, '/', '')) WHERE r.lineage = new.key);
-    INSERT INTO deleted_intake SELECT * FROM deleted_intake WHERE resource IN (SELECT key FROM resources WHERE lineage = new.key);
+    INSERT INTO deleted_tags (labels, owner, note, words, uses)
+    SELECT t.labels, new.owner, new.note, concat_ws(' ', new.note, (SELECT group_concat(key || '=' || value, ' ') FROM json_each(t.labels))), 0
+    FROM resource_rows r CROSS JOIN deleted_index n ON (n.place, n.id, n.resource) = (r.place, r.id, r.key) CROSS JOIN deleted_tags t ON t.key = n.tags
+    WHERE r.lineage = new.key ON CONFLICT DO NOTHING;
+    UPDATE deleted_index SET tags = (
+        SELECT fresh.key FROM deleted_tags stale JOIN deleted_tags fresh USING (labels)
+        WHERE stale.key = deleted_index.tags AND fresh.owner = new.owner AND fresh.note = new.note)
+    WHERE (place, id, resource) IN (SELECT place, id, key FROM resource_rows WHERE lineage = new.key);
 END;
 -- +goose StatementEnd
 
@@ -120,6 +111,3 @@ DROP INDEX actions_by_time;
 CREATE INDEX actions_by_time ON actions (accepted_at, key, actor, target, step);
 DROP INDEX actions_by_target;
 CREATE INDEX actions_by_target ON actions (target, key, made, accepted_at, finished_at);
-
--- What a recap may tell of.
-CREATE INDEX events_endings ON events (time, resource, witnessed) WHERE NOT quiet AND (kind = 'shortfall' OR from_stage = 'up');
