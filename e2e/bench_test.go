@@ -97,14 +97,10 @@ func (b bench) peakMB(server *process) int {
 }
 
 // The benchmarks measure, and fail only when they cannot. docs/performance.md has the method.
-func TestBenchmarkAtRest(t *testing.T) {
+func TestBenchmarkColdStart(t *testing.T) {
 	b := newBench(t).fleetOf(reference)
 	floor := medianOf(5, b.floor)
 	b.report("Network floor", "", true, "%.2f s", floor.Seconds())
-	sweep := b.gcloudSweep()
-	if sweep > 0 {
-		b.report("gcloud sweep", "", true, "%.1f s, %.1f x the floor", sweep.Seconds(), ratio(sweep, floor))
-	}
 	cold := medianOf(7, func() time.Duration {
 		server, took := b.serve(b.newDB())
 		defer server.kill()
@@ -112,7 +108,15 @@ func TestBenchmarkAtRest(t *testing.T) {
 		return took
 	})
 	b.report("Empty database to whole fleet", "1.2 x", ratio(cold, floor) <= 1.2, "%.2f s, %.2f x the floor", cold.Seconds(), ratio(cold, floor))
+}
 
+func TestBenchmarkAtRest(t *testing.T) {
+	b := newBench(t).fleetOf(reference)
+	floor := medianOf(5, b.floor)
+	sweep := b.gcloudSweep()
+	if sweep > 0 {
+		b.report("gcloud sweep", "", true, "%.1f s, %.1f x the floor", sweep.Seconds(), ratio(sweep, floor))
+	}
 	db := b.newDB()
 	server, _ := b.serve(db)
 	base := b.pages(server)
