@@ -136,7 +136,8 @@ func (s *scanner) addMember(keyed bool) (err error) {
 // its order, and so do the values of a repeated key. No string or literal starts with a closing bracket.
 func (s *scanner) combine(closing byte, members []member) uint64 {
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.key, b.key) })
-	text := append(s.scratch[:0], closing)
+	text := s.scratch[:0]
+	text = append(text, closing)
 	for _, m := range members {
 		text = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(text, m.key), m.value)
 	}
