@@ -44,6 +44,7 @@ lint:
 
 generate:
 	go tool templ generate
+	go test ./store -run=TestANewFileIsWhatTheMigrationsMake -update
 
 check-generated:
 	go tool templ generate -check

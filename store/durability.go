@@ -45,15 +45,3 @@ func (s *Store) setDurability(ctx context.Context, wanted durability) error {
 	s.durability = wanted
 	return nil
 }
-
-// hurryNewFile spares the migrations of an empty file their waits for the disk. The first durable write ends that.
-func (s *Store) hurryNewFile(ctx context.Context) error {
-	tables, err := queryValue(ctx, s.writer, scanValue[int], `SELECT count(*) FROM sqlite_schema`)
-	if err != nil || tables > 0 {
-		return err
-	}
-	if _, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	return s.setDurability(ctx, repeatable)
-}

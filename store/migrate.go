@@ -14,6 +14,11 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// schema is what the migrations make of an empty file. Running it takes a fraction of their time.
+//
+//go:embed schema.sql
+var schema string
+
 // checkFile reads the whole file, so it says what it is doing once that takes a while.
 func (s *Store) checkFile(ctx context.Context) error {
 	ticker := time.NewTicker(progressInterval)
@@ -25,7 +30,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err := prepareSpace(ctx, s.writer); err != nil {
 		return err
 	}
-	if err := s.hurryNewFile(ctx); err != nil {
+	if err := s.setUpNewFile(ctx); err != nil {
 		return err
 	}
 	files, err := fs.Sub(migrations, "migrations")
@@ -43,18 +48,30 @@ func (s *Store) migrate(ctx context.Context) error {
 	if stored > known {
 		return fmt.Errorf("a newer tpuboard wrote it (format %d; this one knows up to %d); run that version, or restore a backup", stored, known)
 	}
-	log := s.opts.Log
-	if stored == 0 { // a new file is not being upgraded
-		log = slog.New(slog.DiscardHandler)
-	}
 	// A table that others refer to is rebuilt by dropping it, which must not delete their rows.
 	if _, err := s.writer.ExecContext(ctx, `PRAGMA foreign_keys = OFF`); err != nil {
 		return err
 	}
-	if err := applyMigrations(ctx, log, provider, stored, known); err != nil {
+	if err := applyMigrations(ctx, s.opts.Log, provider, stored, known); err != nil {
 		return err
 	}
 	_, err = s.writer.ExecContext(ctx, `PRAGMA foreign_keys = ON`)
+	return err
+}
+
+// setUpNewFile gives an empty file its tables, without waiting for the disk. The first durable write does that.
+func (s *Store) setUpNewFile(ctx context.Context) error {
+	tables, err := queryValue(ctx, s.writer, scanValue[int], `SELECT count(*) FROM sqlite_schema`)
+	if err != nil || tables > 0 {
+		return err
+	}
+	if _, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	if err := s.setDurability(ctx, repeatable); err != nil {
+		return err
+	}
+	_, err = s.writer.ExecContext(context.WithoutCancel(ctx), `BEGIN;`+schema+`COMMIT`)
 	return err
 }
 
