@@ -35,7 +35,7 @@ linters:
           deny: [*ours]
         on-the-vocabulary:
           list-mode: lax
-          files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
+          files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/computespec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
           allow: [tpuboard/internal/jsonscan, tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
           deny: [*ours]
         query:
@@ -48,10 +48,15 @@ linters:
           files: ["**/client/tpu/*.go", "!$test"]
           allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/internal/jsonscan, tpuboard/client$]
           deny: [*ours]
+        compute:
+          list-mode: lax
+          files: ["**/client/compute/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/computespec, tpuboard/internal/jsonscan, tpuboard/client$]
+          deny: [*ours]
         input:
           list-mode: lax
           files: ["**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/tpuspec, tpuboard/internal/shell]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/shell]
           deny: [*ours]
         apireport:
           list-mode: lax
@@ -87,7 +92,7 @@ linters:
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

@@ -8,7 +8,20 @@ import (
 // Source is one of Google's APIs that TPUs come from.
 type Source string
 
-const TPUSource Source = "tpu"
+const (
+	TPUSource     Source = "tpu"
+	ComputeSource Source = "compute" // Compute Engine, which holds GKE's TPUs too
+)
+
+func Sources() []Source { return []Source{TPUSource, ComputeSource} }
+
+// Label is the API's name as Google writes it.
+func (s Source) Label() string {
+	if s == ComputeSource {
+		return "Compute Engine"
+	}
+	return "Cloud TPU API"
+}
 
 // Collection is the path segment that tells one kind of resource from another.
 type Collection string
@@ -16,10 +29,13 @@ type Collection string
 const (
 	Requests Collection = "queuedResources"
 	Nodes    Collection = "nodes"
+	// Groups are managed instance groups. A regional one has its region in place of a zone.
+	Groups    Collection = "instanceGroupManagers"
+	Instances Collection = "instances"
 )
 
 // Collections lists every kind of resource, each before its members.
-func Collections() []Collection { return []Collection{Requests, Nodes} }
+func Collections() []Collection { return []Collection{Requests, Nodes, Groups, Instances} }
 
 type collectionInfo struct {
 	source Source
@@ -35,6 +51,10 @@ func (c Collection) info() collectionInfo {
 		return collectionInfo{TPUSource, "request", false}
 	case Nodes:
 		return collectionInfo{TPUSource, "node", true}
+	case Groups:
+		return collectionInfo{ComputeSource, "instance group", false}
+	case Instances:
+		return collectionInfo{ComputeSource, "VM", true}
 	}
 	return collectionInfo{}
 }

@@ -31,7 +31,25 @@ type Facts struct {
 	Node    Node    `json:"node,omitzero"`
 
 	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
+
+	// Pool marks a group of independent VMs, which is no slice. Its Shape.Slices counts them, and can change.
+	Pool bool `json:"pool,omitempty"`
+	// RunsIn is the zone of a regional group's VMs, once Google has chosen it.
+	RunsIn  string  `json:"runsIn,omitempty"`
+	Manager Manager `json:"manager,omitzero"`
 }
+
+// Manager is the service that owns a resource. tpuboard never changes what has one.
+type Manager struct {
+	Service  string `json:"service"` // GKE
+	Cluster  string `json:"cluster,omitempty"`
+	Location string `json:"location,omitempty"` // the cluster's
+	Pool     string `json:"pool,omitempty"`
+}
+
+const GKE = "gke"
+
+func (f Facts) Managed() bool { return f.Manager.Service != "" }
 
 // Record is what tpuboard knows beyond Google's reply.
 type Record struct {
@@ -58,8 +76,10 @@ type Lineage struct {
 const LineageGap = 7 * text.Day
 
 type Request struct {
-	Initiator   string        `json:"initiator,omitempty"`
-	Failure     *Error        `json:"failure,omitempty"`
+	Initiator string `json:"initiator,omitempty"`
+	Failure   *Error `json:"failure,omitempty"`
+	// WaitReason is what Google last said while it keeps trying. It is no failure.
+	WaitReason  *Error        `json:"waitReason,omitempty"`
 	NodeIDs     []string      `json:"nodeIds,omitempty"`
 	StartAfter  time.Time     `json:"startAfter,omitzero"`
 	StartBy     time.Time     `json:"startBy,omitzero"`
