@@ -26,8 +26,13 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/compute/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
+        sim:
+          list-mode: lax
+          files: ["**/internal/sim/*.go", "!$test"]
+          allow: [tpuboard/internal/sim/compute]
+          deny: [*ours]
         fleet:
           list-mode: lax
           files: ["**/internal/fleet/*.go", "!$test"]

@@ -41,13 +41,23 @@ func (l *callLog) add(c Call) *loggedCall {
 	return logged
 }
 
-// Calls returns the latest few thousand calls of a method, or of each if it is "", oldest first.
+// AnyCompute stands for every method of Compute Engine's in Calls and CallCount, as "" does for the TPU API's.
+const AnyCompute = "compute.*"
+
+func covers(pattern, method string) bool {
+	if apiOf(method) == ComputeAPI {
+		return pattern == method || pattern == AnyCompute
+	}
+	return pattern == method || pattern == ""
+}
+
+// Calls returns the latest few thousand calls of a method, or of each of the TPU API's if it is "", oldest first.
 func (s *Sim) Calls(method string) []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var logged []*loggedCall
 	for name, r := range s.calls.byMethod {
-		if method == "" || method == name {
+		if covers(method, name) {
 			logged = append(logged, r.items...)
 		}
 	}
@@ -60,12 +70,15 @@ func (s *Sim) Calls(method string) []Call {
 	return calls
 }
 
-// CallCount counts every call ever made to a method, or to all if it is "".
+// CallCount counts every call ever made to a method, or to all of the TPU API's if it is "".
 func (s *Sim) CallCount(method string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if method == "" {
-		return s.calls.total
+	count := 0
+	for name, r := range s.calls.byMethod {
+		if covers(method, name) {
+			count += r.total
+		}
 	}
-	return orZero(s.calls.byMethod[method]).total
+	return count
 }

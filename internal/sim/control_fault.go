@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"tpuboard/internal/sim/compute"
 )
 
 // errorCommand gives an error by name, or by code and message.
@@ -55,6 +57,7 @@ func (c errorCommand) named(name, project, zoneName string) (*Status, error) {
 		"compute-quota":          ComputeQuota(cmp.Or(c.Quota, "IN_USE_ADDRESSES")),
 		"internal":               Internal(),
 		"no-queue":               NoQueue(cmp.Or(c.Type, "v6e-8"), z.name),
+		"not-ready":              NotReady("projects/" + project),
 		"outside-perimeter":      OutsidePerimeter(),
 		"permission-denied":      PermissionDenied(cmp.Or(c.Permission, "tpu.nodes.list")),
 		"rate-limited":           RateLimited(),
@@ -78,6 +81,7 @@ func (s *Sim) controlFault(body []byte) error {
 	var c struct {
 		errorCommand
 		Method, Project, Zone, Omit                                 string
+		API                                                         API
 		Times                                                       int
 		LaterPages, After, InOperation, Drop, Truncate, RepeatToken bool
 		Delay                                                       span
@@ -86,7 +90,7 @@ func (s *Sim) controlFault(body []byte) error {
 		return err
 	}
 	f := Fault{
-		Method: c.Method, Project: c.Project, Zone: c.Zone, LaterPages: c.LaterPages, Times: c.Times,
+		Method: c.Method, API: c.API, Project: c.Project, Zone: c.Zone, LaterPages: c.LaterPages, Times: c.Times,
 		After: c.After, InOperation: c.InOperation, Drop: c.Drop, Truncate: c.Truncate, RepeatToken: c.RepeatToken,
 		Delay: time.Duration(c.Delay), Omit: c.Omit,
 	}
@@ -100,6 +104,8 @@ func (s *Sim) controlFault(body []byte) error {
 	switch methods := s.methods(); {
 	case f.Method != "" && !slices.Contains(methods, f.Method):
 		return fmt.Errorf("the method %q is not one of %s", f.Method, strings.Join(methods, ", "))
+	case f.API != "" && f.API != TPUAPI && f.API != ComputeAPI:
+		return errors.New("the api must be tpu or compute")
 	case f.Times < 0:
 		return errors.New("times must not be negative")
 	case !f.hasEffect():
@@ -118,7 +124,7 @@ func (s *Sim) methods() []string {
 	for _, r := range s.routes {
 		methods = append(methods, r.method)
 	}
-	return methods
+	return append(methods, compute.Methods()...)
 }
 
 func (s *Sim) controlClearFaults(body []byte) error {

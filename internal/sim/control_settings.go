@@ -112,7 +112,7 @@ func (q Quirks) check() error {
 	case min(q.ExpiryCode, q.ShortfallCode) < 0 || max(q.ExpiryCode, q.ShortfallCode) > lastCode:
 		return fmt.Errorf("expiryCode and shortfallCode must be rpc codes, up to %d", lastCode)
 	}
-	return nil
+	return q.Compute.Check()
 }
 
 // controlTiming changes the steps that begin from now on.

@@ -11,7 +11,8 @@ import (
 // Holds, delays and omissions add up. Of the other faults that match a call, only the earliest injected applies,
 // so several with Times set play one after another.
 type Fault struct {
-	Method        string // discovery's short name, such as "queuedResources.list"; "" is any
+	Method        string // discovery's short name, such as "queuedResources.list", or Compute's id, such as "compute.instances.insert"; "" is any
+	API           API    // "" is both
 	Project, Zone string // "" is any; the zone "-" is the wildcard call only
 	LaterPages    bool   // only calls with a pageToken
 	Times         int    // 0: until cleared
@@ -95,11 +96,11 @@ func (s *Sim) faultsFor(c *call) callFaults {
 func (f Fault) matches(c *call) bool {
 	is := func(want, got string) bool { return want == "" || want == got }
 	switch {
-	case !is(f.Method, c.method), !is(f.Project, c.projectID), !is(f.Zone, c.zone):
+	case !is(f.Method, c.method), !is(string(f.API), string(apiOf(c.method))), !is(f.Project, c.projectID), !is(f.Zone, c.zone):
 		return false
 	case f.LaterPages && c.query.Get("pageToken") == "":
 		return false
-	case f.InOperation && c.change == nil: // a read has no operation
+	case f.InOperation && !c.changes(): // a read has no operation
 		return false
 	case f.Omit != "" || f.RepeatToken:
 		return c.lists()

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"tpuboard/internal/sim/compute"
+
 	"cmp"
 	"fmt"
 	"strconv"
@@ -8,6 +10,9 @@ import (
 
 // State returns the state of a request or a node, or "" if it does not exist.
 func (s *Sim) State(name string) string {
+	if compute.IsName(name) {
+		return s.Compute.State(name)
+	}
 	s.lock()
 	defer s.mu.Unlock()
 	switch r, n, err := s.find(name); {
@@ -22,6 +27,9 @@ func (s *Sim) State(name string) string {
 
 // Remove deletes a node, or a request with its nodes, at once. A request that loses its last node is SUSPENDED.
 func (s *Sim) Remove(name string) error {
+	if compute.IsName(name) {
+		return s.Compute.Remove(name)
+	}
 	s.lock()
 	defer s.mu.Unlock()
 	r, n, err := s.find(name)
@@ -43,6 +51,9 @@ func (s *Sim) Remove(name string) error {
 // Preempt takes back an ACTIVE request, named itself or by one of its nodes, whatever its tier.
 // A lone node becomes PREEMPTED and stays so.
 func (s *Sim) Preempt(name string) error {
+	if compute.IsName(name) {
+		return s.Compute.Preempt(name)
+	}
 	s.lock()
 	defer s.mu.Unlock()
 	r, n, err := s.find(name)

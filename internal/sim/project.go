@@ -17,6 +17,7 @@ const (
 type project struct {
 	id, number string
 	sites      map[string]*site
+	access     map[API]Access
 
 	creates, deletes rateWindow
 }
@@ -71,7 +72,7 @@ func (s *Sim) SetUnreachable(project, zone string, down bool) {
 func (s *Sim) ensureProject(id string) *project {
 	p := s.projects[id]
 	if p == nil {
-		p = &project{id: id, number: ProjectNumber(id), sites: map[string]*site{}}
+		p = &project{id: id, number: ProjectNumber(id), sites: map[string]*site{}, access: map[API]Access{}}
 		s.projects[p.id], s.projects[p.number] = p, p
 	}
 	return p

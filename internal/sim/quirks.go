@@ -1,6 +1,10 @@
 package sim
 
-import "time"
+import (
+	"time"
+
+	"tpuboard/internal/sim/compute"
+)
 
 // Quirks chooses between behaviours that Google does not document. A sound client works under all of them.
 type Quirks struct {
@@ -49,6 +53,8 @@ type Quirks struct {
 	BothNetworkFields bool // replies hold both networkConfig and networkConfigs
 	OmitCreateTime    int  // every Nth get or list reply of requests, and every Nth of nodes, lacks createTime
 	ShuffleKeys       bool // the keys of labels and metadata come in a new order in each get or list reply
+
+	Compute ComputeQuirks
 }
 
 // Harsh turns on the hardest variant of every undocumented behaviour at once. Its delays are short enough
@@ -72,6 +78,8 @@ func Harsh() Quirks {
 		ResetKeepsReady: true, OmitHealth: true, RescheduleOngoing: true,
 
 		DropLabels: true, DropWorkloadType: true, DeadlineAsTime: true, BothNetworkFields: true, OmitCreateTime: 5, ShuffleKeys: true,
+
+		Compute: compute.Harsh(),
 	}
 }
 

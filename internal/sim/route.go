@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"tpuboard/internal/sim/compute"
 )
 
 // route is one API method. It has either read or change.
@@ -53,8 +55,6 @@ func (s *Sim) routeTable() []route {
 	}
 }
 
-func (r *route) lists() bool { return strings.HasSuffix(r.method, ".list") }
-
 // call is one API request on its way through the simulator.
 type call struct {
 	*route
@@ -65,8 +65,15 @@ type call struct {
 	record                    *loggedCall
 	faults                    callFaults
 	project                   *project
-	site                      *site // nil for a list of every zone
+	site                      *site         // nil for a list of every zone
+	compute                   *compute.Call // nil for a call to the TPU API
 }
+
+func (c *call) lists() bool {
+	return strings.HasSuffix(c.method, ".list") || (c.compute != nil && c.compute.Lists())
+}
+
+func (c *call) changes() bool { return c.change != nil || (c.compute != nil && c.compute.Changes()) }
 
 // match returns nil for a path that the API does not have.
 func (s *Sim) match(r *http.Request) *call {
@@ -114,6 +121,9 @@ func (s *Sim) match(r *http.Request) *call {
 
 // name is what the call is about: a resource, or the parent of a list.
 func (c *call) name() string {
+	if c.compute != nil {
+		return c.compute.Name()
+	}
 	name := "projects/" + c.projectID
 	if c.zone != "" {
 		name += "/locations/" + c.zone

@@ -18,7 +18,7 @@ type reply struct {
 	body   []byte
 }
 
-// ServeHTTP answers the API under /v2 and /v2alpha1, quota limits under /v1beta1, and the control routes under /control.
+// ServeHTTP answers the API under /v2 and /v2alpha1, Compute Engine under /compute/v1, quota limits under /v1beta1, and the control routes under /control.
 func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Simulated", "true")
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
@@ -30,14 +30,14 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.send(w, s.control(action, body), false)
 		return
 	}
-	c := cmp.Or(s.match(r), s.matchServiceUsage(r))
+	c := cmp.Or(s.match(r), s.matchServiceUsage(r), matchCompute(r, body))
 	if c == nil {
 		s.send(w, (&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply(), false)
 		return
 	}
 	c.body = body
 	s.receive(c, r.Header.Get("Authorization"))
-	if !sleep(r.Context(), s.latency+c.faults.delayBefore) || !waitForHolds(r.Context(), c.faults.holdBefore) {
+	if !sleep(r.Context(), s.latency+c.faults.delayBefore) || !waitForHolds(r.Context(), c.faults.holdBefore) || !s.awaitOperation(r.Context(), c) {
 		return
 	}
 	answer := s.answer(c)
@@ -58,6 +58,9 @@ func (s *Sim) receive(c *call, authorization string) {
 	if c.project != nil {
 		c.projectID = c.project.id
 	}
+	if c.compute != nil {
+		c.compute.Project = c.projectID
+	}
 	c.record = s.calls.add(Call{
 		Method: c.method, Name: c.name(), RequestID: c.query.Get("requestId"),
 		Authorization: authorization, Force: c.forced(), Body: c.body,
@@ -68,6 +71,9 @@ func (s *Sim) receive(c *call, authorization string) {
 func (s *Sim) answer(c *call) reply {
 	s.lock()
 	defer s.mu.Unlock()
+	if c.compute != nil {
+		return s.answerCompute(c)
+	}
 	var body []byte
 	var refusal *Status
 	if !c.faults.preventsWork() {
@@ -83,7 +89,7 @@ func (s *Sim) answer(c *call) reply {
 }
 
 func (s *Sim) perform(c *call) ([]byte, *Status) {
-	if refusal := c.checkQuery(); refusal != nil {
+	if refusal := cmp.Or(c.checkAccess(), c.checkQuery()); refusal != nil {
 		return nil, refusal
 	}
 	if refusal := s.locate(c); refusal != nil {

@@ -1,4 +1,4 @@
-// Package sim is a simulated Cloud TPU API, v2 and v2alpha1, served over HTTP.
+// Package sim is a simulated Cloud TPU API, v2 and v2alpha1, and a simulated Compute Engine, served over HTTP.
 //
 // It shares no code with the real client, so that it can catch the client's mistakes.
 // Nothing runs in the background: every call first plays the events that have come due.
@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"tpuboard/internal/sim/compute"
 )
 
 // Options configures a simulator. The zero value is usable.
@@ -46,6 +48,8 @@ const maxRemembered = 4096
 
 // Sim is the simulated API. It is an http.Handler, and all its methods are safe for concurrent use.
 type Sim struct {
+	Compute *compute.Engine // seeds and changes what Compute Engine holds
+
 	seed     uint64
 	latency  time.Duration
 	pageSize int
@@ -88,6 +92,7 @@ func New(o Options) *Sim {
 		projects: map[string]*project{},
 	}
 	s.routes = s.routeTable()
+	s.Compute = compute.New(computeHost{s}, o.Seed)
 	s.addDocumentedZones()
 	return s
 }
