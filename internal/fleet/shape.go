@@ -19,6 +19,7 @@ type Family struct {
 	Multislice   bool
 }
 
+// Families are those that the Cloud TPU API serves.
 func Families() []Family {
 	return []Family{
 		{"v2", "v2", "V2", 2, "tpu-ubuntu2204-base", false},
@@ -38,6 +39,14 @@ func FindFamily(spelling string) (Family, bool) {
 		}
 	}
 	return Family{}, false
+}
+
+// FindAnyFamily is FindFamily with the generations that only Compute Engine serves.
+func FindAnyFamily(spelling string) (Family, bool) {
+	if strings.EqualFold(spelling, "tpu7x") {
+		return Family{Name: "tpu7x", Prefix: "tpu7x", CoresPerChip: 2}, true
+	}
+	return FindFamily(spelling)
 }
 
 // Shape is the size of a request or a node. The counts are totals over all
@@ -81,7 +90,7 @@ const MaxCores = 1 << 20
 func ShapeOfType(acceleratorType string) Shape {
 	shape := Shape{Type: acceleratorType, Slices: 1}
 	prefix, size, _ := strings.Cut(acceleratorType, "-")
-	family, known := FindFamily(prefix)
+	family, known := FindAnyFamily(prefix)
 	cores, err := strconv.Atoi(size)
 	if !known || err != nil {
 		return shape
