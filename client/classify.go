@@ -45,6 +45,8 @@ type Status struct {
 	Code    int64
 	Message string
 	Details []googleapi.RawMessage
+	// Reasons are the codes in words that older APIs give in place of details.
+	Reasons []string
 }
 
 // Evidence is what there is to classify a status by.
@@ -69,7 +71,7 @@ type Classifier func(Evidence) (kind fleet.Kind, subkind fleet.Subkind, subject 
 // quota, stockouts and rate limits, and 7 covers a disabled API as well as a missing permission.
 func Classify(status Status, classifier Classifier) *fleet.Error {
 	details := readDetails(status.Details)
-	evidence := Evidence{Message: status.Message, reasons: details.reasons}
+	evidence := Evidence{Message: status.Message, reasons: slices.Concat(details.reasons, status.Reasons)}
 	failure := &fleet.Error{Message: status.Message, Details: details.lines, Upstream: true}
 	failure.Kind, failure.Subkind = classifyPlatform(evidence)
 	if failure.Kind == "" {

@@ -27,6 +27,7 @@ type Caller struct {
 	classifier Classifier
 	timeout    time.Duration
 	options    []option.ClientOption
+	http       *http.Client
 }
 
 // NewCaller looks for no credentials yet, so that a server can start without them and say what is missing.
@@ -39,15 +40,16 @@ func NewCaller(opts Options, service Service, classifier Classifier) *Caller {
 	if !opts.NoCredentials {
 		transport = &credentials{next: transport}
 	}
-	options := []option.ClientOption{option.WithHTTPClient(&http.Client{
+	httpClient := &http.Client{
 		Transport: keepReply{next: transport},
 		// A redirect would carry the token to another host, or repeat a reset.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})}
+	}
+	options := []option.ClientOption{option.WithHTTPClient(httpClient)}
 	if opts.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimSuffix(opts.Endpoint, "/")+"/"))
 	}
-	return &Caller{service: service, classifier: classifier, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options}
+	return &Caller{service: service, classifier: classifier, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options, http: httpClient}
 }
 
 // ServiceOptions make one of Google's generated services send its calls through this caller.

@@ -29,16 +29,21 @@ func (c *Caller) classify(err error) *fleet.Error {
 func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 	var envelope struct {
 		Error struct {
-			Message string                 `json:"message"`
-			Status  string                 `json:"status"`
-			Details []googleapi.RawMessage `json:"details"`
+			Message string                    `json:"message"`
+			Status  string                    `json:"status"`
+			Details []googleapi.RawMessage    `json:"details"`
+			Errors  []struct{ Reason string } `json:"errors"`
 		} `json:"error"`
 	}
 	if json.Unmarshal(body, &envelope) != nil || envelope.Error.Message == "" {
 		return c.nonAPIReply(httpStatus)
 	}
 	status := envelope.Error
-	failure := Classify(Status{Code: rpcCode(httpStatus, status.Status), Message: status.Message, Details: status.Details}, c.classifier)
+	var reasons []string
+	for _, item := range status.Errors {
+		reasons = append(reasons, item.Reason)
+	}
+	failure := Classify(Status{Code: RPCCode(httpStatus, status.Status), Message: status.Message, Details: status.Details, Reasons: reasons}, c.classifier)
 	const cancelled = 499 // the call may have been cut off halfway
 	switch {
 	case failure.Kind != fleet.Other:
@@ -65,7 +70,8 @@ func (c *Caller) nonAPIReply(httpStatus int) *fleet.Error {
 		Message: fmt.Sprintf("HTTP %d %s, in a reply that is not from the %s", httpStatus, http.StatusText(httpStatus), c.service.Title)}
 }
 
-func rpcCode(httpStatus int, name string) int64 {
+// RPCCode is the google.rpc code for an HTTP status and, where Google gives one, the name of a code.
+func RPCCode(httpStatus int, name string) int64 {
 	switch name {
 	case "FAILED_PRECONDITION":
 		return CodeFailedPrecondition
