@@ -18,6 +18,10 @@ const editing = "Change the owner, note or protection"
 var attempts = map[string]string{
 	requestPath + "/edit":         editing,
 	nodePath + "/edit":            editing,
+	groupPath + "/edit":           editing,
+	instancePath + "/edit":        editing,
+	groupPath + "/keep-alive":     "Set a keep-alive",
+	instancePath + "/keep-alive":  "Set a keep-alive",
 	requestPath + "/keep-alive":   "Set a keep-alive",
 	"/api/v1/keep-alives":         "Set a keep-alive",
 	"/api/v1/races":               "Start a zone race",

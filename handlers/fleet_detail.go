@@ -20,15 +20,22 @@ const (
 )
 
 func nameInPath(c echo.Context) fleet.Name {
-	name := fleet.Name{Project: param(c, "project"), Zone: param(c, "zone"), Collection: fleet.Requests, ID: param(c, "id")}
-	if strings.HasPrefix(c.Path(), nodePath) {
-		name.Collection = fleet.Nodes
+	section, _, _ := strings.Cut(strings.TrimPrefix(c.Path(), "/"), "/")
+	return fleet.Name{Project: param(c, "project"), Zone: param(c, "zone"), Collection: cmp.Or(collectionOf(section), fleet.Requests), ID: param(c, "id")}
+}
+
+// collectionOf is empty for a section that does not exist.
+func collectionOf(section string) fleet.Collection {
+	for _, collection := range fleet.Collections() {
+		if views.Section(collection) == section {
+			return collection
+		}
 	}
-	return name
+	return ""
 }
 
 func notSeen(name fleet.Name) *fleet.Error {
-	return fleet.Errorf(fleet.NotFound, "tpuboard has not seen a %s named %s in %s, %s.", name.Collection.Noun(), name.ID, name.Project, name.Zone)
+	return fleet.Errorf(fleet.NotFound, "tpuboard has not seen %s named %s in %s, %s.", name.Collection.OneNoun(), name.ID, name.Project, name.Zone)
 }
 
 func (s *Server) findEntry(c echo.Context, name fleet.Name) (*fleet.Entry, error) {
@@ -96,10 +103,13 @@ func (s *Server) pickIncarnation(c echo.Context, d *views.Detail) (err error) {
 	return nil
 }
 
-// paneName reads the open parameter of a list.
+// paneName reads PROJECT/ZONE/ID as a name in the collection, or the same after the section of another.
 func paneName(collection fleet.Collection, value string) (fleet.Name, bool) {
 	part := strings.Split(value, "/")
-	if len(part) != 3 {
+	if len(part) == 4 {
+		collection, part = collectionOf(part[0]), part[1:]
+	}
+	if len(part) != 3 || collection == "" {
 		return fleet.Name{}, false
 	}
 	return fleet.Name{Project: part[0], Zone: part[1], Collection: collection, ID: part[2]}, true

@@ -15,21 +15,20 @@ import (
 type builder func(echo.Context) (templ.Component, error)
 
 func (s *Server) livePages() map[string]builder {
-	return map[string]builder{
+	pages := map[string]builder{
 		"/":           s.listPage(fleet.Requests),
 		"/nodes":      s.listPage(fleet.Nodes),
-		requestPath:   s.detailPage,
-		nodePath:      s.detailPage,
 		"/activity":   s.activityPage,
 		wallPath:      s.wallPage,
 		autopilotPath: s.autopilotPage,
 
 		"/capacity":       s.ledgerPage,
 		"/capacity/waits": s.waitsPage,
-
-		requestPath + "/problems": s.problemsPage,
-		nodePath + "/problems":    s.problemsPage,
 	}
+	for _, path := range resourcePaths() {
+		pages[path], pages[path+"/problems"] = s.detailPage, s.problemsPage
+	}
+	return pages
 }
 
 func (s *Server) page(build builder) echo.HandlerFunc {

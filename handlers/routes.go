@@ -10,8 +10,14 @@ import (
 const (
 	requestPath = "/queued-resources/:project/:zone/:id"
 	nodePath    = "/nodes/:project/:zone/:id"
-	wallPath    = "/wall"
+	// A regional group has its region for :zone.
+	groupPath    = "/instance-groups/:project/:zone/:id"
+	instancePath = "/instances/:project/:zone/:id"
+	wallPath     = "/wall"
 )
+
+// resourcePaths are the pages of one resource, which all have the same routes below them.
+func resourcePaths() []string { return []string{requestPath, nodePath, groupPath, instancePath} }
 
 // routes gives each route the least role that it needs in some project. Handlers then check the project and the owner.
 func (s *Server) routes() {
@@ -63,7 +69,7 @@ func (s *Server) routes() {
 	e.GET("/reclaim/progress", s.reclaimProgress, researcher)
 	e.GET("/acknowledge", s.acknowledgeForm, researcher, s.leaveWithout("subject"))
 	e.POST("/acknowledge", s.acknowledge, researcher)
-	for _, path := range []string{requestPath, nodePath} {
+	for _, path := range resourcePaths() {
 		e.GET(path+"/parts/:part", s.partPage, viewer)
 		e.GET(path+"/edit", s.editForm, researcher)
 		e.POST(path+"/edit", s.edit, researcher)
@@ -72,8 +78,10 @@ func (s *Server) routes() {
 	}
 	e.POST("/activity/:id/abandon", s.abandon, admin)
 
-	e.GET(requestPath+"/keep-alive", s.keepAliveForm, researcher)
-	e.POST(requestPath+"/keep-alive", s.setKeepAlive, researcher)
+	for _, path := range []string{requestPath, groupPath, instancePath} {
+		e.GET(path+"/keep-alive", s.keepAliveForm, researcher)
+		e.POST(path+"/keep-alive", s.setKeepAlive, researcher)
+	}
 	e.POST("/autopilot/rules/:id/stop", s.stopRule, researcher)
 	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)
 	e.GET("/autopilot/janitor", s.janitorForm, admin, s.leaveWithout("project"))

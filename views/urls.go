@@ -14,13 +14,22 @@ import (
 
 // Every URL is built here: ids may hold + % and ~, and templ escapes no path segment.
 
+// Section is the first segment of the paths of a collection's pages.
+func Section(collection fleet.Collection) string {
+	switch collection {
+	case fleet.Nodes:
+		return "nodes"
+	case fleet.Groups:
+		return "instance-groups"
+	case fleet.Instances:
+		return "instances"
+	}
+	return "queued-resources"
+}
+
 // Path is a resource's own page.
 func Path(name fleet.Name) string {
-	section := "/queued-resources/"
-	if name.Collection == fleet.Nodes {
-		section = "/nodes/"
-	}
-	return section + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
+	return "/" + Section(name.Collection) + "/" + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
 }
 
 // partURL keeps to this incarnation when the name is used again.
@@ -61,10 +70,30 @@ func listPath(collection fleet.Collection) string {
 	return "/"
 }
 
-func paneValue(name fleet.Name) string { return name.Project + "/" + name.Zone + "/" + name.ID }
+// PaneValue names a resource in the open parameter of the fleet page, and in the create form's clone parameter.
+func PaneValue(name fleet.Name) string { return paneValue(fleet.Requests, name) }
+
+// paneValue has the section too, unless the collection is the list's own: ids repeat across collections.
+func paneValue(list fleet.Collection, name fleet.Name) string {
+	value := name.Project + "/" + name.Zone + "/" + name.ID
+	if name.Collection != list {
+		return Section(name.Collection) + "/" + value
+	}
+	return value
+}
+
+// paneURL is a list with a resource's details open.
+func paneURL(list fleet.Collection, name fleet.Name) string {
+	return link(listPath(list), "open", paneValue(list, name))
+}
 
 // PaneURL is a resource's list, with its details open.
-func PaneURL(name fleet.Name) string { return link(listPath(name.Collection), "open", paneValue(name)) }
+func PaneURL(name fleet.Name) string {
+	if name.Collection == fleet.Nodes {
+		return paneURL(fleet.Nodes, name)
+	}
+	return paneURL(fleet.Requests, name)
+}
 
 // domID is unique across zones and safe in a selector.
 func domID(prefix, unique string) string {

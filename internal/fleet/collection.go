@@ -63,6 +63,14 @@ func (c Collection) Source() Source { return c.info().source }
 
 func (c Collection) Noun() string { return c.info().noun }
 
+// OneNoun is the noun with its article, as in "an instance group".
+func (c Collection) OneNoun() string {
+	if c == Groups {
+		return "an " + c.Noun()
+	}
+	return "a " + c.Noun()
+}
+
 // Collections lists the source's kinds of resource, each before its members.
 func (s Source) Collections() []Collection {
 	return slices.DeleteFunc(Collections(), func(c Collection) bool { return c.Source() != s })
