@@ -32,7 +32,7 @@ func (s *Server) reclaim(c echo.Context) error {
 			case dead.KeptAlive:
 				bulk.Skip(dead.Name, "It is kept alive, so it is about to be requeued.")
 			case dead.HoldsHardware():
-				bulk.Skip(dead.Name, fleet.StillHasNodes(len(dead.WorkingNodes())).Message)
+				bulk.Skip(dead.Name, fleet.StillHasNodes(dead.Name, len(dead.WorkingNodes())).Message)
 			case len(picks) == fleet.MaxBulk:
 				bulk.Skip(dead.Name, "This round is full. Reclaim again afterwards.")
 			default:

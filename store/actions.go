@@ -29,9 +29,10 @@ func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 		wholeValue(&a.Spec), &a.HasSpec, asJSON(&a.Nodes), &a.Batch, &a.Status, asJSON(&a.Error), &a.Step, &a.RequestID, nanos{&a.SentAt}, nanos{&a.LastSentAt}, &a.Operation, &a.Made,
 		nanos{&a.AcceptedAt}, nanos{&a.FinishedAt}, &a.Rule, &a.RuleKind, &a.Promise, asJSON(&a.Warnings), asJSON(&a.Doubt),
 		asJSON(&a.Plan), &a.At, asJSON(&a.Shape), &a.Tier)
-	if a.LostOriginal() && a.Error != nil {
-		a.Error.Aftermath = fleet.OriginalGone
+	if a.Error != nil {
+		a.Error.Aftermath = a.Aftermath()
 	}
+	a.Warnings = append(a.Warnings, a.Plan.SkippedParts()...)
 	return a, err
 }
 

@@ -98,7 +98,7 @@ func (s *Store) FailedActions(ctx context.Context, since time.Time, projects []s
 	finished := func(a *fleet.Action) time.Time { return a.FinishedAt }
 	return keepSince(ctx, s, fmt.Sprint("failed actions ", projects), since, finished, func(from time.Time) (answer[[]*fleet.Action], error) {
 		failed, err := queryAll(ctx, s.history.lookups, scanAction, selectActionsWithoutSpec+`a
-			WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step = 'create') AND `+within("target")+`
+			WHERE finished_at > ? AND status != 'succeeded' AND step != '' AND (rule = '' OR verb = 'requeue' AND step IN ('create', 'grow')) AND `+within("target")+`
 			AND NOT EXISTS (SELECT 1 FROM actions WHERE target = a.target AND key > a.key AND step != '')
 			ORDER BY finished_at DESC`, at(from), s.prefixesOf(projects))
 		matters := func(a touchedAction) bool {

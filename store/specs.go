@@ -77,3 +77,8 @@ func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet
 	}
 	return from, err
 }
+
+// MadeHere reports whether tpuboard made this very incarnation. Unlike Creator, it still knows once the action has been pruned.
+func (s *Store) MadeHere(ctx context.Context, r *fleet.Resource) (bool, error) {
+	return queryValue(ctx, s.reader, scanValue[bool], `SELECT true FROM specs WHERE resource = ? AND origin = ?`, r.Key, fleet.SpecSent)
+}

@@ -7,7 +7,8 @@ import (
 
 // Plan lists a verb's calls. Google can report a delete as done and leave the request
 // behind, so a second delete (the sweep) follows it.
-func (c *Client) Plan(verb fleet.Verb, target fleet.Name) fleet.Plan {
+func (c *Client) Plan(p fleet.Planning) fleet.Plan {
+	verb, target := p.Action.Verb, p.Action.Target
 	create := fleet.Call{Step: fleet.StepCreate, Repeatable: true, Makes: target.String()}
 	takesRequestID := target.IsRequest() || c.api != tpuspec.V2
 	deletes := fleet.Plan{{Step: fleet.StepDelete, Repeatable: takesRequestID}, {Step: fleet.StepSweep, Repeatable: takesRequestID}}

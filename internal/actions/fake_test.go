@@ -63,7 +63,8 @@ func (f *fake) Refusal(_ fleet.Name, facts fleet.Facts, verb fleet.Verb, force b
 	return nil
 }
 
-func (f *fake) Plan(verb fleet.Verb, target fleet.Name) fleet.Plan {
+func (f *fake) Plan(p fleet.Planning) fleet.Plan {
+	verb, target := p.Action.Verb, p.Action.Target
 	create := fleet.Call{Step: fleet.StepCreate, Repeatable: true, Makes: target.String()}
 	deletes := fleet.Plan{{Step: fleet.StepDelete, Repeatable: true}, {Step: fleet.StepSweep, Repeatable: true}}
 	switch {

@@ -35,6 +35,9 @@ const unlistedFor = 10 * time.Minute
 // finishEarly ends a step when the resource already shows its result, although the operation
 // is pending or cannot be read. Otherwise it returns notYet.
 func (j *job) finishEarly(ctx context.Context, operation fleet.Operation, notYet error) error {
+	if j.onMember() {
+		return j.leaveMemberEarly(ctx, notYet)
+	}
 	if j.Step != fleet.StepCreate && (!j.Step.Deletes() || j.settling()) {
 		return notYet
 	}
@@ -46,6 +49,8 @@ func (j *job) finishEarly(ctx context.Context, operation fleet.Operation, notYet
 		return notYet
 	case j.Step.Deletes():
 		return j.stepDone(ctx)
+	case j.traced():
+		return notYet // what is listed now may yet fail for lack of capacity, and vanish
 	case found == nil && j.sinceSent() > unlistedFor:
 		return j.unknown(ctx, "Google accepted the create, but has not finished it and does not list the request.")
 	case found == nil, found.Facts.State.Stage == fleet.Admitting:
@@ -81,7 +86,7 @@ func (j *job) confirmGone(ctx context.Context, found *fleet.Observation, readErr
 		return errNotYet
 	case j.Plan.Index(fleet.StepSweep) == j.At+1:
 		j.Plan[j.At].Done = true
-		return j.advance(ctx, progressAt(j.Plan, j.At+1))
+		return j.advance(ctx, progressAt(j.ID, j.Plan, j.At+1))
 	case j.settling():
 		return errNotYet
 	}

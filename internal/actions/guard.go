@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,16 +35,20 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	if err != nil {
 		return err
 	}
-	if refusal := person.Forbids(action.Verb, entry); refusal != nil {
+	if refusal := cmp.Or(entry.ManagedRefusal(), person.Forbids(action.Verb, entry)); refusal != nil {
 		return refusal
 	}
 	if action.Promise == fleet.Unwanted || action.RuleKind == fleet.JanitorRule {
-		return r.guardKeptAlive(ctx, target)
+		return r.guardUnwanted(ctx, target)
 	}
 	return nil
 }
 
-func (r *Runner) guardKeptAlive(ctx context.Context, target fleet.Name) error {
+// guardUnwanted holds what a janitor or a reclaim may delete.
+func (r *Runner) guardUnwanted(ctx context.Context, target fleet.Name) error {
+	if target.Source() != fleet.TPUSource {
+		return fleet.Errorf(fleet.WrongState, "Janitors and reclaims cover queued resources alone, so it is left alone.")
+	}
 	if _, err := r.store.RuleInForce(ctx, fleet.KeepAliveRule, target.String()); err != nil {
 		return store.IgnoreNotFound(err)
 	}
@@ -53,7 +58,7 @@ func (r *Runner) guardKeptAlive(ctx context.Context, target fleet.Name) error {
 // guardRule refuses a rule's action if the rule has ended or the autopilot is paused. A requeue that has
 // begun to delete is finished regardless, or its resource would be lost.
 func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
-	begun := action.Status == fleet.StatusRunning && (action.Step != fleet.StepDelete || !action.SentAt.IsZero())
+	begun := action.Status == fleet.StatusRunning && (!action.Step.Releases() || !action.SentAt.IsZero())
 	if action.Rule == "" || action.Verb == fleet.Requeue && begun {
 		return nil
 	}

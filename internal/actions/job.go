@@ -3,6 +3,8 @@ package actions
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -83,6 +85,8 @@ func (j *job) resultTimeout() time.Duration {
 
 func (j *job) repeatable() bool { return j.Plan[j.At].Repeatable }
 
+func (j *job) traced() bool { return j.Plan[j.At].Traced }
+
 func (j *job) sinceSent() time.Duration { return j.store.Now().Sub(j.SentAt) }
 
 // settling reports whether Google may not yet show the effect of the latest call.
@@ -151,7 +155,7 @@ func (j *job) advance(ctx context.Context, progress fleet.Progress) error {
 
 // addPlan gives a plan to an action that an earlier release stored without one.
 func (j *job) addPlan(ctx context.Context) error {
-	j.Plan = j.driver(j.Target).Plan(j.Verb, j.Target)
+	j.Plan = j.driver(j.Target).Plan(fleet.Planning{Action: j.Action})
 	j.At = max(j.Plan.Index(j.Step), 0)
 	for i := range j.At {
 		j.Plan[i].Done = j.Plan[i].Step != fleet.StepSweep
@@ -164,13 +168,25 @@ func (j *job) addPlan(ctx context.Context) error {
 }
 
 // progressAt returns the progress of an action whose next call, still unsent, is plan[at].
-func progressAt(plan fleet.Plan, at int) fleet.Progress {
-	return fleet.Progress{Plan: plan, At: at, Step: plan[at].Step, RequestID: uuid.NewString()}
+// Its request id follows from the action's, so that a database restored from a backup gives the call the same one.
+func progressAt(actionID string, plan fleet.Plan, at int) fleet.Progress {
+	requestID := uuid.NewHash(sha256.New(), uuid.Nil, fmt.Append(nil, actionID, " ", at), 4) // Google documents only version 4
+	return fleet.Progress{Plan: plan, At: at, Step: plan[at].Step, RequestID: requestID.String()}
 }
 
 // stepDone goes on to the plan's next call, or ends the action. It passes over a sweep, as there is nothing left to delete.
 func (j *job) stepDone(ctx context.Context) error {
 	j.Plan[j.At].Done = true
+	return j.nextCall(ctx)
+}
+
+// skip goes on without the current call's effect.
+func (j *job) skip(ctx context.Context, why string) error {
+	j.Plan[j.At].Skipped = why
+	return j.nextCall(ctx)
+}
+
+func (j *job) nextCall(ctx context.Context) error {
 	at := j.At + 1
 	if at < len(j.Plan) && j.Plan[at].Step == fleet.StepSweep {
 		at++
@@ -181,7 +197,7 @@ func (j *job) stepDone(ctx context.Context) error {
 	if at == len(j.Plan) {
 		return j.finish(ctx, fleet.StatusSucceeded, nil)
 	}
-	next := progressAt(j.Plan, at)
+	next := progressAt(j.ID, j.Plan, at)
 	if j.restored() {
 		next.SentAt, next.LastSentAt, next.Doubt = j.SentAt, j.store.Now(), j.Doubt // the next call may also have been sent after the backup was made
 	}

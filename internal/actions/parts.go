@@ -33,8 +33,14 @@ func (j *job) sendPart(ctx context.Context) error {
 	if err := j.awaitChange(ctx); err != nil {
 		return j.failUnlessTransient(ctx, err)
 	}
+	if j.opts.ReadOnly {
+		return j.fail(ctx, fleet.ReadOnlyRefusal())
+	}
+	if !first {
+		return j.call(ctx, j.repeatedPartRefused)
+	}
 	// A part is deleted whatever has changed since, or it would be left behind.
-	if first && j.Step == fleet.StepCreate {
+	if j.Step == fleet.StepCreate {
 		if tooLate := j.tooLate(); tooLate != nil {
 			return j.fail(ctx, tooLate)
 		}
@@ -45,24 +51,33 @@ func (j *job) sendPart(ctx context.Context) error {
 	return j.call(ctx, j.firstRefusal)
 }
 
+// repeatedPartRefused keeps the call in doubt after a refusal that passes, as the first sending may have worked.
+func (j *job) repeatedPartRefused(ctx context.Context, refusal *fleet.Error) error {
+	if passes(refusal) {
+		return refusal
+	}
+	return j.partRefused(ctx, refusal)
+}
+
 // partRefused ends a call on a part, unless the refusal only says that it has already happened.
 func (j *job) partRefused(ctx context.Context, refusal *fleet.Error) error {
-	repeated := j.LastSentAt.After(j.SentAt)
-	if j.Step.Deletes() && fleet.IsGone(refusal) || j.Step == fleet.StepCreate && repeated && refusal.Kind == fleet.Exists {
+	repeated, someoneElses := j.LastSentAt.After(j.SentAt), refusal.Subkind == fleet.SomeoneElses
+	switch {
+	case j.Step.Deletes() && (fleet.IsGone(refusal) || someoneElses):
+		return j.stepDone(ctx)
+	case j.Step == fleet.StepCreate && repeated && refusal.Kind == fleet.Exists && !someoneElses:
 		return j.stepDone(ctx)
 	}
 	return j.fail(ctx, refusal)
 }
 
-// fail first deletes the parts that a create has made, so that nothing is left behind.
+// fail first deletes the parts that a create has made, so that nothing is left behind. A part that cannot be deleted holds up nothing else.
 func (j *job) fail(ctx context.Context, failure *fleet.Error) error {
-	if call := j.Plan[j.At]; call.Undoes != nil {
-		first := *call.Undoes
-		first.Details = append(slices.Clone(first.Details), call.Part+" was left behind: "+failure.Message)
-		return j.finish(ctx, fleet.StatusFailed, &first)
+	if j.onPart() && j.Step.Deletes() {
+		return j.skip(ctx, failure.Message)
 	}
 	if undo := j.Plan.Undo(failure); len(undo) > 0 {
-		return j.advance(ctx, progressAt(slices.Concat(j.Plan, undo), len(j.Plan)))
+		return j.advance(ctx, progressAt(j.ID, slices.Concat(j.Plan, undo), len(j.Plan)))
 	}
 	return j.finish(ctx, fleet.StatusFailed, failure)
 }

@@ -52,7 +52,7 @@ func TestACreateWithPartsMakesEverythingOrLeavesNothing(t *testing.T) {
 			if len(r.google.resources) != c.left {
 				t.Errorf("%d things exist, want %d", len(r.google.resources), c.left)
 			}
-			if failure := r.action().Error; c.left == 1 && !strings.Contains(strings.Join(failure.Details, ""), "template") {
+			if failure := r.action().Error; c.left == 1 && !strings.Contains(failure.Text(), "template") {
 				t.Errorf("what was left behind is not named: %+v", failure)
 			}
 		})

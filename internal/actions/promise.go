@@ -18,7 +18,7 @@ func (j *job) promise() fleet.Promise {
 
 // checkPromise runs just before a delete. A requeue's spec must still be valid too, since the delete cannot be taken back.
 func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error {
-	if j.Verb == fleet.Requeue {
+	if j.Verb == fleet.Requeue && !j.Target.RequeuedInPlace() {
 		if _, problems := j.checkSpec(j.Action); len(problems) > 0 {
 			return problems
 		}
@@ -27,19 +27,21 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	switch {
 	case j.promise() == fleet.Unwanted && !ended:
 		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.InSentence())
-	case j.promise() == "", !ended && !forced:
+	case j.promise() == "", j.Target.Collection == fleet.Instances:
+		return nil // the source's Refusal judges a VM by its own state
+	case !ended && !forced && !j.Target.Source().DeletesWhatRuns():
 		return nil // without force, Google refuses to delete what is running
 	}
 	members, err := j.driver(j.Target).Members(ctx, j.Target)
 	if err != nil {
 		return err
 	}
-	working := len(slices.DeleteFunc(members, func(member fleet.Observation) bool { return !member.Facts.State.CanWork() }))
+	working := len(slices.DeleteFunc(members, func(member fleet.Observation) bool { return !member.Name.Collection.CanWork(member.Facts.State) }))
 	switch {
 	case forced && working >= found.Facts.Shape.Members():
-		return fleet.Errorf(fleet.WrongState, "%s has all of its nodes again, so it is left alone.", j.Target.ID)
+		return fleet.Errorf(fleet.WrongState, "%s has all of its %ss again, so it is left alone.", j.Target.ID, j.Target.MachineNoun())
 	case working > 0 && (!forced || j.Promise == fleet.NothingRuns):
-		return fleet.StillHasNodes(working)
+		return fleet.StillHasNodes(j.Target, working)
 	}
 	return nil
 }

@@ -17,14 +17,21 @@ func (j *job) recover(ctx context.Context) error {
 	if j.restored() && !j.repeatable() {
 		return j.unknown(ctx, j.unclearReply()) // an operation of any time since could be ours, or someone else's
 	}
+	if j.traced() {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+			return err
+		}
+	}
 	if done, err := j.settledByResource(ctx); done {
 		return err
 	}
 	// Google does not say how long it remembers a requestId, so its list of operations comes before any repeat.
-	switch adopted, err := j.adoptLostOperation(ctx); {
-	case adopted, fleet.MayPass(err):
-		return err
-	case j.repeatable():
+	if !j.traced() {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+			return err
+		}
+	}
+	if j.repeatable() {
 		return j.resend(ctx)
 	}
 	if j.retrySearch() {
@@ -47,6 +54,10 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 		return true, err
 	case requeueDeleteInDoubt && !j.isTarget(found) && !j.settling():
 		return true, j.proveDeleteOurs(ctx)
+	case requeueDeleteInDoubt && !j.isTarget(found) && j.traced():
+		return true, errNotYet // only its own operation shows that the delete was ours
+	case j.Step == fleet.StepCreate && j.Made != 0 && j.traced() && found == nil:
+		return true, j.unknown(ctx, "Google listed it, but no longer has it, nor the operation that would say why.")
 	case j.Step == fleet.StepCreate && j.Made != 0, j.Step.Deletes() && !j.isTarget(found):
 		return true, j.stepDone(ctx)
 	case j.Step == fleet.StepCreate && found != nil:
@@ -85,6 +96,9 @@ func (j *job) judgeByResource(ctx context.Context) error {
 	if (j.Step == fleet.StepCreate || j.Step.Deletes()) && j.settling() {
 		return errNotYet
 	}
+	if j.Step == fleet.StepShrink || j.Step == fleet.StepGrow {
+		return j.stepDone(ctx) // Google accepted the resize, and only schedules it
+	}
 	return j.unknown(ctx, "Google no longer has the operation.")
 }
 
@@ -112,22 +126,38 @@ func (j *job) resend(ctx context.Context) error {
 
 // recheck repeats, before a call is sent again, the checks that came before its first sending.
 func (j *job) recheck(ctx context.Context) error {
-	if j.Step == fleet.StepDelete {
-		found, err := j.readTarget(ctx)
-		if err != nil || !j.isTarget(found) {
-			return cmp.Or(err, errNotYet)
-		}
-		if err := cmp.Or(j.checkIdentity(found), j.checkPromise(ctx, found)); err != nil {
+	if j.Step.Releases() || j.Step == fleet.StepGrow {
+		if err := j.recheckTarget(ctx); err != nil {
 			return err
 		}
 	}
 	return j.guard(ctx, j.Action)
 }
 
+func (j *job) recheckTarget(ctx context.Context) error {
+	found, err := j.readTarget(ctx)
+	switch {
+	case err != nil:
+		return err
+	case !j.isTarget(found) && j.Step == fleet.StepDelete:
+		return errNotYet
+	case !j.isTarget(found):
+		return fleet.Errorf(fleet.Changed, "%s has been deleted since.", j.Target.ID)
+	case j.Step == fleet.StepGrow:
+		return j.checkEmptied(ctx, found)
+	case j.Step == fleet.StepShrink && found.Facts.State.Stage == fleet.Ending:
+		return errNotYet
+	}
+	if err := cmp.Or(j.checkIdentity(found), j.checkPromise(ctx, found)); err != nil || !j.Target.Source().DeletesWhatRuns() {
+		return err
+	}
+	return j.checkAllowed(found)
+}
+
 // laterRefusal handles the refusal of a repeated call. The first call may have worked and
 // caused it, so the step waits for that to show before it fails.
 func (j *job) laterRefusal(ctx context.Context, refusal *fleet.Error) error {
-	if refusal.Kind == fleet.RateLimit || j.sinceSent() < settlingTime {
+	if passes(refusal) || j.sinceSent() < settlingTime {
 		return refusal
 	}
 	return j.refused(ctx, refusal)
@@ -150,9 +180,16 @@ func (j *job) mayHaveBeenSent(ctx context.Context) (bool, error) {
 
 // findOperation looks for an operation on the target that began between two times, and that belongs to no stored action.
 func (j *job) findOperation(ctx context.Context, from, to time.Time) (operation fleet.Operation, found bool, err error) {
-	operations, err := j.driver(j.Target).Operations(ctx, j.Target)
+	operations, err := j.driver(j.Target).Operations(ctx, cmp.Or(j.Plan[j.At].Member, j.Target))
 	if err != nil {
 		return operation, false, err
+	}
+	if j.traced() {
+		i := slices.IndexFunc(operations, func(o fleet.Operation) bool { return o.RequestID == j.RequestID })
+		if i < 0 {
+			return operation, false, nil
+		}
+		return operations[i], true, nil
 	}
 	earlier, err := j.store.ActionsOn(ctx, j.Target, 50)
 	if err != nil {

@@ -20,6 +20,9 @@ func (r *Runner) Copy(ctx context.Context, request *fleet.Resource) (fleet.Copy,
 // RequeueSpec returns what a requeue would create: the given spec, or else the request's own. If the error
 // is fleet.Problems it still returns the spec, for a person to correct.
 func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fleet.RawSpec) (fleet.Copy, error) {
+	if request.Name.RequeuedInPlace() {
+		return fleet.Copy{}, takesNoSpec(given)
+	}
 	own, err := r.Copy(ctx, request.Resource)
 	if err != nil {
 		return own, err
@@ -50,6 +53,13 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fl
 	return own, append(problems, invalid...).Err()
 }
 
+func takesNoSpec(given fleet.RawSpec) error {
+	if given != nil {
+		return fleet.Errorf(fleet.Invalid, "A slice is requeued as it is, by resizing it, so its requeue takes no spec. Clone it to change it.")
+	}
+	return nil
+}
+
 func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, action *fleet.Action) error {
 	own, err := r.RequeueSpec(ctx, request, action.Spec)
 	if err != nil {
@@ -59,6 +69,9 @@ func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, actio
 	action.Force = action.Force && request.LacksNodes()
 	if len(request.WorkingNodes()) == 0 {
 		action.Promise = fleet.NothingRuns
+	}
+	if request.Name.RequeuedInPlace() {
+		return nil
 	}
 	return r.guardChangedNodes(ctx, request, action)
 }

@@ -36,7 +36,7 @@ func (j *job) begin(ctx context.Context) error {
 	}
 	// A create reads its target too, so that an outage is found while it is still certain that nothing was sent.
 	found, err := j.readTarget(ctx)
-	if err == nil && j.isTarget(found) && j.Step == fleet.StepDelete && j.promise() != "" {
+	if err == nil && j.isTarget(found) && j.Step.Releases() && j.promise() != "" {
 		// checkPromise takes time, so the target is read again after it.
 		err = j.checkPromise(ctx, found)
 		if err == nil {
@@ -87,6 +87,11 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	switch stage := found.Facts.State.Stage; {
 	case !j.isTarget(found):
 		return true, j.replacedBeforeSending(ctx, found)
+	case j.Step == fleet.StepGrow:
+		if err := j.checkEmptied(ctx, found); err != nil {
+			return true, j.failUnlessTransient(ctx, err)
+		}
+		return false, nil
 	case j.Step.Deletes() && stage == fleet.Deleting, j.Verb == fleet.Requeue && stage == fleet.Ending:
 		return true, errNotYet
 	}
@@ -96,14 +101,25 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if err := j.checkIdentity(found); err != nil {
 		return true, j.failUnlessTransient(ctx, err)
 	}
-	if refusal := j.driver(j.Target).Refusal(j.Target, found.Facts, j.Verb, j.Force); refusal != nil {
-		return true, j.fail(ctx, fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.InSentence(), refusal.Message))
+	if err := j.checkAllowed(found); err != nil {
+		return true, j.fail(ctx, fleet.AsError(err))
+	}
+	if j.onMember() {
+		return j.skipMaintained(ctx)
 	}
 	return false, nil
 }
 
+// checkAllowed asks the source about the target as it has just been read.
+func (j *job) checkAllowed(found *fleet.Observation) error {
+	if refusal := j.driver(j.Target).Refusal(j.Target, found.Facts, j.Verb, j.Force); refusal != nil {
+		return fleet.Errorf(refusal.Kind, "%s is now %s. %s", j.Target.ID, found.Facts.State.InSentence(), refusal.Message)
+	}
+	return nil
+}
+
 func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observation) error {
-	if j.Verb == fleet.Requeue && j.inherited {
+	if j.Verb == fleet.Requeue && j.inherited && !j.Target.RequeuedInPlace() {
 		switch maker, err := j.makerOf(ctx, found, fleet.Operation{}); {
 		case err != nil:
 			return j.failUnlessTransient(ctx, err)
@@ -136,7 +152,7 @@ func (j *job) missingBeforeSending(ctx context.Context) error {
 		return errNotYet
 	case j.Verb == fleet.Delete, j.Step == fleet.StepSweep:
 		return j.stepDone(ctx) // a requeue's first delete is left out: it must not bring back what someone else deleted
-	case j.Verb == fleet.Requeue && j.restored():
+	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && j.restored():
 		j.SentAt, j.LastSentAt = j.AcceptedAt, j.AcceptedAt
 		return j.proveDeleteOurs(ctx)
 	}
@@ -165,6 +181,8 @@ func (j *job) call(ctx context.Context, onRefusal func(context.Context, *fleet.E
 		return cmp.Or(j.advance(ctx, doubted), err)
 	case err != nil:
 		return onRefusal(ctx, fleet.AsError(err))
+	case operation.Done && operation.Name == "":
+		return j.stepDone(ctx)
 	}
 	j.opts.Refresh(j.Target.Place())
 	return j.adopt(ctx, operation)
@@ -182,10 +200,15 @@ func (j *job) adopt(ctx context.Context, operation fleet.Operation) error {
 
 func (j *job) firstRefusal(ctx context.Context, refusal *fleet.Error) error {
 	j.refusals++
-	if refusal.Kind == fleet.RateLimit && j.repeatable() && j.refusals < refusalTries {
+	if passes(refusal) && j.repeatable() && j.refusals < refusalTries {
 		return j.tryAgain(ctx, refusal)
 	}
 	return j.refused(ctx, refusal)
+}
+
+// passes reports a refusal that goes away by itself.
+func passes(refusal *fleet.Error) bool {
+	return refusal.Kind == fleet.RateLimit || refusal.Subkind == fleet.NotReady
 }
 
 // tryAgain makes the step unsent again, since a refusal is proof that nothing happened.
@@ -198,6 +221,10 @@ func (j *job) refused(ctx context.Context, refusal *fleet.Error) error {
 	switch {
 	case j.onPart():
 		return j.partRefused(ctx, refusal)
+	case j.onMember():
+		if skipped, err := j.skipMaintained(ctx); skipped {
+			return err
+		}
 	case j.Verb == fleet.Requeue && j.Step == fleet.StepDelete && fleet.IsGone(refusal) && j.SentAt.Equal(j.LastSentAt):
 		return j.fail(ctx, fleet.Errorf(fleet.NotFound, "Something else deleted %s first, so it was not made again.", j.Target.ID))
 	case j.Step.Deletes() && fleet.IsGone(refusal):

@@ -18,8 +18,9 @@ type Source struct {
 type Driver interface {
 	// Refusal says why Google would not take a verb for a resource with these facts. It is nil when it would.
 	Refusal(name fleet.Name, facts fleet.Facts, verb fleet.Verb, force bool) *fleet.Error
-	Plan(verb fleet.Verb, target fleet.Name) fleet.Plan
+	Plan(fleet.Planning) fleet.Plan
 	// Send makes the action's current call. What a create makes carries the action's id in fleet.ActionLabel.
+	// An operation that is done and has no name means that there was nothing left to do.
 	Send(ctx context.Context, action *fleet.Action) (fleet.Operation, error)
 	Operation(ctx context.Context, name string) (fleet.Operation, error)
 	// Operations lists those that Google still holds for the resource.

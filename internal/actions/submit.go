@@ -34,11 +34,18 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	if err := prepare(ctx, action); err != nil {
 		return nil, r.noteRefusal(ctx, intent, err)
 	}
-	plan := r.driver(action.Target).Plan(action.Verb, action.Target)
-	action.Progress = progressAt(plan, max(plan.Index(first), 0))
+	planning, err := r.planning(ctx, action)
+	if err != nil {
+		return nil, err
+	}
+	plan := r.driver(action.Target).Plan(planning)
+	action.Progress = progressAt(action.ID, plan, max(plan.Index(first), 0))
 	if action.Spec != nil {
 		summary, _ := r.checkSpec(action)
 		action.Shape, action.Tier = summary.Shape, summary.Tier
+	}
+	if err := r.endWait(ctx, planning); err != nil {
+		return nil, err
 	}
 	if err := r.store.AddAction(ctx, action); err != nil {
 		return nil, err

@@ -47,6 +47,9 @@ func (e *Entry) EndsAt() time.Time {
 
 // HoldsHardware reports whether ending or rebooting it could lose work. A failed multislice can keep live nodes.
 func (e *Entry) HoldsHardware() bool {
+	if e.Name.Collection == Instances {
+		return Instances.CanWork(e.State)
+	}
 	return e.Name.HasWorkers() || e.State.Stage == Up || len(e.WorkingNodes()) > 0
 }
 

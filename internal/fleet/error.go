@@ -45,6 +45,10 @@ const (
 	NoQueue         Subkind = "no-queue"
 	ZeroQuota       Subkind = "zero-quota"
 	Restored        Subkind = "restored"
+	// NotReady marks a refusal that passes by itself, once Google has finished another change.
+	NotReady Subkind = "not-ready"
+	// SomeoneElses marks a part that has the name of one of ours, and is not.
+	SomeoneElses Subkind = "someone-elses"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.
 	Refused Subkind = "refused"
 )

@@ -17,9 +17,15 @@ const (
 	StepMaintain Step = "maintain"
 	StepStop     Step = "stop"
 	StepStart    Step = "start"
+	// StepShrink resizes a group to 0, and StepGrow back to its size.
+	StepShrink Step = "shrink"
+	StepGrow   Step = "grow"
 )
 
 func (s Step) Deletes() bool { return s == StepDelete || s == StepSweep }
+
+// Releases reports a step that gives hardware up, and so must first keep the action's promise.
+func (s Step) Releases() bool { return s == StepDelete || s == StepShrink }
 
 // Call is one line of a plan.
 type Call struct {
@@ -30,6 +36,16 @@ type Call struct {
 	Makes string `json:"makes,omitempty"`
 	// Part is the full name of what the call creates or deletes, when that is not the action's target: a group's template, say.
 	Part string `json:"part,omitempty"`
+	// Maker is the id of the action that made Part. A part that does not carry it is someone else's.
+	Maker string `json:"maker,omitempty"`
+	// Member is the one machine of the target that the call is for.
+	Member Name `json:"member,omitzero"`
+	// Size is how many machines a StepGrow asks for.
+	Size int `json:"size,omitempty"`
+	// Traced marks a call whose operation carries its request id. That operation decides how it went, whatever the target shows meanwhile.
+	Traced bool `json:"traced,omitempty"`
+	// Skipped is why the action went on without this call's effect.
+	Skipped string `json:"skipped,omitempty"`
 	// Undoes is set on a call that was added to delete a part of a failed create. It is that failure.
 	Undoes *Error `json:"undoes,omitempty"`
 	Done   bool   `json:"done,omitempty"`
@@ -37,6 +53,15 @@ type Call struct {
 
 // Plan is the calls of an action, in order. The source chooses it when the action is accepted, and it is stored with the action.
 type Plan []Call
+
+// Planning is what a source chooses a plan by.
+type Planning struct {
+	Action *Action
+	// Known is what has the target's name, or last had it. It is nil for a name that was never seen.
+	Known *Entry
+	// Maker is the id of the action that made Known, which may have been pruned since. It is empty unless tpuboard made this very incarnation.
+	Maker string
+}
 
 // Index is the place of the first call of a kind, or -1.
 func (p Plan) Index(step Step) int {
@@ -56,7 +81,7 @@ func (p Plan) Undo(failure *Error) Plan {
 		case call.Part == "":
 			return nil
 		default:
-			undo = append(undo, Call{Step: StepDelete, Repeatable: call.Repeatable, Part: call.Part, Undoes: failure})
+			undo = append(undo, Call{Step: StepDelete, Repeatable: call.Repeatable, Part: call.Part, Maker: call.Maker, Undoes: failure})
 		}
 	}
 	return undo
@@ -84,4 +109,6 @@ type Operation struct {
 	Done    bool
 	Error   *Error
 	Created time.Time
+	// RequestID is that of the call that began it, where the source tells.
+	RequestID string
 }

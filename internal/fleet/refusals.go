@@ -2,8 +2,8 @@ package fleet
 
 import "tpuboard/internal/text"
 
-func StillHasNodes(count int) *Error {
-	return Errorf(WrongState, "It still has %s, which may be doing work, so it is left alone.", text.Count(count, "node"))
+func StillHasNodes(name Name, count int) *Error {
+	return Errorf(WrongState, "It still has %s, which may be doing work, so it is left alone.", text.Count(count, name.MachineNoun()))
 }
 
 func ReadOnlyRefusal() *Error {
@@ -17,4 +17,19 @@ func Replaced(name Name) *Error {
 
 func NotRequeueable() *Error {
 	return Errorf(WrongState, "Only a failed or suspended request can be requeued, or an active one that has lost its nodes.")
+}
+
+// ManagedRefusal says where to change what another service manages. It is nil for anything else.
+func (f Facts) ManagedRefusal() *Error {
+	if !f.Managed() {
+		return nil
+	}
+	pool, cluster := "its node pool", "its cluster"
+	if f.Manager.Pool != "" {
+		pool = "the node pool " + f.Manager.Pool
+	}
+	if f.Manager.Cluster != "" {
+		cluster = "the cluster " + f.Manager.Cluster
+	}
+	return Errorf(WrongState, "GKE manages it, so tpuboard never changes it. Change %s of %s in GKE, or with the tool that made it, such as xpk.", pool, cluster)
 }

@@ -32,6 +32,9 @@ type Facts struct {
 
 	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
 
+	// SelfDeleting marks a VM that Google deletes when it ends it.
+	SelfDeleting bool `json:"selfDeleting,omitempty"`
+
 	// Pool marks a group of independent VMs, which is no slice. Its Shape.Slices counts them, and can change.
 	Pool bool `json:"pool,omitempty"`
 	// RunsIn is the zone of a regional group's VMs, once Google has chosen it.

@@ -60,7 +60,7 @@ func (r *Resource) Phase() Phase {
 
 // WorkingNodes are those of a request's nodes that may be running a job.
 func (e *Entry) WorkingNodes() []*Entry {
-	return slices.DeleteFunc(slices.Clone(e.Nodes), func(node *Entry) bool { return !node.State.CanWork() })
+	return slices.DeleteFunc(slices.Clone(e.Nodes), func(node *Entry) bool { return !node.Name.Collection.CanWork(node.State) })
 }
 
 // ShortfallText reads "only 1 of its 4 nodes can work".

@@ -93,7 +93,9 @@ func (a *attempt) wantDoneOnce() {
 	action := a.action()
 	var planned, done []fleet.Step
 	for _, call := range action.Plan {
-		planned = append(planned, call.Step)
+		if call.Skipped == "" {
+			planned = append(planned, call.Step)
+		}
 	}
 	for _, effect := range a.Fixture.Effects() {
 		done = append(done, effect.Step)

@@ -1,0 +1,28 @@
+package fleet
+
+// CanWork reports whether a job may be running on a machine of this kind. A VM that waits or has ended is known to run nothing.
+func (c Collection) CanWork(state State) bool {
+	if c == Instances && (state.InQueue() || state.Stage == Ended) {
+		return false
+	}
+	return state.CanWork()
+}
+
+// MachineNoun is what the name's source calls a machine.
+func (n Name) MachineNoun() string {
+	if n.Source() == ComputeSource {
+		return Instances.Noun()
+	}
+	return Nodes.Noun()
+}
+
+// DeletesWhatRuns reports a source that has no force flag, so that only tpuboard keeps an unforced delete from ending work.
+func (s Source) DeletesWhatRuns() bool { return s == ComputeSource }
+
+// RequeuedInPlace reports what is requeued by resizing it, and so keeps its createTime and needs no spec.
+func (n Name) RequeuedInPlace() bool { return n.Collection == Groups }
+
+// Vanished reports a VM that Google deleted by itself when it ended it. It can be requeued from its kept spec.
+func (r *Resource) Vanished() bool {
+	return r.Deleted() && r.SelfDeleting && r.Standalone() && (r.State.Cause.IsGoogles() || r.State.Cause == Expired)
+}
