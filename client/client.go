@@ -19,6 +19,29 @@ type Options struct {
 	Endpoint      string // empty: Google's
 	NoCredentials bool
 	CallTimeout   time.Duration // for one call or one page; default 30s
+
+	shared http.RoundTripper
+}
+
+// Shared returns options whose callers all use one transport, and so one set of credentials.
+func (o Options) Shared() Options {
+	o.shared = o.transport()
+	return o
+}
+
+func (o Options) transport() http.RoundTripper {
+	if o.shared != nil {
+		return o.shared
+	}
+	var transport http.RoundTripper = &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
+		// A list that waits for the store would otherwise take in 4 MB meanwhile.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 512 << 10},
+	}
+	if !o.NoCredentials {
+		transport = &credentials{next: transport}
+	}
+	return transport
 }
 
 // Caller makes the calls of one API, and gives every failure a kind.
@@ -32,14 +55,7 @@ type Caller struct {
 
 // NewCaller looks for no credentials yet, so that a server can start without them and say what is missing.
 func NewCaller(opts Options, service Service, classifier Classifier) *Caller {
-	var transport http.RoundTripper = &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
-		// A list that waits for the store would otherwise take in 4 MB meanwhile.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 512 << 10},
-	}
-	if !opts.NoCredentials {
-		transport = &credentials{next: transport}
-	}
+	transport := opts.transport()
 	httpClient := &http.Client{
 		Transport: keepReply{next: transport},
 		// A redirect would carry the token to another host, or repeat a reset.

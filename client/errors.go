@@ -59,14 +59,16 @@ func (c *Caller) classifyReply(httpStatus int, body []byte) *fleet.Error {
 
 // nonAPIReply classifies an error page from a proxy or the like. Its body could hold anything, so it is not shown.
 func (c *Caller) nonAPIReply(httpStatus int) *fleet.Error {
-	kind := fleet.Other
+	kind, subkind := fleet.Other, fleet.Subkind("")
 	switch {
+	case httpStatus == http.StatusNotFound, httpStatus == http.StatusForbidden:
+		subkind = fleet.NotServed
 	case httpStatus == http.StatusTooManyRequests:
 		kind = fleet.RateLimit
 	case httpStatus >= 500:
 		kind = fleet.Unavailable
 	}
-	return &fleet.Error{Kind: kind, Upstream: true,
+	return &fleet.Error{Kind: kind, Subkind: subkind, Upstream: true,
 		Message: fmt.Sprintf("HTTP %d %s, in a reply that is not from the %s", httpStatus, http.StatusText(httpStatus), c.service.Title)}
 }
 

@@ -141,22 +141,3 @@ func (s *Server) apiNodes(c echo.Context) error {
 		return item
 	})
 }
-
-type sourceJSON struct {
-	Project     string     `json:"project"`
-	LastSuccess *time.Time `json:"lastSuccess"`
-	Unreachable []string   `json:"unreachable"`
-	Error       *errorJSON `json:"error"`
-	Stale       bool       `json:"stale"`
-}
-
-func (s *Server) apiSources(c echo.Context) error {
-	byProject := func(status fleet.ProjectStatus) string { return "projects/" + status.Project }
-	return sendPage(c, s.feeds(c).Only(fleet.TPUSource).Status(s.Store.Now()), byProject, func(status fleet.ProjectStatus) sourceJSON {
-		item := sourceJSON{status.Project, orNull(status.LastSuccess), []string{}, errorAsJSON(status.Error), status.Stale}
-		for _, feed := range status.StaleZones {
-			item.Unreachable = append(item.Unreachable, feed.Zone)
-		}
-		return item
-	})
-}

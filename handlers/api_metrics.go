@@ -34,7 +34,8 @@ func (s *Server) metrics(c echo.Context) error {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m := scrape{promauto.With(registry)}
 	m.fleet(snapshot, s.Store.Now())
-	m.polls(snapshot.Feeds.Status(s.Store.Now()), s.Store.Now())
+	m.polls(snapshot.Feeds.LeadStatus(s.Store.Now()), s.Store.Now())
+	m.sources(snapshot.Feeds, s.Store.Now())
 	m.counters(s.Store.Counters(), callerOf(c).Projects)
 	m.counter("history_queries_total", "Reads of history for pages, lists and exports.").WithLabelValues().Add(float64(s.Store.HistoryQueries()))
 	m.gauge("streams", "Open live pages.").WithLabelValues().Set(float64(s.viewers.Load()))
@@ -82,6 +83,21 @@ func (m scrape) polls(statuses []fleet.ProjectStatus, now time.Time) {
 		}
 		stale.WithLabelValues(status.Project).Set(oneIf(status.Stale))
 		staleZones.WithLabelValues(status.Project).Set(float64(len(status.StaleZones)))
+	}
+}
+
+// sources has no series for a source that is off.
+func (m scrape) sources(feeds fleet.Feeds, now time.Time) {
+	stale := m.gauge("source_stale", "1 while no zone of a project is fresh in a source.", "project", "source")
+	staleZones := m.gauge("source_stale_zones", "Zones that are stale on their own account in a source.", "project", "source")
+	for _, project := range feeds.Projects {
+		for _, source := range feeds.SourcesOf(project) {
+			if !feeds.Off(source, project) {
+				status := feeds.StatusOf(source, project, now)
+				stale.WithLabelValues(project, string(source)).Set(oneIf(status.Stale))
+				staleZones.WithLabelValues(project, string(source)).Set(float64(len(status.StaleZones)))
+			}
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ func deletedPlaces(ctx context.Context, q querier, scope fleet.Scope, projects [
 		return p, err
 	}, `SELECT key, prefix FROM places`)
 	return slices.DeleteFunc(places, func(p deletedPlace) bool {
-		return !slices.Contains(projects, p.name.Project) || !scope.Covers(p.name.Project, p.name.Zone)
+		return !slices.Contains(projects, p.name.Project) || !scope.Watches(p.name.Place())
 	}), err
 }
 

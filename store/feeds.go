@@ -25,7 +25,13 @@ type Reading struct {
 }
 
 func (s *Store) SaveReading(ctx context.Context, reading Reading) error {
-	s.counters.countReading(reading)
+	feeds := s.Feeds()
+	if reading.Error != nil && !reading.Error.ShutsOut() && feeds.Resting(reading.Source, reading.Project) {
+		return nil // an outage during the hourly try is no sign that the source has been switched on
+	}
+	if feeds.Blames(reading.Place, reading.Error) {
+		s.counters.countReading(reading)
+	}
 	return s.writeAs(ctx, s.durabilityOf(reading), func(t *tx) error {
 		if err := t.reviewMembers(ctx, reading); err != nil {
 			return err
@@ -132,7 +138,7 @@ func (t *tx) noteGaps(ctx context.Context, feed fleet.Feed) error {
 
 // everRead reports whether the place's source has had a good read of any zone of the project.
 func (s *Store) everRead(place fleet.Place) bool {
-	return slices.ContainsFunc(s.Feeds().ByProject[place.Project], func(feed fleet.Feed) bool { return feed.Source == place.Source && !feed.LastSuccess.IsZero() })
+	return s.Feeds().EverRead(place.Source, place.Project)
 }
 
 // replaceFeeds sets all the feeds of the place's source and project.
@@ -170,7 +176,7 @@ func (s *Store) loadFeeds(ctx context.Context) (map[string][]fleet.Feed, error) 
 	}, `SELECT source, project, zone, last_success, error, simulated FROM feeds ORDER BY zone`)
 	byProject := map[string][]fleet.Feed{}
 	for _, feed := range all {
-		if slices.Contains(s.opts.Scope.Projects, feed.Project) {
+		if slices.Contains(s.opts.Scope.Projects, feed.Project) && s.opts.Scope.Reads(feed.Source) {
 			byProject[feed.Project] = append(byProject[feed.Project], feed)
 		}
 	}

@@ -18,6 +18,8 @@ type Listing struct {
 	// firstRead is set for a project that has never been read. Its rows are all stale until
 	// this list ends, so new ones can be stored early.
 	firstRead bool
+	// leads is false for a source that would be off if another of its lists were refused. It must then leave no rows.
+	leads     bool
 	changed   held
 	toConfirm []fleet.Name
 
@@ -29,7 +31,8 @@ type Listing struct {
 func (s *Store) BeginListing(place fleet.Place, collection fleet.Collection) *Listing {
 	return &Listing{
 		store: s, place: place, collection: collection, began: s.Mark(),
-		firstRead: !s.everRead(place), listed: map[fleet.Name]bool{}, changed: held{folder: filepath.Dir(s.walPath)},
+		firstRead: !s.everRead(place), leads: s.Feeds().Lead(place.Project) == place.Source,
+		listed: map[fleet.Name]bool{}, changed: held{folder: filepath.Dir(s.walPath)},
 	}
 }
 
@@ -53,14 +56,14 @@ func (l *Listing) markListed(name fleet.Name) {
 	l.listed[name] = true
 }
 
-// Add holds what has changed until the list is complete. Only a first read stores new rows at once.
+// Add holds what has changed until the list is complete. Only the first read of a project's lead source stores new rows at once.
 func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
 	added := make([]heldItem, 0, len(items))
 	for _, item := range items {
 		l.markListed(item.Name)
 		switch row := l.store.mirror.row(item.Name); {
 		case !l.store.opts.Scope.Covers(item.Name.Project, item.Name.Zone):
-		case row == nil && l.firstRead:
+		case row == nil && l.firstRead && l.leads:
 			added = append(added, heldItem{Observation: item, size: len(item.Document)})
 		case row != nil && row.digest == digestOf(item) && row.hasSameFacts(item):
 			l.store.mirror.confirm(row)

@@ -45,7 +45,7 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
 	s.mirror.confirmed = make(map[digest]*liveRow, len(rows))
 	for _, row := range rows {
-		if s.opts.Scope.Covers(row.Name.Project, row.Name.Zone) {
+		if s.opts.Scope.Watches(row.Name.Place()) {
 			s.mirror.shared.share(row.Resource)
 			s.mirror.rows[row.Name] = row
 		}
@@ -126,7 +126,7 @@ func (s *Store) Feeds() fleet.Feeds {
 }
 
 func (s *Store) feedsOf(byProject map[string][]fleet.Feed) fleet.Feeds {
-	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, ByProject: byProject}
+	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, Sources: s.opts.Scope.Sources, ByProject: byProject}
 }
 
 // OccupiedZones are those of the place's project in which its source has something live.

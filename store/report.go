@@ -56,7 +56,7 @@ func (s *Store) ReadReport(ctx context.Context, projects []string, read func(*Re
 	}
 	defer func() { _ = view.Rollback() }()
 	state, errState := readRollUpState(ctx, view)
-	r := &Report{Now: s.Now(), view: view, prunedBefore: state.prunedBefore, scope: fleet.Scope{Projects: projects, Zones: s.opts.Scope.Zones}}
+	r := &Report{Now: s.Now(), view: view, prunedBefore: state.prunedBefore, scope: fleet.Scope{Projects: projects, Zones: s.opts.Scope.Zones, Sources: s.opts.Scope.Sources}}
 	ended, errEnded := endedLives(ctx, view, before.lastEvent, math.MaxInt64, policy)
 	records, errRecords := s.reports.recordsOf(ctx, view, snapshot.All, ended, policy)
 	if err := errors.Join(errState, errEnded, errRecords, r.loadGaps(ctx, snapshot.Feeds), r.loadGroups(ctx, &s.reports)); err != nil {
@@ -78,7 +78,7 @@ func (s *Store) ReadReport(ctx context.Context, projects []string, read func(*Re
 }
 
 func (r *Report) addLife(life fleet.Life) {
-	if place := life.Name.Place(); r.scope.Covers(place.Project, place.Zone) {
+	if place := life.Name.Place(); r.scope.Watches(place) {
 		life.Gaps, r.places[place] = r.gaps.of(place), true
 		r.lives = append(r.lives, life.Until(r.Now))
 	}
@@ -140,7 +140,7 @@ func (r *Report) loadGroups(ctx context.Context, c *reportCache) error {
 		return nil
 	}, `SELECT key, source, project, zone, shape, tier, owner FROM report_groups WHERE key > ? ORDER BY key`, c.lastGroup)
 	r.groups = maps.Clone(c.groups)
-	maps.DeleteFunc(r.groups, func(_ int64, g *fleet.Group) bool { return !r.scope.Covers(g.Project, g.Zone) })
+	maps.DeleteFunc(r.groups, func(_ int64, g *fleet.Group) bool { return !r.scope.Watches(g.Place) })
 	return err
 }
 

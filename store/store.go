@@ -24,7 +24,7 @@ import (
 
 type Options struct {
 	Path string
-	// Scope hides, without forgetting, what is stored about projects and zones that are no longer watched.
+	// Scope hides, without forgetting, what is stored about projects, zones and sources that are no longer watched.
 	Scope    fleet.Scope
 	Interval time.Duration // between polls
 	Now      func() time.Time

@@ -17,7 +17,8 @@ type outage struct {
 	id      string
 	project string // the project named in the suggested command
 	places  []string
-	whole   bool // projects, not zones
+	sources string // those that are stale, where that needs saying
+	whole   bool   // projects, not zones
 	feed    fleet.Feed
 }
 
@@ -55,11 +56,12 @@ func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
 	if whole {
 		place = feed.Project
 	}
+	sources := l.Snapshot.Feeds.SourcesOut(feed, now(ctx))
 	i := slices.IndexFunc(a.outages, func(o outage) bool {
-		return o.feed.Source == feed.Source && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
+		return o.sources == sources && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
 	})
 	if i < 0 {
-		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, whole: whole, feed: feed})
+		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, sources: sources, whole: whole, feed: feed})
 		i = len(a.outages) - 1
 	}
 	a.outages[i].places = append(a.outages[i].places, place)
@@ -76,10 +78,14 @@ func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
 }
 
 func (o outage) subject(severalProjects bool) string {
+	subject := text.Listed(o.places)
 	if !o.whole && severalProjects {
-		return text.Listed(o.places) + " in " + o.project
+		subject += " in " + o.project
 	}
-	return text.Listed(o.places)
+	if o.sources != "" {
+		subject += " (" + o.sources + ")"
+	}
+	return subject
 }
 
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }

@@ -19,7 +19,8 @@ func summarise(statuses []fleet.ProjectStatus) syncSummary {
 	var projects, zones int
 	var everRead bool
 	for _, status := range statuses {
-		s.Known = s.Known || !status.LastSuccess.IsZero()
+		s.Known = s.Known || !status.LastSuccess.IsZero() || status.PartlyRead
+		s.Loading = s.Loading || status.AwaitsSource
 		if !status.Stale {
 			zones += len(status.StaleZones)
 		}

@@ -21,6 +21,8 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 		return fleet.ReadOnlyRefusal()
 	case !r.store.Scope().Covers(target.Project, target.Zone):
 		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", target.Location())
+	case !r.store.Scope().Reads(target.Source()):
+		return unreadSource(target.Source())
 	case action.Verb == fleet.Create:
 		if lack := person.Lacks(access.Researcher, target.Project); lack != nil {
 			return lack

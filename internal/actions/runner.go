@@ -22,6 +22,8 @@ type Options struct {
 	// Pause is the first wait between two looks at an action, and the spacing of a long run of calls. Default 1s.
 	Pause time.Duration
 	Log   *slog.Logger
+	// Guides give the fix when a source is off.
+	Guides fleet.Guides
 }
 
 type Runner struct {

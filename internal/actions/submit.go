@@ -151,6 +151,9 @@ func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spe
 	case !scope.Covers(target.Project, target.Zone):
 		problems.Addf(fleet.FieldZone, "This server watches only %s.", text.Listed(scope.Zones))
 	}
+	if refusal := r.SourceRefusal(target.Source(), target.Project); refusal != nil {
+		problems = append(fleet.Problems{{Field: fleet.FieldProject, Kind: refusal.Kind, Message: refusal.Message}}, problems...)
+	}
 	if person.Sees(target.Project) {
 		problems = append(r.store.Policy().AccountProblems(person, target.Project, summary.Accounts), problems...)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
 )
 
 const whileStopped = "Changed while the server was stopped"
@@ -16,6 +17,11 @@ func (d Dashboard) auditStart(ctx context.Context) {
 	db, settings := d.Web.Store, access.Settings{}
 	settings.Add("the watched projects", slices.Sorted(slices.Values(db.Scope().Projects))...)
 	settings.Add("the watched zones", slices.Sorted(slices.Values(db.Scope().Zones))...)
+	for _, source := range fleet.Sources() {
+		if !db.Scope().Reads(source) {
+			settings.Add("the sources left out", string(source))
+		}
+	}
 	settings.Add("read-only", strconv.FormatBool(d.Actions.ReadOnly))
 	settings.Add("sign-in by Identity-Aware Proxy", strconv.FormatBool(d.Web.IAP != nil))
 	if d.Web.OIDC != nil {

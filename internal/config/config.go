@@ -21,8 +21,9 @@ type Google struct {
 	Config        File        `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
 	Project       []string    `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
 	Zone          []string    `help:"Read only these zones. The default is every zone." placeholder:"ZONE"`
+	Source        []string    `help:"What to read: tpu (the Cloud TPU API), compute (Compute Engine and GKE), or both." default:"tpu,compute" placeholder:"NAME"`
 	API           tpuspec.API `help:"v2alpha1 or v2. Only v2alpha1 shows flex-start and can start maintenance." default:"v2alpha1"`
-	Endpoint      string      `help:"A base URL in place of Google's. Plain http only on loopback." placeholder:"URL"`
+	Endpoint      string      `help:"A base URL in place of Google's, for every API. Plain http only on loopback." placeholder:"URL"`
 	NoCredentials bool        `help:"Send no credentials, for the simulator."`
 }
 
@@ -47,7 +48,23 @@ func (d *Duration) UnmarshalText(typed []byte) error {
 	return err
 }
 
-func (g *Google) Scope() fleet.Scope { return fleet.Scope{Projects: g.Project, Zones: g.Zone} }
+func (g *Google) Scope() fleet.Scope {
+	sources := slices.DeleteFunc(fleet.Sources(), func(source fleet.Source) bool { return !slices.Contains(g.Source, string(source)) })
+	return fleet.Scope{Projects: g.Project, Zones: g.Zone, Sources: sources}
+}
+
+func (g *Google) cleanSources() error {
+	g.Source = cleanList(strings.Fields(strings.Join(g.Source, " ")))
+	if len(g.Source) == 0 {
+		return errors.New("source must name tpu, compute or both")
+	}
+	for _, source := range g.Source {
+		if !slices.Contains(fleet.Sources(), fleet.Source(source)) {
+			return fmt.Errorf("source is tpu, compute or both, not %q", source)
+		}
+	}
+	return nil
+}
 
 // Clean normalises case and spaces, and returns the first invalid setting as an error.
 func (g *Google) Clean() error {
@@ -65,6 +82,9 @@ func (g *Google) Clean() error {
 		if !fleet.ValidZone(zone) {
 			return fmt.Errorf("zone %q is not a zone, such as us-east5-a", zone)
 		}
+	}
+	if err := g.cleanSources(); err != nil {
+		return err
 	}
 	if g.API != tpuspec.V2 && g.API != tpuspec.V2Alpha1 {
 		return fmt.Errorf("api is v2alpha1 or v2, not %q", g.API)

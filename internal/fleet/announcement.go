@@ -23,6 +23,9 @@ const (
 	TopicRuleStopped Topic = "rule-stopped"
 	TopicUnreadable  Topic = "unreadable"
 	TopicReadable    Topic = "readable"
+	// These two are for a source other than the project's lead.
+	TopicSourceUnreadable Topic = "source-unreadable"
+	TopicSourceReadable   Topic = "source-readable"
 	// TopicTest passes every filter.
 	TopicTest Topic = "test"
 )
@@ -30,7 +33,7 @@ const (
 func Topics() []Topic {
 	return []Topic{
 		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding,
-		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable,
+		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable,
 	}
 }
 
@@ -132,7 +135,7 @@ type Webhook struct {
 }
 
 func (w Webhook) Wants(a Announcement) bool {
-	ownerless := a.Topic == TopicUnreadable || a.Topic == TopicReadable
+	ownerless := slices.Contains([]Topic{TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable}, a.Topic)
 	switch {
 	case a.Topic == TopicTest:
 		return true

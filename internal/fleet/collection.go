@@ -23,6 +23,14 @@ func (s Source) Label() string {
 	return "Cloud TPU API"
 }
 
+// InSentence is the label with its article, if it takes one.
+func (s Source) InSentence() string {
+	if s == TPUSource {
+		return "the " + s.Label()
+	}
+	return s.Label()
+}
+
 // Collection is the path segment that tells one kind of resource from another.
 type Collection string
 

@@ -45,6 +45,8 @@ const (
 	NoQueue         Subkind = "no-queue"
 	ZeroQuota       Subkind = "zero-quota"
 	Restored        Subkind = "restored"
+	// NotServed marks a 403 or 404 from something in the API's place, such as a proxy that knows only other APIs.
+	NotServed Subkind = "not-served"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.
 	Refused Subkind = "refused"
 )

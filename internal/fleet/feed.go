@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
@@ -27,6 +26,7 @@ func (f Feed) Idle() bool { return !f.IdleUntil.IsZero() }
 type Feeds struct {
 	Interval  time.Duration
 	Projects  []string
+	Sources   []Source // those that are read; empty: those that have a feed
 	ByProject map[string][]Feed
 }
 
@@ -79,7 +79,7 @@ func (f Feeds) Only(source Source) Feeds {
 	for project, feeds := range f.ByProject {
 		byProject[project] = slices.DeleteFunc(slices.Clone(feeds), func(feed Feed) bool { return feed.Source != source })
 	}
-	f.ByProject = byProject
+	f.ByProject, f.Sources = byProject, []Source{source}
 	return f
 }
 
@@ -92,7 +92,7 @@ func (f Feeds) Stale(name Name, now time.Time) bool { return f.StaleAt(name.Plac
 // StaleAt answers for a zone, or with AllZones for the project as a whole.
 func (f Feeds) StaleAt(place Place, now time.Time) bool {
 	if place.Zone == AllZones {
-		return f.Only(place.Source).worstStatus(place.Project, now).Stale
+		return f.StatusOf(place.Source, place.Project, now).Stale
 	}
 	return f.IsStale(f.Of(place), now)
 }
@@ -111,11 +111,13 @@ type ProjectStatus struct {
 	Project     string
 	LastSuccess time.Time // the latest, of any zone
 	Error       *Error    // set when nothing of the project can be read
-	Source      Source    // whose error that is
+	Source      Source    // whose status this is
 	Stale       bool      // true when the whole project is stale
 	StaleZones  []Feed    // those of its zones that have a stale feed of their own
 	// Slack is the time that slow reads add to the age of the project's data when all is well.
 	Slack time.Duration
+	// AwaitsSource is set until the first read of every source has ended, and PartlyRead when some source has been read despite Error.
+	AwaitsSource, PartlyRead bool
 }
 
 // Loading reports a project whose first read has not ended.
@@ -126,35 +128,10 @@ func (p ProjectStatus) Feed() Feed {
 	return Feed{Place: Place{p.Source, p.Project, AllZones}, LastSuccess: p.LastSuccess, Error: p.Error}
 }
 
-func (f Feeds) Status(now time.Time) []ProjectStatus {
-	statuses := make([]ProjectStatus, 0, len(f.Projects))
-	for _, project := range f.Projects {
-		statuses = append(statuses, f.worstStatus(project, now))
-	}
-	return statuses
-}
-
-// worstStatus is that of the project's source that is furthest behind, so that a healthy source never hides another's outage.
-func (f Feeds) worstStatus(project string, now time.Time) ProjectStatus {
-	bySource := map[Source][]Feed{}
-	for _, feed := range f.ByProject[project] {
-		bySource[feed.Source] = append(bySource[feed.Source], feed)
-	}
-	worst := f.statusOf(project, nil, now)
-	var staleZones []Feed
-	for i, source := range slices.Sorted(maps.Keys(bySource)) {
-		status := f.statusOf(project, bySource[source], now)
-		staleZones = append(staleZones, status.StaleZones...)
-		if i == 0 || status.Stale && !worst.Stale || status.Stale == worst.Stale && status.LastSuccess.Before(worst.LastSuccess) {
-			worst = status
-		}
-	}
-	worst.StaleZones = staleZones
-	return worst
-}
-
-func (f Feeds) statusOf(project string, feeds []Feed, now time.Time) ProjectStatus {
-	status := ProjectStatus{Project: project}
+// StatusOf sums up one source's feeds in a project.
+func (f Feeds) StatusOf(source Source, project string, now time.Time) ProjectStatus {
+	feeds := slices.DeleteFunc(slices.Clone(f.ByProject[project]), func(feed Feed) bool { return feed.Source != source })
+	status := ProjectStatus{Project: project, Source: source}
 	anyFresh, anyStale := false, len(feeds) == 0
 	for _, feed := range feeds {
 		if feed.LastSuccess.After(status.LastSuccess) {
@@ -168,7 +145,7 @@ func (f Feeds) statusOf(project string, feeds []Feed, now time.Time) ProjectStat
 		anyFresh, anyStale = anyFresh || !stale && !feed.Idle(), anyStale || stale
 		status.Slack = max(status.Slack, f.slack(feed))
 		if status.Error == nil {
-			status.Error, status.Source = feed.Error, feed.Source
+			status.Error = feed.Error
 		}
 	}
 	status.Stale = anyStale && !anyFresh

@@ -8,7 +8,7 @@ import (
 func TestEachSourceHasItsOwnOutage(t *testing.T) {
 	now, down := time.Unix(1e9, 0), Errorf(Unavailable, "down")
 	feeds := Feeds{Interval: time.Second, Projects: []string{"lab"}, ByProject: map[string][]Feed{"lab": {
-		{Place: Place{"other", "lab", AllZones}, Error: down}, {Place: Place{TPUSource, "lab", AllZones}, Error: down},
+		{Place: Place{"other", "lab", AllZones}, Error: Errorf(RateLimit, "slow down")}, {Place: Place{TPUSource, "lab", AllZones}, Error: down},
 	}}}
 	outages := feeds.Outages(now)
 	if len(outages) != 2 {

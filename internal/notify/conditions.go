@@ -37,25 +37,54 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, what)))
 		}
 	}
-	for _, status := range snapshot.Feeds.Status(now) {
-		err = errors.Join(err, n.watchProject(ctx, status, now))
+	for _, project := range snapshot.Feeds.Projects {
+		err = errors.Join(err, n.watchProject(ctx, snapshot.Feeds, project, now))
 	}
 	return err
 }
 
-func (n *Notifier) watchProject(ctx context.Context, status fleet.ProjectStatus, now time.Time) error {
-	prefix := "project " + status.Project + " "
+// readability is what is announced about the reading of a project, or of one of its further sources.
+type readability struct {
+	key, subject string
+	down, up     fleet.Topic
+	// covered holds back the news of an outage while the whole project is unreadable, and until the source has had its next try after that.
+	covered bool
+}
+
+func (n *Notifier) watchProject(ctx context.Context, feeds fleet.Feeds, project string, now time.Time) error {
+	sources := feeds.InUse(project)
+	lead := feeds.StatusOf(sources[0], project, now)
+	err := n.watchReading(ctx, readability{key: "project " + project, subject: project, down: fleet.TopicUnreadable, up: fleet.TopicReadable}, lead, now)
+	if n.leadFailedAt == nil {
+		n.leadFailedAt = map[string]time.Time{}
+	}
+	if lead.Error != nil {
+		n.leadFailedAt[project] = now
+	}
+	for _, source := range sources[1:] {
+		about := readability{
+			key: "source " + string(source) + " " + project, subject: source.Label() + " in " + project,
+			down: fleet.TopicSourceUnreadable, up: fleet.TopicSourceReadable, covered: lead.Stale || now.Sub(n.leadFailedAt[project]) <= (unreadableAfter+1)*n.Store.Interval()+lead.Slack,
+		}
+		status := feeds.StatusOf(source, project, now)
+		err = errors.Join(err, n.watchReading(ctx, about, status, now))
+	}
+	return err
+}
+
+func (n *Notifier) watchReading(ctx context.Context, about readability, status fleet.ProjectStatus, now time.Time) error {
+	prefix := about.key + " "
 	latest, err := n.Store.LatestOnce(ctx, prefix)
 	a := &fleet.Announcement{Project: status.Project}
-	down := strings.HasSuffix(latest, " "+string(fleet.TopicUnreadable))
+	down := strings.HasSuffix(latest, " "+string(about.down))
 	failingTooLong := status.Error != nil && !status.LastSuccess.IsZero() && now.Sub(status.LastSuccess) > unreadableAfter*n.Store.Interval()+status.Slack
 	switch {
 	case err != nil:
 		return err
 	case down && !status.Stale:
-		a.Topic, a.Text = fleet.TopicReadable, status.Project+" can be read again"
-	case !down && failingTooLong:
-		a.Topic, a.Text = fleet.TopicUnreadable, status.Project+" cannot be read: "+n.Guides.AdviseRead(status.Feed()).Title
+		a.Topic, a.Text = about.up, about.subject+" can be read again"
+	case !down && failingTooLong && !about.covered:
+		a.Topic, a.Text = about.down, about.subject+" cannot be read: "+n.Guides.AdviseRead(status.Feed()).Title
 	default:
 		return nil
 	}

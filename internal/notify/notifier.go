@@ -20,6 +20,8 @@ type Notifier struct {
 	Guides fleet.Guides
 	// Link is the address of a resource's page, or empty where the server does not know its own.
 	Link func(fleet.Name) string
+
+	leadFailedAt map[string]time.Time // when each project was last seen to be unreadable
 }
 
 // Run works at each tick, until ctx ends.

@@ -32,6 +32,9 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 				p.saveReading(ctx, reading, schedule.failures)
 			}
 		}
+		if p.restIfOff(ctx, schedule, reading) && ctx.Err() == nil {
+			continue
+		}
 		if !schedule.waitForNext(ctx, reading.Error) {
 			return
 		}
@@ -44,10 +47,11 @@ func (p *Poller) saveReading(ctx context.Context, reading store.Reading, earlier
 		return
 	}
 	switch {
+	case p.refused(reading), reading.Error != nil && p.store.Feeds().Resting(p.source, reading.Project): // left to restIfOff
 	case reading.Error != nil && earlierFailures == 0:
-		p.log.Warn("cannot read", "project", reading.Project, "zone", reading.Zone, "kind", reading.Error.Kind, "error", reading.Error.Message)
+		p.warn(reading)
 	case reading.Error == nil && earlierFailures > 0:
-		p.log.Info("reading again", "project", reading.Project, "zone", reading.Zone)
+		p.log.Info("reading again", "source", p.source, "project", reading.Project, "zone", reading.Zone)
 	}
 	if err := p.store.SaveReading(ctx, reading); err != nil && ctx.Err() == nil {
 		p.log.Error("cannot write to the database", "error", err)

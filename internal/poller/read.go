@@ -35,9 +35,11 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 	}
 	reads.Wait()
 
+	// A source that is off shows nothing, even if only one of its lists is refused.
+	off := slices.ContainsFunc(lists, func(list listResult) bool { return p.refused(store.Reading{Place: at, Error: fleet.AsError(list.err)}) })
 	var toConfirm []fleet.Name
 	for _, list := range lists {
-		if list.err == nil {
+		if list.err == nil && !off {
 			var names []fleet.Name
 			names, list.err = list.Finish(ctx)
 			toConfirm = append(toConfirm, names...)

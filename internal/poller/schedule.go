@@ -18,7 +18,8 @@ type schedule struct {
 	// early lets a few refreshes through at once, and then one an interval, so that a bulk action at most doubles the reading.
 	early    *rate.Limiter
 	began    time.Time
-	failures int // in a row
+	failures int  // in a row
+	warned   bool // of a refusal by a source that has never been read
 }
 
 func (p *Poller) scheduleOf(at fleet.Place) *schedule {

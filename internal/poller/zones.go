@@ -46,6 +46,7 @@ func (p *Poller) watchZone(ctx context.Context, at fleet.Place) {
 			if err := p.store.EndIdle(ctx, at); err != nil && ctx.Err() == nil {
 				p.log.Error("cannot write to the database", "error", err)
 			}
+		case p.restIfOff(ctx, schedule, reading):
 		default:
 			schedule.waitForNext(ctx, reading.Error)
 		}
