@@ -81,12 +81,16 @@ func (body intentJSON) intent() (intent fleet.Intent, err error) {
 			return intent, err
 		}
 	}
-	if len(body.Spec) > 0 && string(body.Spec) != "null" {
-		spec, err := tpuspec.Parse(body.Spec)
-		intent.Spec = tpuspec.Raw(spec)
-		return intent, err
+	switch {
+	case len(body.Spec) == 0, string(body.Spec) == "null":
+		return intent, nil
+	case intent.Target.Source() == fleet.ComputeSource:
+		intent.Spec = body.Spec // Submit reads it
+		return intent, nil
 	}
-	return intent, nil
+	spec, err := tpuspec.Parse(body.Spec)
+	intent.Spec = tpuspec.Raw(spec)
+	return intent, err
 }
 
 func (s *Server) apiSubmit(c echo.Context) error {

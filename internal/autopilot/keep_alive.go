@@ -45,13 +45,16 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	case t.stale(terms.Target):
 		return t.wait(fleet.ReasonStale, "Wait until its zone can be read again.")
 	case live == nil:
-		return t.recreate(ctx, requeue)
+		return t.bringBack(ctx)
 	case !live.CreateTime.Equal(terms.Watching):
 		return t.stop(fleet.ReasonReplaced, "Something else deleted it and made it again.")
 	}
 	if t.store.Person(t.Rule.Author).Barred(live) != nil {
 		owner := cmp.Or(live.OwnedBy, "nobody")
 		return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+owner+", so "+t.Rule.Author+" can no longer requeue it. Its owner or an admin can keep it alive again.")
+	}
+	if live.State.Stage == fleet.Ended && live.Name.RequeuedInPlace() && t.awaitsResize(live) {
+		return t.wait(fleet.ReasonNotListed, "Wait until Google shows it at its size again.")
 	}
 	if live.State.Stage == fleet.Ended {
 		return t.requeueEnded(ctx, live)
@@ -161,6 +164,9 @@ func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
 	if err != nil {
 		return err
 	}
+	if live.Name.RequeuedInPlace() {
+		why = t.whyNotRequeueSlice(live, why)
+	}
 	if why.applies() {
 		return t.stop(why.reason, why.text)
 	}
@@ -171,7 +177,7 @@ func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
 		return t.wait(fleet.ReasonBusy, refusal.Message)
 	}
 	lastTry := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) })
-	if lastTry >= 0 && !worthRetrying(t.filed[lastTry].Error) {
+	if lastTry >= 0 && !live.Name.RequeuedInPlace() && !worthRetrying(t.filed[lastTry].Error) {
 		return t.stop(fleet.ReasonRequeueFailed, "Its requeue failed. "+t.explain(t.filed[lastTry].Error))
 	}
 	deadline, err := t.fixedDeadline(ctx, live)

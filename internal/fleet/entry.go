@@ -50,6 +50,9 @@ func (e *Entry) HoldsHardware() bool {
 	if e.Name.Collection == Instances {
 		return Instances.CanWork(e.State)
 	}
+	if e.Name.Collection == Groups && e.State.Stage != Stopped && Instances.CanWork(e.State) {
+		return true // whether or not its VMs have been listed yet
+	}
 	return e.Name.HasWorkers() || e.State.Stage == Up || len(e.WorkingNodes()) > 0
 }
 
