@@ -7,6 +7,7 @@ import (
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 type capacityJSON struct {
@@ -39,6 +40,17 @@ func capOf(shared capacity.Cap) *capJSON {
 }
 
 func (s *Server) apiCapacity(c echo.Context) error {
+	switch source := fleet.Source(text.Keyword(c.QueryParam("source"))); source {
+	case "", fleet.TPUSource:
+		return s.apiTPUCapacity(c)
+	case fleet.ComputeSource:
+		return s.apiComputeCapacity(c)
+	default:
+		return fleet.Errorf(fleet.Invalid, "source is tpu or compute, not %q.", source)
+	}
+}
+
+func (s *Server) apiTPUCapacity(c echo.Context) error {
 	ledger, err := s.ledger(c, askedProjects(c)...)
 	if err != nil {
 		return err
@@ -48,8 +60,8 @@ func (s *Server) apiCapacity(c echo.Context) error {
 		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
 		item.Region, item.Requests = capOf(ledger.RegionCap(line.Account)), capOf(ledger.RequestCap(line.Project, line.Zone))
 		if !line.Unsized {
-			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Cores, &line.Waiting.Cores, &line.Dead.Cores, &line.Other.Cores
-			item.Reserved = &line.Reserved.Cores
+			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Amount, &line.Waiting.Amount, &line.Dead.Amount, &line.Other.Amount
+			item.Reserved = &line.Reserved.Amount
 		}
 		if line.Limit.Known {
 			item.Limit = &line.Limit.Value

@@ -12,16 +12,21 @@ import (
 	"tpuboard/views"
 )
 
-// ledger builds the quota ledger of the given projects, which must be among the caller's.
+// ledger is the Cloud TPU API's.
 func (s *Server) ledger(c echo.Context, projects ...string) (capacity.Ledger, error) {
+	return s.ledgerOf(c, fleet.TPUSource, projects...)
+}
+
+// ledgerOf builds a source's quota ledger of the given projects, which must be among the caller's.
+func (s *Server) ledgerOf(c echo.Context, source fleet.Source, projects ...string) (capacity.Ledger, error) {
 	snapshot, err := s.Store.Snapshot(c.Request().Context())
 	if err != nil {
 		return capacity.Ledger{}, err
 	}
-	limits, err := capacity.LoadLimits(c.Request().Context(), s.Store, projects)
+	limits, err := capacity.LoadLimits(c.Request().Context(), s.Store, source, projects)
 	feeds := s.feeds(c)
 	feeds.Projects = slices.DeleteFunc(slices.Clone(feeds.Projects), func(project string) bool { return !slices.Contains(projects, project) })
-	return capacity.NewLedger(s.books.Holdings(snapshot), feeds, limits, s.Store.Scope(), s.Store.Now()), err
+	return capacity.NewLedger(s.books.Holdings(snapshot, source), feeds, limits, s.Store.Scope(), s.Store.Now()), err
 }
 
 func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
@@ -33,18 +38,12 @@ func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
 	if page.Refused, err = s.refusedReclaims(c); err != nil {
 		return nil, err
 	}
-	for _, project := range page.Projects {
-		catalogues, err := s.Store.Catalogues(c.Request().Context(), fleet.TPUSource, project)
-		if err != nil {
-			return nil, err
-		}
-		for _, catalogue := range catalogues {
-			for _, reservation := range catalogue.Reservations {
-				page.Reservations = append(page.Reservations, views.Reservation{Reservation: reservation, Project: project, Zone: catalogue.Zone, ReadAt: catalogue.ReservationsReadAt})
-			}
-		}
+	if page.Compute, err = s.ledgerOf(c, fleet.ComputeSource, page.Projects...); err != nil {
+		return nil, err
 	}
-	return views.LedgerPage(page), nil
+	page.Reservations, err = capacity.LoadReservations(c.Request().Context(), s.Store, fleet.TPUSource, page.Projects)
+	page.Reservations = append(page.Reservations, page.Compute.Limits.Reservations...)
+	return views.LedgerPage(page), err
 }
 
 func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
@@ -63,7 +62,7 @@ func askedProjects(c echo.Context) []string {
 }
 
 func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
-	ledger, err := s.ledger(c, e.Name.Project)
+	ledger, err := s.ledgerOf(c, e.Name.Source(), e.Name.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +71,6 @@ func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, 
 		Estimating: experiences == nil,
 		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
 		Curve:      experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
-		Line:       ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
+		Line:       ledger.Line(ledger.Charged(e.Name, e.Shape, e.Tier, e.Calendar)),
 	}, err
 }

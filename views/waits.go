@@ -77,7 +77,7 @@ func (q Queueing) comparison() string {
 func (q Queueing) inference() string {
 	switch p90 := q.Curve.P90(); {
 	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
-		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", text.Number(q.Line.Used()), text.Number(q.Line.Limit.Value))
+		return fmt.Sprintf("its quota is oversubscribed, with %s held against a limit of %s.", text.Count(q.Line.Used(), q.Line.Unit()), text.Number(q.Line.Limit.Value))
 	case p90.Exact() && q.Waited > p90.Value:
 		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
 	}

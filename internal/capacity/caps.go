@@ -10,6 +10,9 @@ type Cap struct {
 
 // RegionCap is the limit on an account's cores in all zones of its region.
 func (l Ledger) RegionCap(account Account) Cap {
+	if l.Source != fleet.TPUSource {
+		return Cap{} // the account is a region's already
+	}
 	region := fleet.Region(account.Zone)
 	limit := l.Limits.Of(fleet.Limit{Project: account.Project, Family: account.Family, Pool: account.Pool, Regional: true, Place: region})
 	return Cap{Limit: limit, Used: l.usedInRegion[account.inRegion()]}
@@ -32,8 +35,8 @@ func (l Ledger) RequestCap(project, zone string) Cap {
 // requestCount is how many requests a zone has.
 type requestCount struct{ all, dead int }
 
-// Free is what both the zone's limit and the region's leave of an account. It reports false when neither is known.
-func (l Ledger) Free(account Account) (cores int, known bool) {
+// Free is what both the zone's limit and the region's leave of an account, in the unit of its line. It reports false when neither is known.
+func (l Ledger) Free(account Account) (amount int, known bool) {
 	line, region := l.Line(account), l.RegionCap(account)
 	inRegion := max(region.Limit.Value-region.Used, 0)
 	switch {

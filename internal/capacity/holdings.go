@@ -17,18 +17,18 @@ type Holdings struct {
 type Bookkeeper struct {
 	mu      sync.Mutex
 	entries []*fleet.Entry
-	held    Holdings
+	held    map[fleet.Source]Holdings
 }
 
 // Holdings takes the store's whole snapshot.
-func (b *Bookkeeper) Holdings(snapshot *query.Snapshot) Holdings {
+func (b *Bookkeeper) Holdings(snapshot *query.Snapshot, source fleet.Source) Holdings {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// Copies of a snapshot share their list of entries, which is never changed.
 	if all := snapshot.All; len(all) == 0 || len(all) != len(b.entries) || &all[0] != &b.entries[0] {
-		b.entries, b.held = all, newHoldings(snapshot)
+		b.entries, b.held = all, map[fleet.Source]Holdings{fleet.TPUSource: newHoldings(snapshot), fleet.ComputeSource: computeHoldings(snapshot)}
 	}
-	return b.held
+	return b.held[source]
 }
 
 func newHoldings(snapshot *query.Snapshot) Holdings {
@@ -55,11 +55,11 @@ func newHoldings(snapshot *query.Snapshot) Holdings {
 func (h Holdings) hold(e *fleet.Entry, phase fleet.Phase) {
 	account := AccountOf(e.Name, e.Shape, e.Tier)
 	line := h.line(account)
-	line.Part(phase).add(e)
+	line.Part(phase).add(e, e.Shape.Cores)
 	line.Unsized = !e.Shape.Known()
 	if charged := account.Charged(e.Calendar); charged.Pool != account.Pool {
 		other := h.line(charged)
-		other.Reserved.add(e)
+		other.Reserved.add(e, e.Shape.Cores)
 		other.Unsized = line.Unsized
 	}
 }

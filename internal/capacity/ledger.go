@@ -8,7 +8,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Account is one quota: a pool of a family, in a zone of a project.
+// Account is one quota: a pool of a family, in a zone of a project. For Compute Engine, Zone is a region.
 type Account struct {
 	Project, Zone, Family string
 	Pool                  fleet.Pool
@@ -30,36 +30,64 @@ func (a Account) String() string {
 	return a.Project + "/" + a.Zone + "/" + a.Family + "/" + string(a.Pool)
 }
 
-// Part is what holds a share of an account, in cores as quota counts them.
+// Part is what holds a share of an account, in the unit of its line.
 type Part struct {
-	Cores   int
+	Amount  int
 	Entries []*fleet.Entry
 }
 
-func (p *Part) add(e *fleet.Entry) { p.Cores, p.Entries = p.Cores+e.Shape.Cores, append(p.Entries, e) }
+func (p *Part) add(e *fleet.Entry, amount int) {
+	p.Amount, p.Entries = p.Amount+amount, append(p.Entries, e)
+}
 
 // Line is the use and the limit of one account. A request holds quota in every state, so Other has those that fit no other part.
 type Line struct {
 	Account
+	Source                        fleet.Source
 	Running, Waiting, Dead, Other Part
-	// Reserved is what the reserved pool's line charges to this one, in any state. A total over several pools must leave it out.
+	// Reserved is what the reserved pool's line charges to this one, in any state, or in Compute Engine the reservations themselves.
+	// A total over several pools must leave it out.
 	Reserved Part
 	Limit    Ceiling
 	Unsized  bool // its accelerator is new to us, so its cores are unknown
 	Stale    bool
 }
 
+// Unit is what the line's quota counts.
+func (l Line) Unit() string {
+	if l.Source == fleet.ComputeSource {
+		return "chip"
+	}
+	return "core"
+}
+
+// AmountOf is how much one entry holds of the part for a phase.
+func (l Line) AmountOf(e *fleet.Entry, phase fleet.Phase) int {
+	if l.Source == fleet.ComputeSource {
+		return chipsByPhase(e)[phase]
+	}
+	return e.Shape.Cores
+}
+
+// Stopped is the chips of Compute Engine's stopped VMs. Google does not say whether they hold quota, so Used leaves them out.
+func (l Line) Stopped() int {
+	if l.Source == fleet.ComputeSource {
+		return l.Dead.Amount
+	}
+	return 0
+}
+
 // Used is what counts against the line's limit.
 func (l Line) Used() int {
-	return l.Running.Cores + l.Waiting.Cores + l.Dead.Cores + l.Other.Cores + l.Reserved.Cores
+	return l.Running.Amount + l.Waiting.Amount + l.Dead.Amount + l.Other.Amount + l.Reserved.Amount - l.Stopped()
 }
 
 // Reclaimable is every dead request that counts against the line's limit, reserved ones included.
 func (l Line) Reclaimable() Part {
-	dead := Part{Cores: l.Dead.Cores, Entries: slices.Clone(l.Dead.Entries)}
+	dead := Part{Amount: l.Dead.Amount, Entries: slices.Clone(l.Dead.Entries)}
 	for _, e := range l.Reserved.Entries {
 		if e.Name.IsRequest() && e.State.Phase() == fleet.Dead {
-			dead.add(e)
+			dead.add(e, e.Shape.Cores)
 		}
 	}
 	return dead
@@ -80,7 +108,9 @@ func (l *Line) Part(phase fleet.Phase) *Part {
 	return &l.Other
 }
 
+// Ledger is the quota of one source.
 type Ledger struct {
+	Source       fleet.Source
 	Lines        []Line // in order of project, zone, family and pool
 	Limits       Limits
 	feeds        fleet.Feeds
@@ -90,45 +120,69 @@ type Ledger struct {
 	now          time.Time
 }
 
-// NewLedger has a line for every account of the feeds' projects that is in use, or that has a limit above zero of its own.
+// NewLedger takes the holdings and the limits of one source. It leaves out the projects in which that source is off.
 func NewLedger(held Holdings, feeds fleet.Feeds, limits Limits, scope fleet.Scope, now time.Time) Ledger {
-	ledger := Ledger{Limits: limits, feeds: feeds, requests: held.requests, usedInRegion: map[Account]int{}, index: map[Account]int{}, now: now}
-	accounts := map[Account]bool{}
-	for account := range held.lines {
-		if slices.Contains(feeds.Projects, account.Project) {
-			accounts[account] = true
-		}
+	feeds.Projects = slices.DeleteFunc(slices.Clone(feeds.Projects), func(project string) bool { return !feeds.Offers(limits.Source, project) })
+	ledger := Ledger{Source: limits.Source, Limits: limits, feeds: feeds, requests: held.requests, usedInRegion: map[Account]int{}, index: map[Account]int{}, now: now}
+	linesOf := ledger.coreLines
+	if ledger.Source == fleet.ComputeSource {
+		linesOf = ledger.computeLines
 	}
-	for _, project := range feeds.Projects {
-		for _, limit := range slices.Concat(limits.Configured, limits.Google[project].Limits) {
-			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
-			ownProject := limit.Project == "" || limit.Project == project
-			allowsCores := limit.Value > 0 && limit.Family != fleet.RequestCount
-			if ownZone && ownProject && allowsCores {
-				accounts[Account{project, limit.Place, limit.Family, limit.Pool}] = true
-			}
-		}
-	}
-	byName := make(map[string]Account, len(accounts))
-	for account := range accounts {
+	lines := linesOf(held, scope)
+	byName := make(map[string]Account, len(lines))
+	for account := range lines {
 		byName[account.String()] = account
 	}
 	ledger.Lines = make([]Line, len(byName))
 	for i, name := range slices.Sorted(maps.Keys(byName)) {
-		line := Line{Account: byName[name]}
-		if inUse := held.lines[line.Account]; inUse != nil {
-			line = *inUse
-		}
-		ledger.Lines[i], ledger.index[line.Account] = ledger.withLimit(line), i
+		line := lines[byName[name]]
+		line.Account = byName[name]
+		line = ledger.withLimit(line)
+		ledger.Lines[i], ledger.index[line.Account] = line, i
 		ledger.usedInRegion[line.inRegion()] += line.Used()
 	}
 	return ledger
 }
 
+// coreLines has a line for every account of the Cloud TPU API that is in use, or that has a limit above zero of its own.
+func (l Ledger) coreLines(held Holdings, scope fleet.Scope) map[Account]Line {
+	lines := map[Account]Line{}
+	for _, project := range l.feeds.Projects {
+		for _, limit := range slices.Concat(l.Limits.Configured, l.Limits.Google[project].Limits) {
+			ownZone := !limit.Regional && limit.Place != "" && scope.Covers(project, limit.Place)
+			ownProject := limit.Project == "" || limit.Project == project
+			allowsCores := limit.Value > 0 && limit.Family != fleet.RequestCount
+			if ownZone && ownProject && allowsCores {
+				lines[Account{project, limit.Place, limit.Family, limit.Pool}] = Line{}
+			}
+		}
+	}
+	for account, inUse := range held.lines {
+		if slices.Contains(l.feeds.Projects, account.Project) {
+			lines[account] = *inUse
+		}
+	}
+	return lines
+}
+
 func (l Ledger) withLimit(line Line) Line {
-	line.Limit = l.Limits.Of(fleet.Limit{Project: line.Project, Family: line.Family, Pool: line.Pool, Place: line.Zone})
-	line.Stale = l.feeds.StaleAt(fleet.Place{Source: fleet.TPUSource, Project: line.Project, Zone: line.Zone}, l.now)
+	regional := l.Source == fleet.ComputeSource
+	line.Source = l.Source
+	line.Limit = l.Limits.Of(fleet.Limit{Project: line.Project, Family: line.Family, Pool: line.Pool, Regional: regional, Place: line.Zone})
+	if regional {
+		line.Stale = l.regionStale(line.Account)
+	} else {
+		line.Stale = l.feeds.StaleAt(fleet.Place{Source: l.Source, Project: line.Project, Zone: line.Zone}, l.now)
+	}
 	return line
+}
+
+// Charged is the account whose limit applies to hardware of the ledger's source.
+func (l Ledger) Charged(name fleet.Name, shape fleet.Shape, tier fleet.Tier, calendar bool) Account {
+	if l.Source == fleet.ComputeSource {
+		return l.spent(computeAccount(name, shape, tier))
+	}
+	return AccountOf(name, shape, tier).Charged(calendar)
 }
 
 // Line returns an account's line, also for one that nothing uses.

@@ -4,25 +4,57 @@ package capacity
 import (
 	"context"
 	"slices"
+	"time"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/store"
 )
 
-// Limits are the quotas of some projects. Configured limits override Google's.
+// Limits are one source's quotas and reservations in some projects. Configured limits override Google's.
 type Limits struct {
-	Configured []fleet.Limit
-	Google     map[string]fleet.QuotaReading // by project
+	Source       fleet.Source
+	Configured   []fleet.Limit
+	Google       map[string]fleet.QuotaReading // by project
+	Reservations []Reservation
 }
 
-func LoadLimits(ctx context.Context, db *store.Store, projects []string) (limits Limits, err error) {
-	limits = Limits{Configured: db.Policy().Limits, Google: map[string]fleet.QuotaReading{}}
+type Reservation struct {
+	fleet.Reservation
+	Project, Zone string
+	ReadAt        time.Time
+}
+
+func LoadLimits(ctx context.Context, db *store.Store, source fleet.Source, projects []string) (limits Limits, err error) {
+	limits = Limits{Source: source, Google: map[string]fleet.QuotaReading{}}
+	if source == fleet.TPUSource { // the config's quotas are in cores
+		limits.Configured = db.Policy().Limits
+	}
 	for _, project := range projects {
-		if limits.Google[project], err = db.Quota(ctx, fleet.TPUSource, project); err != nil {
-			break
+		if limits.Google[project], err = db.Quota(ctx, source, project); err != nil {
+			return limits, err
 		}
 	}
+	if source == fleet.ComputeSource { // only there do they hold quota themselves
+		limits.Reservations, err = LoadReservations(ctx, db, source, projects)
+	}
 	return limits, err
+}
+
+func LoadReservations(ctx context.Context, db *store.Store, source fleet.Source, projects []string) (all []Reservation, err error) {
+	for _, project := range projects {
+		catalogues, err := db.Catalogues(ctx, source, project)
+		if err != nil {
+			return nil, err
+		}
+		for _, catalogue := range catalogues {
+			for _, reservation := range catalogue.Reservations {
+				if db.Scope().Watches(fleet.Place{Source: source, Project: project, Zone: catalogue.Zone}) {
+					all = append(all, Reservation{reservation, project, catalogue.Zone, catalogue.ReservationsReadAt})
+				}
+			}
+		}
+	}
+	return all, nil
 }
 
 // Ceiling is a limit that may not be known. An unlimited one counts as not known: neither gives a figure.

@@ -18,23 +18,31 @@ type Warning struct {
 // manyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
 const manyWorkers = 16
 
+// Warnings takes a target of the ledger's source.
 func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances []fleet.Allowance) []Warning {
-	shape, tier := spec.Shape, spec.Tier
-	own := AccountOf(target, shape, tier)
-	account := own.Charged(spec.Calendar)
-	warnings := slices.Concat(l.zoneWarning(account, shape), l.regionWarning(account, shape))
-	if account != own && len(warnings) > 0 {
-		warnings[0].Message += " A reserved request can draw on on-demand quota."
+	quotaWarnings := l.coreWarnings
+	if l.Source == fleet.ComputeSource {
+		quotaWarnings = l.chipWarning
 	}
-	warnings = append(warnings, l.countWarning(target)...)
+	warnings := quotaWarnings(target, spec)
 	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
 		warnings = append(warnings, Warning{Message: fmt.Sprintf(
-			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
+			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, RegionOf(target.Zone))})
 	}
-	if message := l.outsideGrant(target, shape, tier, allowances); message != "" {
+	if message := l.outsideGrant(target, spec.Shape, spec.Tier, allowances); message != "" {
 		warnings = append(warnings, Warning{Message: message})
 	}
 	return warnings
+}
+
+func (l Ledger) coreWarnings(target fleet.Name, spec fleet.SpecSummary) []Warning {
+	own := AccountOf(target, spec.Shape, spec.Tier)
+	account := own.Charged(spec.Calendar)
+	warnings := slices.Concat(l.zoneWarning(account, spec.Shape), l.regionWarning(account, spec.Shape))
+	if account != own && len(warnings) > 0 {
+		warnings[0].Message += " A reserved request can draw on on-demand quota."
+	}
+	return append(warnings, l.countWarning(target)...)
 }
 
 func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
@@ -45,7 +53,7 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", text.Count(shape.Cores, "core"), text.Number(line.Free()), text.Plural(line.Free(), "is", "are"))}
 	reclaimable := line.Reclaimable()
 	if dead := len(reclaimable.Entries); dead > 0 {
-		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "dead request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Cores))
+		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "dead request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Amount))
 		warning.Reclaim = &account
 	}
 	warning.Message += "."

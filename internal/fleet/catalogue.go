@@ -21,4 +21,6 @@ type Reservation struct {
 	Used  int       `json:"used,omitempty"`
 	Unit  string    `json:"unit,omitempty"` // CORES or CHIPS
 	End   time.Time `json:"end,omitzero"`
+	// Calendar marks one that is known to hold no quota.
+	Calendar bool `json:"calendar,omitempty"`
 }

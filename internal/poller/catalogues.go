@@ -25,7 +25,7 @@ func (p *Poller) watchCatalogues(ctx context.Context, project string) {
 		if err := p.readCatalogues(ctx, project); err == nil {
 			failures = 0
 		} else if ctx.Err() == nil {
-			p.log.Warn("cannot read a zone's catalogue", "project", project, "error", err)
+			p.log.Warn("cannot read a zone's catalogue", "source", p.source, "project", project, "error", err)
 			failures++
 			next = p.retryAfter(err, failures, catalogueRetry)
 		}
@@ -46,14 +46,26 @@ func (p *Poller) retryAfter(err error, failures int, longest time.Duration) time
 func (p *Poller) awaitFleet(ctx context.Context, project string) bool {
 	for ctx.Err() == nil {
 		changed := p.store.Changed()
-		for _, status := range p.store.Feeds().Only(p.source).Status(p.store.Now()) {
-			if status.Project == project && !status.Stale {
-				return true
-			}
+		if !p.store.Feeds().StaleAt(p.allZones(project), p.store.Now()) {
+			// The limit keeps a project that hangs from holding up the catalogues of the rest.
+			p.await(ctx, fleet.FreshIntervals*p.store.Interval(), p.noneAwaited)
+			return ctx.Err() == nil
 		}
 		sleep(ctx, catalogueRetry, changed)
 	}
 	return false
+}
+
+// noneAwaited reports that no source of any project is still waiting for a read to end, as all are after a start.
+func (p *Poller) noneAwaited(feeds fleet.Feeds) bool {
+	for _, project := range feeds.Projects {
+		for _, source := range feeds.SourcesOf(project) {
+			if status := feeds.StatusOf(source, project, p.store.Now()); status.Stale && status.Error == nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (p *Poller) readCatalogues(ctx context.Context, project string) error {
@@ -65,6 +77,16 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 	for _, catalogue := range stored {
 		earlier[catalogue.Zone] = catalogue
 	}
+	switch reader := p.reader.(type) {
+	case ProjectCatalogues:
+		return p.readAllZones(ctx, reader, project, earlier)
+	case ZoneCatalogues:
+		return p.readEachZone(ctx, reader, project, earlier)
+	}
+	return nil
+}
+
+func (p *Poller) readEachZone(ctx context.Context, reader ZoneCatalogues, project string, earlier map[string]store.ZoneCatalogue) (err error) {
 	zones := p.store.Scope().Zones
 	if len(zones) == 0 {
 		if zones, err = p.reader.Zones(ctx, project); err != nil {
@@ -75,15 +97,15 @@ func (p *Poller) readCatalogues(ctx context.Context, project string) error {
 	reads.SetLimit(cataloguesAtOnce)
 	for _, zone := range zones {
 		if old := earlier[zone]; old.Incomplete || p.store.Now().Sub(old.ReadAt) >= catalogueLifetime {
-			reads.Go(func() error { return p.readCatalogue(ctx, project, zone, old.Catalogue) })
+			reads.Go(func() error { return p.readCatalogue(ctx, reader, project, zone, old.Catalogue) })
 		}
 	}
 	return reads.Wait()
 }
 
 // readCatalogue replaces only what Google has answered for.
-func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fleet.Catalogue) error {
-	catalogue, err := p.reader.Catalogue(ctx, project, zone)
+func (p *Poller) readCatalogue(ctx context.Context, reader ZoneCatalogues, project, zone string, old fleet.Catalogue) error {
+	catalogue, err := reader.Catalogue(ctx, project, zone)
 	if err != nil && fleet.AsError(err).Subkind != fleet.ZoneBarred {
 		return err
 	}
@@ -92,7 +114,7 @@ func (p *Poller) readCatalogue(ctx context.Context, project, zone string, old fl
 		return p.store.SaveCatalogue(ctx, p.allZones(project).In(zone), catalogue)
 	}
 	catalogue.ReservationsReadAt = p.store.Now()
-	catalogue.Reservations, err = p.reader.Reservations(ctx, project, zone)
+	catalogue.Reservations, err = reader.Reservations(ctx, project, zone)
 	if err != nil {
 		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, fleet.MayPass(err)
 	}

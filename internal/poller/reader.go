@@ -14,8 +14,18 @@ type Reader interface {
 	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
 	// Zones lists where the project can use the source.
 	Zones(ctx context.Context, project string) ([]string, error)
-	// These three only inform people, so their failures make nothing stale.
+	// Limits and catalogues only inform people, so their failures make nothing stale.
+	Limits(ctx context.Context, project string) ([]fleet.Limit, error)
+}
+
+// ZoneCatalogues is a Reader that tells what is on offer one zone at a time.
+type ZoneCatalogues interface {
 	Catalogue(ctx context.Context, project, zone string) (fleet.Catalogue, error)
 	Reservations(ctx context.Context, project, zone string) ([]fleet.Reservation, error)
-	Limits(ctx context.Context, project string) ([]fleet.Limit, error)
+}
+
+// ProjectCatalogues is a Reader that tells it for all zones at once. With an error, each method returns the zones that did answer.
+type ProjectCatalogues interface {
+	TypesByZone(ctx context.Context, project string) (map[string][]string, error)
+	ReservationsByZone(ctx context.Context, project string) (map[string][]fleet.Reservation, error)
 }

@@ -1,0 +1,48 @@
+package handlers
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// chipQuotaJSON is one of Compute Engine's quotas, in chips.
+type chipQuotaJSON struct {
+	Project  string     `json:"project"`
+	Region   string     `json:"region"`
+	Family   string     `json:"family"`
+	Pool     fleet.Pool `json:"pool"`
+	Running  *int       `json:"running"`
+	Waiting  *int       `json:"waiting"`
+	Dead     *int       `json:"dead"`
+	Other    *int       `json:"other"`
+	Reserved *int       `json:"reserved"`
+	Limit    *int       `json:"limit"`
+	Stale    bool       `json:"stale"`
+}
+
+func (s *Server) apiComputeCapacity(c echo.Context) error {
+	ledger, err := s.ledgerOf(c, fleet.ComputeSource, askedProjects(c)...)
+	if err != nil {
+		return err
+	}
+	ofZone := capacity.RegionOf(text.Keyword(c.QueryParam("zone")))
+	lines := slices.DeleteFunc(slices.Clone(ledger.Lines), func(line capacity.Line) bool {
+		return !queryAllows(c, "region", line.Zone) || ofZone != "" && ofZone != line.Zone
+	})
+	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) chipQuotaJSON {
+		item := chipQuotaJSON{Project: line.Project, Region: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
+		if !line.Unsized {
+			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Amount, &line.Waiting.Amount, &line.Dead.Amount, &line.Other.Amount
+			item.Reserved = &line.Reserved.Amount
+		}
+		if line.Limit.Known {
+			item.Limit = &line.Limit.Value
+		}
+		return item
+	})
+}
