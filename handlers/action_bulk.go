@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 	"tpuboard/views"
 )
@@ -37,7 +38,7 @@ func (s *Server) previewBulk(c echo.Context) error {
 	picks := values["pick"]
 	if values.Get("all") != "" {
 		list, _ := url.Parse(bulk.Back) // localPath has parsed it once
-		_, matching, err := s.table(c, fleet.Requests, list.Query())
+		_, matching, err := s.table(c, query.Fleet, list.Query())
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/views"
 )
 
@@ -26,7 +27,7 @@ func (s *Server) checkSelection(c echo.Context) error {
 		return err
 	}
 	address, _ := url.Parse(localPath(values.Get("back"), "/")) // localPath has parsed it once
-	list, matching, err := s.table(c, fleet.Requests, address.Query())
+	list, matching, err := s.table(c, query.Fleet, address.Query())
 	if err != nil {
 		return err
 	}

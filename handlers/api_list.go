@@ -58,9 +58,22 @@ func sendPage[Item, JSON any](c echo.Context, items []Item, key func(Item) strin
 
 // sendPageOf is for a list that is not all in memory. The items must include those of the page, and the one after them.
 func sendPageOf[Item, JSON any](c echo.Context, items []Item, total int, key func(Item) string, asJSON func(Item) JSON) error {
-	limit, after, err := askedPage(c)
+	page, next, err := pageOf(c, items, key)
 	if err != nil {
 		return err
+	}
+	reply := listJSON[JSON]{Items: []JSON{}, Total: total, Next: next}
+	for _, item := range page {
+		reply.Items = append(reply.Items, asJSON(item))
+	}
+	return c.JSON(http.StatusOK, reply)
+}
+
+// pageOf picks the items of the page that was asked for, and returns the cursor of the next if there is one.
+func pageOf[Item any](c echo.Context, items []Item, key func(Item) string) (page []Item, next string, err error) {
+	limit, after, err := askedPage(c)
+	if err != nil {
+		return nil, "", err
 	}
 	type keyed struct {
 		key  string
@@ -73,12 +86,11 @@ func sendPageOf[Item, JSON any](c echo.Context, items []Item, total int, key fun
 		}
 	}
 	slices.SortFunc(rest, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
-	reply := listJSON[JSON]{Items: []JSON{}, Total: total}
 	if len(rest) > limit {
-		rest, reply.Next = rest[:limit], base64.RawURLEncoding.EncodeToString([]byte(rest[limit-1].key))
+		rest, next = rest[:limit], base64.RawURLEncoding.EncodeToString([]byte(rest[limit-1].key))
 	}
 	for _, k := range rest {
-		reply.Items = append(reply.Items, asJSON(k.item))
+		page = append(page, k.item)
 	}
-	return c.JSON(http.StatusOK, reply)
+	return page, next, nil
 }

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -34,6 +35,7 @@ func (s *Server) metrics(c echo.Context) error {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m := scrape{promauto.With(registry)}
 	m.fleet(snapshot, s.Store.Now())
+	m.compute(snapshot, s.Store.Now())
 	m.polls(snapshot.Feeds.LeadStatus(s.Store.Now()), s.Store.Now())
 	m.sources(snapshot.Feeds, s.Store.Now())
 	m.counters(s.Store.Counters(), callerOf(c).Projects)
@@ -58,7 +60,7 @@ func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 	chips := m.gauge("chips", "Chips of requests and lone nodes, as last seen. Those of an unknown accelerator are missing.", labels...)
 	resources := m.gauge("resources", "Requests and lone nodes, as last seen.", labels...)
 	unhealthy := m.gauge("unhealthy_nodes", "Nodes that Google reports as unhealthy.", "project", "zone")
-	for _, e := range snapshot.All {
+	for _, e := range slices.Concat(snapshot.Of(fleet.Nodes), snapshot.Of(fleet.Requests)) {
 		if e.Name.HasWorkers() {
 			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Health(now).Level == fleet.Alarm))
 		}
@@ -68,6 +70,24 @@ func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 				values[2] = e.State.Word
 			}
 			chips.WithLabelValues(values...).Add(float64(e.Shape.Chips))
+			resources.WithLabelValues(values...).Inc()
+		}
+	}
+}
+
+// compute has series of its own, so that those above go on meaning the Cloud TPU API alone.
+func (m scrape) compute(snapshot *query.Snapshot, now time.Time) {
+	labels := []string{"project", "zone", "phase", "cause", "tier", "managed_by"}
+	chips := m.gauge("compute_chips", "Chips of Compute Engine's groups and standalone VMs, as last seen. A group that has no VMs and wants none has 0.", labels...)
+	resources := m.gauge("compute_resources", "Compute Engine's groups and standalone VMs, as last seen.", labels...)
+	unhealthy := m.gauge("compute_unhealthy_vms", "TPU VMs that Compute Engine reports as unhealthy.", "project", "zone")
+	for _, e := range slices.Concat(snapshot.Of(fleet.Groups), snapshot.Of(fleet.Instances)) {
+		if e.Name.HasWorkers() {
+			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Trouble(now) == fleet.Alarm))
+		}
+		if e.Parent == nil {
+			values := []string{e.Name.Project, e.ShownZone(), e.PublicPhase(), string(e.State.Cause), string(e.Tier), e.Manager.Service}
+			chips.WithLabelValues(values...).Add(float64(e.Shape.Chips) * oneIf(!e.HoldsNothing()))
 			resources.WithLabelValues(values...).Inc()
 		}
 	}

@@ -71,7 +71,7 @@ func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, 
 	return &views.Queueing{
 		Estimating: experiences == nil,
 		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
-		Curve:      experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Curve:      experiences[capacity.KindOf(e.Name.Source(), e.Name.Zone, e.Shape, e.Tier)].Wait,
 		Line:       ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
 	}, err
 }

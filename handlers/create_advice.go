@@ -28,7 +28,7 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
-			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
+			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(fleet.TPUSource, offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
 			choice.Free, choice.FreeKnown = ledger.Free(account)
 			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)

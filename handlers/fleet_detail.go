@@ -86,7 +86,7 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		}
 	}
 	d.Buttons = s.buttons(c, d)
-	d.Timeline, err = s.Store.Timeline(ctx, d.Entry.Lineage, timelineEvents)
+	d.Timeline, err = s.Store.TimelineOf(ctx, d.Entry.Resource, timelineEvents)
 	return d, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // export writes every row of the filtered table, in its order.
@@ -19,18 +20,32 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 			return err
 		}
 		now, feeds := s.Store.Now(), list.Snapshot.Feeds
-		out := s.startCSV(c, collection.Noun()+"s",
+		subject, headings := collection.Noun()+"s", []string{
 			"id", "project", "zone", "state", "in_state_since", "since_is_exact", "type", "slices", "chips", "workers", "tier", "owner",
-			"health", "stale", "created", "request", "labels", "protected", "note")
+			"health", "stale", "created", "request", "labels", "protected", "note",
+		}
+		if collection == query.Fleet {
+			subject, headings = "fleet", append(headings, "source", "kind", "phase", "cause", "runs_in", "managed_by", "cluster", "pool")
+		}
+		out := s.startCSV(c, subject, headings...)
 		for _, e := range entries {
 			stale, health := feeds.Stale(e.Name, now), e.Health(now).Text
 			if stale {
 				health = ""
 			}
-			out.row(
+			size := csvCount
+			if e.EmptyPool() {
+				size = strconv.Itoa
+			}
+			cells := []string{
 				e.Name.ID, e.Name.Project, e.Name.Zone, e.State.Word, csvTime(e.StateSince), strconv.FormatBool(e.Witnessed), e.Shape.Type,
-				csvCount(e.Shape.Slices), csvCount(e.Shape.Chips), csvCount(e.Shape.Workers), string(e.EffectiveTier()), e.Owner(),
-				health, strconv.FormatBool(stale), csvTime(e.CreateTime), e.PartOf.ID, labelsText(e.Labels), strconv.FormatBool(e.Lineage.Protected), e.Lineage.Note)
+				size(e.Shape.Slices), size(e.Shape.Chips), size(e.Shape.Workers), string(e.EffectiveTier()), e.Owner(),
+				health, strconv.FormatBool(stale), csvTime(e.CreateTime), e.PartOf.ID, labelsText(e.Labels), strconv.FormatBool(e.Lineage.Protected), e.Lineage.Note,
+			}
+			if collection == query.Fleet {
+				cells = append(cells, string(e.Name.Source()), kindOf(e.Name), e.PublicPhase(), string(e.State.Cause), e.ShownZone(), e.Manager.Service, e.Manager.Cluster, e.Manager.Pool)
+			}
+			out.row(cells...)
 		}
 		return out.finish()
 	}

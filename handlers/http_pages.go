@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/views"
 )
 
@@ -16,7 +17,7 @@ type builder func(echo.Context) (templ.Component, error)
 
 func (s *Server) livePages() map[string]builder {
 	pages := map[string]builder{
-		"/":           s.listPage(fleet.Requests),
+		"/":           s.listPage(query.Fleet),
 		"/nodes":      s.listPage(fleet.Nodes),
 		"/activity":   s.activityPage,
 		wallPath:      s.wallPage,

@@ -5,6 +5,7 @@ import (
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 const (
@@ -39,6 +40,7 @@ func (s *Server) routes() {
 	}
 	e.GET("/events", s.stream, viewer)
 	e.GET("/queued-resources.csv", s.export(fleet.Requests), viewer)
+	e.GET("/fleet.csv", s.export(query.Fleet), viewer)
 	e.GET("/nodes.csv", s.export(fleet.Nodes), viewer)
 	e.GET("/activity.csv", s.exportActivity, viewer)
 	e.GET("/capacity/use", s.usagePage, viewer)
@@ -94,6 +96,8 @@ func (s *Server) routes() {
 	e.GET("/metrics", s.metrics, viewer)
 	e.GET("/api/v1/openapi.json", describeAPI, viewer)
 	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
+	e.GET("/api/v1/fleet", s.apiFleet, viewer)
+	e.GET("/api/v1/fleet/projects/:project/locations/:zone/:collection/:id", s.apiFleetItem, viewer)
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)
 	e.GET("/api/v1/capacity", s.apiCapacity, viewer)

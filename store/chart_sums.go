@@ -42,23 +42,34 @@ func (c chartSums) of(place fleet.Place) []ChartSum {
 	return c.byPlace[place]
 }
 
-// add counts chips as the fleet page does: a standalone machine counts only while it runs.
+// charted follows the fleet page: a standalone node counts only while it runs, and a group that has ended only if that left its VMs.
+func charted(life fleet.Life, stay fleet.Stay) bool {
+	switch phase := stay.Stage.Phase(); life.Name.Collection {
+	case fleet.Nodes:
+		return phase == fleet.Running
+	case fleet.Groups:
+		return phase != fleet.Dead || stay.Cause == fleet.Preempted || stay.Cause == fleet.Failed
+	}
+	return true
+}
+
 func (c chartSums) add(life fleet.Life) {
 	columns := c.of(life.Name.Place())
 	for _, stay := range life.Stays {
 		phase := stay.Stage.Phase()
-		if stay.End.Before(c.shown.Start) || phase != fleet.Running && life.Name.HasWorkers() {
+		if stay.End.Before(c.shown.Start) || !charted(life, stay) {
 			continue
 		}
 		if stay.Preempted() {
 			columns[min(int(stay.End.Sub(c.shown.Start)/c.Width), c.Count-1)].Preemptions++
 		}
-		for _, part := range life.Watched(stay) {
+		for _, part := range life.BySize(life.Watched(stay)) {
+			chips := life.ShapeAt(part.Start).Chips
 			part = part.Within(c.shown)
 			for from, to := part.Start.Sub(c.shown.Start), part.End.Sub(c.shown.Start); from < to; {
 				i := from / c.Width
 				next := min((i+1)*c.Width, to)
-				columns[i].add(phase, float64(life.Shape.Chips)*float64(next-from)/float64(time.Second))
+				columns[i].add(phase, float64(chips)*float64(next-from)/float64(time.Second))
 				from = next
 			}
 		}

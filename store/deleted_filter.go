@@ -31,14 +31,17 @@ func (f *deletedFilter) arg(value any) string {
 }
 
 func (f *deletedFilter) where() string {
-	byPlace := query.Filter{Projects: f.Projects, Zones: f.Zones}
-	byKind := query.Filter{States: f.States, Tiers: f.Tiers, Types: f.Types, Health: f.Health}
+	byPlace := query.Filter{Projects: f.Projects, Sources: f.Sources}
+	byKind := query.Filter{States: f.States, Tiers: f.Tiers, Types: f.Types, Health: f.Health, Phases: f.Phases, Causes: f.Causes}
 	if f.Health == "stale" {
 		byPlace.Health, byKind.Health = f.Health, ""
 	}
 	conditions := []string{f.among("+p.key", byPlace, f.places)}
+	if len(f.Zones) > 0 {
+		conditions = append(conditions, f.inZones())
+	}
 	if !byKind.Empty() {
-		conditions = append(conditions, f.among("n.kind", byKind, f.kinds))
+		conditions = append(conditions, f.ofKind(byKind))
 	}
 	if len(f.Owners) > 0 {
 		conditions = append(conditions, f.ownedByOneOf(f.Owners, true))
@@ -54,10 +57,17 @@ func (f *deletedFilter) where() string {
 
 // among is met where the column has the key of a stand-in that the filter picks.
 func (f *deletedFilter) among(column string, filter query.Filter, standIns []*fleet.Entry) string {
-	var keys []int64
+	return f.oneOf(column, f.keysOf(filter, standIns))
+}
+
+func (f *deletedFilter) keysOf(filter query.Filter, standIns []*fleet.Entry) (keys []int64) {
 	for _, e := range filter.Select(standIns, f.feeds, f.now) {
 		keys = append(keys, e.Key)
 	}
+	return keys
+}
+
+func (f *deletedFilter) oneOf(column string, keys []int64) string {
 	if len(keys) == 0 {
 		return "false"
 	}
@@ -74,7 +84,7 @@ func anyOf(conditions ...string) string { return "(" + strings.Join(conditions, 
 func (f *deletedFilter) finds(word string, alone query.Filter) string {
 	like, glob := f.arg("%"+likeText(word)+"%"), f.arg("*"+globText(word)+"*")
 	ways := []string{
-		f.among("+p.key", alone, f.places), f.among("n.kind", alone, f.kinds),
+		f.among("+p.key", alone, f.places), f.ofKind(alone),
 		`n.id LIKE ` + like + ` ESCAPE '\'`, `n.other_root IS NOT NULL AND n.other_root LIKE ` + like + ` ESCAPE '\'`,
 		tagged(`lower(words) GLOB ` + glob + ` OR lower(owner) GLOB ` + glob),
 		f.byRules(func(person string) bool { return strings.Contains(person, word) }, "false"),

@@ -14,8 +14,8 @@ import (
 
 // DeletedPage asks for deleted incarnations in order of ListKey.
 type DeletedPage struct {
-	Collection fleet.Collection
-	Projects   []string // those that the reader sees
+	Collection fleet.Collection // or query.Fleet
+	Projects   []string         // those that the reader sees
 	Filter     query.Filter
 	After      string // a ListKey, or empty
 	Limit      int
@@ -31,6 +31,9 @@ func (s *Store) Deleted(ctx context.Context, page DeletedPage) (entries []*fleet
 		return nil, 0, err
 	}
 	matching := `FROM places p CROSS JOIN deleted_index n ON n.place = p.key WHERE ` + filter.where()
+	if page.Collection == query.Fleet {
+		matching += ` AND (SELECT standalone FROM resource_rows WHERE key = n.resource)`
+	}
 	counting := slices.Clone(filter.args)
 	name, _, _ := strings.Cut(page.After, " ")
 	id := fleet.LastSegment(name)
@@ -53,13 +56,17 @@ func (s *Store) deletedFilter(ctx context.Context, page DeletedPage) (*deletedFi
 		return nil, err
 	}
 	for _, place := range places {
-		if place.name.Collection == page.Collection {
+		if place.name.Collection == page.Collection || page.Collection == query.Fleet {
 			f.places = append(f.places, standIn(&fleet.Resource{Name: place.name, Record: fleet.Record{Key: place.key}}))
 			f.prefixes[strings.ToLower(place.prefix)] = place.key
 		}
 	}
+	kindsIn := page.Collection
+	if kindsIn == query.Fleet {
+		kindsIn = fleet.Nodes // a machine, whose own maintenance counts
+	}
 	f.kinds, err = queryAll(ctx, s.history.searches, func(rows *sql.Rows) (*fleet.Entry, error) {
-		r := &fleet.Resource{Name: fleet.Name{Collection: page.Collection, ID: " "}}
+		r := &fleet.Resource{Name: fleet.Name{Collection: kindsIn, ID: " "}}
 		var maintenance bool
 		err := rows.Scan(&r.Key, &r.State.Word, &r.State.Stage, &r.Tier, &r.Shape.Type, &r.Shape.Family, &maintenance)
 		if maintenance {

@@ -15,19 +15,21 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
 	event.LastRead = t.feed(r.Name.Place()).LastSuccess
+	event.Name = r.Name
 	quiet := false
 	switch {
 	case event.LastRead.IsZero(): // a first read finds only what was there already
 		quiet = true
 	case event.Kind == fleet.AddressesChanged:
 		quiet = true
+	case !r.Standalone() && r.InCompute():
+		quiet = t.repeatsGroup(r, event)
 	case !r.Standalone():
 		quiet = event.Routine() || t.endedWithParent(r)
 	}
 	if !quiet {
-		event.Name = r.Name
 		t.touched.news = append(t.touched.news, event)
-		if err := t.announce(ctx, "", event.Announcement(t.store.entryOf(r))); err != nil {
+		if err := t.announceEvent(ctx, r, event); err != nil {
 			return err
 		}
 	}

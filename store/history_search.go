@@ -26,9 +26,12 @@ func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*f
 	if err != nil {
 		return nil, err
 	}
-	keys := []int64{}
+	keys, ofVMs := []int64{}, []int64{}
 	for _, place := range places {
 		keys = append(keys, place.key)
+		if place.name.Collection == fleet.Instances {
+			ofVMs = append(ofVMs, place.key)
+		}
 	}
 	byAddress, live := "", ""
 	if mayBeAddress(text) {
@@ -38,17 +41,22 @@ func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*f
 	}
 	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`WHERE r.key IN (
 			SELECT * FROM (SELECT resource FROM deleted_index WHERE place IN (SELECT value FROM json_each(:places))
-				AND (id LIKE :pattern ESCAPE '\'`+byAddress+`) ORDER BY deleted_at DESC, resource LIMIT :limit)`+live+`)
+				AND (id LIKE :pattern ESCAPE '\' AND NOT (`+foundAsGroup+`)`+byAddress+`) ORDER BY deleted_at DESC, resource LIMIT :limit)`+live+`)
 		ORDER BY r.deleted_at = 0 DESC, r.deleted_at DESC, r.key LIMIT :limit`,
-		append(s.projectArgs(page.Projects), sql.Named("places", asJSON(&keys)), sql.Named("text", text),
+		append(s.projectArgs(page.Projects), sql.Named("places", asJSON(&keys)), sql.Named("vms", asJSON(&ofVMs)), sql.Named("text", text),
 			sql.Named("pattern", "%"+likeText(text)+"%"), sql.Named("limit", page.Limit))...)
 }
+
+// foundAsGroup is a VM whose group the search finds. The group stands for its hundreds of VMs.
+const foundAsGroup = `place IN (SELECT value FROM json_each(:vms)) AND (other_root IS NOT NULL OR root_length < length(id))
+	AND coalesce(other_root, substr(id, 1, root_length)) LIKE :pattern ESCAPE '\'`
 
 func (s *Store) searchRecent(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
 	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`
 		WHERE r.deleted_at >= coalesce((SELECT deleted_at FROM resources WHERE deleted_at > 0 ORDER BY deleted_at DESC LIMIT 1 OFFSET :recent), 1)
-		AND r.name LIKE :pattern ESCAPE '\' AND `+inProjects("r.name")+` ORDER BY r.deleted_at DESC, r.key LIMIT :limit`,
-		append(s.projectArgs(page.Projects), sql.Named("recent", recentRows*page.Limit),
+		AND r.name LIKE :pattern ESCAPE '\' AND (r.standalone OR r.name NOT LIKE '%/instances/%' OR l.id NOT LIKE :id ESCAPE '\')
+		AND `+inProjects("r.name")+` ORDER BY r.deleted_at DESC, r.key LIMIT :limit`,
+		append(s.projectArgs(page.Projects), sql.Named("recent", recentRows*page.Limit), sql.Named("id", "%"+likeText(text)+"%"),
 			sql.Named("pattern", "projects/%/locations/%/%/%"+likeText(text)+"%"), sql.Named("limit", page.Limit))...)
 }
 

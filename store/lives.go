@@ -61,7 +61,7 @@ func loadRecords(ctx context.Context, q querier, keys []int64) (map[int64]*lifeR
 		}
 		return err
 	}, `SELECT resource, key, time, last_read, kind, before, after, witnessed, stage, cause FROM events
-		WHERE resource IN (SELECT value FROM json_each(?)) AND kind IN ('appeared', 'state', 'gone', 'shortfall') ORDER BY resource, key`, asJSON(&keys))
+		WHERE resource IN (SELECT value FROM json_each(?)) AND kind IN ('appeared', 'state', 'gone', 'shortfall', 'size') ORDER BY resource, key`, asJSON(&keys))
 	handovers, errHandovers := handoversOf(ctx, q, keys)
 	for key, all := range handovers {
 		records[key].handovers = all

@@ -170,7 +170,11 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 	if err := t.saveDocument(ctx, r.Key, item.Document); err != nil {
 		return err
 	}
-	for _, event := range fleet.Changes(before, r.Facts) {
+	events := fleet.Changes(before, r.Facts)
+	if resize, resized := fleet.ResizeEvent(before, r); resized {
+		events = append(events, resize)
+	}
+	for _, event := range events {
 		if event.Kind == fleet.Appeared && r.State.InQueue() {
 			event.Time = r.CreateTime
 		}

@@ -175,7 +175,7 @@ func (r *Report) EachTiming(ctx context.Context, visit func(*fleet.Group, fleet.
 	for _, life := range r.lives {
 		for _, timing := range life.Timings() {
 			if timing.End.After(since) {
-				visit(new(life.Group("")), timing)
+				visit(new(life.GroupOf("", timing)), timing)
 			}
 		}
 	}

@@ -156,7 +156,7 @@ func (s *sums) addLife(ctx context.Context, life endedLife) error {
 		chart.add(life.Life)
 	}
 	for _, tenure := range life.Tenures() {
-		group, err := s.groupKey(ctx, life.Group(tenure.Owner), life.gone)
+		group, err := s.groupKey(ctx, life.GroupAt(tenure.Owner, tenure.Start), life.gone)
 		if err != nil {
 			return err
 		}
@@ -172,7 +172,7 @@ func (s *sums) addTimings(ctx context.Context, life endedLife) error {
 		if s.now.Sub(timing.End) > fleet.Recent {
 			continue
 		}
-		group, err := s.groupKey(ctx, life.Group(life.Owner()), life.gone)
+		group, err := s.groupKey(ctx, life.GroupOf(life.Owner(), timing), life.gone)
 		if err != nil {
 			return err
 		}

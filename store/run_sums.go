@@ -74,14 +74,14 @@ func (s *sums) reviewOwners(ctx context.Context) error {
 	}
 	var runs []run
 	var keys []int64
-	var owners []string
+	var groups []fleet.Group
 	err := eachRow(ctx, s.tx, func(rows *sql.Rows) error {
 		var r run
-		var owner string
-		err := rows.Scan(&r.Scale, &r.Ended, &r.Resource, &r.length, &r.group, &owner)
-		runs, keys, owners = append(runs, r), append(keys, r.Resource), append(owners, owner)
+		var g fleet.Group
+		err := rows.Scan(&r.Scale, &r.Ended, &r.Resource, &r.length, &r.group, &g.Owner, asJSON(&g.Shape))
+		runs, keys, groups = append(runs, r), append(keys, r.Resource), append(groups, g)
 		return err
-	}, `SELECT scale, ended, resource, length, group_key, owner FROM runs CROSS JOIN report_groups ON key = group_key
+	}, `SELECT scale, ended, resource, length, group_key, owner, shape FROM runs CROSS JOIN report_groups ON key = group_key
 		WHERE (scale, ended, resource) > (?, ?, ?) ORDER BY scale, ended, resource LIMIT ?`,
 		s.state.reviewed.Scale, s.state.reviewed.Ended, s.state.reviewed.Resource, reviewBatch)
 	entries, errEntries := loadEntries(ctx, s.tx, keys, &access.Policy{Owners: s.state.rules})
@@ -96,8 +96,10 @@ func (s *sums) reviewOwners(ctx context.Context) error {
 			continue // it is being pruned
 		}
 		// Its start was rounded down, perhaps to before the handover with which it began.
-		if owner := life.OwnerAt(time.UnixMilli(r.Ended - r.length + 1).Add(-time.Nanosecond)); owner != owners[i] {
-			if err := s.moveRun(ctx, r, life.Group(owner)); err != nil {
+		if owner := life.OwnerAt(time.UnixMilli(r.Ended - r.length + 1).Add(-time.Nanosecond)); owner != groups[i].Owner {
+			to := life.Group(owner)
+			to.Shape = groups[i].Shape // its size at the time
+			if err := s.moveRun(ctx, r, to); err != nil {
 				return err
 			}
 		}
@@ -156,7 +158,7 @@ func (r *Report) RunHours(ctx context.Context, p fleet.Period) (map[fleet.Group]
 	for _, life := range r.lives {
 		for _, tenure := range life.Tenures() {
 			if part := tenure.Within(p); !part.Empty() {
-				hours[life.Group(tenure.Owner)] += part.Length().Hours()
+				hours[life.GroupAt(tenure.Owner, tenure.Start)] += part.Length().Hours()
 			}
 		}
 	}

@@ -21,16 +21,16 @@ func (s *Store) Runs(ctx context.Context, r *fleet.Resource) ([]fleet.Run, error
 		return nil, err
 	}
 	record := records[r.Key]
-	life := fleet.Life{Entry: s.entryOf(r), Handovers: record.handovers}
+	life := fleet.Life{Entry: s.entryOf(r), Past: record.present, Handovers: record.handovers}
 	stays := record.present.Runs()
 	for _, ended := range slices.Backward(record.ended) {
-		stays = append(ended.Runs(), stays...)
+		stays, life.Resizes = append(ended.Runs(), stays...), slices.Concat(ended.Resizes, life.Resizes)
 	}
 	var runs []fleet.Run
 	for _, run := range slices.Backward(stays) {
 		if !run.Open {
 			runs = append(runs, fleet.Run{
-				Name: r.Name, Shape: r.Shape, Tier: r.Tier, Owner: life.OwnerAt(run.End.Add(-time.Nanosecond)), Cause: run.EndCause,
+				Name: r.Name, Shape: life.ShapeAt(run.End.Add(-time.Nanosecond)), Tier: r.Tier, Owner: life.OwnerAt(run.End.Add(-time.Nanosecond)), Cause: run.EndCause,
 				Began: run.Start, Ended: fleet.Later(run.End, run.Start), BeganWitnessed: run.BeganWitnessed, EndedWitnessed: run.EndedWitnessed,
 			})
 		}

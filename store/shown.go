@@ -69,13 +69,26 @@ func (s *Store) FiledShown(ctx context.Context, rule *fleet.Rule, limit int) ([]
 
 // Timeline returns the latest events of a lineage, its nodes' included, newest first.
 func (s *Store) Timeline(ctx context.Context, lineage fleet.Lineage, limit int) ([]fleet.Event, error) {
-	events, err := keep(ctx, s, fmt.Sprint("timeline ", lineage.Key, limit), func() (answer[[]fleet.Event], error) {
+	return s.timeline(ctx, lineage, "", limit)
+}
+
+// TimelineOf is the Timeline of a resource's lineage. The routine events of a group's other VMs are left out, as hundreds of them would fill it.
+func (s *Store) TimelineOf(ctx context.Context, r *fleet.Resource, limit int) ([]fleet.Event, error) {
+	if r.InCompute() {
+		return s.timeline(ctx, r.Lineage, r.Name.String(), limit)
+	}
+	return s.Timeline(ctx, r.Lineage, limit)
+}
+
+// timeline has the quiet events of only one name, if it is given one.
+func (s *Store) timeline(ctx context.Context, lineage fleet.Lineage, only string, limit int) ([]fleet.Event, error) {
+	events, err := keep(ctx, s, fmt.Sprint("timeline ", lineage.Key, limit, " ", only), func() (answer[[]fleet.Event], error) {
 		root, errRoot := queryValue(ctx, s.history.lookups, scanValue[string], selectLineageName+`WHERE l.key = ?`, lineage.Key)
 		// The keys are picked first, so that only the events shown are attributed.
 		events, err := queryAll(ctx, s.history.lookups, scanEvent, selectEvents+`WHERE e.key IN (
-			SELECT e.key FROM resources r JOIN events e ON e.resource = r.key WHERE r.lineage = ? ORDER BY e.time DESC, e.key DESC LIMIT ?)
-			ORDER BY e.time DESC, e.key DESC`, lineage.Key, limit)
-		names := []string{root}
+			SELECT e.key FROM resources r JOIN events e ON e.resource = r.key WHERE r.lineage = ?1 AND (?3 = '' OR NOT e.quiet OR r.name = ?3)
+			ORDER BY e.time DESC, e.key DESC LIMIT ?2) ORDER BY e.time DESC, e.key DESC`, lineage.Key, limit, only)
+		names := []string{root, cmp.Or(only, root)}
 		for _, event := range events {
 			names = append(names, event.Name.String())
 		}

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
@@ -91,7 +92,7 @@ func (o outage) subject(severalProjects bool) string {
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.RaisedDead.Requests == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.RaisedDead.Requests+l.Totals.RaisedEnded.Count() == 0
 }
 
 func deadText(t query.Totals) string {
@@ -103,4 +104,14 @@ func deadText(t query.Totals) string {
 		held = "at least " + held
 	}
 	return text.Count(t.RaisedDead.Requests, "dead request") + text.Plural(t.RaisedDead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
+}
+
+// endedText says "may", as Google does not document whether a stopped TPU VM holds quota.
+func endedText(t query.Tally) string {
+	held := "quota"
+	if t.Chips > 0 {
+		held = text.Count(t.Chips, "chip") + " of quota"
+	}
+	what := strings.Replace(members(query.Tally{Groups: t.Groups, VMs: t.VMs}), " · ", " and ", 1)
+	return what + " in Compute Engine " + text.Plural(t.Count(), "has", "have") + " ended, and may still hold " + held
 }

@@ -252,7 +252,7 @@ func filters(l List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pickerMenus(l.pickers()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pickerMenus(l.pickers(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -39,13 +39,24 @@ func (l List) title() string {
 	return "Fleet"
 }
 
+// noun is what the rows have in common.
+func (l List) noun() string {
+	switch {
+	case l.Collection != query.Fleet:
+		return l.Collection.Noun()
+	case l.Snapshot.Count(query.Fleet) == l.Snapshot.Count(fleet.Requests):
+		return fleet.Requests.Noun()
+	}
+	return "resource"
+}
+
 func (l List) showsProject() bool { return len(l.Snapshot.Feeds.Projects) > 1 }
 
 func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
 
 func (l List) position() string {
-	first, all := (l.Page-1)*PageSize, len(l.Snapshot.Of(l.Collection))
-	label := text.Count(l.Matching, l.Collection.Noun())
+	first, all := (l.Page-1)*PageSize, l.Snapshot.Count(l.Collection)
+	label := text.Count(l.Matching, l.noun())
 	if l.Matching > len(l.Rows) {
 		label = fmt.Sprintf("%s–%s of %s", text.Number(first+1), text.Number(first+len(l.Rows)), label)
 	}
@@ -66,12 +77,12 @@ func (l List) pageURL(ctx context.Context, page int) string {
 }
 
 func (l List) selectable(ctx context.Context) bool {
-	return l.Collection == fleet.Requests && canCreate(ctx)
+	return l.Collection == query.Fleet && canCreate(ctx)
 }
 
 func (l List) exportURL(ctx context.Context) string {
 	export := *frame(ctx).URL
-	export.Path, export.RawPath = "/queued-resources.csv", ""
+	export.Path, export.RawPath = "/fleet.csv", ""
 	if l.Collection == fleet.Nodes {
 		export.Path = "/nodes.csv"
 	}
@@ -112,16 +123,14 @@ type picker struct {
 }
 
 // pickers offer the values that occur in the fleet.
-func (l List) pickers() []picker {
+func (l List) pickers(ctx context.Context) []picker {
 	values := func(facet query.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
 	var pickers []picker
 	if l.showsProject() {
 		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Feeds.Projects)})
 	}
-	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
-	for _, state := range l.Snapshot.States(l.Collection) {
-		states = append(states, option{state.Word, state.Label()})
-	}
+	zones := append(values(query.ByZone), values(query.ByRunsIn)...)
+	slices.SortFunc(zones, text.CompareNatural)
 	var tiers []option
 	for _, tier := range values(query.ByTier) {
 		tiers = append(tiers, option{tier, fleet.Tier(tier).Label()})
@@ -130,14 +139,46 @@ func (l List) pickers() []picker {
 	for _, family := range values(query.ByFamily) {
 		types = append(types, option{family, "All " + family})
 	}
-	return append(pickers,
-		picker{"zone", "Zone", plainOptions(values(query.ByZone))},
-		picker{"state", "State", states},
+	pickers = append(pickers,
+		picker{"zone", "Zone", plainOptions(slices.Compact(zones))},
+		picker{"state", "State", l.stateOptions()},
 		picker{"type", "Type", append(types, plainOptions(values(query.ByType))...)},
 		picker{"tier", "Tier", tiers},
 		picker{"owner", "Owner", plainOptions(values(query.ByOwner))},
 		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
 	)
+	return append(pickers, l.sourcePickers(ctx)...)
+}
+
+func (l List) stateOptions() []option {
+	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
+	for _, state := range l.Snapshot.States(l.Collection) {
+		states = append(states, option{state.Word, state.Label()})
+	}
+	for _, label := range l.Snapshot.Values(l.Collection, query.ByPlainState) {
+		if !slices.ContainsFunc(states, func(o option) bool { return strings.EqualFold(o.value, label) }) {
+			states = append(states, option{strings.ToUpper(label), label})
+		}
+	}
+	return states
+}
+
+// sourcePickers are shown only where they tell rows apart, or where the URL uses them.
+func (l List) sourcePickers(ctx context.Context) []picker {
+	var sources, phases, causes []option
+	for _, source := range fleet.Sources() {
+		sources = append(sources, option{string(source), source.Label()})
+	}
+	for _, phase := range fleet.PublicPhases() {
+		phases = append(phases, option{phase, text.Sentence(phase)})
+	}
+	for _, cause := range fleet.Causes() {
+		causes = append(causes, option{string(cause), cause.Meaning()})
+	}
+	mixed := l.Collection == query.Fleet && l.Snapshot.HasCompute()
+	return slices.DeleteFunc([]picker{{"source", "Source", sources}, {"phase", "Phase", phases}, {"cause", "Cause", causes}}, func(p picker) bool {
+		return frame(ctx).URL.Query().Get(p.key) == "" && (p.key != "source" || !mixed)
+	})
 }
 
 // chosen returns the URL's value and the options, with that value among them even if nothing in the fleet has it.
@@ -161,7 +202,7 @@ func plainOptions(values []string) []option {
 }
 
 func chipsText(shape fleet.Shape) string {
-	if !shape.Known() {
+	if !shape.Known() && shape.Slices > 0 {
 		return "unknown"
 	}
 	return text.Number(shape.Chips)

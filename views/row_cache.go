@@ -21,6 +21,7 @@ type RowCache struct {
 
 // rowKey is everything that a row's HTML depends on, except the time.
 type rowKey struct {
+	list                                     fleet.Collection
 	entry                                    *fleet.Entry
 	selectable, pickable, open, showsProject bool
 	stale                                    bool
@@ -49,7 +50,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 			return row(l, e).Render(ctx, w)
 		}
 		key := rowKey{
-			entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
+			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
 		}
 		if key.stale {

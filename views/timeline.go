@@ -69,7 +69,7 @@ func afterText(before, event fleet.Event) string {
 	if !before.Witnessed {
 		qualifier = "at least "
 	}
-	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), before.State().InSentence())
+	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), before.State().InSentenceIn(before.Name.Source()))
 }
 
 // stretch is one state of this incarnation, placed on a bar 100 wide.
@@ -102,7 +102,7 @@ func (d Detail) stretches(now time.Time) []stretch {
 	stretches := make([]stretch, count)
 	for i := range count {
 		state := changes[i].State()
-		stretches[i] = stretch{X: edge(i), Width: max(edge(i+1)-edge(i), 0), Tone: stateTone(state), Label: state.Label()}
+		stretches[i] = stretch{X: edge(i), Width: max(edge(i+1)-edge(i), 0), Tone: stateTone(state), Label: state.LabelIn(d.Name.Source())}
 	}
 	return stretches
 }

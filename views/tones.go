@@ -15,6 +15,13 @@ func stateTone(state fleet.State) string {
 	return map[fleet.Phase]string{fleet.Running: "ok", fleet.Waiting: "wait", fleet.Dead: "ended", fleet.Idle: "idle"}[state.Phase()]
 }
 
+func entryTone(e *fleet.Entry) string {
+	if e.EmptyPool() {
+		return "idle"
+	}
+	return stateTone(e.State)
+}
+
 func levelTone(level fleet.Level) string {
 	return map[fleet.Level]string{fleet.NoReport: "idle", fleet.Fine: "ok", fleet.Notice: "notice", fleet.Alarm: "alarm"}[level]
 }
@@ -41,6 +48,8 @@ func eventTone(event fleet.Event) string {
 		return "alarm"
 	case fleet.MaintenanceChanged:
 		return "notice"
+	case fleet.Resized:
+		return "idle"
 	case fleet.Disappeared, fleet.AddressesChanged:
 		return "ended"
 	}

@@ -84,15 +84,20 @@ func paneValue(list fleet.Collection, name fleet.Name) string {
 
 // paneURL is a list with a resource's details open.
 func paneURL(list fleet.Collection, name fleet.Name) string {
-	return link(listPath(list), "open", paneValue(list, name))
+	return link(listPath(list), "open", paneValue(PaneCollection(list), name))
+}
+
+// PaneCollection is what a list's open parameter means when it names no section.
+func PaneCollection(list fleet.Collection) fleet.Collection {
+	if list == fleet.Nodes {
+		return fleet.Nodes
+	}
+	return fleet.Requests
 }
 
 // PaneURL is a resource's list, with its details open.
 func PaneURL(name fleet.Name) string {
-	if name.Collection == fleet.Nodes {
-		return paneURL(fleet.Nodes, name)
-	}
-	return paneURL(fleet.Requests, name)
+	return paneURL(name.Collection, name)
 }
 
 // domID is unique across zones and safe in a selector.

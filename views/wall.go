@@ -67,16 +67,17 @@ func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	case noticeTile:
 		p.notices++
 	}
-	switch phase := e.Phase(); {
-	case phase == fleet.Running:
+	queued := e.Phase() == fleet.Waiting && e.Name.Collection != fleet.Nodes
+	switch {
+	case e.Phase() == fleet.Running:
 		p.Running += e.Shape.Chips
-	case phase != fleet.Waiting || e.Name.HasWorkers():
+	case !queued:
 	case e.State.Stage == fleet.Provisioning:
 		p.Provisioning.add(e)
 	default:
 		p.Queued.add(e)
 	}
-	if e.Phase() != fleet.Waiting || e.Name.HasWorkers() || kind.isProblem() {
+	if !queued || kind.isProblem() {
 		p.members = append(p.members, member{e, kind})
 	}
 }
@@ -91,14 +92,30 @@ func (p *panel) urgency() int {
 	return min(p.notices, 1)
 }
 
+// byShownZone puts a regional group where it runs, and leaves out the groups that hold nothing.
+func byShownZone(place query.ZoneGroup) map[string]query.ZoneGroup {
+	if place.Source != fleet.ComputeSource {
+		return map[string]query.ZoneGroup{place.Zone: place}
+	}
+	parts := map[string]query.ZoneGroup{}
+	for _, e := range place.Roots {
+		if !e.HoldsNothing() {
+			parts[e.ShownZone()] = query.ZoneGroup{Place: place.Place, Roots: append(parts[e.ShownZone()].Roots, e)}
+		}
+	}
+	return parts
+}
+
 func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 	byTitle := map[string]*panel{}
 	for _, place := range w.Snapshot.Places() {
-		title := titleOf(place.Zone)
-		if byTitle[title] == nil {
-			byTitle[title] = &panel{Title: title}
+		for zone, part := range byShownZone(place) {
+			title := titleOf(zone)
+			if byTitle[title] == nil {
+				byTitle[title] = &panel{Title: title}
+			}
+			byTitle[title].addPlace(part, w.Snapshot.Feeds, now)
 		}
-		byTitle[title].addPlace(place, w.Snapshot.Feeds, now)
 	}
 	return slices.SortedFunc(maps.Values(byTitle), func(a, b *panel) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Title, b.Title))

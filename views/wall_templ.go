@@ -358,7 +358,7 @@ func wallTotals(t query.Totals, known bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = wallTotal("alarm", text.Plural(t.UnhealthyNodes, "node", "nodes")+" unhealthy", t.UnhealthyNodes, known).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = wallTotal("alarm", machinesNoun(t, t.UnhealthyNodes)+" unhealthy", t.UnhealthyNodes, known).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -16,12 +16,13 @@ import (
 
 // Kind is what requests must share for their waits to be compared. A multislice is a kind of its own.
 type Kind struct {
+	Source     fleet.Source
 	Zone, Type string
 	Tier       fleet.Tier
 }
 
-func KindOf(zone string, shape fleet.Shape, tier fleet.Tier) Kind {
-	return Kind{zone, shape.Label(), tier}
+func KindOf(source fleet.Source, zone string, shape fleet.Shape, tier fleet.Tier) Kind {
+	return Kind{source, zone, shape.Label(), tier}
 }
 
 // Experience is how long requests of one kind waited to start and, for a preemptible tier, how long they then ran.
@@ -35,7 +36,7 @@ type Experiences map[Kind]Experience
 // Sorted lists them by type, tier and zone, so that the zones to choose between stand together.
 func (all Experiences) Sorted() []Experience {
 	return slices.SortedFunc(maps.Values(all), func(a, b Experience) int {
-		return cmp.Or(text.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone))
+		return cmp.Or(text.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone), cmp.Compare(b.Source, a.Source))
 	})
 }
 
@@ -90,7 +91,7 @@ func (e *estimate) add(group *fleet.Group, isRun bool, spells []Spell) {
 	if len(spells) == 0 {
 		return
 	}
-	kind := KindOf(group.Zone, group.Shape, group.Tier)
+	kind := KindOf(group.Source, group.Zone, group.Shape, group.Tier)
 	byProject := e.tallies[kind]
 	if byProject == nil {
 		byProject = map[string]*tallies{}

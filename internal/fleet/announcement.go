@@ -46,22 +46,27 @@ type Announcement struct {
 	Name    Name      `json:"name,omitzero"`
 	Owner   string    `json:"owner,omitempty"`
 	Text    string    `json:"text"`
+
+	AcceleratorType string `json:"acceleratorType,omitempty"`
+	Chips           int    `json:"chips,omitempty"`
 }
 
 // Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
-	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what}
+	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
 }
 
 // Announcement is nil for an event that nobody would want to be told of.
 func (e Event) Announcement(entry *Entry) *Announcement {
 	switch {
+	case entry.InCompute() && (e.Kind == StateChanged || e.Kind == Appeared):
+		return e.computeAnnouncement(entry)
 	case e.Kind == StateChanged, e.Kind == Appeared:
 		return e.stateAnnouncement(entry)
 	case e.Kind == ShortfallChanged && entry.Shortfall == NodesPreempted:
 		return announcePreempted(entry)
 	case e.Kind == ShortfallChanged && entry.Shortfall == NodesMissing:
-		return Announce(TopicUnhealthy, entry, "is unhealthy: it is active, but lacks some of its nodes")
+		return Announce(TopicUnhealthy, entry, "is unhealthy: it is active, but lacks some of its "+entry.Name.Source().MachineNoun()+"s")
 	case e.Kind == SymptomSeen, e.Kind == HealthChanged && e.To != "" && e.Report.Level == Alarm:
 		return Announce(TopicUnhealthy, entry, "is unhealthy: "+e.Text())
 	case e.Kind != MaintenanceChanged || e.To != MaintenancePending:

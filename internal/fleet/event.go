@@ -18,6 +18,8 @@ const (
 	AddressesChanged   EventKind = "addresses"
 	Disappeared        EventKind = "gone"
 	ShortfallChanged   EventKind = "shortfall"
+	// Resized has a group's shapes, as JSON, in From and To.
+	Resized EventKind = "size"
 )
 
 // Event is one observed change. Google keeps no history, so events are the only record of the past.
@@ -32,6 +34,8 @@ type Event struct {
 	// FromStage, Stage and Cause are set for a change of state.
 	FromStage, Stage Stage
 	Cause            Cause
+	// FromCause is not stored. It keeps one end from being announced at each of its steps.
+	FromCause Cause
 	// Report is the new health, or the last one where Google has stopped reporting any. For a symptom it has its label.
 	Report HealthReport
 	// Witnessed is false when it happened at some unknown point before Time.
@@ -101,7 +105,7 @@ func (m *Maintenance) status() string {
 
 // stateEvent has as its detail the kind of a failure, or else Google's word for who ended it.
 func stateEvent(kind EventKind, from State, to Facts) Event {
-	event := Event{Kind: kind, From: from.Word, FromStage: from.Stage, To: to.State.Word, Stage: to.State.Stage, Cause: to.State.Cause}
+	event := Event{Kind: kind, From: from.Word, FromStage: from.Stage, FromCause: from.Cause, To: to.State.Word, Stage: to.State.Stage, Cause: to.State.Cause}
 	switch {
 	case to.Request.Failure != nil:
 		event.Detail = string(to.Request.Failure.Kind)
@@ -138,9 +142,11 @@ func (e Event) Text() string {
 		return map[string]string{MaintenancePending: "Maintenance announced", MaintenanceOngoing: "Maintenance began", "": "Maintenance over"}[e.To]
 	case ShortfallChanged:
 		if e.To == "" {
-			return "All nodes are back"
+			return "All " + e.Name.Source().MachineNoun() + "s are back"
 		}
-		return Shortfall(e.To).Label() + ", though still active"
+		return Shortfall(e.To).LabelIn(e.Name.Source()) + ", though still active"
+	case Resized:
+		return resizeText(e)
 	case AddressesChanged:
 		return "Addresses changed"
 	case Disappeared:
@@ -150,6 +156,9 @@ func (e Event) Text() string {
 }
 
 func (e Event) stateText() string {
+	if e.Name.Source() == ComputeSource {
+		return e.computeStateText()
+	}
 	label := e.State().Label()
 	if e.Stage == Ending && e.Detail != "" {
 		label = "Being suspended"
@@ -181,6 +190,9 @@ func (e Event) Routine() bool {
 	case HealthChanged:
 		return e.To == "" && e.Report.Level == Fine
 	case StateChanged:
+		if e.Name.Collection == Instances {
+			return e.Stage != Repairing
+		}
 		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting
 	}
 	return false

@@ -38,6 +38,8 @@ func (e *Entry) Findings(now time.Time) []Finding {
 	switch {
 	case e.Deleted(), e.endedWithParent():
 		return nil
+	case e.EndedVM() && e.Standalone() && e.hasEnded():
+		return []Finding{e.endFinding()}
 	case e.Name.HasWorkers():
 		return e.machineFindings(now)
 	}
@@ -53,7 +55,7 @@ func (e *Entry) Findings(now time.Time) []Finding {
 			findings = append(findings, finding)
 		}
 	}
-	if e.hasEnded() {
+	if e.hasEnded() && !e.HoldsNothing() {
 		findings = append(findings, e.endFinding())
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Level, a.Level) })
@@ -63,7 +65,10 @@ func (e *Entry) Findings(now time.Time) []Finding {
 func (e *Entry) hasEnded() bool { return e.State.Stage == Ending || e.State.Stage == Ended }
 
 func (e *Entry) endFinding() Finding {
-	finding := Finding{Verdict: Verdict{Text: e.State.Label()}, resource: e.Key, what: "ended"}
+	finding := Finding{Verdict: Verdict{Text: e.StateLabel()}, resource: e.Key, what: "ended"}
+	if e.InCompute() {
+		finding.Since = e.StateSince // it can run again, and its next end is another problem
+	}
 	if e.State.Cause == Preempted {
 		finding.Text = "Preempted"
 	}
@@ -72,6 +77,9 @@ func (e *Entry) endFinding() Finding {
 
 // endedWithParent reports a member that is still listed after its parent has ended, which is not a problem.
 func (e *Entry) endedWithParent() bool {
+	if e.Parent != nil && e.EndedVM() {
+		return e.Parent.State.Phase() != Running // a group that is requeued waits while its old VMs leave
+	}
 	return e.Parent != nil && e.Parent.State.Phase() == Dead && !e.State.CanWork()
 }
 
@@ -85,11 +93,13 @@ func (e *Entry) ownFindings(now time.Time) []Finding {
 			left = append(left, node.Key)
 		}
 		slices.Sort(left)
-		verdict := Verdict{Level: Alarm, Text: e.Shortfall.Label(), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
+		verdict := Verdict{Level: Alarm, Text: e.Shortfall.LabelIn(e.Name.Source()), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
 		return []Finding{{verdict, e.ShortSince, e.Key, fmt.Sprint("shortfall ", left)}}
 	case e.inTransition() && now.Sub(e.StateSince) > StuckAfter:
-		verdict := Verdict{Level: Notice, Text: "Stuck " + e.State.InSentence(), Detail: "this normally takes a few minutes"}
+		verdict := Verdict{Level: Notice, Text: "Stuck " + e.State.InSentenceIn(e.Name.Source()), Detail: "this normally takes a few minutes"}
 		return []Finding{{verdict, e.StateSince, e.Key, "stuck"}}
+	case e.InCompute() && e.Phase() == Running:
+		return e.machineFindings(now) // Google reports on a slice as a whole
 	}
 	return nil
 }
@@ -97,10 +107,12 @@ func (e *Entry) ownFindings(now time.Time) []Finding {
 // machineFindings are worst first. A machine that is broken as a whole has only that.
 func (r *Resource) machineFindings(now time.Time) (findings []Finding) {
 	switch {
-	case r.State.HasFailed():
+	case r.EndedVM() && (r.Standalone() || r.State.Stage != Ended):
+		return nil // as for a request that has ended, its health is not in question
+	case r.State.HasFailed() && !r.InCompute():
 		return []Finding{{Verdict{Level: Alarm, Text: "Repair failed"}, r.StateSince, r.Key, "failed"}}
 	case r.State.Stage == Repairing, r.State.Stage == Ended:
-		return []Finding{{Verdict{Level: Alarm, Text: r.State.Label()}, r.StateSince, r.Key, "state " + r.State.Word}}
+		return []Finding{{Verdict{Level: Alarm, Text: r.StateLabel()}, r.StateSince, r.Key, "state " + r.State.Word}}
 	}
 	report := r.Node.Report
 	if report.Level == Alarm {

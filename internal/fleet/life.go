@@ -11,6 +11,7 @@ import (
 type Stay struct {
 	Period
 	Stage Stage
+	Cause Cause
 	// EndCause is that of the state that followed.
 	EndCause                       Cause
 	Failed                         bool
@@ -29,6 +30,7 @@ type Past struct {
 	Stays []Stay
 	// Nodeless is when it was listed as up although all of its nodes were preempted.
 	Nodeless Periods
+	Resizes  []Resize // oldest first
 	// Returned marks a resource that was taken for gone, and appeared again.
 	Returned bool
 }
@@ -42,16 +44,32 @@ func (p *Past) Add(e Event) {
 	if !e.Witnessed {
 		lastSeen = e.LastRead
 	}
-	if e.Kind == ShortfallChanged {
+	switch e.Kind {
+	case ShortfallChanged:
 		p.addShortfall(e, lastSeen)
 		return
+	case Resized:
+		p.Resizes = append(p.Resizes, Resize{e.Time, storedShape(e.From)})
+		return
 	}
+	p.learnCause(e.Cause)
 	if len(p.Stays) > 0 {
 		last := &p.Stays[len(p.Stays)-1]
 		last.End, last.EndedWitnessed, last.EndCause, last.Open = lastSeen, e.Witnessed, endCause(e), false
 	}
 	if e.Kind != Disappeared {
-		p.Stays = append(p.Stays, Stay{Period: Period{Start: e.Time}, Stage: e.Stage, Failed: e.State().HasFailed(), BeganWitnessed: e.Witnessed, Open: true})
+		p.Stays = append(p.Stays, Stay{Period: Period{Start: e.Time}, Stage: e.Stage, Cause: e.Cause, Failed: e.State().HasFailed(), BeganWitnessed: e.Witnessed, Open: true})
+	}
+}
+
+// learnCause gives the last run a cause that was found only after its end, as Compute Engine's operations can lag.
+func (p *Past) learnCause(cause Cause) {
+	i := len(p.Stays) - 1
+	for i >= 0 && p.Stays[i].Stage.Phase() == Dead && p.Stays[i].Cause == UnknownCause {
+		i--
+	}
+	if cause.IsGoogles() && i >= 0 && p.Stays[i].EndCause == UnknownCause {
+		p.Stays[i].EndCause = cause
 	}
 }
 
@@ -137,17 +155,20 @@ type Tenure struct {
 }
 
 // Tenures are what chip-hours count. A request that is running on both sides of a gap ran through it.
-// A machine may have been stopped meanwhile, so its gaps are left out.
+// A machine or a group may have been stopped meanwhile, so its gaps are left out. Each tenure has one size.
 func (l Life) Tenures() (tenures []Tenure) {
 	for _, s := range l.Stays {
 		if s.Stage.Phase() != Running {
 			continue
 		}
 		parts := l.Nodeless.CutFrom(s.Period)
-		if l.Name.HasWorkers() {
+		if l.Name.HasWorkers() || l.InCompute() {
 			parts = l.Watched(s)
 		}
-		for _, rest := range parts {
+		for _, rest := range l.BySize(parts) {
+			if l.Pool && l.ShapeAt(rest.Start).Slices == 0 {
+				continue
+			}
 			for _, handover := range l.Handovers {
 				if handover.Time.After(rest.Start) && handover.Time.Before(rest.End) {
 					tenures = append(tenures, Tenure{Period{rest.Start, handover.Time}, l.OwnerAt(rest.Start)})

@@ -159,6 +159,9 @@ func (r *Resource) EndedBy() string {
 // Seal prepares a resource to be shared. Nothing in it may change afterwards.
 func (r *Resource) Seal() {
 	texts := []string{r.Name.ID, r.PartOf.ID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
+	if r.InCompute() {
+		texts = append(texts, r.RunsIn, r.Manager.Service, r.Manager.Cluster, r.Manager.Pool)
+	}
 	for key, value := range r.Labels {
 		if key != ActionLabel {
 			texts = append(texts, key+"="+value)

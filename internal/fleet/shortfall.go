@@ -27,6 +27,14 @@ func (s Shortfall) Label() string {
 	return "Nodes missing"
 }
 
+// LabelIn is the label with the source's noun.
+func (s Shortfall) LabelIn(source Source) string {
+	if source == ComputeSource {
+		return "VMs " + string(s)
+	}
+	return s.Label()
+}
+
 // NoteNodes brings a running request's shortfall up to date with the states of its nodes.
 func (r *Resource) NoteNodes(states []State, now time.Time) {
 	working, preempted := 0, 0
@@ -65,10 +73,11 @@ func (e *Entry) WorkingNodes() []*Entry {
 
 // ShortfallText reads "only 1 of its 4 nodes can work".
 func (e *Entry) ShortfallText() string {
+	noun := e.Name.Source().MachineNoun()
 	if working := len(e.WorkingNodes()); working > 0 {
-		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Members(), "node"))
+		return fmt.Sprintf("only %d of its %s can work", working, text.Count(e.Shape.Members(), noun))
 	}
-	return "it has no node that can work"
+	return "it has no " + noun + " that can work"
 }
 
 // ShownSince is when what a page shows as its state began.
@@ -81,10 +90,13 @@ func (r *Resource) ShownSince() time.Time {
 
 // StateLabel is its state's label, unless that would claim that it runs.
 func (r *Resource) StateLabel() string {
-	if r.LacksNodes() {
+	switch {
+	case r.LacksNodes():
 		return "Not running"
+	case r.EmptyPool() && r.State.Stage != Deleting:
+		return "Empty"
 	}
-	return r.State.Label()
+	return r.State.LabelIn(r.Name.Source())
 }
 
 // RequeueHint says what a person can do about a shortfall.

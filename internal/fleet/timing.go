@@ -35,6 +35,7 @@ func (l Life) Timings() (timings []Timing) {
 	for i, s := range l.Stays {
 		waitsAgain := i > 0 && s.BeganWitnessed && s.Stage.Phase() == Waiting && l.Stays[i-1].Stage.Phase() != Waiting
 		switch {
+		case i == 0 && l.Name.Collection == Groups && !s.BeganWitnessed: // it may have run since it was made
 		case i == 0 && !l.Returned:
 			timings = appendTiming(timings, waitFrom(l.WaitBegan(), l.Stays))
 		case waitsAgain:

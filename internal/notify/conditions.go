@@ -26,7 +26,7 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 	}
 	now := n.Store.Now()
 	for _, e := range snapshot.All {
-		if e.Tier != fleet.FlexStart || !e.Standalone() {
+		if e.Tier != fleet.FlexStart && !e.InCompute() || !e.Standalone() {
 			continue
 		}
 		ends := e.EndsAt()
@@ -34,7 +34,7 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 		seenBefore := e.Witnessed || ends.Sub(e.StateSince) > endingWarning
 		if ends.After(now) && ends.Sub(now) <= endingWarning && seenBefore && !snapshot.Feeds.Stale(e.Name, now) {
 			what := "reaches the end of its run time at " + text.UTCText(ends.Truncate(time.Minute))
-			err = errors.Join(err, n.Store.Announce(ctx, fmt.Sprint("ending ", e.Key), fleet.Announce(fleet.TopicEnding, e, what)))
+			err = errors.Join(err, n.Store.Announce(ctx, endingKey(e, ends), fleet.Announce(fleet.TopicEnding, e, what)))
 		}
 	}
 	for _, project := range snapshot.Feeds.Projects {
@@ -49,6 +49,14 @@ type readability struct {
 	down, up     fleet.Topic
 	// covered holds back the news of an outage while the whole project is unreadable, and until the source has had its next try after that.
 	covered bool
+}
+
+// endingKey names one run. A group can have many under one key.
+func endingKey(e *fleet.Entry, ends time.Time) string {
+	if e.Name.Collection == fleet.Groups {
+		return fmt.Sprint("ending ", e.Key, " ", ends.Unix())
+	}
+	return fmt.Sprint("ending ", e.Key)
 }
 
 func (n *Notifier) watchProject(ctx context.Context, feeds fleet.Feeds, project string, now time.Time) error {

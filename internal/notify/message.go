@@ -21,6 +21,9 @@ type eventJSON struct {
 	Owner   string      `json:"owner"`
 	Text    string      `json:"text"`
 	URL     string      `json:"url,omitempty"`
+
+	AcceleratorType string `json:"acceleratorType"`
+	Chips           *int   `json:"chips"` // null when unknown, or when the event is about no resource
 }
 
 type messageJSON struct {
@@ -38,6 +41,10 @@ func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement)
 	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
 	for _, a := range all {
 		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
+		event.AcceleratorType = a.AcceleratorType
+		if a.Chips > 0 {
+			event.Chips = &a.Chips
+		}
 		if a.Name.ID != "" {
 			event.URL = n.Link(a.Name)
 		}

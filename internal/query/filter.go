@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -14,6 +15,7 @@ import (
 // Filter picks resources. Within a list any value may match; every list that is set must.
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
+	Sources, Phases, Causes                       []string
 	Health                                        string // "unhealthy", "maintenance" or "stale"
 	// Mine is empty, or holds the one person whose resources are wanted.
 	Mine  []string
@@ -48,6 +50,7 @@ func ParseFilter(values url.Values, me string) (Filter, error) {
 	f := Filter{
 		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
 		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", text.Keyword), Health: text.Keyword(values.Get("health")),
+		Sources: list("source", text.Keyword), Phases: list("phase", text.Keyword), Causes: list("cause", text.Keyword),
 	}
 	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
 		_, err := netip.ParseAddr(word)
@@ -56,34 +59,54 @@ func ParseFilter(values url.Values, me string) (Filter, error) {
 	if mine := text.Keyword(values.Get("mine")); mine != "" && mine != "false" && mine != "0" {
 		f.Mine = []string{me}
 	}
-	if len(f.terms) > maxSearchTerms {
-		return Filter{}, fleet.Errorf(fleet.Invalid, "A search takes up to %d words.", maxSearchTerms)
-	}
-	for _, tier := range f.Tiers {
-		if !slices.Contains(append(fleet.Tiers(), fleet.UnknownTier), fleet.Tier(tier)) {
-			return Filter{}, fleet.Errorf(fleet.Invalid, "A tier is one of %v, not %q.", fleet.Tiers(), tier)
-		}
-	}
-	if !slices.Contains([]string{"", "unhealthy", "maintenance", "stale"}, f.Health) {
-		return Filter{}, fleet.Errorf(fleet.Invalid, "The health filter is unhealthy, maintenance or stale, not %q.", f.Health)
+	if err := f.check(); err != nil {
+		return Filter{}, err
 	}
 	return f, nil
 }
 
+func (f Filter) check() error {
+	if len(f.terms) > maxSearchTerms {
+		return fleet.Errorf(fleet.Invalid, "A search takes up to %d words.", maxSearchTerms)
+	}
+	for _, tier := range f.Tiers {
+		if !slices.Contains(append(fleet.Tiers(), fleet.UnknownTier), fleet.Tier(tier)) {
+			return fleet.Errorf(fleet.Invalid, "A tier is one of %v, not %q.", fleet.Tiers(), tier)
+		}
+	}
+	if !slices.Contains([]string{"", "unhealthy", "maintenance", "stale"}, f.Health) {
+		return fleet.Errorf(fleet.Invalid, "The health filter is unhealthy, maintenance or stale, not %q.", f.Health)
+	}
+	return cmp.Or(checkWords("source", f.Sources, fleet.Sources()), checkWords("phase", f.Phases, fleet.PublicPhases()), checkWords("cause", f.Causes, fleet.Causes()))
+}
+
+func checkWords[Word ~string](what string, typed []string, known []Word) error {
+	for _, word := range typed {
+		if !slices.Contains(known, Word(word)) {
+			return fleet.Errorf(fleet.Invalid, "A %s is one of %v, not %q.", what, known, word)
+		}
+	}
+	return nil
+}
+
 func (f Filter) Empty() bool {
-	return len(f.Projects)+len(f.Zones)+len(f.States)+len(f.Tiers)+len(f.Types)+len(f.Owners)+len(f.terms)+len(f.Health)+len(f.Mine) == 0
+	return len(f.conditions())+len(f.terms)+len(f.Health) == 0
 }
 
 // condition is met by an entry that has a wanted value in any of the facets.
 type condition struct {
 	wanted []string
 	facets []Facet
+	or     *condition // another way to meet it
 }
 
 func (f Filter) conditions() []condition {
+	in := func(wanted []string, facets ...Facet) condition { return condition{wanted: wanted, facets: facets} }
+	states := in(f.States, ByState, ByPhase)
+	states.or = new(in(plainStatesFor(f.States), ByPlainState))
 	return slices.DeleteFunc([]condition{
-		{f.Projects, []Facet{ByProject}}, {f.Zones, []Facet{ByZone}}, {f.States, []Facet{ByState, ByPhase}}, {f.Tiers, []Facet{ByTier}},
-		{f.Types, []Facet{ByType, ByFamily}}, {f.Owners, []Facet{ByOwner}}, {f.Mine, []Facet{byOwnedBy}},
+		in(f.Projects, ByProject), in(f.Zones, ByZone, ByRunsIn), states, in(f.Tiers, ByTier), in(f.Types, ByType, ByFamily),
+		in(f.Owners, ByOwner), in(f.Mine, byOwnedBy), in(f.Sources, BySource), in(f.Phases, byPublicPhase), in(f.Causes, byCause),
 	}, func(c condition) bool { return len(c.wanted) == 0 })
 }
 
@@ -117,7 +140,7 @@ func (t *searchTerm) finds(e *fleet.Entry) bool {
 		return true
 	}
 	// A state or a tier counts only as a whole word, or "act" would find all that is active.
-	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) {
+	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) || strings.EqualFold(t.text, plainState(e)) {
 		return true
 	}
 	return t.isFullName() && strings.EqualFold(e.Name.String(), t.text)

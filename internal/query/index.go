@@ -19,8 +19,15 @@ const (
 	ByType
 	ByFamily
 	ByOwner
+	ByRunsIn
+	// ByPlainState is what a row of Compute Engine shows as its state.
+	ByPlainState
+	BySource
+	byPublicPhase
+	byCause
 	byOwnedBy
 	byCollection
+	byList
 	facets
 )
 
@@ -42,11 +49,31 @@ func (f Facet) of(e *fleet.Entry) string {
 		return e.Shape.Family
 	case ByOwner:
 		return e.Owner()
-	case byCollection:
-		return string(e.Name.Collection)
-	default:
+	case byOwnedBy:
 		return e.OwnedBy
 	}
+	return f.ofAnySource(e)
+}
+
+// ofAnySource has the facets by which a list of several sources is told apart.
+func (f Facet) ofAnySource(e *fleet.Entry) string {
+	switch {
+	case f == ByRunsIn:
+		return e.RunsIn
+	case f == ByPlainState:
+		return plainState(e)
+	case f == BySource:
+		return string(e.Name.Source())
+	case f == byPublicPhase:
+		return e.PublicPhase()
+	case f == byCause:
+		return string(e.State.Cause)
+	case f == byCollection:
+		return string(e.Name.Collection)
+	case e.Parent == nil:
+		return string(Fleet)
+	}
+	return ""
 }
 
 // index lets a page filter the fleet without touching each entry, so that its time hardly grows with the fleet.
@@ -121,6 +148,9 @@ func (x *index) meeting(c condition) positions {
 				met.addAll(set)
 			}
 		}
+	}
+	if c.or != nil {
+		met.addAll(x.meeting(*c.or))
 	}
 	return met
 }

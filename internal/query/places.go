@@ -62,12 +62,13 @@ func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
 		}
 		t.Nodes += len(e.Members())
 		switch phase := e.Phase(); {
+		case e.HoldsNothing():
 		case phase == fleet.Running:
 			t.Running.count(e)
-		case e.Name.HasWorkers() && !e.State.InQueue():
+		case e.Name.Collection == fleet.Nodes && !e.State.InQueue():
 		case phase == fleet.Waiting:
 			t.Waiting.count(e)
-			t.noteWait(e.CreateTime)
+			t.noteWait(e.WaitingSince())
 		case phase == fleet.Dead:
 			t.Dead.count(e)
 		}

@@ -15,7 +15,7 @@ import (
 
 // Snapshot is the live fleet at one moment. It is shared between readers, and never changed.
 type Snapshot struct {
-	// All has each collection in turn. Machines are in order of name, and the rest in order of state.
+	// All has each collection in turn. Nodes and the VMs of groups are in order of name, and the rest in order of state.
 	All []*fleet.Entry
 	// PendingCreates are the unfinished actions whose target does not exist: creates, mostly.
 	PendingCreates []*fleet.Action
@@ -71,12 +71,8 @@ func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
 	part := *s
 	part.Feeds.Projects = slices.DeleteFunc(slices.Clone(s.Feeds.Projects), func(project string) bool { return !fleet.Allows(f.Projects, project) })
 	part.All = nil
-	for _, collection := range fleet.Collections() {
-		for _, e := range s.Table(collection, f, "", now) {
-			if e.Parent == nil {
-				part.All = append(append(part.All, e), e.Nodes...)
-			}
-		}
+	for _, e := range s.Table(Fleet, f, "", now) {
+		part.All = append(append(part.All, e), e.Nodes...)
 	}
 	slices.SortStableFunc(part.All, func(a, b *fleet.Entry) int { return cmp.Compare(a.Name.Collection, b.Name.Collection) })
 	part.parts, part.index, part.places = &sync.Map{}, newIndex(part.All), nextPlaces(nil, nil, part.All)

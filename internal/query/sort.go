@@ -44,7 +44,7 @@ func ascending(key string, now time.Time) func(a, b *fleet.Entry) int {
 	case "project":
 		return by(func(e *fleet.Entry) string { return e.Name.Project })
 	case "zone":
-		return by(func(e *fleet.Entry) string { return e.Name.Zone })
+		return by(func(e *fleet.Entry) string { return e.ShownZone() })
 	case "owner":
 		return by((*fleet.Entry).Owner)
 	case "request":
@@ -79,6 +79,9 @@ func compareResources(a, b *fleet.Resource) int {
 	switch {
 	case a.Name.Collection != b.Name.Collection:
 		return cmp.Compare(a.Name.Collection, b.Name.Collection)
+	case a.Name.Collection == fleet.Instances && a.Standalone() != b.Standalone():
+		return fleet.CountTrue(b.Standalone()) - fleet.CountTrue(a.Standalone())
+	case a.Name.Collection == fleet.Instances && a.Standalone():
 	case a.Name.HasWorkers():
 		return compareNames(a, b)
 	}

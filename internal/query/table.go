@@ -11,14 +11,17 @@ import (
 // positionsOf returns a new set, of what the snapshot shows of a collection.
 func (s *Snapshot) positionsOf(collection fleet.Collection) positions {
 	set := noPositions(len(s.index.entries))
-	set.addAll(s.index.byValue[byCollection][string(collection)])
+	if collection == Fleet {
+		set.addAll(s.index.byValue[byList][string(Fleet)])
+	} else {
+		set.addAll(s.index.byValue[byCollection][string(collection)])
+	}
 	set.keepOnly(s.shown)
 	return set
 }
 
 // examples has one entry for each value that occurs of a facet.
-func (s *Snapshot) examples(collection fleet.Collection, facet Facet) (examples []*fleet.Entry) {
-	listed := s.positionsOf(collection)
+func (s *Snapshot) examples(listed positions, facet Facet) (examples []*fleet.Entry) {
 	for value, set := range s.index.byValue[facet] {
 		if i, found := set.firstIn(listed); found && value != "" {
 			examples = append(examples, s.index.entries[i])
@@ -27,9 +30,11 @@ func (s *Snapshot) examples(collection fleet.Collection, facet Facet) (examples 
 	return examples
 }
 
-// States lists those that occur, from running to gone.
+// States lists those of the Cloud TPU API that occur, from running to gone.
 func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
-	for _, e := range s.examples(collection, ByState) {
+	listed := s.positionsOf(collection)
+	listed.keepOnly(s.index.meeting(condition{wanted: []string{string(fleet.TPUSource)}, facets: []Facet{BySource}}))
+	for _, e := range s.examples(listed, ByState) {
 		states = append(states, e.State)
 	}
 	slices.SortFunc(states, compareStateOrder)
@@ -38,7 +43,7 @@ func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
 
 // Values lists what occurs of a facet, in natural order.
 func (s *Snapshot) Values(collection fleet.Collection, facet Facet) (values []string) {
-	for _, e := range s.examples(collection, facet) {
+	for _, e := range s.examples(s.positionsOf(collection), facet) {
 		values = append(values, facet.of(e))
 	}
 	slices.SortFunc(values, text.CompareNatural)
@@ -60,6 +65,11 @@ func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now
 			rows = append(rows, x.entries[i])
 			matches.remove(i)
 		}
+	}
+	if collection == Fleet {
+		slices.SortStableFunc(rows, byState)
+		alarmsFirst(rows, now)
+		return append(rows, s.inOrderOfState(matches)...)
 	}
 	alarmsFirst(rows, now)
 	return x.appendEntries(rows, matches)

@@ -10,39 +10,50 @@ import (
 // Tally adds up the resources in one phase.
 type Tally struct {
 	Requests, LoneNodes int
+	Groups, VMs         int // of Compute Engine; a VM counts only outside a group
 	Chips, Cores        int
 	Unsized             int // how many have an unknown number of chips, and so are missing from Chips
 	Stale               int
 }
 
 func (t *Tally) count(e *fleet.Entry) {
-	t.Requests += fleet.CountTrue(!e.Name.HasWorkers())
-	t.LoneNodes += fleet.CountTrue(e.Name.HasWorkers())
+	t.Requests += fleet.CountTrue(e.Name.Collection == fleet.Requests)
+	t.LoneNodes += fleet.CountTrue(e.Name.Collection == fleet.Nodes)
+	t.Groups += fleet.CountTrue(e.Name.Collection == fleet.Groups)
+	t.VMs += fleet.CountTrue(e.Name.Collection == fleet.Instances)
 	t.Chips += e.Shape.Chips
 	t.Cores += e.Shape.Cores
-	t.Unsized += fleet.CountTrue(!e.Shape.Known())
+	t.Unsized += fleet.CountTrue(!e.Shape.Known() && !e.EmptyPool())
 }
+
+// Count is how many resources it adds up.
+func (t *Tally) Count() int { return t.Requests + t.LoneNodes + t.Groups + t.VMs }
 
 func (t *Tally) add(other Tally, stale bool) {
 	t.Requests += other.Requests
 	t.LoneNodes += other.LoneNodes
+	t.Groups += other.Groups
+	t.VMs += other.VMs
 	t.Unsized += other.Unsized
 	t.Chips += other.Chips
 	t.Cores += other.Cores
-	t.Stale += fleet.CountTrue(stale) * (other.Requests + other.LoneNodes)
+	t.Stale += fleet.CountTrue(stale) * other.Count()
 }
 
 // Totals is the top of the fleet page.
 type Totals struct {
 	Running, Waiting, Dead Tally
 	WaitingSince           time.Time // of the longest wait
-	Nodes, UnhealthyNodes  int
-	StaleNodes             int
+	// Nodes counts the machines of every source, of which VMs are Compute Engine's.
+	Nodes, VMs, UnhealthyNodes int
+	StaleNodes                 int
 	// Troubled are the entries without a parent that have an alarm or a notice, worst first.
 	Troubled []*fleet.Entry
-	// RaisedDead is the part of Dead that nobody has acknowledged, and DeadZones is where that lies.
+	// RaisedDead is the Cloud TPU API's part of Dead that nobody has acknowledged, and DeadZones is where that lies.
 	RaisedDead Tally
 	DeadZones  []string
+	// RaisedEnded is the same for Compute Engine, less what GKE looks after.
+	RaisedEnded Tally
 	// Known are the acknowledgements of current problems.
 	Known []*fleet.Acknowledgement
 }
@@ -62,10 +73,26 @@ func (t *Totals) addAcknowledged(place ZoneGroup, now time.Time) {
 			known.count(e)
 		}
 	}
+	if place.Source == fleet.ComputeSource {
+		t.addEnded(place, now)
+		return
+	}
 	dead := place.totals.Dead
 	t.RaisedDead.add(Tally{Requests: dead.Requests - known.Requests, Chips: dead.Chips - known.Chips, Cores: dead.Cores - known.Cores, Unsized: dead.Unsized - known.Unsized}, false)
 	if dead.Requests > known.Requests && !slices.Contains(t.DeadZones, place.Zone) {
 		t.DeadZones = append(t.DeadZones, place.Zone)
+	}
+}
+
+func (t *Totals) addEnded(place ZoneGroup, now time.Time) {
+	t.VMs += place.totals.Nodes
+	if place.totals.Dead.Count() == 0 {
+		return
+	}
+	for _, e := range place.Roots {
+		if e.State.Stage == fleet.Ended && e.Standalone() && !e.Managed() && !e.HoldsNothing() && !e.EndAcknowledged(now) {
+			t.RaisedEnded.count(e)
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ func (t *trigrams) next(change *splice) *trigrams {
 
 // addEntry must cover every text that searchTerm.finds looks at, except the full name.
 func (t *trigrams) addEntry(i int, e *fleet.Entry) {
-	t.add(i, e.SearchText(), e.OwnedBy, string(e.EffectiveTier()), e.Shape.Family, strings.ToLower(e.State.Word))
+	t.add(i, e.SearchText(), e.OwnedBy, string(e.EffectiveTier()), e.Shape.Family, strings.ToLower(e.State.Word), strings.ToLower(plainState(e)))
 	for _, worker := range e.Node.Workers {
 		t.add(i, worker.InternalIP, worker.ExternalIP, worker.OtherIPs)
 	}
