@@ -70,7 +70,7 @@ func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, 
 	return &views.Queueing{
 		Estimating: experiences == nil,
 		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
-		Curve:      experiences[capacity.KindOf(e.Name.Zone, e.Shape, e.Tier)].Wait,
+		Curve:      experiences[capacity.KindOf(e.Name.Source(), e.Name.Zone, e.Shape, e.Tier)].Wait,
 		Line:       ledger.Line(ledger.Charged(e.Name, e.Shape, e.Tier, e.Calendar)),
 	}, err
 }
