@@ -67,6 +67,9 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 	if action.Spec == nil {
 		return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no spec to try again.")
 	}
+	if action.Target.Source() == fleet.ComputeSource {
+		return s.retryComputeDraft(c, action)
+	}
 	spec, err := tpuspec.Read(action.Spec)
 	if err != nil {
 		return nil, nil, err
@@ -87,6 +90,9 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	original, err := s.findEntry(c, name)
 	if err != nil {
 		return nil, nil, err
+	}
+	if name.Source() == fleet.ComputeSource {
+		return s.cloneComputeDraft(c, original)
 	}
 	copied, err := s.Actions.Copy(ctx, original.Resource)
 	if err != nil {

@@ -78,6 +78,7 @@ func (s *Server) create(c echo.Context) error {
 		page.Problems = problemsSoFar(page)
 		return s.renderCreate(c, http.StatusOK, page)
 	}
+	page.Problems = append(page.Problems, rerouted(page, c.FormValue(views.RouteField))...)
 	// Two problems are left to Submit: an id in use, which may come from a double click on this form, and a lack of rights, which it records.
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		next, err := s.submitCreate(c, page)
@@ -102,14 +103,18 @@ func (s *Server) create(c echo.Context) error {
 
 // submitCreate submits a create or starts a race, and returns the URL of the page that shows its progress.
 func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error) {
-	target := page.Draft.Target()
+	target := page.Route.Target
 	if page.Race != nil {
 		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
 		return autopilotPath, err
 	}
-	_, err := s.Actions.Submit(c.Request().Context(), fleet.Intent{
-		Verb: fleet.Create, Target: target, Spec: tpuspec.Raw(page.Spec), Actor: callerOf(c).Name, IdempotencyKey: formKey(page),
-	})
+	intent := fleet.Intent{Verb: fleet.Create, Target: target, Actor: callerOf(c).Name, IdempotencyKey: formKey(page)}
+	if page.Route.IsCompute() {
+		intent.Spec = page.Compute.Raw()
+	} else {
+		intent.Spec = tpuspec.Raw(page.Spec)
+	}
+	_, err := s.Actions.Submit(c.Request().Context(), intent)
 	return views.PaneURL(target), err
 }
 
@@ -142,9 +147,23 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 
 // review checks a draft as Submit would, and sends nothing.
 func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
-	ctx, target, scope := c.Request().Context(), draft.Target(), s.Store.Scope()
 	page := views.Create{Draft: draft, Projects: callerOf(c).Where(access.Researcher)}
-	page.Spec, page.Problems = draft.Spec(s.clockOf(draft))
+	if err := s.route(c, &page); err != nil {
+		return page, err
+	}
+	page.Problems = draft.Misplaced(page.Route)
+	if page.Route.IsCompute() {
+		err := s.reviewCompute(c, &page)
+		return page, err
+	}
+	return s.reviewQueued(c, page)
+}
+
+// reviewQueued is review for a draft that goes to the Cloud TPU API.
+func (s *Server) reviewQueued(c echo.Context, page views.Create) (views.Create, error) {
+	ctx, draft, target := c.Request().Context(), page.Draft, page.Route.Target
+	spec, unreadable := draft.Spec(s.clockOf(draft))
+	page.Spec, page.Problems = spec, append(page.Problems, unreadable...)
 	page.Times = draft.Times(s.clockOf(draft))
 	found, err := s.Actions.Check(ctx, callerOf(c).Name, target, tpuspec.Raw(page.Spec))
 	if err != nil {
@@ -158,7 +177,6 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {
 		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Keep alive on the request's page.")
 	}
-	unreadable := page.Problems
 	for _, problem := range found {
 		// What could not be read is missing from the spec, and one message about it is enough.
 		if unreadable.Of(problem.Field) == "" && (problem.Field != fleet.FieldRuntime || found.Of(fleet.FieldType) == "") {
@@ -168,17 +186,11 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 	if !slices.ContainsFunc(page.Problems, blocksSpec) && page.Race == nil {
 		page.Command, _ = gcloud.Command(target, page.Spec, false)
 	}
-	catalogues, err := s.Store.Catalogues(ctx, fleet.TPUSource, target.Project)
-	for _, catalogue := range catalogues {
-		if len(catalogue.Types) > 0 && callerOf(c).Sees(target.Project) && scope.Covers(target.Project, catalogue.Zone) {
-			page.Zones = append(page.Zones, views.ZoneOffer{Zone: catalogue.Zone, Catalogue: catalogue.Catalogue})
-		}
-	}
 	page.Warnings = form.Warnings(target, page.Spec, page.Offer().Catalogue)
 	if len(page.Zones) > 0 && page.Offer().Zone == "" && fleet.ValidZone(target.Zone) {
 		page.Warnings.Addf(fleet.FieldZone, "Google lists no TPUs in %s for %s.", target.Zone, target.Project)
 	}
-	err = cmp.Or(err, s.advise(c, &page), s.warnOfRaceClashes(c, &page))
+	err = cmp.Or(s.advise(c, &page), s.warnOfRaceClashes(c, &page))
 	return page, err
 }
 

@@ -42,7 +42,7 @@ func (s *Server) partPage(c echo.Context) error {
 		part.Document, err = s.document(c, d)
 	case part.Kind == views.MetadataPart:
 		part.Spec, _, err = s.readSpec(c, d)
-	case part.Kind == views.CommandPart && d.Name.IsRequest():
+	case part.Kind == views.CommandPart && views.HasCommand(d.Entry):
 		part.Command, err = s.command(c, d)
 	case part.Kind == views.EarlierPart:
 		err = s.addHistory(c, &part.Detail)
@@ -85,6 +85,9 @@ func (s *Server) fullestSpec(c echo.Context, request *fleet.Entry) (fleet.Copy, 
 
 // command is the gcloud command that would create a request again.
 func (s *Server) command(c echo.Context, d views.Detail) (string, error) {
+	if d.Name.Source() == fleet.ComputeSource {
+		return s.computeCommands(c, d)
+	}
 	copied, spec, err := s.fullestSpec(c, d.Entry)
 	if err != nil {
 		return "", err

@@ -17,7 +17,10 @@ import (
 type Create struct {
 	Draft    form.Draft
 	Key      string
+	Route form.Route
+	// Spec is set for a queued resource, and Compute for a VM or a slice.
 	Spec     *tpuspec.Spec
+	Compute *computespec.Spec
 	Race     *fleet.Race // nil for a plain create
 	Problems fleet.Problems
 	Refused  bool // it was sent, and these problems stopped it
@@ -33,7 +36,9 @@ type Create struct {
 	USD      float64
 	Priced   bool
 	Projects []string
-	Zones    []ZoneOffer
+	Zones    []ZoneOffer // the Cloud TPU API's
+	// ComputeZones is empty in a project that cannot use Compute Engine.
+	ComputeZones []ZoneOffer
 }
 
 type ZoneOffer struct {
@@ -51,9 +56,11 @@ func (z ZoneOffer) families() (names []string) {
 }
 
 // Offer is the chosen zone's catalogue. It is empty when we have none.
-func (c Create) Offer() ZoneOffer {
-	for _, zone := range c.Zones {
-		if zone.Zone == c.Draft.Target().Zone {
+func (c Create) Offer() ZoneOffer { return offerIn(c.Zones, c.Draft.Target().Zone) }
+
+func offerIn(zones []ZoneOffer, name string) ZoneOffer {
+	for _, zone := range zones {
+		if zone.Zone == name {
 			return zone
 		}
 	}
@@ -63,13 +70,13 @@ func (c Create) Offer() ZoneOffer {
 func (c Create) suggestions(field fleet.Field) []option {
 	switch field {
 	case fleet.FieldZone:
-		options := make([]option, len(c.Zones))
-		for i, zone := range c.Zones {
-			options[i] = option{zone.Zone, strings.Join(zone.families(), ", ")}
+		var options []option
+		for _, zone := range c.suggestedZones() {
+			options = append(options, option{zone.Zone, strings.Join(zone.families(), ", ")})
 		}
 		return options
 	case fleet.FieldType:
-		options := plainOptions(c.Offer().Types)
+		options := plainOptions(offerIn(c.suggestedZones(), c.Draft.Target().Zone).Types)
 		for i := range options {
 			options[i].label = fleet.ShapeOfType(options[i].value).Size()
 		}
@@ -78,7 +85,7 @@ func (c Create) suggestions(field fleet.Field) []option {
 		return plainOptions(c.Offer().Runtimes)
 	case fleet.FieldReservation:
 		var options []option
-		for _, r := range c.Offer().Reservations {
+		for _, r := range c.reservations() {
 			options = append(options, option{r.ID, fmt.Sprintf("%s · %d of %d %s in use · %s", r.Type, r.Used, r.Size, text.Keyword(r.Unit), text.Keyword(r.State))})
 		}
 		return options
@@ -88,12 +95,32 @@ func (c Create) suggestions(field fleet.Field) []option {
 
 // hint is the field's own, unless what has been filled in allows a more exact one.
 func (c Create) hint(in input) string {
-	shape := tpuspec.ShapeOf(c.Spec)
+	shape, _ := c.shapeAndTier()
 	switch {
 	case in.field == fleet.FieldTier:
 		return c.unsentHint()
-	case in.field == fleet.FieldZone && len(c.Offer().families()) > 0:
-		return "Offers " + strings.Join(c.Offer().families(), ", ") + "."
+	case in.field == form.FieldAPI:
+		return c.Route.Why
+	case in.field == fleet.FieldZone:
+		return cmp.Or(c.zoneHint(), in.hint)
+	case c.Compute != nil && in.field == fleet.FieldType && shape.Known():
+		return shape.Size() + "."
+	case c.Compute != nil:
+		return cmp.Or(c.computeHint(in.field), in.hint)
+	}
+	return c.queuedHint(in, shape)
+}
+
+func (c Create) zoneHint() string {
+	families := offerIn(c.suggestedZones(), c.Draft.Target().Zone).families()
+	if len(families) == 0 {
+		return ""
+	}
+	return "Offers " + strings.Join(families, ", ") + "."
+}
+
+func (c Create) queuedHint(in input, shape fleet.Shape) string {
+	switch {
 	case in.field == fleet.FieldType && shape.Known():
 		return fleet.ShapeOfType(shape.Type).Size() + text.Plural(shape.Slices, ".", " in each slice.")
 	case in.field == fleet.FieldReservation && len(c.Offer().Reservations) > 0:

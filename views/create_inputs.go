@@ -1,6 +1,9 @@
 package views
 
-import "tpuboard/internal/fleet"
+import (
+"tpuboard/internal/fleet"
+"tpuboard/internal/form"
+)
 
 type control int
 
@@ -39,6 +42,9 @@ func commonGroups() []group {
 			{field: fleet.FieldID, label: "Request id", hint: "Lower-case letters, digits and hyphens are safest."},
 			{field: fleet.FieldNodeID, label: "Node id", placeholder: "Same as the request id", hint: "For a multislice this is the prefix of -0, -1 and so on."},
 			{field: fleet.FieldType, label: "Accelerator type", control: suggested, hint: "Pick one of the zone's, or type any, such as v6e-8."},
+			{field: form.FieldAPI, label: "API", control: menu,
+				options: []option{{"", "Automatic"}, {string(fleet.TPUSource), "Queued resource"}, {string(fleet.ComputeSource), "Compute Engine"}}},
+			{field: form.FieldTwoVMs, label: "A slice of two VMs", control: tickBox, hint: "With 4 chips each. Otherwise it is one VM with 8."},
 			{field: fleet.FieldRuntime, label: "Runtime", control: suggested, placeholder: "The family's default", hint: "Pick one of the zone's, or type any."},
 			{field: fleet.FieldSlices, label: "Slices", hint: "1 is a single node. More make a multislice."},
 			{field: fleet.FieldDeadline, label: "Give up if not started by", placeholder: "No deadline", hint: momentHint},

@@ -6,7 +6,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// PricesAsOf dates the list prices below.
+// PricesAsOf dates the list prices below. TPU7x's are of that October.
 const PricesAsOf = "August 2026"
 
 // listPrices are in US dollars for a chip-hour. Where none was found there is none here.
@@ -16,6 +16,9 @@ func listPrices() (prices []fleet.Price) {
 			prices = append(prices, fleet.Price{Family: family, Region: region, Tier: tier, USD: usd})
 		}
 	}
+	add("tpu7x", fleet.OnDemand, 12.00, "us-central1")
+	add("tpu7x", fleet.OnDemand, 13.20, "europe-west2")
+	add("tpu7x", fleet.FlexStart, 6.00, "us-central1 europe-west2")
 	add("v6e", fleet.OnDemand, 2.70, "us-east1 us-east5")
 	add("v6e", fleet.OnDemand, 2.97, "europe-west4")
 	add("v6e", fleet.OnDemand, 3.24, "asia-northeast1")

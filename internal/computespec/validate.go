@@ -29,6 +29,14 @@ func Tiers() []fleet.Tier {
 	return []fleet.Tier{fleet.OnDemand, fleet.Spot, fleet.FlexStart, fleet.Reserved}
 }
 
+// MaxID is the length of the longest id of a VM or a slice.
+func MaxID(collection fleet.Collection) int {
+	if collection == fleet.Groups {
+		return maxSliceName
+	}
+	return maxVMName
+}
+
 // Validate holds a spec to the rules that Google documents. Which zone has which type is left to Google.
 func Validate(target fleet.Name, spec *Spec) fleet.Problems {
 	p := checker{target: target, spec: spec}
@@ -60,9 +68,9 @@ func (p *checker) checkTarget() {
 	} else if !fleet.ValidZone(p.target.Zone) {
 		p.Addf(fleet.FieldZone, "%q is not a zone, such as us-east5-a.", p.target.Zone)
 	}
-	noun, limit := "VM", maxVMName
+	noun, limit := "VM", MaxID(p.target.Collection)
 	if p.target.Collection == fleet.Groups {
-		noun, limit = "slice", maxSliceName
+		noun = "slice"
 	}
 	switch id := p.target.ID; {
 	case id == "":

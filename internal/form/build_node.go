@@ -36,11 +36,19 @@ func (b *builder) setAccelerator(node *tpu.Node) {
 	if family, known := fleet.FindFamily(prefix); known && size != "" {
 		node.AcceleratorType = family.Prefix + "-" + size // people say v5e for v5litepod
 	}
-	topology := strings.NewReplacer(" ", "", "×", "x", "*", "x").Replace(b.Lower(fleet.FieldTopology))
+	topology := b.topology()
 	if name := b.Text(fleet.FieldFamily); name != "" || topology != "" {
 		family, _ := fleet.FindFamily(name)
 		node.AcceleratorConfig = &tpu.AcceleratorConfig{Type: cmp.Or(family.ConfigType, enum(name)), Topology: topology}
 	}
+}
+
+func (d Draft) topology() string {
+	return strings.NewReplacer(" ", "", "×", "x", "*", "x").Replace(d.Lower(fleet.FieldTopology))
+}
+
+func (b *builder) bootSize() int64 {
+	return b.number(fleet.FieldBootSize, strings.TrimSpace(strings.TrimSuffix(b.Lower(fleet.FieldBootSize), "gb")))
 }
 
 func (b *builder) network() *tpu.NetworkConfig {
@@ -79,7 +87,7 @@ func (b *builder) dataDisks() (disks []*tpu.AttachedDisk) {
 func (b *builder) bootDisk() *tpu.BootDiskConfig {
 	number := func(field fleet.Field) int64 { return b.number(field, b.Text(field)) }
 	return &tpu.BootDiskConfig{
-		DiskSizeGb:  b.number(fleet.FieldBootSize, strings.TrimSpace(strings.TrimSuffix(b.Lower(fleet.FieldBootSize), "gb"))),
+		DiskSizeGb:  b.bootSize(),
 		SourceImage: b.Text(fleet.FieldBootImage), StoragePool: b.Text(fleet.FieldBootPool),
 		ProvisionedIops: number(fleet.FieldBootIOPS), ProvisionedThroughput: number(fleet.FieldBootSpeed),
 		EnableConfidentialCompute: b.Ticked(fleet.FieldBootPrivate),

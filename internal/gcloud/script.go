@@ -89,12 +89,13 @@ func configurationGap(gaps *shell.Gaps) string {
 	return gaps.Markf("it comes from a gcloud configuration that is not in the paste")
 }
 
-// readGcloud returns a draft if the command creates a queued resource, and a problem if it creates a node.
+// readGcloud returns a draft if the command creates a queued resource, and a problem if it creates a node or something in Compute Engine.
 func (r *reader) readGcloud(command *shell.Command) (d *draft, problem string) {
 	line := splitArgs(command.Args, command.Gaps)
 	if line.has("help") || line.has("h") {
 		return nil, ""
 	}
+	problem = computeProblem(line, command.Line)
 	if line.after("tpu-vm", "create") >= 0 || line.after("tpus", "create") >= 0 {
 		problem = nodeProblem("The gcloud compute tpus tpu-vm create on line %d makes", command.Line)
 	}
