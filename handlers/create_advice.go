@@ -68,3 +68,12 @@ func (s *Server) warnOfRaceClashes(c echo.Context, page *views.Create) error {
 	}
 	return err
 }
+
+// adviseCompute prices a draft for Compute Engine.
+func (s *Server) adviseCompute(c echo.Context, page *views.Create) error {
+	target, summary := page.Route.Target, computespec.Summarise(page.Route.Target, page.Compute)
+	if summary.Shape.Known() && callerOf(c).Sees(target.Project) && fleet.ValidZone(target.Zone) {
+		page.USD, page.Priced = capacity.NewPrices(s.Store.Policy()).Now(target, summary.Shape, summary.Tier, s.Store.Now())
+	}
+	return nil
+}

@@ -17,6 +17,7 @@ import (
 // The API version is the one that the spec was read with: in v2 an unmarked tier is left for a person to choose.
 func Fill(target fleet.Name, original *tpuspec.Spec, api tpuspec.API) (Draft, fleet.Problems) {
 	d := Draft{fleet.FieldProject: target.Project, fleet.FieldZone: target.Zone, fleet.FieldID: target.ID, fleet.FieldSlices: "1"}
+	d[FieldAPI] = string(fleet.TPUSource) // a copy keeps its API in a zone whose catalogue omits its type
 	var problems fleet.Problems
 	spec, err := tpuspec.CanonicalIn(target.Project, original)
 	if err != nil {

@@ -49,7 +49,7 @@ func (d Draft) Route(offers Offers) Route {
 			route.Target.Collection = fleet.Groups
 		}
 	}
-	if offers.Compute || route.IsCompute() || d.Text(FieldAPI) != "" {
+	if offers.Compute || route.IsCompute() {
 		route.Why = why
 	}
 	return route
@@ -72,6 +72,8 @@ func (d Draft) chooseSource(offers Offers) (source fleet.Source, why string, ope
 		return fleet.TPUSource, "Compute Engine cannot be used in " + target.Project + ".", false
 	case !offers.TPU:
 		return fleet.ComputeSource, "The Cloud TPU API cannot be used in " + target.Project + ".", false
+	case d.holds(fleet.FieldRaceZones):
+		return fleet.TPUSource, "Zone races use queued resources.", true
 	case offers.TPUListed && !hasFamily(offers.TPUTypes, family) && hasFamily(offers.ComputeTypes, family):
 		return fleet.ComputeSource, fmt.Sprintf("In %s only Compute Engine is known to have %s.", target.Zone, family), true
 	}

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	createWords   = regexp.MustCompile(`(?i)(queued.resources|tpu.vm)[\s\\\p{Zs}]+create\b|/queuedResources\?`)
+	createWords   = regexp.MustCompile(`(?i)(queued.resources|tpu.vm|compute\s+(?:instances|instance.templates|instance.groups\s+managed))[\s\\\p{Zs}]+create\b|/queuedResources\?`)
 	wholeCreate   = regexp.MustCompile("(?i)queued-resources[\\s\\\\]+create\\s[^`]*--")
 	specKeys      = regexp.MustCompile(`(?i)\b(node_?spec|accelerator_?type|runtime_?version)\W?\s*:`)
 	documentKeys  = regexp.MustCompile(specKeys.String() + `|/queuedResources/`)
