@@ -15,7 +15,7 @@ func (s *Server) refusal(c echo.Context, e *fleet.Entry, verb fleet.Verb) *fleet
 	if s.Actions.ReadOnly() {
 		return fleet.ReadOnlyRefusal()
 	}
-	return cmp.Or(callerOf(c).Forbids(verb, e), s.Actions.Refusal(e, verb, true))
+	return cmp.Or(e.ManagedRefusal(), callerOf(c).Forbids(verb, e), s.Actions.Refusal(e, verb, true))
 }
 
 // buttons lists the actions on a resource's page. Those that a researcher may not use are included, each with the reason.
@@ -25,13 +25,17 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 		return b
 	}
 	b.Clone = e.Name.IsRequest() && !s.Actions.ReadOnly()
+	if e.Vanished() {
+		b.Verbs = []views.Button{{Verb: fleet.Requeue, Refusal: s.refusal(c, e, fleet.Requeue)}}
+	}
 	if e.Deleted() {
 		return b
 	}
-	b.KeepAlive = b.Clone && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
+	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
 	for _, verb := range verbsFor(e) {
 		// A requeue needs no confirmation when nothing is running and the whole spec is known.
-		quick := verb == fleet.Requeue && !e.LacksNodes() && len(d.Gaps) == 0
+		// Compute Engine keeps the boot disks of what has ended, and a requeue loses them.
+		quick := verb == fleet.Requeue && e.Name.IsRequest() && !e.LacksNodes() && len(d.Gaps) == 0
 		b.Verbs = append(b.Verbs, views.Button{Verb: verb, Refusal: s.refusal(c, e, verb), Quick: quick})
 	}
 	return b
@@ -41,6 +45,8 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 func verbsFor(e *fleet.Entry) []fleet.Verb {
 	verbs := []fleet.Verb{fleet.Reset}
 	switch {
+	case e.Name.Source() == fleet.ComputeSource:
+		verbs = computeVerbs(e)
 	case e.Name.HasWorkers() && e.State.Stage == fleet.Stopped:
 		verbs[0] = fleet.Start
 	case e.Name.HasWorkers():
@@ -52,4 +58,12 @@ func verbsFor(e *fleet.Entry) []fleet.Verb {
 		verbs = append(verbs, fleet.Maintain)
 	}
 	return append(verbs, fleet.Delete)
+}
+
+// computeVerbs include stop and start, which people expect of a VM, to say why Google does not allow them.
+func computeVerbs(e *fleet.Entry) []fleet.Verb {
+	if e.State.Phase() == fleet.Dead || e.LacksNodes() {
+		return []fleet.Verb{fleet.Requeue, fleet.Start}
+	}
+	return []fleet.Verb{fleet.Reset, fleet.Stop}
 }

@@ -26,8 +26,8 @@ func (s *Server) question(c echo.Context) (views.Confirm, error) {
 		return question, err
 	}
 	question.NeedsTypedID = endsRunningWork(verb, entry)
-	question.OffersForce = verb == fleet.Delete && entry.HoldsHardware() && name.IsRequest()
-	if verb != fleet.Requeue || !name.IsRequest() {
+	question.OffersForce = verb == fleet.Delete && entry.HoldsHardware() && name.Collection != fleet.Nodes
+	if verb != fleet.Requeue || name.RequeuedInPlace() || s.Actions.NeverRequeued(entry) != nil {
 		return question, nil
 	}
 	original, err := s.Actions.Copy(c.Request().Context(), entry.Resource)
@@ -50,8 +50,11 @@ func checkAnswers(q *views.Confirm) (complete bool) {
 	if q.OffersForce && q.Entry.State.Stage == fleet.Up && !q.Force {
 		q.ForceFault = "It is running, so Google deletes it only with force."
 	}
+	if q.OffersForce && q.Entry.Name.Source().DeletesWhatRuns() && !q.Force {
+		q.ForceFault = "Work may be running on it, so deleting it takes force."
+	}
 	if q.Verb == fleet.Maintain && len(q.Nodes) == 0 {
-		q.NodesFault = "Choose at least one node."
+		q.NodesFault = "Choose at least one " + q.Entry.Name.MachineNoun() + "."
 	}
 	return q.TypedFault+q.ForceFault+q.NodesFault+q.ReasonFault == "" && q.Terms == nil
 }
@@ -94,9 +97,9 @@ func (s *Server) confirm(c echo.Context) error {
 	if question.Verb == fleet.Requeue {
 		intent.Force = entry.LacksNodes() // checkAnswers then wants its id typed
 	}
-	// If the target was replaced or the caller lacks rights, the answers do not matter: Submit refuses and records the attempt.
-	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && callerOf(c).Forbids(question.Verb, entry) == nil {
-		if question.Verb == fleet.Requeue && s.Actions.Refusal(entry, fleet.Requeue, intent.Force) == nil {
+	// If the target was replaced, or the caller or Compute Engine rules it out, the answers do not matter: Submit refuses and records the attempt.
+	if (seen.IsZero() || seen.Equal(entry.CreateTime)) && !s.ruledOut(c, entry, question.Verb) {
+		if question.Verb == fleet.Requeue && entry.Name.IsRequest() && s.Actions.Refusal(entry, fleet.Requeue, intent.Force) == nil {
 			if intent.Spec, question.Terms, err = s.requeueTerms(c, entry, form.Posted(values)); err != nil {
 				return err
 			}
@@ -113,6 +116,10 @@ func (s *Server) confirm(c echo.Context) error {
 		return err
 	}
 	return closeDialog(c, question.Back)
+}
+
+func (s *Server) ruledOut(c echo.Context, e *fleet.Entry, verb fleet.Verb) bool {
+	return callerOf(c).Forbids(verb, e) != nil || e.Name.Source() == fleet.ComputeSource && s.Actions.Refusal(e, verb, true) != nil
 }
 
 // requeueTerms returns the spec with the posted corrections, or the inputs that still need correcting.

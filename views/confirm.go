@@ -71,6 +71,9 @@ func (c Confirm) otherProblems() string {
 // consequence says what will be lost.
 func (c Confirm) consequence() string {
 	e := c.Entry
+	if inCompute(e) {
+		return computeConsequence(c.Verb, e)
+	}
 	switch c.Verb {
 	case fleet.Reset:
 		return fmt.Sprintf("This hard-reboots the whole request: %s. Running programs and memory are lost. Disks are kept, and the startup script runs again.", e.Shape.Size())

@@ -12,7 +12,7 @@ import (
 // The subkinds that only this API reports.
 const (
 	// NotReady is a refusal because another change is still under way. The same call can succeed later.
-	NotReady fleet.Subkind = "not-ready"
+	NotReady = fleet.NotReady
 	// InUse is a refusal to delete what something else refers to.
 	InUse fleet.Subkind = "in-use"
 	// MachineBarred is a machine type that only GKE or the Cloud TPU API may create.

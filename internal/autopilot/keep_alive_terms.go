@@ -57,6 +57,9 @@ type Outlook struct {
 }
 
 func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, error) {
+	if request.Name.RequeuedInPlace() {
+		return Outlook{}, nil
+	}
 	own, err := p.actions.RequeueSpec(ctx, request, nil)
 	problems, isProblems := errors.AsType[fleet.Problems](err)
 	if err != nil && !isProblems {
@@ -76,12 +79,16 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	switch barred := p.store.Person(actor).Barred(request); {
 	case store.IgnoreNotFound(err) != nil:
 		return Outlook{}, err
+	case request.Managed():
+		return Outlook{}, request.ManagedRefusal()
 	case barred != nil:
 		return Outlook{}, barred
 	case p.actions.ReadOnly():
 		return Outlook{}, fleet.ReadOnlyRefusal()
-	case !request.Name.IsRequest():
+	case request.Name.Collection == fleet.Nodes:
 		return Outlook{}, fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
+	case p.actions.NeverRequeued(request) != nil:
+		return Outlook{}, p.actions.NeverRequeued(request)
 	case request.Deleted():
 		return Outlook{}, fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
 	case err == nil:

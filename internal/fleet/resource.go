@@ -32,6 +32,9 @@ type Facts struct {
 
 	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
 
+	// SelfDeleting marks a VM that Google deletes when it ends it.
+	SelfDeleting bool `json:"selfDeleting,omitempty"`
+
 	// Pool marks a group of independent VMs, which is no slice. Its Shape.Slices counts them, and can change.
 	Pool bool `json:"pool,omitempty"`
 	// RunsIn is the zone of a regional group's VMs, once Google has chosen it.
@@ -159,6 +162,9 @@ func (r *Resource) EndedBy() string {
 // Seal prepares a resource to be shared. Nothing in it may change afterwards.
 func (r *Resource) Seal() {
 	texts := []string{r.Name.ID, r.PartOf.ID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
+	if r.InCompute() {
+		texts = append(texts, r.RunsIn, r.Manager.Service, r.Manager.Cluster, r.Manager.Pool)
+	}
 	for key, value := range r.Labels {
 		if key != ActionLabel {
 			texts = append(texts, key+"="+value)
