@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/views"

@@ -1,12 +1,14 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/text"
@@ -15,12 +17,12 @@ import (
 
 // Create is the form for a new request, with the problems and advice for what has been typed so far.
 type Create struct {
-	Draft    form.Draft
-	Key      string
+	Draft form.Draft
+	Key   string
 	Route form.Route
 	// Spec is set for a queued resource, and Compute for a VM or a slice.
 	Spec     *tpuspec.Spec
-	Compute *computespec.Spec
+	Compute  *computespec.Spec
 	Race     *fleet.Race // nil for a plain create
 	Problems fleet.Problems
 	Refused  bool // it was sent, and these problems stopped it

@@ -1,8 +1,8 @@
 package views
 
 import (
-"tpuboard/internal/fleet"
-"tpuboard/internal/form"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
 )
 
 type control int

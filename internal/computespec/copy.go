@@ -17,7 +17,7 @@ import (
 // storedGroup is what is stored of a group. A VM's document is Google's JSON for it.
 type storedGroup struct {
 	Group struct {
-		Region           string `json:"region"`
+		Region string `json:"region"`
 		Status struct {
 			AppliedAcceleratorTopologies []WorkloadPolicy `json:"appliedAcceleratorTopologies"`
 		} `json:"status"`

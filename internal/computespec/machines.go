@@ -51,7 +51,9 @@ func FindFamily(name string) (Family, bool) {
 // ZonesAmong adds to the documented zones those whose list, of sizes or of machine types, has the family.
 func (f Family) ZonesAmong(listed map[string][]string) []string {
 	zones := slices.Clone(f.Zones)
-	ours := func(name string) bool { return fleet.ShapeOfType(name).Family == f.Name || strings.HasPrefix(name, f.Machine) }
+	ours := func(name string) bool {
+		return fleet.ShapeOfType(name).Family == f.Name || strings.HasPrefix(name, f.Machine)
+	}
 	for zone, types := range listed {
 		if !slices.Contains(zones, zone) && slices.ContainsFunc(types, ours) {
 			zones = append(zones, zone)

@@ -2,6 +2,7 @@ package form
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"tpuboard/internal/computespec"

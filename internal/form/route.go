@@ -3,6 +3,7 @@ package form
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"tpuboard/internal/computespec"

@@ -1,7 +1,6 @@
 package gcloud
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"

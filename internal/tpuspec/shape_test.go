@@ -20,7 +20,7 @@ func TestChipsCoresAndWorkersOfEveryFamily(t *testing.T) {
 		"v2-8": {4, 8, 1}, "v2-512": {256, 512, 64}, "v3-32": {16, 32, 4}, "v4-8": {4, 8, 1}, "v4-4096": {2048, 4096, 512},
 		"v5litepod-1": {1, 1, 1}, "v5litepod-8": {8, 8, 1}, "v5litepod-16": {16, 16, 4}, "v5p-8": {4, 8, 1}, "v5p-12288": {6144, 12288, 1536},
 		"v6e-4": {4, 4, 1}, "v6e-8": {8, 8, 1}, "v6e-64": {64, 64, 16},
-		"tpu7x-8": {}, "v6e": {}, "v6e-0": {}, "v4-3": {}, "v6e--8": {}, "v6e-99999999999999999999": {}, "": {},
+		"tpu7x-8": {4, 8, 1}, "tpu9z-8": {}, "v6e": {}, "v6e-0": {}, "v4-3": {}, "v6e--8": {}, "v6e-99999999999999999999": {}, "": {},
 	} {
 		shape := fleet.ShapeOfType(acceleratorType)
 		if got := [3]int{shape.Chips, shape.Cores, shape.Workers}; got != want {
