@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -34,7 +35,9 @@ func (s *Server) metrics(c echo.Context) error {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m := scrape{promauto.With(registry)}
 	m.fleet(snapshot, s.Store.Now())
-	m.polls(snapshot.Feeds.Status(s.Store.Now()), s.Store.Now())
+	m.compute(snapshot, s.Store.Now())
+	m.polls(snapshot.Feeds.LeadStatus(s.Store.Now()), s.Store.Now())
+	m.sources(snapshot.Feeds, s.Store.Now())
 	m.counters(s.Store.Counters(), callerOf(c).Projects)
 	m.counter("history_queries_total", "Reads of history for pages, lists and exports.").WithLabelValues().Add(float64(s.Store.HistoryQueries()))
 	m.gauge("streams", "Open live pages.").WithLabelValues().Set(float64(s.viewers.Load()))
@@ -57,7 +60,7 @@ func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 	chips := m.gauge("chips", "Chips of requests and lone nodes, as last seen. Those of an unknown accelerator are missing.", labels...)
 	resources := m.gauge("resources", "Requests and lone nodes, as last seen.", labels...)
 	unhealthy := m.gauge("unhealthy_nodes", "Nodes that Google reports as unhealthy.", "project", "zone")
-	for _, e := range snapshot.All {
+	for _, e := range slices.Concat(snapshot.Of(fleet.Nodes), snapshot.Of(fleet.Requests)) {
 		if e.Name.HasWorkers() {
 			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Health(now).Level == fleet.Alarm))
 		}
@@ -67,6 +70,24 @@ func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 				values[2] = e.State.Word
 			}
 			chips.WithLabelValues(values...).Add(float64(e.Shape.Chips))
+			resources.WithLabelValues(values...).Inc()
+		}
+	}
+}
+
+// compute has series of its own, so that those above go on meaning the Cloud TPU API alone.
+func (m scrape) compute(snapshot *query.Snapshot, now time.Time) {
+	labels := []string{"project", "zone", "phase", "cause", "tier", "managed_by"}
+	chips := m.gauge("compute_chips", "Chips of Compute Engine's groups and standalone VMs, as last seen. A group that has no VMs and wants none has 0.", labels...)
+	resources := m.gauge("compute_resources", "Compute Engine's groups and standalone VMs, as last seen.", labels...)
+	unhealthy := m.gauge("compute_unhealthy_vms", "TPU VMs that Compute Engine reports as unhealthy.", "project", "zone")
+	for _, e := range slices.Concat(snapshot.Of(fleet.Groups), snapshot.Of(fleet.Instances)) {
+		if e.Name.HasWorkers() {
+			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Trouble(now) == fleet.Alarm))
+		}
+		if e.Parent == nil {
+			values := []string{e.Name.Project, e.ShownZone(), e.PublicPhase(), string(e.State.Cause), string(e.Tier), e.Manager.Service}
+			chips.WithLabelValues(values...).Add(float64(e.Shape.Chips) * oneIf(!e.HoldsNothing()))
 			resources.WithLabelValues(values...).Inc()
 		}
 	}
@@ -82,6 +103,21 @@ func (m scrape) polls(statuses []fleet.ProjectStatus, now time.Time) {
 		}
 		stale.WithLabelValues(status.Project).Set(oneIf(status.Stale))
 		staleZones.WithLabelValues(status.Project).Set(float64(len(status.StaleZones)))
+	}
+}
+
+// sources has no series for a source that is off.
+func (m scrape) sources(feeds fleet.Feeds, now time.Time) {
+	stale := m.gauge("source_stale", "1 while no zone of a project is fresh in a source.", "project", "source")
+	staleZones := m.gauge("source_stale_zones", "Zones that are stale on their own account in a source.", "project", "source")
+	for _, project := range feeds.Projects {
+		for _, source := range feeds.SourcesOf(project) {
+			if !feeds.Off(source, project) {
+				status := feeds.StatusOf(source, project, now)
+				stale.WithLabelValues(project, string(source)).Set(oneIf(status.Stale))
+				staleZones.WithLabelValues(project, string(source)).Set(float64(len(status.StaleZones)))
+			}
+		}
 	}
 }
 

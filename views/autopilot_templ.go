@@ -225,7 +225,7 @@ func AutopilotPage(a Autopilot) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ruleSection("janitors", "Janitors", "Delete requests that have been dead for long, to free their quota.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ruleSection("janitors", "Janitors", "Delete queued resources that have been dead for long, to free their quota. They leave Compute Engine alone.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -68,13 +68,17 @@ func (b Bulk) title() string {
 	case count == 0:
 		return "Nothing to " + string(b.Verb)
 	case b.Verb == fleet.Delete && len(b.Idle) > 0 && len(b.Running) > 0:
-		return fmt.Sprintf("Delete %s, or with force all %s?", text.Count(len(b.Idle), "request"), text.Number(count))
+		return fmt.Sprintf("Delete %s, or with force all %s?", countOf(len(b.Idle), b.Idle), text.Number(count))
 	}
-	return b.Verb.Label() + " " + text.Count(count, "request") + "?"
+	return b.Verb.Label() + " " + countOf(count, b.Idle, b.Running) + "?"
 }
 
 func (b Bulk) idleText() string {
 	total := fleet.TotalShape(b.Idle)
+	compute := slices.ContainsFunc(b.Idle, inCompute)
+	if b.Verb == fleet.Requeue && compute {
+		return fmt.Sprintf("%s that ended will be asked for again: %s. Boot disks are lost.", countOf(len(b.Idle), b.Idle), total.Size())
+	}
 	if b.Verb == fleet.Requeue {
 		return fmt.Sprintf("%s will be deleted and asked for again: %s.", text.Count(len(b.Idle), "dead request"), total.Size())
 	}
@@ -83,6 +87,9 @@ func (b Bulk) idleText() string {
 		freed = fmt.Sprintf("%s of quota (%s)", text.Count(total.Cores, "core"), total.Size())
 	}
 	sentence := fmt.Sprintf("%s with nothing running. Deleting frees %s.", text.Count(len(b.Idle), "request"), freed)
+	if compute {
+		sentence = fmt.Sprintf("%s with nothing running: %s. Boot disks are lost.", countOf(len(b.Idle), b.Idle), total.Size())
+	}
 	if slices.ContainsFunc(b.Idle, func(e *fleet.Entry) bool { return e.State.Phase() == fleet.Waiting }) {
 		sentence += " Those that are waiting lose their place in the queue."
 	}
@@ -94,7 +101,7 @@ func (b Bulk) runningText() string {
 	if b.Verb == fleet.Reset {
 		loss = "Every worker is rebooted, and running programs and memory are lost."
 	}
-	return fmt.Sprintf("%s with running hardware: %s. %s", text.Count(len(b.Running), "request"), fleet.TotalShape(b.Running).Size(), loss)
+	return fmt.Sprintf("%s with running hardware: %s. %s", countOf(len(b.Running), b.Running), fleet.TotalShape(b.Running).Size(), loss)
 }
 
 func countStatus(items []fleet.Activity, status fleet.Status) (count int) {
@@ -104,4 +111,11 @@ func countStatus(items []fleet.Activity, status fleet.Status) (count int) {
 		}
 	}
 	return count
+}
+
+func batchNoun(items []fleet.Activity) string {
+	if slices.ContainsFunc(items, func(item fleet.Activity) bool { return item.Action.Target.Source() == fleet.ComputeSource }) {
+		return "resource"
+	}
+	return "request"
 }

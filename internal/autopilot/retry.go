@@ -44,6 +44,8 @@ func (t *turn) whyNotRequeue(ctx context.Context, dead *fleet.Entry) (explanatio
 		// Google does not document how an expiry reads, so a wait that fails at or after its deadline counts as one.
 		case !ran && !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy):
 			return explanation{fleet.ReasonExpired, "Its deadline ran out."}, nil
+		case dead.State.Cause == fleet.Expired && dead.Name.Source() == fleet.ComputeSource:
+			return explanation{fleet.ReasonRunTimeUp, "Its run time is up."}, nil
 		case request.Failure == nil:
 			return explanation{fleet.ReasonUnknownFailure, "It failed, and Google did not say why."}, nil
 		case t.refusedAtCreate(dead) && worthRecreating(request.Failure):

@@ -23,6 +23,14 @@ func (s Source) Label() string {
 	return "Cloud TPU API"
 }
 
+// InSentence is the label with its article, if it takes one.
+func (s Source) InSentence() string {
+	if s == TPUSource {
+		return "the " + s.Label()
+	}
+	return s.Label()
+}
+
 // Collection is the path segment that tells one kind of resource from another.
 type Collection string
 
@@ -62,6 +70,14 @@ func (c Collection) info() collectionInfo {
 func (c Collection) Source() Source { return c.info().source }
 
 func (c Collection) Noun() string { return c.info().noun }
+
+// OneNoun is the noun with its article, as in "an instance group".
+func (c Collection) OneNoun() string {
+	if c == Groups {
+		return "an " + c.Noun()
+	}
+	return "a " + c.Noun()
+}
 
 // Collections lists the source's kinds of resource, each before its members.
 func (s Source) Collections() []Collection {

@@ -45,6 +45,12 @@ const (
 	NoQueue         Subkind = "no-queue"
 	ZeroQuota       Subkind = "zero-quota"
 	Restored        Subkind = "restored"
+	// NotReady marks a refusal that passes by itself, once Google has finished another change.
+	NotReady Subkind = "not-ready"
+	// SomeoneElses marks a part that has the name of one of ours, and is not.
+	SomeoneElses Subkind = "someone-elses"
+	// NotServed marks a 403 or 404 from something in the API's place, such as a proxy that knows only other APIs.
+	NotServed Subkind = "not-served"
 	// Refused marks a clear refusal of a kind that tpuboard does not know.
 	Refused Subkind = "refused"
 )
