@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -35,17 +36,26 @@ func (d *span) UnmarshalText(text []byte) error {
 
 // control lets a test in another process do what one in this process does through the Go API.
 func (s *Sim) control(action string, body []byte) reply {
+	if action == "compute/left" {
+		return s.controlLeft(body)
+	}
 	if err := s.dispatch(action, body); err != nil {
 		return (&Status{Code: codeInvalid, Message: action + ": " + err.Error()}).reply()
 	}
 	return reply{http.StatusOK, encode(struct {
-		Now   timestamp `json:"now"`
-		Calls int       `json:"calls"`
-	}{timestamp{s.Now()}, s.CallCount("")})}
+		Now          timestamp `json:"now"`
+		Calls        int       `json:"calls"`
+		ComputeCalls int       `json:"computeCalls,omitempty"`
+	}{timestamp{s.Now()}, s.CallCount(""), s.CallCount(AnyCompute)})}
 }
 
 func (s *Sim) dispatch(action string, body []byte) error {
+	if action, ok := strings.CutPrefix(action, "compute/"); ok {
+		return s.controlCompute(action, body)
+	}
 	switch action {
+	case "access":
+		return s.controlAccess(body)
 	case "quota":
 		return s.controlQuota(body)
 	case "reservation":

@@ -29,10 +29,20 @@ type job struct {
 
 // PopulateDemo adds a fleet of three projects that lives on by itself, at a realistic pace.
 func (s *Sim) PopulateDemo() {
+	if !s.populateTPUDemo() {
+		return
+	}
+	if err := s.populateComputeDemo(); err != nil {
+		panic("sim: the demo's own seeds were refused: " + err.Error())
+	}
+}
+
+// populateTPUDemo returns false if the demo is there already.
+func (s *Sim) populateTPUDemo() bool {
 	s.lock()
 	defer s.mu.Unlock()
 	if s.demo != nil {
-		return
+		return false
 	}
 	d := &demo{sim: s, random: newRand(s.seed, 2)}
 	s.demo = d
@@ -47,6 +57,7 @@ func (s *Sim) PopulateDemo() {
 			d.makeRoom(j.request)
 		}
 	}
+	return true
 }
 
 // makeRoom keeps the fleet's own jobs from crowding out a visitor's small request. A huge one waits.

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"time"
 )
@@ -44,6 +45,8 @@ type batch struct {
 func (b *batch) chips() int { return len(b.vms) * b.machine.chips }
 
 func (b *batch) up() bool { return b.status == statusRunning || b.status == statusRepairing }
+
+func (b *batch) pending() bool { return b.status == statusPending }
 
 func (b *batch) starting() bool {
 	return b.status == statusPending || b.status == statusProvisioning || b.status == statusStaging
@@ -186,7 +189,7 @@ func (e *Engine) discard(b *batch) {
 	for _, v := range b.vms {
 		drop(v)
 	}
-	e.finish(b.insert, failure(400, "", "OPERATION_CANCELED_BY_USER", "The instance was deleted before it was created."))
+	e.finish(b.insert, failure(http.StatusBadRequest, "", "OPERATION_CANCELED_BY_USER", "The instance was deleted before it was created."))
 	for _, op := range b.deletes {
 		e.finish(op, nil)
 	}

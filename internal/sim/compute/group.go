@@ -20,6 +20,7 @@ type group struct {
 	busy             bool // its insert has not ended
 	growing          bool // it waits for its old VMs to go
 	deletes          []*operation
+	script           timer // the next step of Churn
 }
 
 func (g *group) topology() string {
@@ -92,9 +93,7 @@ func (e *Engine) fit(g *group) {
 
 // afterLoss is called when some of a group's VMs have gone.
 func (e *Engine) afterLoss(g *group) {
-	switch {
-	case g.deleting():
-	case g.growing || g.repairs():
+	if !g.deleting() && (g.growing || g.repairs()) {
 		e.fit(g)
 	}
 }
@@ -118,6 +117,7 @@ func (e *Engine) loseMember(v *vm) {
 
 // removeGroup removes a group and its VMs at once.
 func (e *Engine) removeGroup(g *group) {
+	g.script.stop()
 	batches := g.batches
 	g.batches, g.size, g.growing = nil, 0, false
 	for _, b := range batches {

@@ -129,6 +129,7 @@ func (e *Engine) deleteGroup(c *Call) (*operation, *Error) {
 		return nil, NotReady(g.relative())
 	}
 	op := e.begin(operationType(c), &g.meta)
+	g.script.stop()
 	g.deletes, g.size = append(g.deletes, op), 0
 	e.fit(g)
 	e.after(e.host.Timing().Delete, func() { e.removeGroup(g) })
@@ -151,6 +152,7 @@ func (e *Engine) resizeGroup(c *Call) (*operation, *Error) {
 	if refusal := g.checkSize(size); refusal != nil {
 		return e.refuse(c, refusal)
 	}
+	g.script.stop()
 	if size != g.size { // The size that it has already brings no dead VM back.
 		g.size = size
 		e.fit(g)

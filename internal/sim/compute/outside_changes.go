@@ -75,10 +75,12 @@ func (e *Engine) ScheduleMaintenance(name string, in time.Duration) error {
 
 // Grant gives what waits its chips, ignoring quota and capacity.
 func (e *Engine) Grant(name string) error {
-	return e.eachBatch(name, Waiting, func(b *batch) bool { return b.status == statusPending }, func(b *batch, _ *vm) {
-		e.hold(b, b.zones[0])
-		e.boot(b)
-	})
+	return e.eachBatch(name, Waiting, (*batch).pending, func(b *batch, _ *vm) { e.grant(b) })
+}
+
+func (e *Engine) grant(b *batch) {
+	e.hold(b, b.zones[0])
+	e.boot(b)
 }
 
 // Resize is a group's owner, such as GKE, changing its size. With wait, the new VMs wait until Grant or SetCapacity.

@@ -42,7 +42,7 @@ func (e *Engine) SetCapacity(zone, family string, chips int) error {
 		return err
 	}
 	if !zonePattern.MatchString(zone) || chips < 0 {
-		return errors.New("a zone is required, and chips must not be negative")
+		return errors.New("a zone is required, and so is a number of chips, zero or more")
 	}
 	e.offer(zone, family)
 	stockOf(e.capacity, stockKey{place: zone, family: family}).size = chips
@@ -65,14 +65,14 @@ func (e *Engine) SetQuota(project, region, family, pool string, chips int) error
 	case pool != poolOnDemand && pool != poolPreemptible:
 		return errors.New("the pool must be on-demand or preemptible")
 	case chips < 0:
-		return errors.New("chips must not be negative")
+		return errors.New("a number of chips is required, zero or more")
 	}
 	stockOf(e.project(project).quotas, stockKey{region, family, pool}).size = chips
 	e.grantWaiting()
 	return nil
 }
 
-// quota returns the quota that a batch draws on in a zone, and its metric. VMs in a reservation need none.
+// quotaIn returns the quota that a batch draws on in a zone, and its metric. VMs in a reservation need none.
 func (b *batch) quotaIn(zone string) (*stock, string) {
 	if b.props.reservation() != "" {
 		return nil, ""
