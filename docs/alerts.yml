@@ -17,6 +17,11 @@ groups:
         for: 10m
         annotations:
           summary: "{{ $labels.project }} cannot be fully read. The fleet page says why."
+      - alert: TpuSourceUnreadable
+        expr: (tpuboard_source_stale == 1 or tpuboard_source_stale_zones > 0) unless on (project) (tpuboard_project_stale == 1 or tpuboard_stale_zones > 0)
+        for: 10m
+        annotations:
+          summary: "The source {{ $labels.source }} cannot be fully read in {{ $labels.project }}. The fleet page says why."
       - alert: TpuNodesUnhealthy
         expr: tpuboard_unhealthy_nodes > 0
         for: 10m

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"tpuboard/client"
-	"tpuboard/client/tpu"
 	"tpuboard/internal/access"
+	"tpuboard/internal/app"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
@@ -27,22 +27,30 @@ import (
 // recorder reads the simulator into a world's database by hand, so that a test decides when each poll happens.
 type recorder struct {
 	*world
-	reader *poller.Poller
+	readers []*poller.Poller
 }
 
 func (w *world) record(every time.Duration) recorder {
-	google, err := tpu.New(w.t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: w.endpoint, NoCredentials: true})
+	google, err := app.Connect(w.t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: w.endpoint, NoCredentials: true})
 	must(w.t, err)
 	w.poll = every
 	db, err := store.Open(w.t.Context(), store.Options{Path: w.dbPath, Scope: w.scope, Interval: every, Now: w.cloud.Now, Disposable: true})
 	must(w.t, err)
 	w.db, w.stop = db, func() { _ = db.Close() }
-	r := recorder{w, poller.New(fleet.TPUSource, google, db, slog.New(slog.DiscardHandler))}
+	log := slog.New(slog.DiscardHandler)
+	r := recorder{w, []*poller.Poller{poller.New(fleet.TPUSource, google.TPU, db, log)}}
+	if db.Scope().Reads(fleet.ComputeSource) {
+		r.readers = append(r.readers, poller.New(fleet.ComputeSource, google.Compute, db, log))
+	}
 	r.read()
 	return r
 }
 
-func (r recorder) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
+func (r recorder) read() {
+	for _, reader := range r.readers {
+		must(r.t, reader.ReadOnce(r.t.Context()))
+	}
+}
 
 func (r recorder) watch(d time.Duration) {
 	for range d / r.poll {

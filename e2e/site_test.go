@@ -41,6 +41,11 @@ type source struct {
 	Unreachable []string
 	Error       apiError
 	Stale       bool
+	Feeds       map[string]struct {
+		Status      string
+		Error       apiError
+		Unreachable []string
+	}
 }
 
 type action struct {

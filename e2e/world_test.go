@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"tpuboard/client"
-	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
@@ -67,7 +66,7 @@ func newWorld(t *testing.T, seeds ...sim.Seed) *world {
 	timing := sim.Timing{Admit: step, Provision: step, Suspend: step, Delete: step, Reset: step, Maintain: step, StopStart: step}
 	w := &world{
 		site: site{t: t, token: adminToken}, cloud: sim.New(sim.Options{Frozen: true, PageSize: 3, Timing: timing}),
-		scope: fleet.Scope{Projects: []string{project}}, poll: interval, dbPath: filepath.Join(t.TempDir(), "test.db"), stop: func() {},
+		scope: fleet.Scope{Projects: []string{project}, Sources: fleet.Sources()}, poll: interval, dbPath: filepath.Join(t.TempDir(), "test.db"), stop: func() {},
 	}
 	w.cloud.AddProject(project)
 	w.put(seeds...)
@@ -98,7 +97,7 @@ func (w *world) put(seeds ...sim.Seed) {
 func (w *world) start() *world {
 	w.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	google, err := tpu.New(ctx, w.api, client.Options{Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout})
+	google, err := app.Connect(ctx, w.api, client.Options{Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout})
 	must(w.t, err)
 	w.db, err = store.Open(ctx, store.Options{Path: w.dbPath, Scope: w.scope, Interval: w.poll, Now: w.cloud.Now, Disposable: true})
 	must(w.t, err)
@@ -131,7 +130,7 @@ func (w *world) synced() *world {
 	w.t.Helper()
 	eventually(w.t, "every project is read", func() bool {
 		for _, source := range w.sources() {
-			if source.Stale {
+			if source.Stale || source.Feeds["compute"].Status == "stale" {
 				return false
 			}
 		}

@@ -59,8 +59,10 @@ paths:
   /capacity:
     get:
       operationId: listCapacity
-      summary: List quotas and their use, in cores
+      summary: List the Cloud TPU API's quotas and their use in cores, or Compute Engine's in chips
       parameters:
+        - {name: source, in: query, schema: {type: string, enum: [tpu, compute], default: tpu}}
+        - {name: region, in: query, description: Only with source=compute., schema: {type: string}}
         - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/zone"
         - $ref: "#/components/parameters/limit"
@@ -274,12 +276,43 @@ components:
         time: {type: string}
     Source:
       type: object
-      required: [project, lastSuccess, unreachable, error, stale]
+      description: All but feeds describe the Cloud TPU API, or Compute Engine where the Cloud TPU API is off or not read.
+      required: [project, lastSuccess, unreachable, error, stale, feeds]
       properties:
         project: {type: string}
         lastSuccess: {type: string, format: date-time, nullable: true}
         unreachable: {type: array, items: {type: string}}
         error: {$ref: "#/components/schemas/Error"}
+        stale: {type: boolean}
+        feeds:
+          type: object
+          description: One for each source that the server reads.
+          properties:
+            tpu: {$ref: "#/components/schemas/Feed"}
+            compute: {$ref: "#/components/schemas/Feed"}
+    Feed:
+      type: object
+      required: [status, error, lastSuccess, unreachable]
+      properties:
+        status: {type: string, enum: [ok, stale, "off"], description: A source that has refused every read is off. One whose first read has not ended is stale.}
+        error: {$ref: "#/components/schemas/Error"}
+        lastSuccess: {type: string, format: date-time, nullable: true}
+        unreachable: {type: array, items: {type: string}}
+    ComputeAccount:
+      type: object
+      description: In chips. The counts are null for an unknown accelerator.
+      required: [project, region, family, pool, running, waiting, dead, other, reserved, limit, stale]
+      properties:
+        project: {type: string}
+        region: {type: string}
+        family: {type: string}
+        pool: {type: string, enum: [on-demand, preemptible, reserved, unknown]}
+        running: {type: integer, nullable: true}
+        waiting: {type: integer, nullable: true}
+        dead: {type: integer, nullable: true, description: Stopped VMs. Google does not say whether they hold quota.}
+        other: {type: integer, nullable: true}
+        reserved: {type: integer, nullable: true, description: "In the on-demand pool, the whole of each reservation that is not a calendar one."}
+        limit: {type: integer, nullable: true, description: Null when unknown.}
         stale: {type: boolean}
     Account:
       type: object
@@ -439,7 +472,7 @@ components:
       type: object
       required: [items, total, next]
       properties:
-        items: {type: array, items: {$ref: "#/components/schemas/Account"}}
+        items: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Account"}, {$ref: "#/components/schemas/ComputeAccount"}]}}
         total: {type: integer}
         next: {type: string}
     ActionList:

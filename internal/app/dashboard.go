@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
@@ -23,7 +22,7 @@ import (
 
 // Dashboard is the whole product on an open store.
 type Dashboard struct {
-	Google  *tpu.Client
+	Google  Google
 	Actions actions.Options
 	Web     handlers.Options // with the store and the log
 	// KeepHistory is how long history is kept. Zero means for ever.
@@ -43,9 +42,13 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	rollUp(ctx, d.Web.Store, d.Web.Log) // so that no report goes by the owner rules of the last run
 	sources := sourcesOf(d.Google)
 	pollers := sources.pollers(d.Web.Store, d.Web.Log)
-	d.Actions.Log = d.Web.Log
-	d.Actions.Refresh = func(place fleet.Place) { pollers[place.Source].Refresh(place.Project, place.Zone) }
-	d.Web.API, d.Web.Guides = d.Google.API(), sources.guides()
+	d.Actions.Log, d.Actions.Guides = d.Web.Log, sources.guides()
+	d.Actions.Refresh = func(place fleet.Place) {
+		if reader := pollers[place.Source]; reader != nil {
+			reader.Refresh(place.Project, place.Zone)
+		}
+	}
+	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
 	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tpuboard/client"
-	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
@@ -50,16 +49,16 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	}
 	cloud := sim.New(sim.Options{Seed: 1, Start: time.Now().Add(-demoPast)})
 	cloud.PopulateDemo()
-	google, err := tpu.New(ctx, tpuspec.V2Alpha1, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
+	google, err := Connect(ctx, tpuspec.V2Alpha1, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
 	if err != nil {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return serveHTTP(ctx, simListener, cloud, log) })
 	parts.Go(func() error {
-		opts := store.Options{Path: filepath.Join(folder, "demo.db"), Scope: fleet.Scope{Projects: cloud.Projects()}, Interval: demoPastStep, Now: cloud.Now, Disposable: true}
+		opts := store.Options{Path: filepath.Join(folder, "demo.db"), Scope: fleet.Scope{Projects: cloud.Projects(), Sources: fleet.Sources()}, Interval: demoPastStep, Now: cloud.Now, Disposable: true}
 		if err := withStore(ctx, opts, func(db *store.Store) error {
-			return recordPast(ctx, cloud, poller.New(fleet.TPUSource, google, db, log))
+			return recordPast(ctx, cloud, sourcesOf(google).pollers(db, log))
 		}); err != nil {
 			return err
 		}
@@ -72,14 +71,21 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	return parts.Wait()
 }
 
-func recordPast(ctx context.Context, cloud *sim.Sim, reader *poller.Poller) error {
+func recordPast(ctx context.Context, cloud *sim.Sim, pollers map[fleet.Source]*poller.Poller) error {
+	readAll := func() error {
+		var reads errgroup.Group
+		for _, reader := range pollers {
+			reads.Go(func() error { return reader.ReadOnce(ctx) })
+		}
+		return reads.Wait()
+	}
 	for {
 		behind := time.Since(cloud.Now())
 		if behind < time.Second {
 			cloud.Liven()
-			return reader.ReadOnce(ctx)
+			return readAll()
 		}
-		if err := reader.ReadOnce(ctx); err != nil {
+		if err := readAll(); err != nil {
 			return err
 		}
 		cloud.Advance(min(behind/5+time.Second/2, demoPastStep)) // finer towards the present

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"tpuboard/client"
-	"tpuboard/client/tpu"
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/config"
@@ -57,7 +56,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 		if s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}
-		log.Info("started", "listen", listener.Addr().String(), "projects", s.Project, "api", s.API, "read_only", s.ReadOnly)
+		log.Info("started", "listen", listener.Addr().String(), "projects", s.Project, "sources", s.Source, "api", s.API, "read_only", s.ReadOnly)
 		defer log.Info("stopped")
 		return dashboard.Run(ctx, listener)
 	})
@@ -78,6 +77,6 @@ func (s *Serve) auth(ctx context.Context, db *store.Store) (auth handlers.AuthCo
 	return auth, err
 }
 
-func connect(ctx context.Context, settings config.Google) (*tpu.Client, error) {
-	return tpu.New(ctx, settings.API, client.Options{Endpoint: settings.Endpoint, NoCredentials: settings.NoCredentials})
+func connect(ctx context.Context, settings config.Google) (Google, error) {
+	return Connect(ctx, settings.API, client.Options{Endpoint: settings.Endpoint, NoCredentials: settings.NoCredentials})
 }

@@ -1,36 +1,64 @@
 package app
 
 import (
+	"context"
+	"errors"
 	"log/slog"
 
+	"tpuboard/client"
+	"tpuboard/client/compute"
 	"tpuboard/client/tpu"
 	"tpuboard/internal/actions"
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
 )
 
+// Google has a client for each source.
+type Google struct {
+	TPU     *tpu.Client
+	Compute *compute.Client
+}
+
+// Connect makes clients that share one set of credentials.
+func Connect(ctx context.Context, api tpuspec.API, opts client.Options) (Google, error) {
+	opts = opts.Shared()
+	tpuClient, errTPU := tpu.New(ctx, api, opts)
+	computeClient, errCompute := compute.New(ctx, opts)
+	return Google{tpuClient, computeClient}, errors.Join(errTPU, errCompute)
+}
+
 // source is one of Google's APIs, with every part that the rest of tpuboard needs of it.
 type source struct {
 	reader poller.Reader
 	actor  actions.Source
 	guide  fleet.Guide
+	// rolesToAct are those that check names, as it cannot test them.
+	rolesToAct string
 }
 
 type sources map[fleet.Source]source
 
 // sourcesOf lists every source. A new source is wired in here and nowhere else.
-func sourcesOf(google *tpu.Client) sources {
+func sourcesOf(google Google) sources {
 	return sources{
-		fleet.TPUSource: {google, actions.Source{Driver: google, Specs: tpuspec.Specs{API: google.API()}}, tpu.Guide{}},
+		fleet.TPUSource: {google.TPU, actions.Source{Driver: google.TPU, Specs: tpuspec.Specs{API: google.TPU.API()}}, tpu.Guide{}, "roles/tpu.admin"},
+		fleet.ComputeSource: {
+			google.Compute, actions.Source{Driver: google.Compute, Specs: computespec.Specs{}}, compute.Guide{},
+			"roles/compute.instanceAdmin.v1 and roles/iam.serviceAccountUser",
+		},
 	}
 }
 
+// pollers has none for a source that the settings leave out.
 func (all sources) pollers(db *store.Store, log *slog.Logger) map[fleet.Source]*poller.Poller {
 	pollers := map[fleet.Source]*poller.Poller{}
 	for name, source := range all {
-		pollers[name] = poller.New(name, source.reader, db, log)
+		if db.Scope().Reads(name) {
+			pollers[name] = poller.New(name, source.reader, db, log)
+		}
 	}
 	return pollers
 }

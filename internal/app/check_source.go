@@ -1,0 +1,129 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/poller"
+	"tpuboard/internal/text"
+)
+
+// finding is the result of reading one source in a project, or in one of its zones.
+type finding struct {
+	zone        string
+	counts      map[fleet.Collection]int
+	unreachable []string
+	simulated   bool
+	failure     *fleet.Error
+}
+
+// trial is the check of one source in one project.
+type trial struct {
+	source
+	name     fleet.Source
+	project  string
+	findings []finding
+}
+
+// read reads as serve would: the given zones, or else the wildcard, or else every zone.
+func (t *trial) read(ctx context.Context, zones []string) []finding {
+	if len(zones) > 0 {
+		return t.readZones(ctx, zones)
+	}
+	wildcard := t.readZones(ctx, []string{fleet.AllZones})
+	if !poller.MayBeWildcard(wildcard[0].failure) {
+		return wildcard
+	}
+	zones, _ = t.reader.Zones(ctx, t.project) // if this fails too, the wildcard's failure says more
+	var usable []finding
+	readable := false
+	for _, found := range t.readZones(ctx, zones) {
+		if found.failure == nil || found.failure.Subkind != fleet.ZoneBarred {
+			usable, readable = append(usable, found), readable || found.failure == nil
+		}
+	}
+	if !readable {
+		return wildcard
+	}
+	return usable
+}
+
+func (t *trial) readZones(ctx context.Context, zones []string) []finding {
+	findings := make([]finding, len(zones))
+	var reads sync.WaitGroup
+	for i, zone := range zones {
+		reads.Go(func() { findings[i] = t.readZone(ctx, zone) })
+	}
+	reads.Wait()
+	return findings
+}
+
+func (t *trial) readZone(ctx context.Context, zone string) finding {
+	found := finding{zone: zone, counts: map[fleet.Collection]int{}}
+	for _, collection := range t.name.Collections() {
+		err := t.reader.Stream(ctx, t.project, zone, collection, func(uint64) bool { return false }, func(part fleet.Listing) error {
+			found.counts[collection] += len(part.Items)
+			found.unreachable, found.simulated = append(found.unreachable, part.Unreachable...), found.simulated || part.Simulated
+			return nil
+		})
+		if err != nil {
+			found.failure = fleet.AsError(err)
+			break
+		}
+	}
+	slices.Sort(found.unreachable)
+	found.unreachable = slices.Compact(found.unreachable)
+	return found
+}
+
+func (t *trial) readable() bool {
+	return !slices.ContainsFunc(t.findings, func(found finding) bool { return found.failure != nil })
+}
+
+// report prints each failure with its fix. It is a FAIL only if no source of the project can be read.
+func (t *trial) report(out io.Writer, projectReadable bool) {
+	for _, found := range t.findings {
+		if len(found.unreachable) > 0 {
+			fmt.Fprintf(out, "note  %s: Google cannot reach %s just now [%s]\n", t.project, strings.Join(found.unreachable, ", "), t.name.Label())
+		}
+		if found.failure == nil {
+			continue
+		}
+		verdict := "FAIL"
+		if projectReadable {
+			verdict = map[bool]string{true: "off", false: "warn"}[found.failure.ShutsOut()]
+		}
+		advice := t.guide.Advise(found.failure, t.project, true)
+		place := strings.TrimSuffix(t.project+" "+found.zone, " "+fleet.AllZones)
+		fmt.Fprintf(out, "%-4s  %s: %s [%s]\n      %s\n", verdict, place, advice.Title, t.name.Label(), cmp.Or(advice.Next, "Try again."))
+		if advice.Command != "" {
+			fmt.Fprintf(out, "\n        %s\n\n", advice.Command)
+		}
+		fmt.Fprintf(out, "      (%s) %s\n\n", found.failure.Kind, found.failure.Message)
+	}
+	if t.readable() {
+		fmt.Fprintf(out, "ok    %s: %s [%s]\n", t.project, t.summary(), t.name.Label())
+	}
+}
+
+// summary reads "1 request, 2 nodes".
+func (t *trial) summary() string {
+	var counts []string
+	for _, collection := range t.name.Collections() {
+		total := 0
+		for _, found := range t.findings {
+			total += found.counts[collection]
+		}
+		counts = append(counts, text.Count(total, collection.Noun()))
+	}
+	if slices.ContainsFunc(t.findings, func(found finding) bool { return found.simulated }) {
+		return strings.Join(counts, ", ") + " (simulated)"
+	}
+	return strings.Join(counts, ", ")
+}
