@@ -11,7 +11,7 @@ import (
 
 // Items takes a list as it arrives, so that no page is ever in memory whole.
 type Items struct {
-	Key string // of the array in each page
+	Key string // of the array in each page, as jsonscan.Split takes it
 	// Visit gets each item, with its jsonscan.Digest. The document is valid only until it returns.
 	Visit func(document []byte, digest uint64, simulated bool)
 	// EndPage gets what a page has besides its items, and returns the next page's token.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"tpuboard/internal/fleet"
@@ -19,6 +20,10 @@ func (t *tx) reviewMembers(ctx context.Context, reading Reading) error {
 		case !reading.Holds(name), reading.FailedZones[name.Zone] != nil:
 		case !row.Standalone():
 			members[row.Root()] = append(members[row.Root()], row)
+		case name.Collection == fleet.Groups:
+			if t.allMembersRead(row, reading) {
+				parents = append(parents, row)
+			}
 		case !name.HasWorkers() && (row.State.Stage == fleet.Up || len(row.Labels) == 0):
 			parents = append(parents, row)
 		}
@@ -31,6 +36,14 @@ func (t *tx) reviewMembers(ctx context.Context, reading Reading) error {
 	return nil
 }
 
+// allMembersRead reports a running slice that can be judged by its VMs. A regional one's lie in a zone of their own,
+// and a pool may have any number.
+func (t *tx) allMembersRead(group *liveRow, reading Reading) bool {
+	zone := cmp.Or(group.RunsIn, group.Name.Zone)
+	return group.State.Stage == fleet.Up && !group.Pool && fleet.ValidZone(zone) &&
+		reading.FailedZones[zone] == nil && t.store.opts.Scope.Covers(group.Name.Project, zone)
+}
+
 func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow) error {
 	r := *old.Resource
 	var states []fleet.State
@@ -40,7 +53,7 @@ func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow)
 		}
 		states = append(states, member.State)
 		// A member keeps the labels that Google stops returning for its parent.
-		if len(r.Labels) == 0 && r.SpecOrigin() == fleet.SpecLate {
+		if len(r.Labels) == 0 && r.Name.IsRequest() && r.SpecOrigin() == fleet.SpecLate {
 			r.Labels = member.Labels
 		}
 	}
@@ -55,4 +68,16 @@ func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow)
 		return err
 	}
 	return t.addEvent(ctx, changed.Resource, fleet.Event{Kind: fleet.ShortfallChanged, From: string(old.Shortfall), To: string(r.Shortfall)})
+}
+
+// leaveParent gives a machine that is no longer a member a lineage of its own, with the owner and the protection that it had.
+func (t *tx) leaveParent(ctx context.Context, old, r *fleet.Resource) (err error) {
+	if r.Name.Collection != fleet.Instances || old.Standalone() || !r.Standalone() {
+		return nil
+	}
+	if r.Lineage, err = t.startLineage(ctx, r, r.Lineage, fleet.Lineage{}); err != nil {
+		return err
+	}
+	t.touched.everything = true
+	return t.exec(ctx, `UPDATE resource_rows SET lineage = ? WHERE key = ?`, r.Lineage.Key, r.Key)
 }

@@ -142,6 +142,18 @@ func (s *Store) OccupiedZones(place fleet.Place) map[string]bool {
 	return zones
 }
 
+// Live lists what exists in a place, in no order.
+func (s *Store) Live(place fleet.Place) (live []*fleet.Resource) {
+	s.mirror.mu.Lock()
+	defer s.mirror.mu.Unlock()
+	for name, row := range s.mirror.rows {
+		if place.Holds(name) {
+			live = append(live, row.Resource)
+		}
+	}
+	return live
+}
+
 // Policy is kept here because owners, and so snapshots, depend on it.
 func (s *Store) Policy() *access.Policy { return s.policy.Load() }
 

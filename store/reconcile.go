@@ -24,12 +24,19 @@ func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mar
 	})
 }
 
-// SaveAbsent stores a get's 404.
+// SaveAbsent stores a get's 404, and nothing of why. SaveGone asks for that first.
 func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) error {
+	return s.saveAbsent(ctx, name, began, fleet.Fate{})
+}
+
+func (s *Store) saveAbsent(ctx context.Context, name fleet.Name, began Mark, fate fleet.Fate) error {
 	return s.write(ctx, func(t *tx) error {
 		row := t.live(name)
 		if row == nil || row.written > int64(began) {
 			return nil
+		}
+		if fate.State.Known() && fate.State.Cause != fleet.UnknownCause {
+			return t.endByFate(ctx, row, fate)
 		}
 		// A 404 for something that was just created may be wrong. The members of a parent that
 		// has ended are expected to go, however new it is.
@@ -37,6 +44,9 @@ func (s *Store) SaveAbsent(ctx context.Context, name fleet.Name, began Mark) err
 			if fresh, err := justCreated(ctx, t, root.Name, t.now); err != nil || fresh {
 				return err
 			}
+		}
+		if fate.State.Known() {
+			return t.endByFate(ctx, row, fate)
 		}
 		return t.markDeleted(ctx, row, t.now)
 	})

@@ -71,7 +71,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	r := &fleet.Resource{Name: item.Name, CreateTime: item.CreateTime, Facts: item.Facts}
 	// One that is older than our last read was missed by that read, and so was the start of its state.
 	r.StateSince, r.Witnessed = t.now, t.watching(r.Name) && t.recent(r.Name, r.CreateTime)
-	if r.State.InQueue() && !r.CreateTime.IsZero() {
+	if t.queuedSinceCreation(r) {
 		r.StateSince, r.Witnessed = r.CreateTime, true
 	}
 	creator, err := t.creatorOf(ctx, r)
@@ -114,11 +114,9 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 	if old.Deleted() {
 		before, r.DeletedAt = nil, time.Time{}
 	}
-	switch {
-	case r.State.InQueue() && !r.CreateTime.IsZero() && (old.State.InQueue() || !r.Name.HasWorkers()): // only a machine can queue again
-		r.StateSince, r.Witnessed = r.CreateTime, true
-	case r.State.Word != old.State.Word:
-		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
+	t.dateState(old.Resource, &r)
+	if err := errors.Join(t.leaveParent(ctx, old.Resource, &r), t.amendCause(ctx, old.Resource, &r)); err != nil {
+		return err
 	}
 	if old.CreateTime.IsZero() && !r.CreateTime.IsZero() {
 		if err := t.setCreateTime(ctx, old, r.CreateTime); err != nil {
@@ -134,6 +132,26 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 		return err
 	}
 	return t.finishSave(ctx, &r, before, item)
+}
+
+// queuedSinceCreation is for a first sighting. A group that is older than our last read may have run before, unless it has
+// only just been made.
+func (t *tx) queuedSinceCreation(r *fleet.Resource) bool {
+	return r.State.InQueue() && !r.CreateTime.IsZero() && (r.Name.Collection != fleet.Groups || t.recent(r.Name, r.CreateTime))
+}
+
+// dateState sets when the state began. Only a request cannot queue again.
+func (t *tx) dateState(old, r *fleet.Resource) {
+	stillFirstWait := r.Name.IsRequest() || r.Name.HasWorkers() && old.State.InQueue()
+	switch {
+	case r.State.InQueue() && !r.CreateTime.IsZero() && stillFirstWait:
+		r.StateSince, r.Witnessed = r.CreateTime, true
+	case old.State.MovedOn(r.State):
+		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
+	}
+	if r.Name.Collection == fleet.Groups && r.State.Stage != fleet.Up {
+		r.ShortSince, r.Shortfall = time.Time{}, "" // its next run starts afresh
+	}
 }
 
 // rewrite stores a row's new values. A resource whose label has only now been seen gets its creator.

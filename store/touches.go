@@ -69,7 +69,7 @@ func touching(subjects ...string) func(*touches) bool {
 // mayExplain reports an action that may change who an event is put down to. An event of a machine does not name its parent.
 func (t *touches) mayExplain(e *fleet.Event) bool {
 	return slices.ContainsFunc(t.actions, func(a touchedAction) bool {
-		related := a.target == e.Name || e.Name.HasWorkers() && a.target.Place() == e.Name.Place()
+		related := a.target == e.Name || e.Name.HasWorkers() && (a.target.Place() == e.Name.Place() || a.target.Zone == fleet.Region(e.Name.Zone))
 		return related && !a.accepted.After(e.Time)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"tpuboard/client"
 )
@@ -22,11 +23,14 @@ var service = client.Service{Title: "Compute Engine API", Name: "compute.googlea
 type Client struct {
 	caller *client.Caller
 	base   string
+
+	mu       sync.Mutex
+	projects map[string]*memory
 }
 
 func New(_ context.Context, opts client.Options) (*Client, error) {
 	host := strings.TrimSuffix(cmp.Or(opts.Endpoint, "https://"+service.Name), "/")
-	return &Client{caller: client.NewCaller(opts, service, classifyText), base: host + "/compute/v1/"}, nil
+	return &Client{caller: client.NewCaller(opts, service, classifyText), base: host + "/compute/v1/", projects: map[string]*memory{}}, nil
 }
 
 // call builds one request. The path starts at projects/, and is not yet escaped. The query and the body may be nil.

@@ -33,10 +33,11 @@ func (m metadata) value(key string) string {
 }
 
 type scheduling struct {
-	ProvisioningModel string   `json:"provisioningModel"`
-	Preemptible       bool     `json:"preemptible"`
-	MaxRunDuration    duration `json:"maxRunDuration"`
-	TerminationTime   string   `json:"terminationTime"`
+	ProvisioningModel         string   `json:"provisioningModel"`
+	Preemptible               bool     `json:"preemptible"`
+	MaxRunDuration            duration `json:"maxRunDuration"`
+	InstanceTerminationAction string   `json:"instanceTerminationAction"`
+	TerminationTime           string   `json:"terminationTime"`
 }
 
 type duration struct {
@@ -95,6 +96,11 @@ type group struct {
 	ResourcePolicies struct {
 		WorkloadPolicy string `json:"workloadPolicy"`
 	} `json:"resourcePolicies"`
+	DistributionPolicy struct {
+		Zones []struct {
+			Zone string `json:"zone"`
+		} `json:"zones"`
+	} `json:"distributionPolicy"`
 	CurrentActions struct {
 		Creating               int `json:"creating"`
 		CreatingWithoutRetries int `json:"creatingWithoutRetries"`

@@ -8,6 +8,21 @@ import (
 	"tpuboard/internal/fleet"
 )
 
+// Read lists requests and nodes side by side, as neither depends on the other.
+func (c *Client) Read(ctx context.Context, poll fleet.Poll) map[fleet.Collection]error {
+	stream := func(collection fleet.Collection) error {
+		return c.Stream(ctx, poll.Project, poll.Zone, collection,
+			func(digest uint64) bool { return poll.Known(collection, digest) },
+			func(part fleet.Listing) error { return poll.Visit(collection, part) })
+	}
+	nodes := make(chan error)
+	go func() { nodes <- stream(fleet.Nodes) }()
+	return map[fleet.Collection]error{fleet.Requests: stream(fleet.Requests), fleet.Nodes: <-nodes}
+}
+
+// Fate is always zero, since what this API ends stays listed until someone deletes it.
+func (c *Client) Fate(context.Context, *fleet.Resource) (fleet.Fate, error) { return fleet.Fate{}, nil }
+
 // List reads one collection of a zone, or of fleet.AllZones. If any page fails, it returns nothing.
 func (c *Client) List(ctx context.Context, project, zone string, collection fleet.Collection) (fleet.Listing, error) {
 	var whole fleet.Listing

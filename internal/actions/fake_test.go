@@ -160,6 +160,8 @@ func (f *fake) Members(_ context.Context, name fleet.Name) (members []fleet.Obse
 	return members, nil
 }
 
+func (f *fake) Fate(context.Context, *fleet.Resource) (fleet.Fate, error) { return fleet.Fate{}, nil }
+
 func (f *fake) Listed(_ context.Context, name fleet.Name) (bool, error) {
 	_, listed := f.resources[name]
 	return listed, nil

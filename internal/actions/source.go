@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 // Source is all that the runner needs of one of Google's APIs.
@@ -29,6 +30,7 @@ type Driver interface {
 	Members(ctx context.Context, name fleet.Name) ([]fleet.Observation, error)
 	// Listed reports whether the zone's list has the name. It is used to double-check a 404.
 	Listed(ctx context.Context, name fleet.Name) (bool, error)
+	store.FateFinder
 }
 
 // Specs reads and edits a source's specs. It does no I/O.

@@ -31,6 +31,12 @@ func (s Source) InSentence() string {
 	return s.Label()
 }
 
+// ListsWholeProjects reports a source whose one list covers a project and names what it could not reach, so that it is never read zone by zone.
+func (s Source) ListsWholeProjects() bool { return s == ComputeSource }
+
+// TellsCausesApart reports a source that tells why something ended apart from its state: perhaps later, and only for a while.
+func (s Source) TellsCausesApart() bool { return s == ComputeSource }
+
 // Collection is the path segment that tells one kind of resource from another.
 type Collection string
 
@@ -93,7 +99,7 @@ type Place struct {
 // ParsePlace reads what Location wrote.
 func ParsePlace(source Source, location string) (Place, bool) {
 	project, zone, _ := strings.Cut(strings.TrimPrefix(location, "projects/"), "/locations/")
-	wellFormed := location == Location(project, zone) && (zone == AllZones || ValidZone(zone))
+	wellFormed := location == Location(project, zone) && (zone == AllZones || ValidZone(zone) || source == ComputeSource && ValidZone(zone+"-a"))
 	return Place{source, project, zone}, wellFormed && len(source.Collections()) > 0
 }
 

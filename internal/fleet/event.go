@@ -52,7 +52,7 @@ func Changes(before *Facts, after Facts) []Event {
 	case before == nil:
 		events = append(events, stateEvent(Appeared, State{}, after))
 		before = &Facts{}
-	case before.State.Word != after.State.Word:
+	case before.State.MovedOn(after.State):
 		events = append(events, stateEvent(StateChanged, before.State, after))
 	}
 	was, is := before.Node, after.Node
@@ -193,7 +193,8 @@ func (e Event) Routine() bool {
 		if e.Name.Collection == Instances {
 			return e.Stage != Repairing
 		}
-		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting
+		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting ||
+			e.Name.Collection == Instances && e.FromStage.Phase() == Waiting && e.Stage.Phase() != Dead
 	}
 	return false
 }

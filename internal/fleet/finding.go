@@ -95,6 +95,8 @@ func (e *Entry) ownFindings(now time.Time) []Finding {
 		slices.Sort(left)
 		verdict := Verdict{Level: Alarm, Text: e.Shortfall.LabelIn(e.Name.Source()), Detail: "Google still lists it as active, but " + e.ShortfallText(), Time: e.ShortSince}
 		return []Finding{{verdict, e.ShortSince, e.Key, fmt.Sprint("shortfall ", left)}}
+	case e.Node.Report.Level >= Notice:
+		return []Finding{e.healthFinding(e.Node.HealthDescription)}
 	case e.inTransition() && now.Sub(e.StateSince) > StuckAfter:
 		verdict := Verdict{Level: Notice, Text: "Stuck " + e.State.InSentenceIn(e.Name.Source()), Detail: "this normally takes a few minutes"}
 		return []Finding{{verdict, e.StateSince, e.Key, "stuck"}}

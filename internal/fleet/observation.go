@@ -8,7 +8,7 @@ type Observation struct {
 	CreateTime time.Time
 	Facts      Facts
 	Document   []byte // Google's JSON, with the fields that we do not know
-	Digest     uint64 // the document's jsonscan.Digest, or zero if the source has not worked it out
+	Digest     uint64 // stands for the document and the facts; zero means the document's jsonscan.Digest
 	// Fuller completes an earlier document's spec with a later one's, and returns nil when the later lacks nothing.
 	// It is nil for a resource whose spec is never copied.
 	Fuller func(earlier, later []byte) ([]byte, error)
@@ -18,13 +18,34 @@ type Observation struct {
 type Listing struct {
 	Items       []Observation
 	Unreachable []string // locations, without their path
-	Simulated   bool
+	// Failed are the places whose items were left out, as something that they depend on could not be read.
+	Failed    map[string]*Error
+	Simulated bool
+}
+
+// Poll is one read of every collection of a source, in a zone or in AllZones. Its functions may run at the same time.
+type Poll struct {
+	Project, Zone string
+	// Known reports an observation that is stored with this Digest, and counts it as listed. It need not be passed to Visit.
+	Known func(collection Collection, digest uint64) bool
+	// Visit takes a collection a part at a time.
+	Visit func(collection Collection, part Listing) error
+	// Stored lists what was last known to exist there.
+	Stored func() []*Resource
+}
+
+// Fate is how a resource ended that Google no longer has. It is zero for one that was simply deleted.
+type Fate struct {
+	State     State
+	Initiator string
+	Failure   *Error
 }
 
 // ClockSkew is how far Google's clock is taken to be from ours, at most.
 const ClockSkew = 5 * time.Second
 
-// Completed fills in what a reply about the same incarnation has left out: its createTime and, unless it is a machine, its labels.
+// Completed fills in what a reply about the same incarnation has left out: its createTime, the cause of its end
+// and, unless it is a machine, its labels.
 func (o Observation) Completed(known *Resource) Observation {
 	if o.CreateTime.IsZero() {
 		// A queueing policy's durations count from createTime.
@@ -32,6 +53,9 @@ func (o Observation) Completed(known *Resource) Observation {
 	}
 	if len(o.Facts.Labels) == 0 && !o.Name.HasWorkers() {
 		o.Facts.Labels = known.Labels
+	}
+	if o.Name.Source().TellsCausesApart() && known.State.outranks(o.Facts.State) {
+		o.Facts.State.Cause, o.Facts.Request.Initiator, o.Facts.Request.Failure = known.State.Cause, known.Request.Initiator, known.Request.Failure
 	}
 	return o
 }

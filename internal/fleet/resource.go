@@ -40,6 +40,8 @@ type Facts struct {
 	// RunsIn is the zone of a regional group's VMs, once Google has chosen it.
 	RunsIn  string  `json:"runsIn,omitempty"`
 	Manager Manager `json:"manager,omitzero"`
+	// Number is Google's id for the incarnation, where its operations name their target by one.
+	Number string `json:"number,omitempty"`
 }
 
 // Manager is the service that owns a resource. tpuboard never changes what has one.

@@ -18,6 +18,8 @@ func (s Scope) Watches(place Place) bool {
 	return s.Reads(place.Source) && s.Covers(place.Project, place.Zone)
 }
 
-func (s Scope) Covers(project, zone string) bool {
-	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.Contains(s.Zones, zone))
+// Covers takes a zone, or the region of a regional group, which is watched with any of its zones.
+func (s Scope) Covers(project, location string) bool {
+	watched := func(zone string) bool { return zone == location || Region(zone) == location }
+	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.ContainsFunc(s.Zones, watched))
 }

@@ -35,11 +35,12 @@ func (s Shortfall) LabelIn(source Source) string {
 	return s.Label()
 }
 
-// NoteNodes brings a running request's shortfall up to date with the states of its nodes.
+// NoteNodes brings a running request's or slice's shortfall up to date with the states of its members.
+// A preempted slice says so by its own state.
 func (r *Resource) NoteNodes(states []State, now time.Time) {
 	working, preempted := 0, 0
 	for _, state := range states {
-		working += CountTrue(state.CanWork())
+		working += CountTrue(state.CanWork() && (r.Name.IsRequest() || state.Stage != Ended))
 		preempted += CountTrue(state.Cause.IsGoogles())
 	}
 	if working >= r.Shape.Members() {
@@ -48,7 +49,7 @@ func (r *Resource) NoteNodes(states []State, now time.Time) {
 	}
 	r.ShortSince = cmp.Or(r.ShortSince, now)
 	switch {
-	case working == 0 && (preempted > 0 || r.Shortfall == NodesPreempted):
+	case r.Name.IsRequest() && working == 0 && (preempted > 0 || r.Shortfall == NodesPreempted):
 		r.Shortfall = NodesPreempted
 	case r.Shortfall != "" || now.Sub(r.ShortSince) >= ShortfallGrace:
 		r.Shortfall = NodesMissing

@@ -77,7 +77,21 @@ func (s State) Known() bool { return s.Stage != "" }
 
 func (s State) HasFailed() bool { return s.Cause == Failed || s.Cause == Expired }
 
-// InQueue reports a state that a resource has been in since it was made: none leads back to the queue.
+// outranks reports that this recorded cause stands, although a later state of the same ending has another.
+// Only finding that Google ended it improves on a known cause: what a person does afterwards is not why it ended.
+func (s State) outranks(later State) bool {
+	if s.Cause == "" || s.Cause == UnknownCause || later.Cause == "" || later.Cause == s.Cause {
+		return false
+	}
+	return s.Cause == Preempted || !later.Cause.IsGoogles()
+}
+
+// MovedOn reports that a later state is another one. One word can cover two stages, as a slice waits and is set up under one.
+func (s State) MovedOn(later State) bool {
+	return s.Word != later.Word || s.Known() && later.Known() && s.Stage != later.Stage
+}
+
+// InQueue reports a state in which it has no hardware yet. A request is never in one again once it has left them.
 func (s State) InQueue() bool { return s.Stage == Admitting || s.Stage == Queued }
 
 // CanWork reports whether a job may be running on a machine in this state. To be safe,

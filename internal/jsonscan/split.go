@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"errors"
 	"io"
+	"strings"
 	"sync"
 )
 
@@ -20,6 +21,8 @@ func (e ReadError) Unwrap() error { return e.error }
 // It returns the object without that key. An item is valid only during its visit, so the memory that
 // Split needs follows the largest item and not their number.
 //
+// The key may be a path such as items/*/instances, in which * stands for every key.
+//
 // Split checks everything but the inside of strings. That is left to whoever decodes an item or the
 // rest, and an item whose digest is that of a valid one needs no check.
 func Split(r io.Reader, key string, visit func(item []byte, digest uint64)) (rest []byte, err error) {
@@ -29,8 +32,8 @@ func Split(r io.Reader, key string, visit func(item []byte, digest uint64)) (res
 }
 
 func split(r io.Reader, buffer []byte, key string, visit func([]byte, uint64)) ([]byte, error) {
-	s := splitter{scanner: scanner{data: buffer}, from: r, listKey: key, visit: visit, rest: []byte("{")}
-	if err := s.each('{', '}', s.member); err != nil {
+	s := splitter{scanner: scanner{data: buffer}, from: r, visit: visit, rest: []byte("{")}
+	if err := s.object(strings.Split(key, "/")); err != nil {
 		return nil, err
 	}
 	for s.atEnd() {
@@ -46,10 +49,9 @@ func split(r io.Reader, buffer []byte, key string, visit func([]byte, uint64)) (
 
 type splitter struct {
 	scanner
-	from    io.Reader
-	listKey string
-	visit   func([]byte, uint64)
-	rest    []byte
+	from  io.Reader
+	visit func([]byte, uint64)
+	rest  []byte
 }
 
 // step runs a scan, and runs it again with more data for as long as the data ends too soon.
@@ -105,8 +107,12 @@ func (s *splitter) each(opening, closing byte, readOne func() error) error {
 	}
 }
 
-func (s *splitter) member() error {
-	var isList bool
+func (s *splitter) object(path []string) error {
+	return s.each('{', '}', func() error { return s.member(path) })
+}
+
+func (s *splitter) member(path []string) error {
+	var onPath bool
 	err := s.step(func() error {
 		start := s.at
 		key, err := s.key()
@@ -114,23 +120,36 @@ func (s *splitter) member() error {
 			return err
 		}
 		c, err := s.peek()
-		isList = isKey(key, s.listKey) && c != 'n' // null is no list
-		if err != nil || isList {
+		onPath = (path[0] == "*" || isKey(key, path[0])) && c != 'n' // null is no list
+		if err != nil || onPath && len(path) == 1 {
 			return err
 		}
-		if _, err := s.value(); err != nil {
-			return err
+		if !onPath {
+			if _, err := s.value(); err != nil {
+				return err
+			}
 		}
-		if len(s.rest) > 1 {
-			s.rest = append(s.rest, ',')
-		}
-		s.rest = append(s.rest, s.data[start:s.at]...)
+		s.keep(s.data[start:s.at])
 		return nil
 	})
-	if err != nil || !isList {
+	switch {
+	case err != nil || !onPath:
 		return err
+	case len(path) == 1:
+		return s.each('[', ']', func() error { return s.step(s.item) })
 	}
-	return s.each('[', ']', func() error { return s.step(s.item) })
+	s.rest = append(s.rest, '{')
+	err = s.object(path[1:])
+	s.rest = append(s.rest, '}')
+	return err
+}
+
+// keep adds a member, or the key of one, to the rest.
+func (s *splitter) keep(member []byte) {
+	if s.rest[len(s.rest)-1] != '{' {
+		s.rest = append(s.rest, ',')
+	}
+	s.rest = append(s.rest, member...)
 }
 
 func (s *splitter) item() error {

@@ -100,9 +100,14 @@ func (p *Poller) someZoneAnswers(ctx context.Context, project string, zones []st
 
 // tryZone lists a zone and keeps nothing.
 func (p *Poller) tryZone(ctx context.Context, at fleet.Place) *fleet.Error {
+	failures := p.reader.Read(ctx, fleet.Poll{
+		Project: at.Project, Zone: at.Zone,
+		Known:  func(fleet.Collection, uint64) bool { return true },
+		Visit:  func(fleet.Collection, fleet.Listing) error { return nil },
+		Stored: func() []*fleet.Resource { return nil },
+	})
 	for _, collection := range p.source.Collections() {
-		err := p.reader.Stream(ctx, at.Project, at.Zone, collection, func(uint64) bool { return true }, func(fleet.Listing) error { return nil })
-		if err != nil {
+		if err := failures[collection]; err != nil {
 			return fleet.AsError(err)
 		}
 	}

@@ -12,18 +12,19 @@ func (p *Poller) allZones(project string) fleet.Place {
 }
 
 func (p *Poller) watchProject(ctx context.Context, project string) {
-	if zones := p.store.Scope().Zones; len(zones) > 0 {
+	byZone := !p.source.ListsWholeProjects()
+	if zones := p.store.Scope().Zones; byZone && len(zones) > 0 {
 		p.watchZones(ctx, project, zones, func() { <-ctx.Done() })
 		return
 	}
 	for schedule := p.scheduleOf(p.allZones(project)); ; {
 		reading := p.read(ctx, p.allZones(project))
 		// A refusal may only mean that Google has no wildcard, so it is held back until the zones have been tried.
-		refused := isRefusal(reading.Error)
+		refused := byZone && isRefusal(reading.Error)
 		if !refused {
 			p.saveReading(ctx, reading, schedule.failures)
 		}
-		if worthTryingZones(reading.Error, schedule.failures) {
+		if byZone && worthTryingZones(reading.Error, schedule.failures) {
 			recovered, ok := p.fallBack(ctx, project, reading.Error)
 			if ok {
 				reading = recovered

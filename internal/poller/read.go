@@ -28,15 +28,12 @@ func (p *Poller) ReadOnce(ctx context.Context) error {
 func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 	reading := store.Reading{Place: at, Began: p.store.Now(), FailedZones: map[string]*fleet.Error{}}
 	// After the first read, each collection is stored before its members, so that they find it.
-	lists := make([]listResult, len(p.source.Collections()))
-	var reads sync.WaitGroup
-	for i, collection := range p.source.Collections() {
-		reads.Go(func() { lists[i] = p.list(ctx, at, collection) })
-	}
-	reads.Wait()
+	lists := p.list(ctx, at)
 
 	// A source that is off shows nothing, even if only one of its lists is refused.
-	off := slices.ContainsFunc(lists, func(list listResult) bool { return p.refused(store.Reading{Place: at, Error: fleet.AsError(list.err)}) })
+	off := slices.ContainsFunc(lists, func(list *listResult) bool {
+		return p.refused(store.Reading{Place: at, Error: fleet.AsError(list.err)})
+	})
 	var toConfirm []fleet.Name
 	for _, list := range lists {
 		if list.err == nil && !off {
@@ -47,11 +44,13 @@ func (p *Poller) read(ctx context.Context, at fleet.Place) store.Reading {
 		list.Close()
 		reading.Error = cmp.Or(reading.Error, p.safeError(ctx, list.err))
 		reading.Simulated = reading.Simulated || list.simulated
+		maps.Copy(reading.FailedZones, list.failed)
 		for _, zone := range p.zonesNamed(at, list.unreachable) {
 			reading.FailedZones[zone] = &fleet.Error{Kind: fleet.Unavailable, Subkind: fleet.ZoneUnreachable, Upstream: true,
 				Message: "Google listed " + zone + " as unreachable."}
 		}
 	}
+	maps.DeleteFunc(reading.FailedZones, func(zone string, _ *fleet.Error) bool { return !p.store.Scope().Covers(at.Project, zone) })
 	toConfirm = slices.DeleteFunc(toConfirm, func(name fleet.Name) bool { return reading.FailedZones[name.Zone] != nil })
 	maps.Copy(reading.FailedZones, p.confirm(ctx, toConfirm, p.callTimeout(p.store.Now().Sub(reading.Began))))
 	return reading
@@ -69,17 +68,34 @@ func (p *Poller) safeError(ctx context.Context, err error) *fleet.Error {
 type listResult struct {
 	*store.Listing
 	unreachable []string
+	failed      map[string]*fleet.Error
 	simulated   bool
 	err         error
 }
 
-func (p *Poller) list(ctx context.Context, at fleet.Place, collection fleet.Collection) listResult {
-	result := listResult{Listing: p.store.BeginListing(at, collection)}
-	result.err = p.reader.Stream(ctx, at.Project, at.Zone, collection, result.Known, func(part fleet.Listing) error {
-		result.unreachable, result.simulated = append(result.unreachable, part.Unreachable...), part.Simulated
-		return result.Add(ctx, part.Items)
+func (r *listResult) add(ctx context.Context, part fleet.Listing) error {
+	r.unreachable, r.simulated = append(r.unreachable, part.Unreachable...), part.Simulated
+	maps.Copy(r.failed, part.Failed)
+	return r.Add(ctx, part.Items)
+}
+
+// list returns the source's collections in their order.
+func (p *Poller) list(ctx context.Context, at fleet.Place) (lists []*listResult) {
+	of := map[fleet.Collection]*listResult{}
+	for _, collection := range p.source.Collections() {
+		of[collection] = &listResult{Listing: p.store.BeginListing(at, collection), failed: map[string]*fleet.Error{}}
+		lists = append(lists, of[collection])
+	}
+	failures := p.reader.Read(ctx, fleet.Poll{
+		Project: at.Project, Zone: at.Zone,
+		Known:  func(collection fleet.Collection, digest uint64) bool { return of[collection].Known(digest) },
+		Visit:  func(collection fleet.Collection, part fleet.Listing) error { return of[collection].add(ctx, part) },
+		Stored: func() []*fleet.Resource { return p.store.Live(at) },
 	})
-	return result
+	for collection, err := range failures {
+		of[collection].err = err
+	}
+	return lists
 }
 
 // zonesNamed resolves unreachable locations, whose format Google does not document: a zone, or perhaps a region.
@@ -94,7 +110,7 @@ func (p *Poller) zonesNamed(at fleet.Place, locations []string) []string {
 			continue
 		}
 		for zone := range p.store.OccupiedZones(at) {
-			if strings.HasPrefix(zone, location+"-") {
+			if strings.HasPrefix(zone+"-", location+"-") {
 				zones = append(zones, zone)
 			}
 		}
@@ -149,7 +165,7 @@ func (p *Poller) confirmOne(ctx, limited context.Context, name fleet.Name) error
 	case err == nil:
 		return p.store.SaveFound(ctx, found, began)
 	case fleet.IsGone(err):
-		return p.store.SaveAbsent(ctx, name, began)
+		return p.store.SaveGone(ctx, name, began, p.reader)
 	}
 	return err
 }

@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 // Reader reads one source. Its errors are fleet.Errors, and fleet.IsGone is true only when Google says that a name does not exist.
 type Reader interface {
-	// Stream lists a collection of a zone, or of fleet.AllZones, a part of bounded size at a time.
-	// Documents whose jsonscan.Digest is known are neither decoded nor passed on. known may run while visit does.
-	Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func(digest uint64) bool, visit func(fleet.Listing) error) error
+	// Read lists all of the source's collections, since what one holds can decide the state of another. It returns the error of each that failed.
+	Read(ctx context.Context, poll fleet.Poll) map[fleet.Collection]error
 	Get(ctx context.Context, name fleet.Name) (fleet.Observation, error)
+	store.FateFinder
 	// Zones lists where the project can use the source.
 	Zones(ctx context.Context, project string) ([]string, error)
 	// Limits and catalogues only inform people, so their failures make nothing stale.

@@ -73,11 +73,11 @@ type slowReader struct {
 	meanwhile  func() error
 }
 
-func (s slowReader) Stream(ctx context.Context, project, zone string, collection fleet.Collection, known func(uint64) bool, visit func(fleet.Listing) error) error {
-	if err := s.Reader.Stream(ctx, project, zone, collection, known, visit); err != nil || collection != s.collection {
-		return err
+func (s slowReader) Read(ctx context.Context, poll fleet.Poll) map[fleet.Collection]error {
+	if failures := s.Reader.Read(ctx, poll); failures[s.collection] != nil {
+		return failures
 	}
-	return s.meanwhile()
+	return map[fleet.Collection]error{s.collection: s.meanwhile()}
 }
 
 func aListOverwritesNothingNewer(t *testing.T, s suite) {
