@@ -82,8 +82,8 @@ func (t *tx) amendCause(ctx context.Context, old, r *fleet.Resource) error {
 			return err
 		}
 	}
-	if first := ending[0]; is != fleet.ByPerson && !first.LastRead.IsZero() && (r.Standalone() || !t.toldByParent(r, first)) {
-		return t.announce(ctx, "", first.Announcement(t.store.entryOf(r)))
+	if first := ending[0]; is != fleet.ByPerson && !first.LastRead.IsZero() && (r.Standalone() || !t.repeatsGroup(r, first)) {
+		return t.announceEvent(ctx, r, first)
 	}
 	return nil
 }

@@ -15,7 +15,6 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
 	event.Name, event.LastRead = r.Name, t.feed(r.Name.Place()).LastSuccess
-	event.Name = r.Name
 	quiet := false
 	switch {
 	case event.LastRead.IsZero(): // a first read finds only what was there already
@@ -25,7 +24,7 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 	case !r.Standalone() && r.InCompute():
 		quiet = t.repeatsGroup(r, event)
 	case !r.Standalone():
-		quiet = t.toldByParent(r, event)
+		quiet = event.Routine() || t.endedWithParent(r)
 	}
 	if !quiet {
 		t.touched.news = append(t.touched.news, event)
@@ -46,21 +45,10 @@ func (t *tx) insertEvent(ctx context.Context, resource int64, e fleet.Event, qui
 		resource, at(e.Time), at(e.LastRead), words, e.Witnessed, quiet, ending)
 }
 
-// toldByParent reports a member's event that only repeats what its parent's events say.
-func (t *tx) toldByParent(member *fleet.Resource, event fleet.Event) bool {
+// endedWithParent reports a member that has ended along with its parent, whose own event already says so.
+func (t *tx) endedWithParent(member *fleet.Resource) bool {
 	parent := t.live(member.PartOf)
-	if parent == nil {
-		return event.Routine()
-	}
-	parentEnded := parent.State.Phase() == fleet.Dead || parent.Shortfall == fleet.NodesPreempted
-	if member.Name.Collection != fleet.Instances {
-		return event.Routine() || parentEnded && !member.State.CanWork()
-	}
-	if parent.Pool && !parentEnded && event.Preempted() {
-		return false // the pool runs on
-	}
-	// A slice ends with any of its VMs, though Google may list that a moment later.
-	return event.Routine() || member.State.Phase() == fleet.Dead && (!parent.Pool || parent.Phase() != fleet.Running)
+	return parent != nil && !member.State.CanWork() && (parent.State.Phase() == fleet.Dead || parent.Shortfall == fleet.NodesPreempted)
 }
 
 const eventColumns = `e.resource, e.time, e.last_read, e.kind, e.before, e.after, e.detail, e.witnessed, e.from_stage, e.stage, e.cause, e.level, e.label`

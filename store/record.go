@@ -188,12 +188,16 @@ func (t *tx) finishSave(ctx context.Context, r *fleet.Resource, before *fleet.Fa
 	if err := t.saveDocument(ctx, r.Key, item.Document); err != nil {
 		return err
 	}
+	return t.addChanges(ctx, r, before)
+}
+
+func (t *tx) addChanges(ctx context.Context, r *fleet.Resource, before *fleet.Facts) error {
 	events := fleet.Changes(before, r.Facts)
 	if resize, resized := fleet.ResizeEvent(before, r); resized {
 		events = append(events, resize)
 	}
 	for _, event := range events {
-		if event.Kind == fleet.Appeared && r.State.InQueue() {
+		if event.Kind == fleet.Appeared && t.queuedSinceCreation(r) {
 			event.Time = r.CreateTime
 		}
 		if err := t.addEvent(ctx, r, event); err != nil {

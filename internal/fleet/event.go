@@ -193,8 +193,7 @@ func (e Event) Routine() bool {
 		if e.Name.Collection == Instances {
 			return e.Stage != Repairing
 		}
-		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting ||
-			e.Name.Collection == Instances && e.FromStage.Phase() == Waiting && e.Stage.Phase() != Dead
+		return e.Stage == Deleting || e.Cause == Preempted || e.Stage == Up && e.FromStage == Admitting
 	}
 	return false
 }
