@@ -45,7 +45,8 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 			sent = string(encoded)
 			must(t, operation.RequestBody.Value.Content.Get("application/json").Schema.Value.VisitJSON(decode[any](t, reply{body: sent}, 0)))
 		}
-		got := decode[object](t, w.do(method, "/api/v1"+strings.Replace(route, "{id}", id, 1)+"?"+query, sent), status)
+		path := strings.NewReplacer("{id}", id, "{project}", project, "{zone}", zone, "{collection}", "queuedResources").Replace(route)
+		got := decode[object](t, w.do(method, "/api/v1"+path+"?"+query, sent), status)
 		described := operation.Responses.Value(strconv.Itoa(status))
 		if status >= 400 {
 			described = operation.Responses.Default()
@@ -53,13 +54,14 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 		if err := described.Value.Content.Get("application/json").Schema.Value.VisitJSON(got); err != nil || got["total"] == 0.0 {
 			t.Errorf("%s %s: %v in %v", method, route, err, got)
 		}
-		tried[method+" /api/v1"+strings.Replace(route, "{id}", ":id", 1)] = true
+		tried[method+" /api/v1"+strings.NewReplacer("{", ":", "}", "").Replace(route)] = true
 		made, _ := got["id"].(string)
 		return made
 	}
 
 	action := try("POST", "/actions", "", verb("reset", request("run")), 202)
 	try("POST", "/actions", "", verb("reset", request("dead")), 409)
+	try("GET", "/fleet/projects/{project}/locations/{zone}/{collection}/{id}", "run", "", 200)
 	try("GET", "/actions/{id}", action, "", 200)
 	try("POST", "/actions/{id}/abandon", action, "", 200)
 	try("POST", "/import", "", "gcloud compute tpus queued-resources create x --zone=us-east5-a --accelerator-type=v6e-8 --nonsense", 200)
@@ -70,7 +72,7 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 		try("DELETE", route+"/{id}", id, "", 200)
 		try("GET", route+"/{id}", "nothing", "", 404)
 	}
-	for _, route := range []string{"/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/actions?limit=2"} {
+	for _, route := range []string{"/fleet?deleted=true", "/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/actions?limit=2"} {
 		try("GET", route, "", "", 200)
 	}
 

@@ -63,15 +63,16 @@ func askedProjects(c echo.Context) []string {
 }
 
 func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
-	ledger, err := s.ledger(c, e.Name.Project)
-	if err != nil {
-		return nil, err
-	}
 	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
-	return &views.Queueing{
+	outlook := &views.Queueing{
 		Estimating: experiences == nil,
-		Waited:     max(s.Store.Now().Sub(e.WaitBegan()), 0),
+		Waited:     max(s.Store.Now().Sub(fleet.Later(e.WaitBegan(), e.WaitingSince())), 0),
 		Curve:      experiences[capacity.KindOf(e.Name.Source(), e.Name.Zone, e.Shape, e.Tier)].Wait,
-		Line:       ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar)),
-	}, err
+	}
+	if err != nil || e.InCompute() { // Compute Engine says itself when quota is the reason
+		return outlook, err
+	}
+	ledger, err := s.ledger(c, e.Name.Project)
+	outlook.Line = ledger.Line(capacity.AccountOf(e.Name, e.Shape, e.Tier).Charged(e.Calendar))
+	return outlook, err
 }

@@ -69,7 +69,7 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if err := s.pickIncarnation(c, &d); err != nil {
 		return d, err
 	}
-	if name.IsRequest() && !d.Entry.Deleted() && d.Entry.State.InQueue() {
+	if name.Collection.HasWaits() && d.Entry.Standalone() && !d.Entry.Deleted() && d.Entry.State.InQueue() {
 		if d.Queueing, err = s.queueOutlook(c, d.Entry); err != nil {
 			return d, err
 		}

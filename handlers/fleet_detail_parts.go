@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/gcloud"
 	"tpuboard/internal/tpuspec"
@@ -46,7 +47,7 @@ func (s *Server) partPage(c echo.Context) error {
 		part.Command, err = s.command(c, d)
 	case part.Kind == views.EarlierPart:
 		err = s.addHistory(c, &part.Detail)
-	case part.Kind == views.WorkersPart && d.Name.HasWorkers():
+	case part.Kind == views.WorkersPart && d.Name.Collection != fleet.Requests:
 	default:
 		err = echo.ErrNotFound
 	}
@@ -67,7 +68,10 @@ func (s *Server) addHistory(c echo.Context, d *views.Detail) (err error) {
 // document removes withheld metadata values here, so that no view can show them by mistake.
 func (s *Server) document(c echo.Context, d views.Detail) ([]byte, error) {
 	document, err := s.Store.Document(c.Request().Context(), d.Entry.Resource)
-	if d.Withheld {
+	switch {
+	case d.Withheld && d.Entry.InCompute():
+		document = computespec.WithholdDocument(document)
+	case d.Withheld:
 		document = tpuspec.WithholdDocument(document)
 	}
 	return document, err

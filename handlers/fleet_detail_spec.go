@@ -69,6 +69,9 @@ func (s *Server) addSpec(c echo.Context, d *views.Detail) (err error) {
 // readSpec also returns what the most complete spec seen of a request may still lack.
 func (s *Server) readSpec(c echo.Context, d views.Detail) (views.NodeSpec, []string, error) {
 	document, err := s.document(c, d)
+	if err == nil && d.Entry.InCompute() {
+		return views.ComputeSpecOf(document), nil, nil
+	}
 	if err != nil || !d.Name.IsRequest() {
 		return views.NodeSpecOf(d.Name, document, views.KeptFields{}), nil, err
 	}

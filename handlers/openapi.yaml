@@ -6,6 +6,41 @@ info:
 servers: [{url: /api/v1}]
 security: [{token: []}]
 paths:
+  /fleet:
+    get:
+      operationId: listFleet
+      summary: List each request, standalone node, group and TPU VM outside a group, in order of name
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/project"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/tier"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/health"
+        - $ref: "#/components/parameters/mine"
+        - $ref: "#/components/parameters/fleetSource"
+        - $ref: "#/components/parameters/phase"
+        - $ref: "#/components/parameters/cause"
+        - $ref: "#/components/parameters/deleted"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/FleetList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /fleet/projects/{project}/locations/{zone}/{collection}/{id}:
+    get:
+      operationId: getFleetItem
+      summary: Get what has a full name now
+      parameters:
+        - {name: project, in: path, required: true, schema: {type: string}}
+        - {name: zone, in: path, required: true, description: "A zone, or the region of a regional group.", schema: {type: string}}
+        - {name: collection, in: path, required: true, schema: {type: string, enum: [queuedResources, nodes, instanceGroupManagers, instances]}}
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The item, content: {application/json: {schema: {$ref: "#/components/schemas/FleetItem"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /queued-resources:
     get:
       operationId: listRequests
@@ -203,10 +238,13 @@ components:
     type: {name: type, in: query, schema: {type: string}}
     owner: {name: owner, in: query, schema: {type: string}}
     health: {name: health, in: query, schema: {type: string, enum: [unhealthy, maintenance, stale]}}
+    fleetSource: {name: source, in: query, description: "tpu or compute.", schema: {type: string}}
+    phase: {name: phase, in: query, description: "Phases, separated by commas.", schema: {type: string}}
+    cause: {name: cause, in: query, description: "Causes, separated by commas.", schema: {type: string}}
     mine: {name: mine, in: query, schema: {type: boolean}}
     deleted: {name: deleted, in: query, description: Include deleted ones., schema: {type: boolean}}
   schemas:
-    Name: {type: string, pattern: "^projects/[^/]+/locations/[^/]+/(queuedResources|nodes)/[^/]+$"}
+    Name: {type: string, pattern: "^projects/[^/]+/locations/[^/]+/(queuedResources|nodes|instanceGroupManagers|instances)/[^/]+$"}
     Spec: {type: object, additionalProperties: true, description: A v2alpha1 QueuedResource in Google's JSON.}
     Tier: {type: string, enum: [on-demand, spot, best-effort, guaranteed, reserved, flex-start, unknown]}
     Verb: {type: string, enum: [create, delete, reset, requeue, maintain, stop, start]}
@@ -264,6 +302,59 @@ components:
         health: {type: string, description: "Google's own word, or empty."}
         queuedResource: {type: string, description: "A short id, or empty."}
         symptoms: {type: array, items: {$ref: "#/components/schemas/Symptom"}}
+    FleetItem:
+      type: object
+      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale,
+        source, kind, phase, cause, runsIn, managedBy, cluster, pool, creator, addresses, error, waitReason, use]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        project: {type: string}
+        zone: {type: string, description: The region of a regional group.}
+        id: {type: string}
+        state: {type: string, description: "Google's own word."}
+        tier: {$ref: "#/components/schemas/Tier"}
+        acceleratorType: {type: string}
+        chips: {type: integer, nullable: true, description: Null when unknown.}
+        workers: {type: integer, nullable: true, description: Null when unknown.}
+        owner: {type: string}
+        note: {type: string}
+        protected: {type: boolean}
+        labels: {type: object, additionalProperties: {type: string}}
+        createTime: {type: string, format: date-time}
+        deleteTime: {type: string, format: date-time, nullable: true}
+        stale: {type: boolean}
+        source: {type: string, enum: [tpu, compute]}
+        kind: {type: string, enum: [queued-resource, node, instance, instance-group]}
+        phase: {type: string, enum: [waiting, running, dead, stopped, unknown]}
+        cause: {type: string, enum: ["", preempted, expired, failed, person, google, unknown]}
+        runsIn: {type: string, description: "The same as zone, except for a regional group whose zone Google has chosen."}
+        managedBy: {type: string, enum: ["", gke]}
+        cluster: {type: string}
+        pool: {type: string}
+        creator: {type: string, description: "Who made it through tpuboard, or empty."}
+        addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
+        error: {$ref: "#/components/schemas/Error"}
+        waitReason: {$ref: "#/components/schemas/Error"}
+        use:
+          type: object
+          nullable: true
+          description: Null when unknown.
+          properties: {percent: {type: number}, idleSince: {type: string, format: date-time, nullable: true}, asOf: {type: string, format: date-time}}
+    Address:
+      type: object
+      required: [node, worker, internal, external]
+      properties:
+        node: {type: string, description: The short id of the node or VM.}
+        worker: {type: integer, description: "Its index in the node. In a group, its place in order of name, which is not its rank."}
+        internal: {type: string}
+        external: {type: string}
+    FleetList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/FleetItem"}}
+        total: {type: integer}
+        next: {type: string}
     Symptom:
       type: object
       required: [type, worker, details, time]

@@ -45,6 +45,8 @@ func (d Detail) latestAction() *fleet.Action {
 func (d Detail) meaning(ctx context.Context) string {
 	e := d.Entry
 	switch ender := e.EndedBy(); {
+	case e.InCompute():
+		return computeMeaning(ctx, e)
 	case e.LacksNodes():
 		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Google may suspend or repair it. " + e.RequeueHint()
 	case ender != "" && e.State.Cause == fleet.Preempted:

@@ -21,7 +21,11 @@ type problems struct {
 
 func problemsOf(ctx context.Context, e *fleet.Entry) problems {
 	p, levels := problems{known: e.Known(now(ctx))}, map[*fleet.Entry]fleet.Level{}
-	for _, node := range e.Members() {
+	reporters := e.Members()
+	if e.Name.Collection == fleet.Groups {
+		reporters = append([]*fleet.Entry{e}, reporters...) // Google reports on a slice as a whole too
+	}
+	for _, node := range reporters {
 		if current, _ := symptomsOf(ctx, node); len(current) > 0 || node.Node.Report.Level > fleet.Fine || node.Node.Maintenance != nil {
 			p.nodes, levels[node] = append(p.nodes, node), node.Raised(now(ctx)).Level
 		}
