@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/views"
@@ -67,4 +68,13 @@ func (s *Server) warnOfRaceClashes(c echo.Context, page *views.Create) error {
 		page.Warnings.Addf(fleet.FieldID, "%s", warning)
 	}
 	return err
+}
+
+// adviseCompute prices a draft for Compute Engine.
+func (s *Server) adviseCompute(c echo.Context, page *views.Create) error {
+	target, summary := page.Route.Target, computespec.Summarise(page.Route.Target, page.Compute)
+	if summary.Shape.Known() && callerOf(c).Sees(target.Project) && fleet.ValidZone(target.Zone) {
+		page.USD, page.Priced = capacity.NewPrices(s.Store.Policy()).Now(target, summary.Shape, summary.Tier, s.Store.Now())
+	}
+	return nil
 }

@@ -5,8 +5,6 @@ import "encoding/json"
 // withheld stands in for a metadata value that someone may not see.
 const withheld = `"(withheld)"`
 
-type jsonObject = map[string]json.RawMessage
-
 // WithholdDocument replaces every metadata value in Compute Engine's JSON, wherever it is nested. The keys stay, to say what was withheld.
 func WithholdDocument(document json.RawMessage) json.RawMessage {
 	var list []json.RawMessage
