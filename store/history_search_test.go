@@ -93,7 +93,9 @@ func (f *fixture) checkSearchHistory(projects []string) {
 		must(f.t, err)
 		want := listKeys(slices.DeleteFunc(slices.Clone(all), func(e *fleet.Entry) bool {
 			had := slices.ContainsFunc(e.Node.Workers, func(w fleet.Worker) bool { return slices.Contains(w.Addresses(), text) })
-			found := e.Deleted() && (had || strings.Contains(strings.ToLower(e.Name.ID), strings.ToLower(text)))
+			holds := func(id string) bool { return strings.Contains(strings.ToLower(id), strings.ToLower(text)) }
+			asGroup := e.Name.Collection == fleet.Instances && e.Root().ID != e.Name.ID && holds(e.Root().ID)
+			found := e.Deleted() && (had || holds(e.Name.ID) && !asGroup)
 			return !found && !slices.Contains(gaveUp, e.Key)
 		}))
 		for _, limit := range []int{2, 1000} {

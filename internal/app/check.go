@@ -59,9 +59,9 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 func (c *Check) try(ctx context.Context, all sources, project string) (trials []*trial) {
 	var reads sync.WaitGroup
 	for _, name := range c.Scope().Sources {
-		t := &trial{source: all[name], name: name, project: project}
+		t := &trial{source: all[name], name: name, project: project, scope: c.Scope()}
 		trials = append(trials, t)
-		reads.Go(func() { t.findings = t.read(ctx, c.Zone) })
+		reads.Go(func() { t.findings = t.read(ctx) })
 	}
 	reads.Wait()
 	return trials

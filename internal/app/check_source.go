@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -28,16 +29,18 @@ type trial struct {
 	source
 	name     fleet.Source
 	project  string
+	scope    fleet.Scope
 	findings []finding
 }
 
 // read reads as serve would: the given zones, or else the wildcard, or else every zone.
-func (t *trial) read(ctx context.Context, zones []string) []finding {
-	if len(zones) > 0 {
+func (t *trial) read(ctx context.Context) []finding {
+	zones, byZone := t.scope.Zones, !t.name.ListsWholeProjects()
+	if byZone && len(zones) > 0 {
 		return t.readZones(ctx, zones)
 	}
 	wildcard := t.readZones(ctx, []string{fleet.AllZones})
-	if !poller.MayBeWildcard(wildcard[0].failure) {
+	if !byZone || !poller.MayBeWildcard(wildcard[0].failure) {
 		return wildcard
 	}
 	zones, _ = t.reader.Zones(ctx, t.project) // if this fails too, the wildcard's failure says more
@@ -66,16 +69,24 @@ func (t *trial) readZones(ctx context.Context, zones []string) []finding {
 
 func (t *trial) readZone(ctx context.Context, zone string) finding {
 	found := finding{zone: zone, counts: map[fleet.Collection]int{}}
-	for _, collection := range t.name.Collections() {
-		err := t.reader.Stream(ctx, t.project, zone, collection, func(uint64) bool { return false }, func(part fleet.Listing) error {
-			found.counts[collection] += len(part.Items)
-			found.unreachable, found.simulated = append(found.unreachable, part.Unreachable...), found.simulated || part.Simulated
+	var mu sync.Mutex // collections may be read side by side
+	failures := t.reader.Read(ctx, fleet.Poll{
+		Project: t.project, Zone: zone,
+		Known:  func(fleet.Collection, uint64) bool { return false },
+		Stored: func() []*fleet.Resource { return nil },
+		Visit: func(collection fleet.Collection, part fleet.Listing) error {
+			mu.Lock()
+			defer mu.Unlock()
+			for _, item := range part.Items {
+				found.counts[collection] += fleet.CountTrue(t.scope.Covers(t.project, item.Name.Zone))
+			}
+			found.unreachable = slices.AppendSeq(append(found.unreachable, part.Unreachable...), maps.Keys(part.Failed))
+			found.simulated = found.simulated || part.Simulated
 			return nil
-		})
-		if err != nil {
-			found.failure = fleet.AsError(err)
-			break
-		}
+		},
+	})
+	for _, collection := range t.name.Collections() {
+		found.failure = cmp.Or(found.failure, fleet.AsError(failures[collection]))
 	}
 	slices.Sort(found.unreachable)
 	found.unreachable = slices.Compact(found.unreachable)
