@@ -20,7 +20,11 @@ func localGcloud(t *testing.T, endpoint, args string) *exec.Cmd {
 
 func (w *world) gcloud(args string) string {
 	w.t.Helper()
-	command := localGcloud(w.t, w.endpoint, "queued-resources "+args+" --project="+project)
+	return w.runWhileTimePasses(localGcloud(w.t, w.endpoint, "queued-resources "+args+" --project="+project))
+}
+
+func (w *world) runWhileTimePasses(command *exec.Cmd) string {
+	w.t.Helper()
 	var output syncBuffer
 	command.Stdout, command.Stderr = &output, &output
 	must(w.t, command.Start())
@@ -30,7 +34,7 @@ func (w *world) gcloud(args string) string {
 		select {
 		case err := <-ended:
 			if err != nil {
-				w.t.Fatalf("gcloud %s: %v\n%s", args, err, output.String())
+				w.t.Fatalf("%s: %v\n%s", command, err, output.String())
 			}
 			return output.String()
 		case <-time.After(50 * time.Millisecond):

@@ -29,7 +29,7 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
-			choice := views.ZoneChoice{Experience: experiences[capacity.KindOf(fleet.TPUSource, offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
+			choice := views.ZoneChoice{Zone: offer.Zone, Experience: experiences[capacity.KindOf(fleet.TPUSource, offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
 			choice.Free, choice.FreeKnown = ledger.Free(account)
 			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)
@@ -70,11 +70,33 @@ func (s *Server) warnOfRaceClashes(c echo.Context, page *views.Create) error {
 	return err
 }
 
-// adviseCompute prices a draft for Compute Engine.
+// adviseCompute is advise for a draft that goes to Compute Engine, whose quota is in chips and by region.
 func (s *Server) adviseCompute(c echo.Context, page *views.Create) error {
 	target, summary := page.Route.Target, computespec.Summarise(page.Route.Target, page.Compute)
-	if summary.Shape.Known() && callerOf(c).Sees(target.Project) && fleet.ValidZone(target.Zone) {
-		page.USD, page.Priced = capacity.NewPrices(s.Store.Policy()).Now(target, summary.Shape, summary.Tier, s.Store.Now())
+	shape, tier, policy := summary.Shape, summary.Tier, s.Store.Policy()
+	if !shape.Known() || !callerOf(c).Sees(target.Project) || tier == "" {
+		return nil
 	}
-	return nil
+	ledger, err := s.ledgerOf(c, fleet.ComputeSource, target.Project)
+	if err != nil {
+		return err
+	}
+	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	prices := capacity.NewPrices(policy)
+	for _, offer := range page.ComputeZones {
+		if form.HasFamily(offer.Types, shape.Family) || offer.Zone == target.Zone {
+			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
+			account := ledger.Charged(at, shape, tier, summary.Calendar)
+			choice := views.ZoneChoice{Zone: offer.Zone, Estimating: experiences == nil, Line: ledger.Line(account)}
+			choice.Experience = experiences[capacity.KindOf(fleet.ComputeSource, offer.Zone, shape, tier)]
+			choice.Free, choice.FreeKnown = ledger.Free(account)
+			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
+			page.Choices = append(page.Choices, choice)
+		}
+	}
+	if fleet.ValidZone(target.Zone) {
+		page.USD, page.Priced = prices.Now(target, shape, tier, s.Store.Now())
+		page.Advice = ledger.Warnings(target, summary, policy.Allowances)
+	}
+	return err
 }

@@ -123,3 +123,10 @@ func HasCommand(e *fleet.Entry) bool {
 func (c Create) computeSells(tier fleet.Tier) bool {
 	return len(c.ComputeZones) > 0 && slices.Contains(computespec.Tiers(), tier)
 }
+
+func (z ZoneChoice) lacksRoomFor(shape fleet.Shape) bool {
+	if z.Line.Source == fleet.ComputeSource {
+		return z.Free < shape.Chips
+	}
+	return z.Free < shape.Cores
+}

@@ -75,7 +75,7 @@ func ComputeWarnings(target fleet.Name, spec *computespec.Spec, catalogue fleet.
 	if !creatable || !fleet.ValidZone(target.Zone) {
 		return nil
 	}
-	if !hasFamily(catalogue.Types, family.Name) {
+	if !HasFamily(catalogue.Types, family.Name) {
 		warnings.Addf(fleet.FieldZone, "Compute Engine is not known to have %s in %s. Google documents it in %s.", family.Name, target.Zone, strings.Join(family.Zones, ", "))
 	}
 	if family.Name == "tpu7x" && spec.Tier != fleet.OnDemand && spec.Tier != fleet.Reserved && spec.Tier != "" {

@@ -75,13 +75,14 @@ func (d Draft) chooseSource(offers Offers) (source fleet.Source, why string, ope
 		return fleet.ComputeSource, "The Cloud TPU API cannot be used in " + target.Project + ".", false
 	case d.holds(fleet.FieldRaceZones):
 		return fleet.TPUSource, "Zone races use queued resources.", true
-	case offers.TPUListed && !hasFamily(offers.TPUTypes, family) && hasFamily(offers.ComputeTypes, family):
+	case offers.TPUListed && !HasFamily(offers.TPUTypes, family) && HasFamily(offers.ComputeTypes, family):
 		return fleet.ComputeSource, fmt.Sprintf("In %s only Compute Engine is known to have %s.", target.Zone, family), true
 	}
 	return fleet.TPUSource, "A queued resource is the default where either API can serve.", true
 }
 
-func hasFamily(types []string, family string) bool {
+// HasFamily reports whether any of the sizes is of the family.
+func HasFamily(types []string, family string) bool {
 	return family != "" && slices.ContainsFunc(types, func(t string) bool { return fleet.ShapeOfType(t).Family == family })
 }
 
