@@ -8,6 +8,7 @@ import (
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/views"
 )

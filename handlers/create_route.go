@@ -51,17 +51,16 @@ func (s *Server) cataloguesOf(c echo.Context, source fleet.Source, project strin
 	}), err
 }
 
-// computeZones adds the zones that Google documents to those that were read, and gives each the sizes of its families.
+// computeZones are those of the project's catalogue. Until its sizes have been read, Google's documents stand in for them.
 func (s *Server) computeZones(c echo.Context, project string) ([]views.ZoneOffer, error) {
 	read, err := s.cataloguesOf(c, fleet.ComputeSource, project)
-	listed, byZone := map[string][]string{}, map[string]fleet.Catalogue{}
+	listed, byZone := false, map[string]fleet.Catalogue{}
 	for _, z := range read {
-		listed[z.Zone], z.Types = z.Types, nil
-		byZone[z.Zone] = z.Catalogue
+		byZone[z.Zone], listed = z.Catalogue, listed || len(z.Types) > 0
 	}
 	for _, family := range computespec.Families() {
-		for _, zone := range family.ZonesAmong(listed) {
-			if s.Store.Scope().Covers(project, zone) {
+		for _, zone := range family.Zones {
+			if !listed && s.Store.Scope().Covers(project, zone) {
 				catalogue := byZone[zone]
 				catalogue.Types = append(catalogue.Types, family.Types()...)
 				byZone[zone] = catalogue

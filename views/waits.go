@@ -41,11 +41,11 @@ func dollars(usd float64) string {
 
 // ZoneChoice is one zone that the create form's request could go to.
 type ZoneChoice struct {
-	Zone string
+	Zone       string
 	Experience capacity.Experience
 	Estimating bool // the first estimate of waits is not there yet
 	Line       capacity.Line
-	Free       int // cores
+	Free       int // in the line's unit
 	FreeKnown  bool
 	USD        float64 // for a chip-hour
 	Priced     bool

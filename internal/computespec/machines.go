@@ -48,20 +48,6 @@ func FindFamily(name string) (Family, bool) {
 	return families[i], true
 }
 
-// ZonesAmong adds to the documented zones those whose list, of sizes or of machine types, has the family.
-func (f Family) ZonesAmong(listed map[string][]string) []string {
-	zones := slices.Clone(f.Zones)
-	ours := func(name string) bool {
-		return fleet.ShapeOfType(name).Family == f.Name || strings.HasPrefix(name, f.Machine)
-	}
-	for zone, types := range listed {
-		if !slices.Contains(zones, zone) && slices.ContainsFunc(types, ours) {
-			zones = append(zones, zone)
-		}
-	}
-	return zones
-}
-
 var (
 	tpuMachine   = regexp.MustCompile(`^(ct|tpu)[0-9]`)
 	machineChips = regexp.MustCompile(`-([0-9]{1,3})t(-|$)`)

@@ -76,7 +76,7 @@ func ComputeWarnings(target fleet.Name, spec *computespec.Spec, catalogue fleet.
 		return nil
 	}
 	if !HasFamily(catalogue.Types, family.Name) {
-		warnings.Addf(fleet.FieldZone, "Compute Engine is not known to have %s in %s. Google documents it in %s.", family.Name, target.Zone, strings.Join(family.Zones, ", "))
+		warnings.Addf(fleet.FieldZone, "Compute Engine does not list %s in %s. Google documents it in %s.", family.Name, target.Zone, strings.Join(family.Zones, ", "))
 	}
 	if family.Name == "tpu7x" && spec.Tier != fleet.OnDemand && spec.Tier != fleet.Reserved && spec.Tier != "" {
 		warnings.Addf(fleet.FieldTier, "Google sells %s tpu7x only to projects that it has allowed to use it.", spec.Tier)

@@ -76,7 +76,7 @@ func (d Draft) chooseSource(offers Offers) (source fleet.Source, why string, ope
 	case d.holds(fleet.FieldRaceZones):
 		return fleet.TPUSource, "Zone races use queued resources.", true
 	case offers.TPUListed && !HasFamily(offers.TPUTypes, family) && HasFamily(offers.ComputeTypes, family):
-		return fleet.ComputeSource, fmt.Sprintf("In %s only Compute Engine is known to have %s.", target.Zone, family), true
+		return fleet.ComputeSource, fmt.Sprintf("In %s only Compute Engine lists %s.", target.Zone, family), true
 	}
 	return fleet.TPUSource, "A queued resource is the default where either API can serve.", true
 }
