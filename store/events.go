@@ -14,8 +14,7 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 	if !event.Witnessed {
 		event.Time, event.Witnessed = cmp.Or(event.Time, t.now), t.watching(r.Name) && (event.Kind != fleet.Appeared || r.Witnessed)
 	}
-	event.LastRead = t.feed(r.Name.Place()).LastSuccess
-	event.Name = r.Name
+	event.Name, event.LastRead = r.Name, t.feed(r.Name.Place()).LastSuccess
 	quiet := false
 	switch {
 	case event.LastRead.IsZero(): // a first read finds only what was there already

@@ -54,7 +54,7 @@ const foundAsGroup = `place IN (SELECT value FROM json_each(:vms)) AND (other_ro
 func (s *Store) searchRecent(ctx context.Context, text string, page Page) ([]*fleet.Entry, error) {
 	return queryAll(ctx, s.history.searches, s.scanEntry, selectRows+`
 		WHERE r.deleted_at >= coalesce((SELECT deleted_at FROM resources WHERE deleted_at > 0 ORDER BY deleted_at DESC LIMIT 1 OFFSET :recent), 1)
-		AND r.name LIKE :pattern ESCAPE '\' AND (r.standalone OR r.name NOT LIKE '%/instances/%' OR l.id NOT LIKE :id ESCAPE '\')
+		AND r.name LIKE :pattern ESCAPE '\' AND (r.standalone OR r.id = l.id OR r.name NOT LIKE '%/instances/%' OR l.id NOT LIKE :id ESCAPE '\')
 		AND `+inProjects("r.name")+` ORDER BY r.deleted_at DESC, r.key LIMIT :limit`,
 		append(s.projectArgs(page.Projects), sql.Named("recent", recentRows*page.Limit), sql.Named("id", "%"+likeText(text)+"%"),
 			sql.Named("pattern", "projects/%/locations/%/%/%"+likeText(text)+"%"), sql.Named("limit", page.Limit))...)
