@@ -14,6 +14,7 @@ func localGcloud(t *testing.T, endpoint, args string) *exec.Cmd {
 	command.Env = append(os.Environ(), "CLOUDSDK_CONFIG="+t.TempDir(), "CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU="+endpoint+"/",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
 		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+endpoint+"/compute/v1/",
 		"CLOUDSDK_METRICS_ENVIRONMENT=local") // without it gcloud asks the cloud metadata address where it runs
 	return command
 }
