@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"tpuboard/handlers"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/sim/compute"
 )
 
 // Who may use a route, from the least trusted. Each rank includes those before it, but a screen has only the wall.
@@ -34,7 +36,7 @@ type trial struct {
 func routeTable(actionID, ruleID string) map[string]trial {
 	request, lone := pageOf("owned"), "/nodes/lab/"+zone+"/owned-node"
 	subject := "subject=" + url.QueryEscape(requestIn(project, zone, "owned"))
-	return map[string]trial{
+	table := map[string]trial{
 		"GET /healthz": {}, "GET /readyz": {}, "GET /static/*": {path: "/static/app.js"}, "GET /login": {}, "POST /login": {body: "token=" + adminToken},
 		"GET /login/start": {}, "GET /login/callback": {}, "GET /login/display": {}, "POST /login/display": {}, "POST /logout": {},
 
@@ -77,11 +79,23 @@ func routeTable(actionID, ruleID string) map[string]trial {
 		"POST /autopilot/rules/:id/arm": {least: admin}, "GET /autopilot/janitor": {least: admin}, "POST /autopilot/janitor": {least: admin},
 		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},
 		"POST /account/displays": {least: admin},
+		"GET /fleet.csv":         {least: viewer}, "GET /api/v1/fleet": {least: viewer},
+		"GET /api/v1/fleet/projects/:project/locations/:zone/:collection/:id": {viewer, "/api/v1/fleet/" + requestIn(project, zone, "owned"), ""},
 	}
+	// A group and a VM have every route that a request has.
+	for route, tried := range maps.Clone(table) {
+		for _, section := range []string{"/instance-groups/", "/instances/"} {
+			if strings.Contains(route, " /queued-resources/") {
+				table[strings.Replace(route, "/queued-resources/", section, 1)] = trial{tried.least, strings.Replace(tried.path, "/queued-resources/", section, 1), tried.body}
+			}
+		}
+	}
+	return table
 }
 
 func TestEveryRouteAsEveryRole(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
+	m.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
 	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("owned")}), http.StatusCreated)
 	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID)
 	server, err := handlers.New(context.Background(), handlers.Options{Store: m.db, Log: slog.Default()})
@@ -131,6 +145,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	theirs := requestIn(nextDoor, zone, "theirs")
 	m := newTeam(t, sim.Seed{Name: request("hush"), Type: "v6e-64", Labels: map[string]string{"owner": "hushed-team"}}, sim.Seed{Name: theirs},
 		sim.Seed{Name: request("hush-gone"), State: "FAILED"})
+	m.shows(compute.Seed{Name: shownGroup("hush")})
 	neighbour := m.as(aNeighbour)
 	screen := m.screen(neighbour.secretFrom("/account/displays"))
 	stream, _ := neighbour.follow("/")
@@ -149,7 +164,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
 		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
-		"/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races",
+		"/fleet.csv", "/api/v1/fleet?deleted=true", "/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
 		seen += neighbour.do(http.MethodGet, path, "").body
@@ -159,7 +174,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	equal(t, len(neighbour.requests("q=hush")), 0)
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)
 	lacks(t, neighbour.textAt("/?open=lab/"+zone+"/hush", "#pane"), "v6e-64")
-	for _, path := range []string{pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
+	for _, path := range []string{shownGroupPage("hush"), "/api/v1/fleet/" + shownGroup("hush"), pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
 		equal(t, neighbour.status(path), http.StatusNotFound)
 	}
 	equal(t, neighbour.post("/autopilot/pause", nil).status, http.StatusForbidden)

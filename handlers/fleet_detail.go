@@ -80,7 +80,7 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if err := s.addSpec(c, &d); err != nil {
 		return d, err
 	}
-	if name.IsRequest() {
+	if name.Collection != fleet.Nodes && d.Entry.Standalone() {
 		if d.Rule, err = s.ruleFor(c, d.Entry); store.IgnoreNotFound(err) != nil {
 			return d, err
 		}

@@ -145,7 +145,7 @@ func detail(d Detail, inPane bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !d.Superseded && e.Name.IsRequest() {
+			if !d.Superseded && d.Rule != nil {
 				templ_7745c5c3_Err = ruleLine(e, d.Rule).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
