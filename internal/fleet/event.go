@@ -52,7 +52,7 @@ func Changes(before *Facts, after Facts) []Event {
 	case before == nil:
 		events = append(events, stateEvent(Appeared, State{}, after))
 		before = &Facts{}
-	case before.State.Word != after.State.Word:
+	case before.State.MovedOn(after.State):
 		events = append(events, stateEvent(StateChanged, before.State, after))
 	}
 	was, is := before.Node, after.Node
