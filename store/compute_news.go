@@ -12,7 +12,15 @@ func (t *tx) repeatsGroup(vm *fleet.Resource, event fleet.Event) bool {
 		return t.repeatsMaintenance(vm, event)
 	}
 	group := t.live(vm.PartOf)
-	return event.Routine() || group == nil || !group.Pool && group.State.Stage != fleet.Up || !group.Pool && event.IsState()
+	switch {
+	case group == nil:
+		return true
+	case !group.Pool:
+		return event.Routine() || event.IsState() || group.State.Stage != fleet.Up
+	case event.Preempted():
+		return group.Phase() == fleet.Dead // otherwise the pool goes on, and says nothing of it
+	}
+	return event.Routine()
 }
 
 // repeatsMaintenance makes news of only the first VM to enter a stage of maintenance, and of the last to leave it.

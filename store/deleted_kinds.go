@@ -55,6 +55,9 @@ func (f *deletedFilter) kindsAs(source fleet.Source, cause fleet.Cause) []*fleet
 		r := *kind.Resource
 		if source == fleet.ComputeSource {
 			r.Name.Collection = fleet.Instances
+			if r.State.Stage == fleet.Stopped {
+				r.Name.Collection = fleet.Groups // only a group can rest, when it is scaled to 0
+			}
 		}
 		if r.State.Phase() == fleet.Dead {
 			r.State.Cause = cause

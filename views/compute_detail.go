@@ -30,7 +30,7 @@ func computeMeaning(ctx context.Context, e *fleet.Entry) string {
 	switch {
 	case e.LacksNodes():
 		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total."
-	case e.EmptyPool():
+	case e.ScaledToZero():
 		return "It has no VMs and asks for none, so it holds nothing."
 	case e.State.Cause == fleet.UnknownCause:
 		return "tpuboard found no operation that says why it ended. Google may keep those for only an hour."

@@ -840,7 +840,7 @@ func condition(e *fleet.Entry) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if e.Request.WaitReason != nil && e.Phase() == fleet.Waiting {
+			} else if e.Request.WaitReason != nil && e.Phase() != fleet.Dead {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 68, "<span class=\"dim\" data-wait-reason=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

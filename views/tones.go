@@ -16,7 +16,7 @@ func stateTone(state fleet.State) string {
 }
 
 func entryTone(e *fleet.Entry) string {
-	if e.EmptyPool() {
+	if e.ScaledToZero() {
 		return "idle"
 	}
 	return stateTone(e.State)

@@ -6,6 +6,8 @@ import "cmp"
 func (e Event) computeStateText() string {
 	label := e.State().LabelIn(ComputeSource)
 	switch {
+	case e.Stage == Stopped && e.Name.Collection == Groups:
+		return "Scaled to 0"
 	case e.Stage == Ending && e.Cause == Preempted:
 		return "Being preempted"
 	case e.Cause == ByGoogle:
@@ -25,15 +27,13 @@ func (e Event) computeStateText() string {
 // computeAnnouncement tells of each start and each end once, however many steps it takes.
 func (e Event) computeAnnouncement(entry *Entry) *Announcement {
 	switch {
-	case entry.EmptyPool():
-		return nil
 	case e.Stage == Up && e.FromStage.Phase() != Running:
 		return Announce(TopicGranted, entry, "is running: "+entry.Shape.Label())
 	case e.Stage == Repairing && e.FromStage != Repairing:
 		return Announce(TopicUnhealthy, entry, "is unhealthy: Google is repairing it")
 	case e.Cause == UnknownCause && e.Stage == Ended && e.FromStage != Ended && e.Kind == StateChanged:
 		return e.announceUnexplained(entry)
-	case e.Cause == e.FromCause:
+	case e.FromCause != "": // the store announces a cause that is learnt late
 		return nil
 	case e.Cause == Preempted:
 		return Announce(TopicPreempted, entry, "was preempted")

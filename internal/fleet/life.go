@@ -52,24 +52,12 @@ func (p *Past) Add(e Event) {
 		p.Resizes = append(p.Resizes, Resize{e.Time, storedShape(e.From)})
 		return
 	}
-	p.learnCause(e.Cause)
 	if len(p.Stays) > 0 {
 		last := &p.Stays[len(p.Stays)-1]
 		last.End, last.EndedWitnessed, last.EndCause, last.Open = lastSeen, e.Witnessed, endCause(e), false
 	}
 	if e.Kind != Disappeared {
 		p.Stays = append(p.Stays, Stay{Period: Period{Start: e.Time}, Stage: e.Stage, Cause: e.Cause, Failed: e.State().HasFailed(), BeganWitnessed: e.Witnessed, Open: true})
-	}
-}
-
-// learnCause gives the last run a cause that was found only after its end, as Compute Engine's operations can lag.
-func (p *Past) learnCause(cause Cause) {
-	i := len(p.Stays) - 1
-	for i >= 0 && p.Stays[i].Stage.Phase() == Dead && p.Stays[i].Cause == UnknownCause {
-		i--
-	}
-	if cause.IsGoogles() && i >= 0 && p.Stays[i].EndCause == UnknownCause {
-		p.Stays[i].EndCause = cause
 	}
 }
 

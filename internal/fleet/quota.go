@@ -47,8 +47,13 @@ func (s Shape) QuotaFamily() string {
 	return s.Family
 }
 
-// Region drops a zone's last part, which is not always one letter.
-func Region(zone string) string { return zone[:max(strings.LastIndexByte(zone, '-'), 0)] }
+// Region drops a zone's last part, which is not always one letter. The location of a regional group is its own region.
+func Region(zone string) string {
+	if strings.Count(zone, "-") == 1 && zone != AllZones {
+		return zone
+	}
+	return zone[:max(strings.LastIndexByte(zone, '-'), 0)]
+}
 
 // RequestCount stands in a Limit's Family for the cap on the number of requests.
 const RequestCount = "requests"

@@ -94,7 +94,7 @@ func (r *Resource) StateLabel() string {
 	switch {
 	case r.LacksNodes():
 		return "Not running"
-	case r.EmptyPool() && r.State.Stage != Deleting:
+	case r.ScaledToZero():
 		return "Empty"
 	}
 	return r.State.LabelIn(r.Name.Source())

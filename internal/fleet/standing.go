@@ -74,6 +74,11 @@ func (r *Resource) ShownZone() string { return cmp.Or(r.RunsIn, r.Name.Zone) }
 // EmptyPool reports a pool that is scaled to no VMs. Its size is known, and is nothing.
 func (f Facts) EmptyPool() bool { return f.Pool && f.Shape.Slices == 0 }
 
+// ScaledToZero reports a pool, or a slice of GKE's, that rests without VMs. That is routine, and no end.
+func (r *Resource) ScaledToZero() bool {
+	return r.Name.Collection == Groups && r.State.Stage == Stopped || r.EmptyPool() && r.Phase() != Dead
+}
+
 // HoldsNothing reports a group that has no VMs and asks for none.
 func (e *Entry) HoldsNothing() bool {
 	return e.Name.Collection == Groups && len(e.Nodes) == 0 && (e.EmptyPool() || e.Phase() == Dead || e.Phase() == Idle)
