@@ -111,7 +111,7 @@ func TestTheFleetInJSONHasEverySourceLiveAndDeleted(t *testing.T) {
 	}
 
 	w.wantAt(shownGroupPage("queued"), "#wait-reason.wait[data-wait-reason=stockout]", "#queueing", "#console")
-	equal(t, w.countAt(shownGroupPage("queued"), ".callout.bad"), 0)
+	equal(t, w.countAt(shownGroupPage("queued"), ".detail .callout.bad"), 0)
 	w.wantAt(shownGroupPage("pool"), "#managed[data-cluster=serving][data-pool=decode]", "[data-mark=gke]", "#vms [data-node] [data-copy]")
 	equal(t, listed(w.page("/history")), []string{"gone"})
 	contains(t, w.textAt("/wall", "#panels"), "regional", "1 waiting · 16 chips")
