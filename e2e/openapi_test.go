@@ -72,7 +72,7 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 		try("DELETE", route+"/{id}", id, "", 200)
 		try("GET", route+"/{id}", "nothing", "", 404)
 	}
-	for _, route := range []string{"/fleet?deleted=true", "/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/actions?limit=2"} {
+	for _, route := range []string{"/fleet?deleted=true", "/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/capacity?source=compute", "/actions?limit=2"} {
 		try("GET", route, "", "", 200)
 	}
 

@@ -93,6 +93,9 @@ func (p *Poller) readEachZone(ctx context.Context, reader ZoneCatalogues, projec
 			return err
 		}
 	}
+	if err := p.store.ExpectCatalogues(ctx, p.allZones(project), zones); err != nil {
+		return err
+	}
 	var reads errgroup.Group
 	reads.SetLimit(cataloguesAtOnce)
 	for _, zone := range zones {
