@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -18,6 +19,19 @@ func (w *world) runPrinted(commands string) {
 	shell := exec.Command("bash", "-c", commands)
 	shell.Env = append(localGcloud(w.t, w.endpoint, "").Env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+w.endpoint+"/compute/v1/")
 	w.runWhileTimePasses(shell)
+}
+
+// skipUnlessGcloudMakesSlices passes over a release from before the flags for flex-start and bulk groups were stable.
+func skipUnlessGcloudMakesSlices(t *testing.T, endpoint string) {
+	const tested = 588
+	version := localGcloud(t, endpoint, "")
+	version.Args = []string{"gcloud", "version"}
+	output, err := version.Output()
+	must(t, err)
+	var release int
+	if _, err := fmt.Sscanf(string(output), "Google Cloud SDK %d", &release); err != nil || release < tested {
+		skipOutsideCI(t, fmt.Sprintf("the gcloud on PATH is release %d, and this needs %d", release, tested))
+	}
 }
 
 // projectLink is the start of a link, which gcloud writes in full and tpuboard does not.
@@ -38,6 +52,7 @@ func TestThePrintedCommandsMakeWhatTheFormMakes(t *testing.T) {
 		t.Skip("no gcloud on PATH")
 	}
 	w := running(t)
+	skipUnlessGcloudMakesSlices(t, w.endpoint)
 	const awkward = "a,b=c ~|;@ 'd' \"e\" $HOME `f` \\ !g\r\n\t^é "
 	both := func(kind, acceleratorType string, more url.Values) {
 		more.Set("metadata", "empty=\nnote="+strconv.Quote(awkward))

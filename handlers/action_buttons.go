@@ -24,7 +24,7 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	if who.Lacks(access.Researcher, e.Name.Project) != nil {
 		return b
 	}
-	b.Clone = e.Name.IsRequest() && !s.Actions.ReadOnly()
+	b.Clone = views.CanCopy(e) && !s.Actions.ReadOnly()
 	if e.Vanished() {
 		b.Verbs = []views.Button{{Verb: fleet.Requeue, Refusal: s.refusal(c, e, fleet.Requeue)}}
 	}

@@ -43,7 +43,7 @@ func (s *Server) partPage(c echo.Context) error {
 		part.Document, err = s.document(c, d)
 	case part.Kind == views.MetadataPart:
 		part.Spec, _, err = s.readSpec(c, d)
-	case part.Kind == views.CommandPart && views.HasCommand(d.Entry):
+	case part.Kind == views.CommandPart && views.CanCopy(d.Entry):
 		part.Command, err = s.command(c, d)
 	case part.Kind == views.EarlierPart:
 		err = s.addHistory(c, &part.Detail)

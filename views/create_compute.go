@@ -115,8 +115,8 @@ func (c Create) computeWait() string {
 	return "Fails at once"
 }
 
-// HasCommand reports a resource that gcloud could create again.
-func HasCommand(e *fleet.Entry) bool {
+// CanCopy reports a resource that a clone or a gcloud command could create again.
+func CanCopy(e *fleet.Entry) bool {
 	return e.Name.Collection == fleet.Requests || e.Name.Source() == fleet.ComputeSource && e.Standalone() && !e.Managed()
 }
 

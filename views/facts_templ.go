@@ -592,7 +592,7 @@ func documentSections(d Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if HasCommand(d.Entry) {
+		if CanCopy(d.Entry) {
 			templ_7745c5c3_Err = partFold("as-gcloud", CommandPart.title(), d.Entry, CommandPart).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
