@@ -20,6 +20,7 @@ import (
 func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run"), Labels: map[string]string{"owner": "rl"}}, sim.Seed{Name: request("dead"), State: "FAILED"},
 		sim.Seed{Name: request("novel"), Type: "v9z-8"}, sim.Seed{Name: node("lone")})
+	w.wantStatus(w.submit(computeCreate("vm")), "succeeded", "")
 	must(t, w.cloud.AddSymptom(node("run"), 0, "OUT_OF_MEMORY", "details"))
 	w.wantStatus(w.submit(verb("delete", node("lone"))), "succeeded", "")
 	w.hold(sim.Fault{Method: "queuedResources.reset"})

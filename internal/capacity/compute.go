@@ -37,9 +37,6 @@ func computeHoldings(snapshot *query.Snapshot) Holdings {
 
 func (h Holdings) holdChips(e *fleet.Entry) {
 	account := computeAccount(e.Name, e.Shape, e.Tier)
-	if e.Reservation != "" { // an on-demand VM can name one too
-		account.Pool = fleet.ReservedPool
-	}
 	for phase, chips := range chipsByPhase(e) {
 		line := h.line(account)
 		line.Part(phase).add(e, chips)
