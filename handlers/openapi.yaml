@@ -207,7 +207,7 @@ components:
     deleted: {name: deleted, in: query, description: Include deleted ones., schema: {type: boolean}}
   schemas:
     Name: {type: string, pattern: "^projects/[^/]+/locations/[^/]+/(queuedResources|nodes)/[^/]+$"}
-    Spec: {type: object, additionalProperties: true, description: A v2alpha1 QueuedResource in Google's JSON.}
+    Spec: {type: object, additionalProperties: true, description: "A v2alpha1 QueuedResource in Google's JSON. For a target in Compute Engine it is tpuboard's own: acceleratorType, tier, and any of topology, reservation, runFor, waitFor, image, diskGb, network, subnetwork, externalIps, serviceAccount, scopes, tags, labels and metadata."}
     Tier: {type: string, enum: [on-demand, spot, best-effort, guaranteed, reserved, flex-start, unknown]}
     Verb: {type: string, enum: [create, delete, reset, requeue, maintain, stop, start]}
     Error:
@@ -338,7 +338,7 @@ components:
         createTime: {type: string, format: date-time, nullable: true}
         operation: {type: string}
         acceptTime: {type: string, format: date-time}
-        warnings: {type: array, items: {type: string}, description: "What a requeue's spec may lack."}
+        warnings: {type: array, items: {type: string}, description: "What a requeue's spec may lack, and which of a slice's template and policy were left in place."}
         finishTime: {type: string, format: date-time, nullable: true}
     Import:
       type: object
