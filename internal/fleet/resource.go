@@ -40,6 +40,8 @@ type Facts struct {
 	// RunsIn is the zone of a regional group's VMs, once Google has chosen it.
 	RunsIn  string  `json:"runsIn,omitempty"`
 	Manager Manager `json:"manager,omitzero"`
+	// Number is Google's id for the incarnation, where its operations name their target by one.
+	Number string `json:"number,omitempty"`
 }
 
 // Manager is the service that owns a resource. tpuboard never changes what has one.
@@ -162,6 +164,9 @@ func (r *Resource) EndedBy() string {
 // Seal prepares a resource to be shared. Nothing in it may change afterwards.
 func (r *Resource) Seal() {
 	texts := []string{r.Name.ID, r.PartOf.ID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
+	if r.InCompute() {
+		texts = append(texts, r.RunsIn, r.Manager.Service, r.Manager.Cluster, r.Manager.Pool)
+	}
 	for key, value := range r.Labels {
 		if key != ActionLabel {
 			texts = append(texts, key+"="+value)
