@@ -102,6 +102,7 @@ func (g *listedGroup) describe() fleet.Facts {
 	facts := g.base()
 	facts.Number, facts.State, facts.SelfDeleting = g.ID, g.state(), false
 	facts.Shape, facts.Pool = g.shape()
+	facts.Emptied = g.TargetSize == 0
 	if g.Zone == "" && len(g.members) > 0 {
 		facts.RunsIn = g.members[0].name.Zone
 	}

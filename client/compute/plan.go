@@ -18,7 +18,7 @@ func (c *Client) Plan(p fleet.Planning) fleet.Plan {
 	case verb == fleet.Delete:
 		return append(fleet.Plan{repeatable(fleet.StepDelete)}, deleteParts(target, p.Maker)...)
 	case verb == fleet.Requeue:
-		return requeuePlan(target, p.Known)
+		return requeuePlan(p.Action, p.Known)
 	case verb == fleet.Maintain && target.Collection == fleet.Groups:
 		return maintainPlan(p.Known, p.Action.Nodes)
 	}
@@ -35,11 +35,15 @@ func createCall(target fleet.Name) fleet.Call {
 	return call
 }
 
-func requeuePlan(target fleet.Name, known *fleet.Entry) fleet.Plan {
+func requeuePlan(action *fleet.Action, known *fleet.Entry) fleet.Plan {
+	target := action.Target
 	switch {
 	case target.Collection == fleet.Groups:
 		grow := repeatable(fleet.StepGrow)
 		grow.Size = known.Shape.Members() // which follows from its topology, and so is known at size 0 too
+		if known.Emptied && action.Rule != "" {
+			return fleet.Plan{grow} // the rule finishes its own requeue
+		}
 		return fleet.Plan{repeatable(fleet.StepShrink), grow}
 	case known != nil && known.Vanished():
 		return fleet.Plan{createCall(target)}

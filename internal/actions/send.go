@@ -104,6 +104,9 @@ func (j *job) endedBeforeSending(ctx context.Context, found *fleet.Observation) 
 	if err := j.checkAllowed(found); err != nil {
 		return true, j.fail(ctx, fleet.AsError(err))
 	}
+	if j.Step == fleet.StepShrink && j.Rule != "" && found.Facts.Emptied && !j.restored() {
+		return true, j.fail(ctx, fleet.Errorf(fleet.Changed, "Someone resized %s to 0 first, so it is left alone.", j.Target.ID))
+	}
 	if j.onMember() {
 		return j.skipMaintained(ctx)
 	}

@@ -167,6 +167,9 @@ func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
 	if live.Name.RequeuedInPlace() {
 		why = t.whyNotRequeueSlice(live, why)
 	}
+	if why.reason == fleet.ReasonEndedByUnknown && t.mayLearnCause(live) {
+		return t.wait(fleet.ReasonAwaitingCause, "Wait for Google to say why it ended.")
+	}
 	if why.applies() {
 		return t.stop(why.reason, why.text)
 	}

@@ -44,6 +44,8 @@ func (t *turn) whyNotRequeueSlice(slice *fleet.Entry, byCause explanation) expla
 		return explanation{}
 	case byCause.applies():
 		return byCause
+	case slice.Emptied:
+		return explanation{fleet.ReasonEndedByPerson, "Someone resized it to 0."}
 	case len(requeues) > 0 && requeues[0].Rule == t.Rule.ID && !worthRetrying(requeues[0].Error):
 		return explanation{fleet.ReasonRequeueFailed, "Its requeue failed. " + t.explain(requeues[0].Error)}
 	}

@@ -50,7 +50,9 @@ func (t *turn) bringBack(ctx context.Context) error {
 
 // retryCreate is for a VM that was listed for a while, and then failed to start.
 func (t *turn) retryCreate(ctx context.Context, vm *fleet.Entry, failed fleet.Action) error {
-	if vm.Tier == fleet.FlexStart && failed.Error.Kind == fleet.Stockout && failed.FinishedAt.Sub(failed.SentAt) >= shortestWait {
+	// Google documents no error for a wait that has run out.
+	waited := vm.Tier == fleet.FlexStart && failed.FinishedAt.Sub(failed.SentAt) >= shortestWait
+	if waited && failed.Error.Subkind != fleet.GoogleInternal {
 		return t.stop(fleet.ReasonExpired, "Its wait for capacity ran out.")
 	}
 	failed.CreateTime = vm.CreateTime

@@ -45,7 +45,7 @@ func (t *turn) whyNotRequeue(ctx context.Context, dead *fleet.Entry) (explanatio
 		case !ran && !request.StartBy.IsZero() && !dead.StateSince.Before(request.StartBy):
 			return explanation{fleet.ReasonExpired, "Its deadline ran out."}, nil
 		case dead.State.Cause == fleet.Expired && dead.Name.Source() == fleet.ComputeSource:
-			return explanation{fleet.ReasonRunTimeUp, "Its run time is up."}, nil
+			return explanation{fleet.ReasonExpired, "Its wait for capacity ran out."}, nil
 		case request.Failure == nil:
 			return explanation{fleet.ReasonUnknownFailure, "It failed, and Google did not say why."}, nil
 		case t.refusedAtCreate(dead) && worthRecreating(request.Failure):
@@ -87,4 +87,10 @@ func (t *turn) earliestStart(ctx context.Context, dead *fleet.Entry) (began time
 		return dead.CreateTime, len(runs) > 0, err
 	}
 	return runs[0].Began.Add(-t.store.Feeds().LongestFresh()), true, err
+}
+
+// mayLearnCause reports an end that is so recent that the operation which explains it may yet be listed.
+func (t *turn) mayLearnCause(dead *fleet.Entry) bool {
+	lastRead := t.fleet.Feeds.Of(dead.Name.Place()).LastSuccess
+	return dead.Name.Source().TellsCausesApart() && lastRead.Before(dead.StateSince.Add(t.fleet.Feeds.LongestFresh()))
 }

@@ -17,7 +17,10 @@ func (s Source) DeletesWhatRuns() bool { return s == ComputeSource }
 // RequeuedInPlace reports what is requeued by resizing it, and so keeps its createTime and needs no spec.
 func (n Name) RequeuedInPlace() bool { return n.Collection == Groups }
 
-// Vanished reports a VM that Google deleted by itself when it ended it. It can be requeued from its kept spec.
+// Vanished reports a VM that Google itself deleted, when it ended it or could not start it. It can be requeued from its kept spec.
 func (r *Resource) Vanished() bool {
-	return r.Deleted() && r.SelfDeleting && r.Standalone() && (r.State.Cause.IsGoogles() || r.State.Cause == Expired)
+	if !r.Deleted() || r.Name.Collection != Instances || !r.Standalone() {
+		return false
+	}
+	return r.State.HasFailed() || r.SelfDeleting && r.State.Cause.IsGoogles()
 }

@@ -32,6 +32,8 @@ type Facts struct {
 
 	Calendar bool `json:"calendar,omitempty"` // it draws on a calendar reservation, which needs no quota
 
+	// Emptied marks a group whose size is set to 0.
+	Emptied bool `json:"emptied,omitempty"`
 	// SelfDeleting marks a VM that Google deletes when it ends it.
 	SelfDeleting bool `json:"selfDeleting,omitempty"`
 

@@ -13,6 +13,7 @@ type Call struct {
 	RequestID     string
 	Authorization string
 	Force         bool
+	Size          string // of a resize
 	Applied       bool // it changed something: it was neither a repeated requestId nor refused
 	Body          []byte
 }

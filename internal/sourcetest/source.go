@@ -23,6 +23,8 @@ type Source struct {
 	Zones [2]string
 	// Cases has every verb that the source supports, once for each plan or call that it can lead to.
 	Cases []Case
+	// ListsWholeProjects marks a source that has no lists of single zones to fall back on.
+	ListsWholeProjects bool
 }
 
 // Case is an action that succeeds when nothing goes wrong.

@@ -42,6 +42,9 @@ func checks() []check {
 // go test -run matches top-level names, so give each guarantee a test that is named after it.
 func Run(t *testing.T, factory Factory, only ...int) {
 	chosen := slices.DeleteFunc(checks(), func(c check) bool { return len(only) > 0 && !slices.Contains(only, c.guarantee) })
+	if factory(t, []string{project}).ListsWholeProjects {
+		chosen = slices.DeleteFunc(chosen, func(c check) bool { return c.name == "AFailingWildcardGivesWayToZones" })
+	}
 	if len(chosen) == 0 {
 		t.Fatalf("the contract has no guarantee %v", only)
 	}
