@@ -51,52 +51,77 @@ func (w *world) flow() {
 func offer(server *process, body object) bool {
 	encoded, _ := json.Marshal(body) // it holds only strings
 	request, _ := http.NewRequest(http.MethodPost, server.url+"/api/v1/actions", strings.NewReader(string(encoded)))
-	server.present(request, []string{"Idempotency-Key", body["target"].(string)})
+	server.present(request, []string{"Idempotency-Key", fmt.Sprint(body["verb"], " ", body["target"])})
 	response, err := http.DefaultClient.Do(request)
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusAccepted
+}
+
+// killedAgainAndAgain offers the actions to a server that is killed so many times. It returns the server that is left running.
+func (w *world) killedAgainAndAgain(server *process, queue []object, kills int, luck *rand.Rand) *process {
+	all := len(queue)
+	for kill := range kills {
+		// Most kills fall within the few milliseconds in which an action is stored and sent.
+		killer := time.AfterFunc(time.Duration(luck.ExpFloat64()*float64(25*time.Millisecond)), func() { _ = server.command.Process.Kill() })
+		// As a script would, it sends again whatever was not acknowledged.
+		for len(queue) > all-all*(kill+1)/kills && offer(server, queue[0]) {
+			queue = queue[1:]
+		}
+		_ = server.command.Wait()
+		killer.Stop()
+		server = launch(w.t, nil, w.serveArgs()...)
+	}
+	for _, body := range queue {
+		equal(w.t, offer(server, body), true)
+	}
+	return server
+}
+
+// drained waits for every action to end, and returns them.
+func (p *process) drained() (actions []action) {
+	unfinished := func() int {
+		actions = get[list[action]](p.site, "/actions?limit=1000").Items
+		return len(slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.Status != "pending" && a.Status != "running" }))
+	}
+	// Changes are paced, so a long run takes a few minutes to drain.
+	for left := unfinished(); left > 0; left = unfinished() {
+		eventually(p.t, "one more action ends", func() bool { return unfinished() < left })
+	}
+	return actions
 }
 
 func TestSoakKillsLoseNoActionAndRepeatNone(t *testing.T) {
 	kills := map[bool]int{false: 8, true: 200}[*soak]
 	w, luck := newWorld(t), rand.New(rand.NewPCG(7, 7))
-	w.cloud.SetQuirks(sim.Quirks{IgnoreRequestID: true})
-	var queue []object
+	w.cloud.SetQuirks(sim.Quirks{IgnoreRequestID: true, Compute: sim.ComputeQuirks{ForgetRequestIDs: true, RefuseGrowWhileLeaving: true}})
+	var queue, deletes []object
 	for i := range 2 * kills {
 		id := fmt.Sprint("job-", i)
 		if i%4 > 0 {
 			w.put(sim.Seed{Name: request(id), State: map[bool]string{true: "SUSPENDED"}[i%4 == 3]})
 		}
 		queue = append(queue, []object{create(id), forceDelete(id), verb("reset", request(id)), verb("requeue", request(id))}[i%4])
+		if i%2 > 0 {
+			continue
+		}
+		inCompute := w.computeSoakAction(i / 2)
+		queue = append(queue, inCompute)
+		if inCompute["verb"] == "create" {
+			deletes = append(deletes, forcedDeleteOf(inCompute["target"].(string)))
+		}
 	}
-	all := len(queue)
+	all := len(queue) + len(deletes)
 	w.flow()
 	server := launch(t, nil, w.serveArgs()...)
-	eventually(t, "the fleet is read", func() bool { return !server.sources()[0].Stale })
-
-	for kill := range kills {
-		// Most kills fall within the few milliseconds in which an action is stored and sent.
-		killer := time.AfterFunc(time.Duration(luck.ExpFloat64()*float64(25*time.Millisecond)), func() { _ = server.command.Process.Kill() })
-		// As a script would, it sends again whatever was not acknowledged.
-		for len(queue) > all-2*(kill+1) && offer(server, queue[0]) {
-			queue = queue[1:]
-		}
-		_ = server.command.Wait()
-		killer.Stop()
-		server = launch(t, nil, w.serveArgs()...)
-	}
-	for _, body := range queue {
-		equal(t, offer(server, body), true)
-	}
-	var actions []action
-	unfinished := func() int {
-		actions = get[list[action]](server.site, "/actions?limit=1000").Items
-		return len(slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.Status != "pending" && a.Status != "running" }))
-	}
-	// Changes are paced, so a long run takes a few minutes to drain.
-	for left := unfinished(); left > 0; left = unfinished() {
-		eventually(t, "one more action ends", func() bool { return unfinished() < left })
-	}
+	eventually(t, "the fleet is read", func() bool {
+		return !server.sources()[0].Stale && server.status("/api/v1/fleet/"+vmTarget("soak-3")) == http.StatusOK
+	})
+	server = w.killedAgainAndAgain(server, queue, kills, luck)
+	server.drained()
+	server = w.killedAgainAndAgain(server, deletes, kills/2, luck)
+	actions := server.drained()
 	equal(t, len(actions), all)
+	w.wantComputeDoneOnce(actions)
+	actions = slices.DeleteFunc(actions, func(a action) bool { return inComputeEngine(a.Target) })
 
 	done, unclear := map[string]int{}, 0
 	for _, method := range []string{"create", "delete", "reset"} {
@@ -118,7 +143,7 @@ func TestSoakKillsLoseNoActionAndRepeatNone(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d kills, %d actions, of which %d resets were reported as unknown", kills, all, unclear)
+	t.Logf("%d kills, %d actions, of which %d resets were reported as unknown", kills+kills/2, all, unclear)
 	server.kill()
 	wantSound(t, w.dbPath)
 }

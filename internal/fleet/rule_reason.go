@@ -20,7 +20,7 @@ const (
 	ReasonWatching              RuleReason = "watching"
 	ReasonWatchingUntilDeadline RuleReason = "watching-until-deadline"
 	ReasonAwaitingSuspension    RuleReason = "awaiting-suspension"
-	ReasonAwaitingCause RuleReason = "awaiting-cause"
+	ReasonAwaitingCause         RuleReason = "awaiting-cause"
 	ReasonNodesRemain           RuleReason = "nodes-remain"
 	ReasonGrace                 RuleReason = "grace"
 	ReasonHourBudget            RuleReason = "hour-budget"

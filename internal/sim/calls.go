@@ -14,7 +14,7 @@ type Call struct {
 	Authorization string
 	Force         bool
 	Size          string // of a resize
-	Applied       bool // it changed something: it was neither a repeated requestId nor refused
+	Applied       bool   // it changed something: it was neither a repeated requestId nor refused
 	Body          []byte
 }
 

@@ -63,7 +63,7 @@ func (s *Sim) receive(c *call, authorization string) {
 	}
 	c.record = s.calls.add(Call{
 		Method: c.method, Name: c.name(), RequestID: c.query.Get("requestId"),
-		Authorization: authorization, Force: c.forced(), Body: c.body,
+		Authorization: authorization, Force: c.forced(), Size: c.query.Get("size"), Body: c.body,
 	})
 	c.faults = s.faultsFor(c)
 }
