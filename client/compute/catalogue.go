@@ -62,14 +62,11 @@ type offerPage struct {
 // listByZone reads an aggregated list. If Google could not reach some zones, it returns the others with an error.
 func listByZone[T any](ctx context.Context, c *Client, project, collection string, query url.Values, items func(offerPart) []T) (map[string][]T, error) {
 	byZone, partial := map[string][]T{}, false
-	lacks := func(w warning) bool {
-		return slices.Contains([]string{"UNREACHABLE", "PARTIAL_SUCCESS", "LIST_OVERHEAD_QUOTA_EXCEED"}, w.Code)
-	}
 	err := c.caller.EachPage(ctx, c.pager(http.MethodGet, "projects/"+project+"/aggregated/"+collection, query), func(reply client.Reply) (string, error) {
 		page, err := client.Decode[offerPage](reply.Body)
-		partial = partial || len(page.Unreachables) > 0 || lacks(page.Warning)
+		partial = partial || len(page.Unreachables) > 0 || page.Warning.meansMissingItems()
 		for scope, part := range page.Items {
-			partial = partial || lacks(part.Warning)
+			partial = partial || part.Warning.meansMissingItems()
 			if zone, zonal := strings.CutPrefix(scope, "zones/"); zonal && len(items(part)) > 0 {
 				byZone[zone] = append(byZone[zone], items(part)...)
 			}
