@@ -94,8 +94,8 @@ func (f *contractFixture) Break(fault sourcetest.Fault) (mend func()) {
 	injected := sim.Fault{Project: at.Project}
 	switch fault.Kind {
 	case sourcetest.ZoneUnreachable, sourcetest.ZoneHangs: // Google answers an aggregated list without a zone that is slow
-		f.SetUnreachable(at.Project, at.Zone, true)
-		return func() { f.SetUnreachable(at.Project, at.Zone, false) }
+		f.Compute.SetUnreachable(at.Project, at.Zone, true)
+		return func() { f.Compute.SetUnreachable(at.Project, at.Zone, false) }
 	case sourcetest.ListsFail:
 		injected.Error = sim.Unavailable()
 	case sourcetest.GetsFail:
