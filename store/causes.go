@@ -82,7 +82,11 @@ func (t *tx) amendCause(ctx context.Context, old, r *fleet.Resource) error {
 			return err
 		}
 	}
-	if first := ending[0]; is != fleet.ByPerson && !first.LastRead.IsZero() && (r.Standalone() || !t.repeatsGroup(r, first)) {
+	first := ending[0]
+	switch {
+	case old.State.MovedOn(r.State): // the event of that will tell
+	case first.LastRead.IsZero(): // it had ended before the first read
+	case r.Standalone() || !t.repeatsGroup(r, first):
 		return t.announceEvent(ctx, r, first)
 	}
 	return nil

@@ -148,11 +148,12 @@ func (c *Client) Fate(ctx context.Context, known *fleet.Resource) (fleet.Fate, e
 	return fleet.Fate{State: facts.State, Initiator: found.by}, nil
 }
 
-// failedInsert takes a stockout at the end of a flex-start wait for its deadline, as Google documents no error for that.
+// failedInsert takes a stockout, or an error that is new to us, at the end of a flex-start wait for its deadline, as Google documents no error for that.
 func failedInsert(failure *fleet.Error, known *fleet.Resource) fleet.Fate {
 	state := fleet.State{Word: failed, Stage: fleet.Ended, Cause: fleet.Failed}
-	if known.Tier == fleet.FlexStart && known.State.InQueue() && failure.Kind == fleet.Stockout {
-		state.Cause, failure.Subkind = fleet.Expired, fleet.DeadlinePassed
+	unexplained := failure.Kind == fleet.Stockout || fleet.IsUnclear(failure) && failure.Subkind != fleet.GoogleInternal
+	if known.Tier == fleet.FlexStart && known.State.InQueue() && unexplained {
+		state.Cause, failure.Kind, failure.Subkind = fleet.Expired, fleet.Stockout, fleet.DeadlinePassed
 	}
 	return fleet.Fate{State: state, Failure: failure}
 }

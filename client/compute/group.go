@@ -82,20 +82,26 @@ func (g *listedGroup) topology() string {
 	return topology
 }
 
-func (g *listedGroup) sliceSize() int {
-	return computespec.ShapeOfSlice(g.machineType(), g.topology()).Machines
+// sliceShape counts only its own share of a slice that GKE has spread over several groups.
+func (g *listedGroup) sliceShape() fleet.Shape {
+	shape := computespec.ShapeOfSlice(g.machineType(), g.topology())
+	if g.base().Managed() && g.TargetSize > 1 && g.TargetSize < shape.Machines && shape.Machines%g.TargetSize == 0 {
+		groups := shape.Machines / g.TargetSize
+		shape.Chips, shape.Cores, shape.Workers, shape.Machines = shape.Chips/groups, shape.Cores/groups, g.TargetSize, g.TargetSize
+	}
+	return shape
 }
 
-// shape counts, for a pool, the VMs that run, or else those that it wants. An empty one has the size of one.
+// shape counts, for a pool, the VMs that run, or else those that it wants.
 func (g *listedGroup) shape() (shape fleet.Shape, pool bool) {
 	if g.topology() != "" || g.applied().State != "" {
-		return computespec.ShapeOfSlice(g.machineType(), g.topology()), false
+		return g.sliceShape(), false
 	}
 	wanted := 0
 	for _, request := range g.resizes {
 		wanted += request.ResizeBy
 	}
-	return computespec.ShapeOfPool(g.machineType(), cmp.Or(g.count().up, g.TargetSize, wanted, 1)), true
+	return computespec.ShapeOfPool(g.machineType(), cmp.Or(g.count().up, g.TargetSize, wanted, g.count().total())), true
 }
 
 func (g *listedGroup) describe() fleet.Facts {

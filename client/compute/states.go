@@ -130,7 +130,7 @@ func (g *listedGroup) growing(counts vmCounts) bool {
 func (g *listedGroup) stateByVMs(counts vmCounts) fleet.State {
 	pool := g.topology() == ""
 	switch {
-	case counts.up > 0 && (pool || counts.up >= g.sliceSize()):
+	case counts.up > 0 && (pool || counts.up >= g.sliceShape().Machines):
 		return vmState(running)
 	case counts.ending > 0 && !g.growing(counts):
 		return vmState("STOPPING")

@@ -133,7 +133,7 @@ func (s Shape) DefaultRuntime() string {
 func TotalShape(entries []*Entry) Shape {
 	var total Shape
 	for _, e := range entries {
-		if !e.Shape.Known() {
+		if !e.Shape.Known() && !e.EmptyPool() {
 			return Shape{}
 		}
 		total.Chips += e.Shape.Chips

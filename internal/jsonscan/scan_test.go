@@ -204,3 +204,15 @@ func TestAReaderThatFailsAfterAWholePageIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSplitFollowsAPath(t *testing.T) {
+	const page = `{"items": {"a": {"vms": [1, {"vms": [2]}], "warning": {}}, "b": {"vms": null}, "c": {}, "d": {"vms": [3]}}, "next": "t"}`
+	for size := 2; size < len(page); size++ {
+		var items []string
+		rest, err := split(strings.NewReader(page), make([]byte, 0, size), "items/*/vms", func(item []byte, _ uint64) { items = append(items, string(item)) })
+		want := `{"items": {"a": {"warning": {}}, "b": {"vms": null}, "c": {}, "d": {}}, "next": "t"}`
+		if err != nil || strings.Join(items, " ") != `1 {"vms": [2]} 3` || Digest(rest) != Digest([]byte(want)) {
+			t.Fatalf("with a buffer of %d it gives %q and %s: %v", size, items, rest, err)
+		}
+	}
+}
