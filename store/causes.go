@@ -18,11 +18,11 @@ type FateFinder interface {
 const CauseGrace = time.Minute
 
 // SaveGone stores a get's 404. What vanished as it ended is first given its last state and cause. If the source cannot be asked, nothing is stored.
-func (s *Store) SaveGone(ctx context.Context, name fleet.Name, began Mark, source FateFinder) error {
+func (s *Store) SaveGone(ctx context.Context, name fleet.Name, began Mark, ask func(context.Context, *fleet.Resource) (fleet.Fate, error)) error {
 	var fate fleet.Fate
 	if row := s.mirror.row(name); row != nil && s.endIsUnexplained(row) {
 		var err error
-		if fate, err = source.Fate(ctx, row.Resource); err != nil {
+		if fate, err = ask(ctx, row.Resource); err != nil {
 			return err
 		}
 	}

@@ -12,8 +12,8 @@ func (t *tx) repeatsGroup(vm *fleet.Resource, event fleet.Event) bool {
 		return t.repeatsMaintenance(vm, event)
 	}
 	group := t.live(vm.PartOf)
-	if group != nil && group.Pool && group.State.Stage == fleet.Up && event.Kind == fleet.StateChanged && event.Cause.IsGoogles() {
-		return false // the pool runs on, so nothing else tells of it
+	if group != nil && group.Pool && group.State.Phase() != fleet.Dead && event.Kind == fleet.StateChanged && event.Cause.IsGoogles() {
+		return false // the pool has not ended, so nothing else tells of it
 	}
 	return event.Routine() || group == nil || !group.Pool && group.State.Stage != fleet.Up || !group.Pool && event.IsState()
 }

@@ -125,20 +125,39 @@ func (m *memory) endOfGroup(g *listedGroup) end {
 }
 
 // noteRun remembers a group's VMs, whose operations are needed after they have vanished.
+// A pool that runs on has not ended by the VMs that it has lost.
 func (m *memory) noteRun(g *listedGroup) {
-	run := m.runs.get(g.name)
-	var current []runner
-	isNew := g.state().Phase() == fleet.Waiting || slices.ContainsFunc(run, func(r runner) bool { return r.started.Before(g.created) })
-	known := make(map[string]bool, len(run))
-	for _, r := range run {
-		known[r.id] = true
+	run, phase := m.runs.get(g.name), g.state().Phase()
+	members := g.members
+	runningPool := g.topology() == "" && phase == fleet.Running
+	if runningPool {
+		members = slices.DeleteFunc(slices.Clone(members), func(v *listedVM) bool { return v.down() })
 	}
-	for _, v := range g.members {
-		current, isNew = append(current, v.runner()), isNew || !known[v.ID]
+	current := make([]runner, len(members))
+	for i, v := range members {
+		current[i] = v.runner()
 	}
-	if isNew || len(current) == len(run) || g.topology() == "" && len(current) > 0 {
+	if runningPool || phase == fleet.Waiting || g.beganAnother(run) {
 		m.runs.put(g.name, current)
 	}
+}
+
+// beganAnother reports that a remembered run is not the group's latest.
+func (g *listedGroup) beganAnother(run []runner) bool {
+	if len(run) == 0 || run[0].started.Before(g.created) {
+		return true
+	}
+	var latest time.Time
+	known := make(map[string]bool, len(run))
+	for _, r := range run {
+		latest, known[r.id] = fleet.Later(latest, r.started), true
+	}
+	return slices.ContainsFunc(g.members, func(v *listedVM) bool {
+		if known[v.ID] {
+			return v.Status == running && v.runner().started.After(latest) && len(g.members) >= len(run)
+		}
+		return g.topology() != "" || v.created.After(latest)
+	})
 }
 
 // recallRuns takes the VMs of groups from the store after a restart.

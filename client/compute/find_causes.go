@@ -66,7 +66,7 @@ func (s *survey) openInquiries() inquiries {
 		}
 	}
 	for _, v := range s.vms {
-		if !v.down() || v.group != nil && v.group.state().Phase() == fleet.Dead {
+		if !v.down() || v.group != nil && v.group.topology() != "" && v.group.state().Phase() == fleet.Dead {
 			continue
 		}
 		if q := (question{"cause", v.ID, v.Status + v.LastStartTimestamp}); wanted(q, s.memory.endOfVM(v.vm)) {

@@ -61,7 +61,8 @@ func (s *survey) surveyGroup(ctx context.Context, name fleet.Name) (*listedGroup
 		return nil, err
 	}
 	s.groups = []*listedGroup{g}
-	if err := s.takeClaimants(ctx, name); err != nil {
+	counts := g.count()
+	if err := s.takeClaimants(ctx, name, counts.total() > counts.queued); err != nil {
 		return nil, err
 	}
 	s.complete(ctx, func(string) bool { return false })
@@ -75,12 +76,15 @@ func (s *survey) surveyGroup(ctx context.Context, name fleet.Name) (*listedGroup
 }
 
 // takeClaimants lists the VMs that name a group as their maker. It fails if some may be missing.
-func (s *survey) takeClaimants(ctx context.Context, name fleet.Name) error {
+func (s *survey) takeClaimants(ctx context.Context, name fleet.Name, hasVMs bool) error {
 	zone := name.Zone
 	if !fleet.ValidZone(zone) {
 		zone = fleet.AllZones
 	}
 	list, err := s.listVMs(ctx, zone)
+	if err == nil && hasVMs && list.filtered && len(list.vms) == 0 && !s.memory.filter.update(nil).proven {
+		list, err = s.listVMsFiltered(ctx, zone, false)
+	}
 	if err != nil {
 		return err
 	}
@@ -101,7 +105,7 @@ func (c *Client) Members(ctx context.Context, name fleet.Name) (members []fleet.
 	g, err := s.surveyGroup(ctx, name)
 	if fleet.IsGone(err) {
 		s = c.newSurvey(name.Project)
-		err = s.takeClaimants(ctx, name)
+		err = s.takeClaimants(ctx, name, false)
 	}
 	if err != nil {
 		return nil, err

@@ -121,14 +121,20 @@ func (g *listedGroup) describe() fleet.Facts {
 		facts.Request.WaitReason = cmp.Or(facts.Request.WaitReason, request.Status.LastAttempt.Error.failure(0))
 		facts.Request.RunFor = cmp.Or(facts.Request.RunFor, request.RequestedRunDuration.length())
 	}
-	if level, ailing := map[string]fleet.HealthReport{
-		degraded:       {Level: fleet.Alarm, Text: "Degraded"},
-		"REACTIVATING": {Level: fleet.Alarm, Text: "Being repaired"},
-	}[facts.State.Word]; ailing {
-		facts.Node.Health, facts.Node.Report = facts.State.Word, level
-		facts.Node.HealthDescription = cmp.Or(g.applied().StateDetails.Error.failure(0), &fleet.Error{}).Message
-	}
+	facts.Node = g.health(facts.State)
 	return facts
+}
+
+// health names Google's word only for a slice that stays up, as a repair is told by the state.
+func (g *listedGroup) health(state fleet.State) fleet.Node {
+	description := cmp.Or(g.applied().StateDetails.Error.failure(0), &fleet.Error{}).Message
+	switch {
+	case state.Word == degraded:
+		return fleet.Node{Health: degraded, Report: fleet.HealthReport{Level: fleet.Alarm, Text: "Degraded"}, HealthDescription: description}
+	case state.Stage == fleet.Repairing:
+		return fleet.Node{Report: fleet.HealthReport{Level: fleet.Alarm, Text: "Being repaired"}, HealthDescription: description}
+	}
+	return fleet.Node{}
 }
 
 // observe leaves the document out if the store knows the observation.

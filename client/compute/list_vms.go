@@ -56,7 +56,8 @@ func (r filterRecord) auditDue() bool {
 
 type vmList struct {
 	coverage
-	vms []*listedVM
+	vms      []*listedVM
+	filtered bool
 }
 
 func (l vmList) missesAny(ids []string) bool {
@@ -69,7 +70,11 @@ func (l vmList) missesAny(ids []string) bool {
 
 // listVMs lists the TPU VMs of a zone, or of fleet.AllZones, in the way that the polls have found to work.
 func (s *survey) listVMs(ctx context.Context, zone string) (vmList, error) {
-	if !s.memory.filter.update(nil).broken {
+	return s.listVMsFiltered(ctx, zone, !s.memory.filter.update(nil).broken)
+}
+
+func (s *survey) listVMsFiltered(ctx context.Context, zone string, filtered bool) (vmList, error) {
+	if filtered {
 		list, err := s.listVMsWith(ctx, zone, url.Values{"filter": {tpuFilter}})
 		if !fleet.IsKind(err, fleet.Invalid) || fleet.AsError(err).Subkind != "" {
 			return list, err
@@ -81,6 +86,7 @@ func (s *survey) listVMs(ctx context.Context, zone string) (vmList, error) {
 
 func (s *survey) listVMsWith(ctx context.Context, zone string, query url.Values) (list vmList, err error) {
 	request := listRequest{project: s.project, zone: zone, collection: string(fleet.Instances), query: query}
+	list.filtered = query != nil
 	list.coverage, err = s.eachListed(ctx, request, func(document []byte, digest uint64) error {
 		v, err := s.takeVM(document, digest)
 		if err == nil && computespec.IsTPUMachine(v.MachineType) {
@@ -99,31 +105,32 @@ func (s *survey) pollVMs(ctx context.Context) (vmList, error) {
 	var audit audited
 	var beside sync.WaitGroup
 	if before.auditDue() {
-		trust.update(func(r *filterRecord) { r.broken = false })
 		beside.Go(func() { audit = s.auditVMs(ctx, !before.started) })
 	}
-	list, err := s.listVMs(ctx, fleet.AllZones)
+	list, err := s.listVMsFiltered(ctx, fleet.AllZones, !before.broken || before.auditDue())
 	beside.Wait()
-	missed := func() bool { return err == nil && len(list.unreachable) == 0 && list.missesAny(audit.tpus) }
-	if missed() && len(list.vms) > 0 { // a VM may have been made between the two lists
-		list, err = s.listVMs(ctx, fleet.AllZones)
+	missed := func() bool {
+		return err == nil && list.filtered && len(list.unreachable) == 0 && list.missesAny(audit.tpus)
 	}
-	if missed() || before.broken && !audit.whole && before.auditDue() {
-		trust.update(func(r *filterRecord) { r.broken = true })
-		list, err = s.listVMs(ctx, fleet.AllZones)
+	if missed() && len(list.vms) > 0 { // a VM may have been made between the two lists
+		list, err = s.listVMsFiltered(ctx, fleet.AllZones, true)
+	}
+	// Only a whole check clears a filter that was found broken.
+	if missed() || err == nil && list.filtered && before.broken && (!audit.whole || len(list.unreachable) > 0) {
+		list, err = s.listVMsFiltered(ctx, fleet.AllZones, false)
 	}
 	if err == nil {
-		trust.update(func(r *filterRecord) { r.note(before, audit, len(list.vms) > 0) })
+		trust.update(func(r *filterRecord) { r.note(before, audit, list) })
 	}
 	return list, err
 }
 
-func (r *filterRecord) note(before filterRecord, audit audited, matched bool) {
-	r.started, r.proven = true, r.proven || matched && !r.broken
+func (r *filterRecord) note(before filterRecord, audit audited, list vmList) {
+	r.started, r.broken, r.proven = true, !list.filtered, list.filtered && (r.proven || len(list.vms) > 0)
 	if before.auditDue() {
 		r.polls, r.doubted, r.small = 0, audit.cut, audit.whole && audit.count < largestPage
 	}
-	if r.broken && !before.broken { // its first VM may have been made between the two lists, so it soon gets another chance
+	if r.broken && !before.broken { // the first TPU VM may have been made between the two lists, so it soon gets another chance
 		r.polls = auditProven - auditUnproven
 	}
 }

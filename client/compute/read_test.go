@@ -183,13 +183,17 @@ func TestVMsAreFoundWhateverBecomesOfTheFilter(t *testing.T) {
 				w := newWatch(t, sim.Quirks{Compute: sim.ComputeQuirks{MachineFilter: treatment}})
 				w.must(w.cloud.Compute.PutOthers(labProject, labZone, others))
 				w.put(vmNamed("zz-first"), sim.ComputeSeed{})
+				slice := w.put(groupNamed(labZone, "zz-slice"), sim.ComputeSeed{})
+				if members, err := w.google.Members(t.Context(), slice); len(members) != 4 {
+					t.Errorf("before any poll the slice has %d members: %v", len(members), err)
+				}
 				w.poll()
 				if others > 500 {
 					w.poll()
 				}
 				w.row(vmNamed("zz-first"))
 				w.put(vmNamed("zz-second"), sim.ComputeSeed{})
-				if calls := w.poll(); len(w.live()) != 2 || len(calls) > 4 {
+				if calls := w.poll(); len(w.live()) != 7 || len(calls) > 4 {
 					t.Errorf("it shows %d rows, after %q", len(w.live()), calls)
 				}
 			})

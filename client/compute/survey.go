@@ -6,11 +6,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"tpuboard/internal/fleet"
 )
+
+// patience is how long a read waits for what only explains a state, so that one hanging zone does not turn the others stale.
+const patience = 10 * time.Second
 
 // survey is one read, of a project or of one resource. It starts from groups and VMs, and gathers what their states depend on.
 type survey struct {
@@ -49,6 +53,8 @@ func (s *survey) complete(ctx context.Context, groupsUnknown func(location strin
 	s.groups = slices.DeleteFunc(s.groups, func(g *listedGroup) bool { return !g.hasTPUs() || s.failed[g.name.Zone] != nil })
 
 	// Resize requests are read beside the operations, and change the groups only once both are in.
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	var growing []*listedGroup
 	for _, g := range s.groups {
 		s.memory.noteRun(g)

@@ -45,7 +45,8 @@ type watch struct {
 
 func newWatch(t *testing.T, quirks sim.Quirks, zones ...string) *watch {
 	t.Parallel()
-	w := &watch{t: t, cloud: sim.New(sim.Options{Seed: 1, Frozen: true, PageSize: 500, Quirks: quirks})}
+	w := &watch{t: t, cloud: sim.New(sim.Options{Seed: 1, Frozen: true, PageSize: 500, Quirks: quirks,
+		Timing: sim.Timing{Provision: 25 * time.Second, Suspend: 15 * time.Second, Delete: 15 * time.Second, Reset: 25 * time.Second, Maintain: 25 * time.Second}})}
 	w.cloud.AddProject(labProject)
 	server := httptest.NewServer(w)
 	t.Cleanup(server.Close)

@@ -99,7 +99,7 @@ func (j *job) readTarget(ctx context.Context) (*fleet.Observation, error) {
 	j.pacing().reads.note(err)
 	switch {
 	case fleet.IsGone(err):
-		return nil, j.store.SaveGone(ctx, j.Target, began, j.driver(j.Target))
+		return nil, j.store.SaveGone(ctx, j.Target, began, j.driver(j.Target).Fate)
 	case err != nil:
 		return nil, err
 	case j.Verb != fleet.Create && (found.CreateTime.IsZero() || j.CreateTime.IsZero()):

@@ -54,6 +54,9 @@ func (o Observation) Completed(known *Resource) Observation {
 	if len(o.Facts.Labels) == 0 && !o.Name.HasWorkers() {
 		o.Facts.Labels = known.Labels
 	}
+	if o.Name.Collection == Instances && known.Standalone() {
+		o.Facts.PartOf = Name{} // it still names a group that it has left, and no VM can join one
+	}
 	if o.Name.Source().TellsCausesApart() && known.State.outranks(o.Facts.State) {
 		o.Facts.State.Cause, o.Facts.Request.Initiator, o.Facts.Request.Failure = known.State.Cause, known.Request.Initiator, known.Request.Failure
 	}

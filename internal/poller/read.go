@@ -161,7 +161,9 @@ func (p *Poller) confirmOne(ctx, limited context.Context, name fleet.Name) error
 	case err == nil:
 		return p.store.SaveFound(ctx, found, began)
 	case fleet.IsGone(err):
-		return p.store.SaveGone(ctx, name, began, p.reader)
+		return p.store.SaveGone(ctx, name, began, func(_ context.Context, known *fleet.Resource) (fleet.Fate, error) {
+			return p.reader.Fate(limited, known)
+		})
 	}
 	return err
 }
