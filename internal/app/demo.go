@@ -72,20 +72,20 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 }
 
 func recordPast(ctx context.Context, cloud *sim.Sim, pollers map[fleet.Source]*poller.Poller) error {
-	readAll := func() error {
-		var reads errgroup.Group
-		for _, reader := range pollers {
-			reads.Go(func() error { return reader.ReadOnce(ctx) })
-		}
-		return reads.Wait()
-	}
-	for {
+	for step := 0; ; step++ {
 		behind := time.Since(cloud.Now())
-		if behind < time.Second {
+		present := behind < time.Second
+		if present {
 			cloud.Liven()
-			return readAll()
 		}
-		if err := readAll(); err != nil {
+		var reads errgroup.Group
+		for source, reader := range pollers {
+			// Two steps still count as watched, and Compute Engine's few resources seldom change.
+			if source == fleet.TPUSource || step%2 == 0 || present {
+				reads.Go(func() error { return reader.ReadOnce(ctx) })
+			}
+		}
+		if err := reads.Wait(); err != nil || present {
 			return err
 		}
 		cloud.Advance(min(behind/5+time.Second/2, demoPastStep)) // finer towards the present
