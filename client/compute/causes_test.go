@@ -238,3 +238,20 @@ func TestAPoolScalesWithoutAlarm(t *testing.T) {
 		}
 	})
 }
+
+func TestADeleteUnderWayIsShown(t *testing.T) {
+	plainAndHarsh(t, func(w *watch) {
+		for _, name := range []fleet.Name{w.put(vmNamed("one"), sim.ComputeSeed{}), w.put(groupNamed(labZone, "slice"), sim.ComputeSeed{})} {
+			w.poll()
+			path := "/compute/v1/projects/lab/zones/" + labZone + "/" + string(name.Collection) + "/" + name.ID
+			w.cloud.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodDelete, path, nil))
+			w.poll()
+			w.wantState(name, fleet.Deleting, "")
+			w.pollUntilOver(name)
+			w.wantRunsEndedBy(name, fleet.ByPerson)
+		}
+		if left := w.live(); len(left) != 0 {
+			t.Errorf("%s is left", left[0].Name)
+		}
+	})
+}

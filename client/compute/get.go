@@ -69,6 +69,8 @@ func (s *survey) surveyGroup(ctx context.Context, name fleet.Name) (*listedGroup
 	switch {
 	case s.failed[name.Zone] != nil:
 		return nil, s.failed[name.Zone]
+	case len(s.groups) == 0 && g.template.refusal != nil: // the template's 404 must not pass for the group's
+		return nil, &fleet.Error{Kind: fleet.Unavailable, Message: "The template of " + name.ID + " cannot be read: " + g.template.refusal.Message, Upstream: true}
 	case len(s.groups) == 0:
 		return nil, withoutTPUs(name)
 	}

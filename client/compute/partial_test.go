@@ -104,3 +104,19 @@ func TestRefusalsAreToldApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAGroupWhoseTemplateCannotBeReadIsKept(t *testing.T) {
+	w := newWatch(t, sim.Quirks{Compute: sim.ComputeQuirks{BareGKEStatus: true}})
+	pool := w.put(groupNamed(labZone, "pool"), sim.ComputeSeed{Cluster: "c", State: "empty"})
+	w.poll()
+	for _, status := range []int{http.StatusServiceUnavailable, http.StatusForbidden, http.StatusNotFound} {
+		w.restart()
+		w.answer("/instanceTemplates/pool", status, `{"error": {"message": "no"}}`)
+		w.poll()
+		if w.row(pool).Deleted() || !w.stale(pool) {
+			t.Errorf("after a %d it is %+v, and stale: %v", status, w.row(pool).Resource, w.stale(pool))
+		}
+	}
+	w.interceptWith(nil)
+	w.pollUntil("it is fresh", func() bool { return !w.stale(pool) })
+}

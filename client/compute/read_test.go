@@ -277,3 +277,24 @@ func TestMaintenanceRunTimeAndRepairAreRead(t *testing.T) {
 		t.Errorf("the repair was announced %d times, and the runs are %+v", told, runs)
 	}
 }
+
+func TestAGKEPoolWaitsOnItsResizeRequest(t *testing.T) {
+	plainAndHarsh(t, func(w *watch) {
+		pool := w.put(groupNamed(labZone, "pool"), sim.ComputeSeed{Cluster: "c", Tier: "flex-start", State: "empty"})
+		w.poll()
+		w.must(w.cloud.Compute.Resize(pool.String(), 4, true))
+		w.pollUntil("it says why it waits", func() bool { return w.row(pool).Request.WaitReason != nil })
+		w.wantState(pool, fleet.Queued, "")
+		for range 30 {
+			w.poll()
+		}
+		if asked := w.cloud.CallCount("compute.instanceGroupManagerResizeRequests.list"); asked == 0 || asked > 12 {
+			t.Errorf("its requests were listed %d times", asked)
+		}
+		w.must(w.cloud.Compute.Grant(pool.String()))
+		w.pollUntilStage(pool, fleet.Up)
+		if e := w.row(pool); e.Request.WaitReason != nil || e.Shape.Chips != 16 || w.announced(fleet.TopicGranted) != 1 {
+			t.Errorf("it runs as %+v", e.Facts)
+		}
+	})
+}
