@@ -159,3 +159,31 @@ func TestASliceOf256VMsHasASmallPageAndSendsOneEventForEachChange(t *testing.T) 
 	contains(t, string(box.all()[0].body), `"acceleratorType":"tpu7x-2048","chips":1024`)
 	w.wantAt(shownGroupPage("big"), "#timeline [data-event=appeared]", "#timeline [data-cause=preempted]")
 }
+
+func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.T) {
+	w, box := newWorld(t), newInbox(t)
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url, Secret: "s", Topics: []fleet.Topic{fleet.TopicDeleted, fleet.TopicFailed, fleet.TopicPreempted}}}}
+	w.start().synced().computeIsRead()
+	w.shows(compute.Seed{Name: shownGroup("ours")}, compute.Seed{Name: shownGroup("theirs")}, compute.Seed{Name: shownGroup("pool"), Pool: 2, Cluster: "serving"})
+	vm := shownVM("made")
+	w.wantStatus(w.submit(object{"verb": "create", "target": vm, "spec": object{"acceleratorType": "v6e-4", "tier": "spot"}}), "succeeded", "")
+	w.until("it runs", func() bool { return get[shownItem](w.site, "/fleet/"+vm).Phase == "running" })
+	w.wantAt(w.page(shownGroupPage("ours")).Find("#do-clone").AttrOr("href", ""), "[name=id]")
+	must(t, w.cloud.Compute.Preempt(vm))
+	eventually(t, "it has ended", func() bool {
+		w.cloud.Advance(step)
+		return len(get[list[shownItem]](w.site, "/fleet?deleted=true&cause=preempted&q=made").Items) == 1
+	})
+	w.computeIsRead()
+	w.wantStatus(w.submit(verb("requeue", vm)), "succeeded", "")
+	equal(t, get[shownItem](w.site, "/fleet/"+vm).Creator, "admin")
+
+	must(t, w.cloud.Compute.Resize(shownGroup("pool"), 0, false))
+	w.wantStatus(w.submit(object{"verb": "delete", "target": shownGroup("ours"), "force": true}), "succeeded", "")
+	w.computeIsRead()
+	must(t, w.cloud.Compute.Remove(shownGroup("theirs")))
+	w.until("it is told", box.has("deleted theirs"))
+	equal(t, box.events(), []string{"preempted made", "deleted theirs"})
+	equal(t, listed(w.page("/?state=empty")), []string{"pool"})
+	w.wantAt(shownGroupPage("pool"), "#timeline [data-event=size]")
+}

@@ -9,6 +9,7 @@ import (
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // chipHours are those of all time, by the usage report and by the chart.
@@ -109,5 +110,21 @@ func TestASliceIsAnnouncedOnceAndNotForEachVM(t *testing.T) {
 	must(t, err)
 	if ofVMs := slices.DeleteFunc(events, func(e fleet.Event) bool { return e.Name == group.Name }); len(ofVMs) != 2 {
 		t.Errorf("its VMs add more than the start and the end of maintenance: %+v", ofVMs)
+	}
+}
+
+func TestTheRecapHasASliceOnceAndNoPoolThatOnlyScaled(t *testing.T) {
+	f := openCompute(t)
+	emptied := f.pool(0)
+	emptied.Facts.State = fleet.State{Word: "EMPTY", Stage: fleet.Stopped}
+	f.after(0, append(f.slice("run", active, vmRunning), f.pool(2))...)
+	f.after(1, append(f.slice("run", slicePreempted, vmPreempted), emptied)...)
+	away := []query.Absence{{Began: f.created, Ended: f.now.Add(time.Hour)}}
+	endings, err := f.Endings(t.Context(), away, []string{"lab"})
+	must(t, err)
+	snapshot, err := f.Snapshot(t.Context())
+	must(t, err)
+	if recap := snapshot.Recap("reader", away, endings); len(recap.Back) > 0 || len(recap.Down) != 1 || recap.Down[0].Name.ID != "run" || recap.Down[0].Times != 1 {
+		t.Errorf("recap %+v", recap)
 	}
 }

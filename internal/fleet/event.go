@@ -202,7 +202,7 @@ func (e Event) Routine() bool {
 // if one of its actions ended or restarted it at that time.
 func (e *Event) Attribute(madeHere, actedOnHere bool) {
 	askedFor := slices.Contains([]Stage{Deleting, Stopped, Starting, Restarting}, e.Stage) || e.Cause == ByPerson
-	deliberate := e.Kind == Disappeared || e.Kind == StateChanged && askedFor
+	deliberate := e.Kind == Disappeared || e.Kind == Resized || e.Kind == StateChanged && askedFor
 	switch {
 	case e.Kind == Appeared && madeHere, deliberate && actedOnHere:
 		e.Origin = FromDashboard

@@ -37,34 +37,47 @@ var equalStates = map[string][]string{
 	"SUSPENDING": {"Ending"}, "SUSPENDED": {"Ended", "Preempted"}, "TERMINATED": {"Ended"},
 }
 
-// inOrderOfState lists a set of entries that have no parent. Each collection but the nodes has them in that order already, so they are merged and not sorted.
-func (s *Snapshot) inOrderOfState(set positions) (rows []*fleet.Entry) {
-	for _, collection := range fleet.Collections() {
-		part := s.positionsOf(collection)
-		part.keepOnly(set)
-		entries := s.index.appendEntries(nil, part)
-		if collection == fleet.Nodes || collection == fleet.Instances && !slices.IsSortedFunc(entries, byState) { // a VM whose group is not listed
-			slices.SortFunc(entries, byState)
+// appendByState appends a set of entries that have no parent, in order of state.
+func (x *index) appendByState(rows []*fleet.Entry, set positions) []*fleet.Entry {
+	x.ordering.Do(func() { x.rootsByState = x.mergeRoots() })
+	for _, i := range x.rootsByState {
+		if set.has(i) {
+			rows = append(rows, x.entries[i])
 		}
-		rows = merge(rows, entries)
 	}
 	return rows
 }
 
+// mergeRoots hardly sorts, as each collection but the nodes has them in order of state already.
+func (x *index) mergeRoots() (roots []int) {
+	compare := func(a, b int) int { return byState(x.entries[a], x.entries[b]) }
+	for _, collection := range fleet.Collections() {
+		set := noPositions(len(x.entries))
+		set.addAll(x.byValue[byList][string(Fleet)])
+		set.keepOnly(x.meeting(condition{wanted: []string{string(collection)}, facets: []Facet{byCollection}}))
+		part := slices.AppendSeq(make([]int, 0, set.count()), set.all())
+		if collection == fleet.Nodes || collection == fleet.Instances && !slices.IsSortedFunc(part, compare) { // a VM whose group is not listed
+			slices.SortFunc(part, compare)
+		}
+		roots = merge(roots, part, compare)
+	}
+	return roots
+}
+
 func byState(a, b *fleet.Entry) int { return compareStates(a.Resource, b.Resource) }
 
-// merge searches the longer list for each entry of the shorter.
-func merge(long, short []*fleet.Entry) []*fleet.Entry {
+// merge searches the longer list for each item of the shorter.
+func merge(long, short []int, compare func(a, b int) int) []int {
 	if len(long) < len(short) {
 		long, short = short, long
 	}
 	if len(short) == 0 {
 		return long
 	}
-	merged := make([]*fleet.Entry, 0, len(long)+len(short))
-	for _, e := range short {
-		before, _ := slices.BinarySearchFunc(long, e, byState)
-		merged, long = append(append(merged, long[:before]...), e), long[before:]
+	merged := make([]int, 0, len(long)+len(short))
+	for _, item := range short {
+		before, _ := slices.BinarySearchFunc(long, item, compare)
+		merged, long = append(append(merged, long[:before]...), item), long[before:]
 	}
 	return append(merged, long...)
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -86,6 +87,9 @@ type index struct {
 	orphans positions
 	// trigrams is nil in an index that is used once.
 	trigrams *trigrams
+	// rootsByState is the order of the fleet page. Its first viewer works it out for all.
+	rootsByState []int
+	ordering     sync.Once
 }
 
 // newIndex is for a list that is filtered once.

@@ -49,9 +49,10 @@ type Loss struct {
 	// EndedBy is who last ended it from the dashboard, in place of its owner.
 	EndedBy string
 	// unintended is false if its owner may have meant each ending.
-	unintended bool
-	first      time.Time // the start of the first absence in which it was lost
-	last       time.Time
+	unintended    bool
+	takenByGoogle bool
+	first         time.Time // the start of the first absence in which it was lost
+	last          time.Time
 }
 
 func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
@@ -64,6 +65,8 @@ func (s *Snapshot) Recap(reader string, absences []Absence, endings []Ending) Re
 	for _, loss := range gatherLosses(reader, absences, append(earlierOwn, endings[cut:]...)) {
 		loss.Now = s.Find(loss.Name)
 		switch {
+		case loss.Now != nil && (loss.Now.Managed() || loss.Now.Pool) && !loss.takenByGoogle: // an autoscaler empties and fills these all day
+			continue
 		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
 			recap.Back = append(recap.Back, loss)
 		case loss.Now != nil, loss.unintended, loss.Mine:
@@ -92,6 +95,7 @@ func gatherLosses(reader string, absences []Absence, endings []Ending) (losses [
 		loss := &losses[places[ending.Name]]
 		loss.Times++
 		loss.last, loss.EndedBy = ending.Time, ending.Actor
+		loss.takenByGoogle = loss.takenByGoogle || ending.Cause.IsGoogles() || ending.State().HasFailed()
 		loss.Mine = loss.Mine || ending.Owner == reader
 		loss.unintended = loss.unintended || ending.Origin != fleet.FromOutside || !ending.Witnessed
 	}

@@ -69,7 +69,7 @@ func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now
 	if collection == Fleet {
 		slices.SortStableFunc(rows, byState)
 		alarmsFirst(rows, now)
-		return append(rows, s.inOrderOfState(matches)...)
+		return x.appendByState(rows, matches)
 	}
 	alarmsFirst(rows, now)
 	return x.appendEntries(rows, matches)
