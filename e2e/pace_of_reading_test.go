@@ -38,7 +38,7 @@ func (w *world) idleZones() (zones []string) {
 	w.t.Helper()
 	eventually(w.t, "the empty zones are idle", func() bool {
 		zones = nil
-		sources := w.db.Feeds().ByProject[project]
+		sources := w.db.Feeds().Only(fleet.TPUSource).ByProject[project]
 		for _, source := range sources {
 			if source.Idle() {
 				zones = append(zones, source.Zone)
@@ -91,7 +91,7 @@ func TestAWildcardThatFailedAloneIsSoonUsedAgain(t *testing.T) {
 	w.idleZones()
 	mend()
 	before := w.listsOf(zone)
-	eventually(t, "the wildcard is back", func() bool { return len(w.db.Feeds().ByProject[project]) == 1 })
+	eventually(t, "the wildcard is back", func() bool { return len(w.db.Feeds().Only(fleet.TPUSource).ByProject[project]) == 1 })
 	if polls := w.listsOf(zone) - before; polls > 12 {
 		t.Errorf("it took %d polls", polls)
 	}
@@ -130,7 +130,7 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		// The first zones to answer stay awake, so this one answers last.
 		answer := w.hold(sim.Fault{Zone: zone, Method: "nodes.list"})
 		w.start()
-		eventually(t, "another zone is idle", func() bool { return slices.ContainsFunc(w.db.Feeds().ByProject[project], fleet.Feed.Idle) })
+		eventually(t, "another zone is idle", func() bool { return slices.ContainsFunc(w.db.Feeds().Only(fleet.TPUSource).ByProject[project], fleet.Feed.Idle) })
 		answer()
 		eventually(t, "the zone is idle", func() bool {
 			return w.db.Feeds().Of(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}).Idle()
