@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 	"tpuboard/internal/tpuspec"
 )
@@ -290,6 +291,6 @@ func TestAWrongJSONTypeIsNamedByItsField(t *testing.T) {
 
 func TestTheFormOffersNoTierThatV2Lacks(t *testing.T) {
 	w := newWorld(t)
-	w.api = tpuspec.V2
+	w.api, w.scope.Sources = tpuspec.V2, []fleet.Source{fleet.TPUSource} // Compute Engine would sell flex-start
 	equal(t, w.start().synced().page("/new").Find("[name=tier]:disabled").Length(), 2)
 }

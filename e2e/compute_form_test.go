@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -61,6 +62,25 @@ func TestAFormThatNamedOneAPIIsNotSentToTheOther(t *testing.T) {
 	page := w.post("/new", values).html(t)
 	equal(t, []int{page.Find("#note-api .fault").Length(), len(w.actions())}, []int{1, 0})
 	equal(t, page.Find("[name=draft_route]").AttrOr("value", ""), stamp)
+}
+
+func TestAZoneChoosesComputeOnlyOnceTheTPUAPIHasAnsweredForIt(t *testing.T) {
+	w := running(t)
+	route := func(zone string) string {
+		preview := w.post("/new/preview", computeForm("vm", "v6e-4", url.Values{"api": {""}, "zone": {zone}}))
+		return preview.html(t).Find("#route").AttrOr("data-collection", "")
+	}
+	eventually(t, "the catalogues are read", func() bool {
+		queued, errQueued := w.db.Catalogues(t.Context(), fleet.TPUSource, project)
+		compute, errCompute := w.db.Catalogues(t.Context(), fleet.ComputeSource, project)
+		must(t, errors.Join(errQueued, errCompute))
+		equal(t, route(zone), "queuedResources")
+		return len(queued) > 0 && queued[0].Zone == fleet.AllZones && len(compute) > 0
+	})
+	place := fleet.Place{Source: fleet.ComputeSource, Project: project, Zone: "me-west1-a"}
+	equal(t, route(place.Zone), "queuedResources")
+	must(t, w.db.SaveCatalogue(t.Context(), place, fleet.Catalogue{Types: []string{"v6e-4"}}))
+	equal(t, route(place.Zone), "instances")
 }
 
 func TestCopiesOfASliceKeepItsAPIAndShowItsSecretsOnlyToItsOwner(t *testing.T) {

@@ -31,8 +31,8 @@ func (s *Server) route(c echo.Context, page *views.Create) error {
 			page.Zones = append(page.Zones, views.ZoneOffer{Zone: catalogue.Zone, Catalogue: catalogue.Catalogue})
 		}
 	}
-	unsure := func(z store.ZoneCatalogue) bool { return z.Zone == target.Zone && z.Incomplete }
-	offers.TPUTypes, offers.TPUListed = page.Offer().Types, len(page.Zones) > 0 && !slices.ContainsFunc(queued, unsure)
+	answers := func(z store.ZoneCatalogue) bool { return z.Zone == target.Zone || z.Zone == fleet.AllZones }
+	offers.TPUTypes, offers.TPUListed = page.Offer().Types, len(page.Zones) > 0 && slices.ContainsFunc(queued, answers)
 	if offers.Compute {
 		if page.ComputeZones, err = s.computeZones(c, target.Project); err != nil {
 			return err

@@ -21,7 +21,7 @@ func (s *Store) SaveCatalogue(ctx context.Context, place fleet.Place, catalogue 
 	})
 }
 
-// Catalogues returns those of a project's zones that have been read, in order of zone.
+// Catalogues returns those of a project's zones that have been read, in order of zone. An empty one for fleet.AllZones marks a list that is whole.
 func (s *Store) Catalogues(ctx context.Context, source fleet.Source, project string) ([]ZoneCatalogue, error) {
 	return queryAll(ctx, s.reader, func(rows *sql.Rows) (c ZoneCatalogue, err error) {
 		err = rows.Scan(&c.Zone, asJSON(&c.Catalogue), nanos{&c.ReadAt})

@@ -20,15 +20,20 @@ func ComputeCommands(target fleet.Name, copied computespec.Spec, withholdMetadat
 	}
 	var notes strings.Builder
 	for _, gap := range gaps {
-		notes.WriteString(note("Not the same as the original:", []string{gap}))
+		notes.WriteString(proseNote("Not the same as the original:", gap))
 	}
 	bodies, err := computespec.BodiesOf(target, &copied, "")
 	if err != nil {
-		return notes.String() + note("No command can make this:", []string{err.Error()})
+		return notes.String() + proseNote("No command can make this:", err.Error())
 	}
 	p := printer{}
 	commands := p.computeCommands(target, bodies)
 	return notes.String() + note(omittedNote, p.omitted) + note(withheldNote, withheld) + strings.Join(commands, " &&\n")
+}
+
+// proseNote curls apostrophes, which a shell would take for quotes.
+func proseNote(heading, sentence string) string {
+	return note(heading, []string{strings.ReplaceAll(sentence, "'", "’")})
 }
 
 func (p *printer) computeCommands(target fleet.Name, bodies computespec.Bodies) []string {

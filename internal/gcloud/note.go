@@ -14,7 +14,7 @@ const (
 	withheldNote = "Metadata withheld:"
 )
 
-var unsafeInNote = regexp.MustCompile(`[^\w .,-]`)
+var unsafeInNote = regexp.MustCompile(`[^\w .,:’-]`)
 
 // note writes a comment with no shell syntax in it, since an interactive zsh runs a line that starts with # as a command.
 func note(heading string, items []string) string {

@@ -100,7 +100,11 @@ func (p *Poller) readEachZone(ctx context.Context, reader ZoneCatalogues, projec
 			reads.Go(func() error { return p.readCatalogue(ctx, reader, project, zone, old.Catalogue) })
 		}
 	}
-	return reads.Wait()
+	if err := reads.Wait(); err != nil || len(p.store.Scope().Zones) > 0 {
+		return err
+	}
+	// The empty catalogue of AllZones says that a zone without one of its own offers nothing, and is not just unread.
+	return p.store.SaveCatalogue(ctx, p.allZones(project), fleet.Catalogue{})
 }
 
 // readCatalogue replaces only what Google has answered for.
