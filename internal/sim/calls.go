@@ -13,7 +13,8 @@ type Call struct {
 	RequestID     string
 	Authorization string
 	Force         bool
-	Applied       bool // it changed something: it was neither a repeated requestId nor refused
+	Size          string // of a resize
+	Applied       bool   // it changed something: it was neither a repeated requestId nor refused
 	Body          []byte
 }
 
