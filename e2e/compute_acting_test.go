@@ -262,3 +262,11 @@ func TestComputeFollowsOwnersAndProtection(t *testing.T) {
 	m.as(anOwner).post(computePage(vmTarget("solo"))+"/edit", url.Values{"protected": {"on"}})
 	m.as(anOwner).refused(verb("reset", vmTarget("solo")), http.StatusForbidden, "permission")
 }
+
+func TestAGroupThatMayBeGKEsIsLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	must(t, w.cloud.Compute.Put(sim.ComputeSeed{Name: sliceTarget("gke"), Cluster: "research", State: "waiting"}))
+	w.cloud.Inject(sim.Fault{Method: "compute.regionInstanceTemplates.get", Error: sim.PermissionDenied("get")})
+	w.start().reachesStage(sliceTarget("gke"), fleet.Queued)
+	contains(t, w.refused(forcedDeleteOf(sliceTarget("gke")), http.StatusConflict, "state"), "GKE")
+}

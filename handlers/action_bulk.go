@@ -110,7 +110,7 @@ func (s *Server) runBulk(c echo.Context) error {
 	switch unforced := bulk.Verb == fleet.Delete && !bulk.Force; {
 	case len(running) == 0:
 	case unforced && (len(idle) == 0 || bulk.Typed != ""):
-		bulk.Fault = "Running requests are deleted only with force. Tick it, or leave them out."
+		bulk.Fault = "Those that are running are deleted only with force. Tick it, or leave them out."
 	case unforced:
 		running, skipped = nil, slices.Concat(skipped, running)
 	case !typed:

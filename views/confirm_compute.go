@@ -82,3 +82,14 @@ func countOf(count int, entries ...[]*fleet.Entry) string {
 }
 
 func inCompute(e *fleet.Entry) bool { return e.Name.Source() == fleet.ComputeSource }
+
+// keepAliveText says when a keep-alive acts, and how.
+func keepAliveText(e *fleet.Entry) string {
+	switch {
+	case e.Name.RequeuedInPlace():
+		return "When Google preempts or otherwise ends it, tpuboard resizes the slice to 0 and back. Its VMs get new names."
+	case inCompute(e):
+		return "When Google preempts or otherwise ends it, or finds no capacity for it, tpuboard makes the VM again with the same spec and name."
+	}
+	return "When Google suspends it, or it fails for capacity or an internal error, tpuboard requeues it with the same spec and node names."
+}

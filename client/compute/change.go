@@ -24,7 +24,7 @@ type change struct {
 func (c *Client) Send(ctx context.Context, action *fleet.Action) (fleet.Operation, error) {
 	call := action.Plan[action.At]
 	if call.Part != "" {
-		if done, err := c.checkPart(ctx, action.Target.Project, call); done || err != nil {
+		if done, err := c.checkPart(ctx, action.Target, call); done || err != nil {
 			return fleet.Operation{Done: done}, err
 		}
 	}
@@ -68,7 +68,7 @@ func createBody(action *fleet.Action, part string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	template, policy := partPath(action.Target, templateCollection, action.ID), partPath(action.Target, policyCollection, action.ID)
+	template, policy := partPath(action.Target, templates, action.ID), partPath(action.Target, policies, action.ID)
 	switch {
 	case bodies.Instance != nil:
 		return json.Marshal(bodies.Instance)

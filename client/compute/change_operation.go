@@ -10,7 +10,6 @@ import (
 
 	"tpuboard/client"
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 )
 
 // Operation takes the name that Send gave it, which is its path from projects/.
@@ -50,9 +49,8 @@ func decodeOperation(body []byte, scope string) (fleet.Operation, error) {
 }
 
 func (o operation) neutral(scope string) fleet.Operation {
-	kind := o.OperationType[strings.LastIndexByte(o.OperationType, '.')+1:]
 	return fleet.Operation{
-		Name: scope + "/operations/" + o.Name, Step: map[string]fleet.Step{"insert": fleet.StepCreate, "delete": fleet.StepDelete}[kind],
-		Done: o.done(), Error: o.failure(), Created: text.ReadTime(o.InsertTime), RequestID: o.ClientOperationID,
+		Name: scope + "/operations/" + o.Name, Step: map[string]fleet.Step{"insert": fleet.StepCreate, "delete": fleet.StepDelete}[o.kind()],
+		Done: o.done(), Error: o.failure(), Created: o.began(), RequestID: o.ClientOperationID,
 	}
 }

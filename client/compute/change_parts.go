@@ -2,9 +2,8 @@ package compute
 
 import (
 	"context"
-	"net/http"
-	"net/url"
 	"path"
+	"slices"
 
 	"tpuboard/client"
 	"tpuboard/internal/computespec"
@@ -12,7 +11,7 @@ import (
 )
 
 // checkPart reads a template or a policy just before the call that would make or delete it. done means that there is nothing left to do.
-func (c *Client) checkPart(ctx context.Context, project string, call fleet.Call) (done bool, err error) {
+func (c *Client) checkPart(ctx context.Context, target fleet.Name, call fleet.Call) (done bool, err error) {
 	part, err := fetch[struct {
 		Description string `json:"description"`
 	}](ctx, c, call.Part)
@@ -27,34 +26,29 @@ func (c *Client) checkPart(ctx context.Context, project string, call fleet.Call)
 		return false, refusal
 	case call.Step == fleet.StepCreate:
 		return true, nil
-	case path.Base(path.Dir(call.Part)) == policyCollection:
-		return false, c.checkPolicyUnused(ctx, project, call.Part)
+	case path.Base(path.Dir(call.Part)) == policies:
+		return false, c.checkPolicyUnused(ctx, target, call.Part)
 	}
 	return false, nil
 }
 
 // checkPolicyUnused looks for a group that uses a policy. Google documents a refusal only for a template that is in use.
-func (c *Client) checkPolicyUnused(ctx context.Context, project, policy string) error {
+func (c *Client) checkPolicyUnused(ctx context.Context, target fleet.Name, policy string) error {
+	list := listRequest{project: target.Project, zone: fleet.AllZones, collection: string(fleet.Groups)}
 	var user string
-	pages := c.pager(http.MethodGet, "projects/"+project+"/aggregated/instanceGroupManagers", url.Values{})
-	err := c.caller.EachPage(ctx, pages, func(reply client.Reply) (string, error) {
-		page, err := client.Decode[struct {
-			Items map[string]struct {
-				Groups []group `json:"instanceGroupManagers"`
-			} `json:"items"`
-			NextPageToken string `json:"nextPageToken"`
-		}](reply.Body)
-		for _, scope := range page.Items {
-			for _, g := range scope.Groups {
-				if linkKey(g.ResourcePolicies.WorkloadPolicy) == linkKey(policy) {
-					user = g.Name
-				}
-			}
+	covered, err := c.eachListed(ctx, list, func(document []byte, _ uint64) error {
+		g, err := client.Decode[group](document)
+		if linkKey(g.ResourcePolicies.WorkloadPolicy) == linkKey(policy) {
+			user = g.Name
 		}
-		return page.NextPageToken, err
+		return err
 	})
-	if user != "" {
+	region := fleet.Region(target.Zone)
+	switch {
+	case user != "":
 		return fleet.Errorf(fleet.WrongState, "The instance group %s uses it.", user)
+	case slices.ContainsFunc(covered.unreachable, func(place string) bool { return place == region || fleet.Region(place) == region }):
+		return fleet.Errorf(fleet.WrongState, "Google could not list all of %s, where another group may use it.", region)
 	}
 	return err
 }

@@ -83,10 +83,8 @@ func partsOf(target fleet.Name, maker string) []string {
 	if target.Collection != fleet.Groups || maker == "" {
 		return nil
 	}
-	return []string{partPath(target, templateCollection, maker), partPath(target, policyCollection, maker)}
+	return []string{partPath(target, templates, maker), partPath(target, policies, maker)}
 }
-
-const templateCollection, policyCollection = "instanceTemplates", "resourcePolicies"
 
 func partPath(target fleet.Name, collection, maker string) string {
 	return scopePath(target.Project, fleet.Region(target.Zone)) + "/" + collection + "/" + partID(target, maker)

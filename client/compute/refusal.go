@@ -10,6 +10,8 @@ func (c *Client) Refusal(name fleet.Name, facts fleet.Facts, verb fleet.Verb, fo
 		return facts.ManagedRefusal()
 	case !facts.Standalone():
 		return fleet.Errorf(fleet.WrongState, "This VM belongs to the instance group %s, and is not changed by itself. Act on that.", facts.PartOf.ID)
+	case facts.Tier == fleet.UnknownTier:
+		return fleet.Errorf(fleet.WrongState, "tpuboard cannot read its template, and so cannot tell whether GKE manages it. It needs compute.instanceTemplates.get.")
 	case verb == fleet.Stop, verb == fleet.Start:
 		return fleet.Errorf(fleet.Invalid, "Compute Engine cannot stop or start a TPU VM.")
 	case facts.State.Stage == fleet.Deleting:

@@ -113,6 +113,9 @@ func (a *Action) Announcement(entry *Entry) *Announcement {
 	if a.LostOriginal() && a.Plan.Did(StepDelete) {
 		return Announce(TopicFailed, entry, "was deleted by a requeue, and could not be made again: "+a.Error.Brief())
 	}
+	if a.LeftEmpty() && a.Plan.Did(StepShrink) {
+		return Announce(TopicFailed, entry, "was resized to 0 by a requeue, and could not be resized back: "+a.Error.Brief())
+	}
 	topic := map[Verb]Topic{Reset: TopicReset, Delete: TopicDeleted}[a.Verb]
 	if topic == "" || a.Status != StatusSucceeded || a.SentAt.IsZero() {
 		return nil
