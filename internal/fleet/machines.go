@@ -11,9 +11,6 @@ func (c Collection) CanWork(state State) bool {
 // MachineNoun is what the name's source calls a machine.
 func (n Name) MachineNoun() string { return n.Source().MachineNoun() }
 
-// MachineNoun is what the name's source calls a machine.
-func (n Name) MachineNoun() string { return n.Source().MachineNoun() }
-
 // DeletesWhatRuns reports a source that has no force flag, so that only tpuboard keeps an unforced delete from ending work.
 func (s Source) DeletesWhatRuns() bool { return s == ComputeSource }
 
