@@ -26,8 +26,13 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/compute/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
+        sim:
+          list-mode: lax
+          files: ["**/internal/sim/*.go", "!$test"]
+          allow: [tpuboard/internal/sim/compute]
+          deny: [*ours]
         fleet:
           list-mode: lax
           files: ["**/internal/fleet/*.go", "!$test"]
@@ -35,7 +40,7 @@ linters:
           deny: [*ours]
         on-the-vocabulary:
           list-mode: lax
-          files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
+          files: ["**/internal/access/*.go", "**/internal/tpuspec/*.go", "**/internal/computespec/*.go", "**/internal/signin/*.go", "**/client/*.go", "!$test"]
           allow: [tpuboard/internal/jsonscan, tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access]
           deny: [*ours]
         query:
@@ -48,10 +53,15 @@ linters:
           files: ["**/client/tpu/*.go", "!$test"]
           allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/tpuspec, tpuboard/internal/jsonscan, tpuboard/client$]
           deny: [*ours]
+        compute:
+          list-mode: lax
+          files: ["**/client/compute/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/computespec, tpuboard/internal/jsonscan, tpuboard/client$]
+          deny: [*ours]
         input:
           list-mode: lax
           files: ["**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/tpuspec, tpuboard/internal/shell]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/shell]
           deny: [*ours]
         apireport:
           list-mode: lax
@@ -87,7 +97,7 @@ linters:
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

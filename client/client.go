@@ -19,6 +19,29 @@ type Options struct {
 	Endpoint      string // empty: Google's
 	NoCredentials bool
 	CallTimeout   time.Duration // for one call or one page; default 30s
+
+	shared http.RoundTripper
+}
+
+// Shared returns options whose callers all use one transport, and so one set of credentials.
+func (o Options) Shared() Options {
+	o.shared = o.transport()
+	return o
+}
+
+func (o Options) transport() http.RoundTripper {
+	if o.shared != nil {
+		return o.shared
+	}
+	var transport http.RoundTripper = &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
+		// A list that waits for the store would otherwise take in 4 MB meanwhile.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 512 << 10},
+	}
+	if !o.NoCredentials {
+		transport = &credentials{next: transport}
+	}
+	return transport
 }
 
 // Caller makes the calls of one API, and gives every failure a kind.
@@ -27,27 +50,22 @@ type Caller struct {
 	classifier Classifier
 	timeout    time.Duration
 	options    []option.ClientOption
+	http       *http.Client
 }
 
 // NewCaller looks for no credentials yet, so that a server can start without them and say what is missing.
 func NewCaller(opts Options, service Service, classifier Classifier) *Caller {
-	var transport http.RoundTripper = &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second,
-		// A list that waits for the store would otherwise take in 4 MB meanwhile.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 512 << 10},
-	}
-	if !opts.NoCredentials {
-		transport = &credentials{next: transport}
-	}
-	options := []option.ClientOption{option.WithHTTPClient(&http.Client{
+	transport := opts.transport()
+	httpClient := &http.Client{
 		Transport: keepReply{next: transport},
 		// A redirect would carry the token to another host, or repeat a reset.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})}
+	}
+	options := []option.ClientOption{option.WithHTTPClient(httpClient)}
 	if opts.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimSuffix(opts.Endpoint, "/")+"/"))
 	}
-	return &Caller{service: service, classifier: classifier, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options}
+	return &Caller{service: service, classifier: classifier, timeout: cmp.Or(opts.CallTimeout, 30*time.Second), options: options, http: httpClient}
 }
 
 // ServiceOptions make one of Google's generated services send its calls through this caller.

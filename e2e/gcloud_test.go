@@ -14,13 +14,18 @@ func localGcloud(t *testing.T, endpoint, args string) *exec.Cmd {
 	command.Env = append(os.Environ(), "CLOUDSDK_CONFIG="+t.TempDir(), "CLOUDSDK_API_ENDPOINT_OVERRIDES_TPU="+endpoint+"/",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
 		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+endpoint+"/compute/v1/",
 		"CLOUDSDK_METRICS_ENVIRONMENT=local") // without it gcloud asks the cloud metadata address where it runs
 	return command
 }
 
 func (w *world) gcloud(args string) string {
 	w.t.Helper()
-	command := localGcloud(w.t, w.endpoint, "queued-resources "+args+" --project="+project)
+	return w.runWhileTimePasses(localGcloud(w.t, w.endpoint, "queued-resources "+args+" --project="+project))
+}
+
+func (w *world) runWhileTimePasses(command *exec.Cmd) string {
+	w.t.Helper()
 	var output syncBuffer
 	command.Stdout, command.Stderr = &output, &output
 	must(w.t, command.Start())
@@ -30,7 +35,7 @@ func (w *world) gcloud(args string) string {
 		select {
 		case err := <-ended:
 			if err != nil {
-				w.t.Fatalf("gcloud %s: %v\n%s", args, err, output.String())
+				w.t.Fatalf("%s: %v\n%s", command, err, output.String())
 			}
 			return output.String()
 		case <-time.After(50 * time.Millisecond):

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 	"tpuboard/views"
 )
@@ -37,7 +38,7 @@ func (s *Server) previewBulk(c echo.Context) error {
 	picks := values["pick"]
 	if values.Get("all") != "" {
 		list, _ := url.Parse(bulk.Back) // localPath has parsed it once
-		_, matching, err := s.table(c, fleet.Requests, list.Query())
+		_, matching, err := s.table(c, query.Fleet, list.Query())
 		if err != nil {
 			return err
 		}
@@ -109,7 +110,7 @@ func (s *Server) runBulk(c echo.Context) error {
 	switch unforced := bulk.Verb == fleet.Delete && !bulk.Force; {
 	case len(running) == 0:
 	case unforced && (len(idle) == 0 || bulk.Typed != ""):
-		bulk.Fault = "Running requests are deleted only with force. Tick it, or leave them out."
+		bulk.Fault = "Those that are running are deleted only with force. Tick it, or leave them out."
 	case unforced:
 		running, skipped = nil, slices.Concat(skipped, running)
 	case !typed:

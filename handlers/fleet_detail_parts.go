@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/gcloud"
 	"tpuboard/internal/tpuspec"
@@ -42,11 +43,11 @@ func (s *Server) partPage(c echo.Context) error {
 		part.Document, err = s.document(c, d)
 	case part.Kind == views.MetadataPart:
 		part.Spec, _, err = s.readSpec(c, d)
-	case part.Kind == views.CommandPart && d.Name.IsRequest():
+	case part.Kind == views.CommandPart && views.CanCopy(d.Entry):
 		part.Command, err = s.command(c, d)
 	case part.Kind == views.EarlierPart:
 		err = s.addHistory(c, &part.Detail)
-	case part.Kind == views.WorkersPart && d.Name.HasWorkers():
+	case part.Kind == views.WorkersPart && d.Name.Collection != fleet.Requests:
 	default:
 		err = echo.ErrNotFound
 	}
@@ -60,14 +61,17 @@ func (s *Server) addHistory(c echo.Context, d *views.Detail) (err error) {
 	if d.Actions, err = s.Store.ActionsShown(c.Request().Context(), d.Name, timelineActions); err != nil {
 		return err
 	}
-	d.Timeline, err = s.Store.Timeline(c.Request().Context(), d.Entry.Lineage, timelineEvents)
+	d.Timeline, err = s.Store.TimelineOf(c.Request().Context(), d.Entry.Resource, timelineEvents)
 	return err
 }
 
 // document removes withheld metadata values here, so that no view can show them by mistake.
 func (s *Server) document(c echo.Context, d views.Detail) ([]byte, error) {
 	document, err := s.Store.Document(c.Request().Context(), d.Entry.Resource)
-	if d.Withheld {
+	switch {
+	case d.Withheld && d.Entry.InCompute():
+		document = computespec.WithholdDocument(document)
+	case d.Withheld:
 		document = tpuspec.WithholdDocument(document)
 	}
 	return document, err
@@ -85,6 +89,9 @@ func (s *Server) fullestSpec(c echo.Context, request *fleet.Entry) (fleet.Copy, 
 
 // command is the gcloud command that would create a request again.
 func (s *Server) command(c echo.Context, d views.Detail) (string, error) {
+	if d.Name.Source() == fleet.ComputeSource {
+		return s.computeCommands(c, d)
+	}
 	copied, spec, err := s.fullestSpec(c, d.Entry)
 	if err != nil {
 		return "", err

@@ -45,7 +45,7 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
 	s.mirror.confirmed = make(map[digest]*liveRow, len(rows))
 	for _, row := range rows {
-		if s.opts.Scope.Covers(row.Name.Project, row.Name.Zone) {
+		if s.opts.Scope.Watches(row.Name.Place()) {
 			s.mirror.shared.share(row.Resource)
 			s.mirror.rows[row.Name] = row
 		}
@@ -126,7 +126,7 @@ func (s *Store) Feeds() fleet.Feeds {
 }
 
 func (s *Store) feedsOf(byProject map[string][]fleet.Feed) fleet.Feeds {
-	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, ByProject: byProject}
+	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, Sources: s.opts.Scope.Sources, ByProject: byProject}
 }
 
 // OccupiedZones are those of the place's project in which its source has something live.
@@ -140,6 +140,18 @@ func (s *Store) OccupiedZones(place fleet.Place) map[string]bool {
 		}
 	}
 	return zones
+}
+
+// Live lists what exists in a place, in no order.
+func (s *Store) Live(place fleet.Place) (live []*fleet.Resource) {
+	s.mirror.mu.Lock()
+	defer s.mirror.mu.Unlock()
+	for name, row := range s.mirror.rows {
+		if place.Holds(name) {
+			live = append(live, row.Resource)
+		}
+	}
+	return live
 }
 
 // Policy is kept here because owners, and so snapshots, depend on it.

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
@@ -17,7 +18,8 @@ type outage struct {
 	id      string
 	project string // the project named in the suggested command
 	places  []string
-	whole   bool // projects, not zones
+	sources string // those that are stale, where that needs saying
+	whole   bool   // projects, not zones
 	feed    fleet.Feed
 }
 
@@ -55,11 +57,12 @@ func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
 	if whole {
 		place = feed.Project
 	}
+	sources := l.Snapshot.Feeds.SourcesOut(feed, now(ctx))
 	i := slices.IndexFunc(a.outages, func(o outage) bool {
-		return o.feed.Source == feed.Source && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
+		return o.sources == sources && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
 	})
 	if i < 0 {
-		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, whole: whole, feed: feed})
+		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, sources: sources, whole: whole, feed: feed})
 		i = len(a.outages) - 1
 	}
 	a.outages[i].places = append(a.outages[i].places, place)
@@ -76,16 +79,20 @@ func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
 }
 
 func (o outage) subject(severalProjects bool) string {
+	subject := text.Listed(o.places)
 	if !o.whole && severalProjects {
-		return text.Listed(o.places) + " in " + o.project
+		subject += " in " + o.project
 	}
-	return text.Listed(o.places)
+	if o.sources != "" {
+		subject += " (" + o.sources + ")"
+	}
+	return subject
 }
 
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.RaisedDead.Requests == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+l.Totals.RaisedDead.Requests+l.Totals.RaisedEnded.Count() == 0
 }
 
 func deadText(t query.Totals) string {
@@ -97,4 +104,14 @@ func deadText(t query.Totals) string {
 		held = "at least " + held
 	}
 	return text.Count(t.RaisedDead.Requests, "dead request") + text.Plural(t.RaisedDead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
+}
+
+// endedText says "may", as Google does not document whether a stopped TPU VM holds quota.
+func endedText(t query.Tally) string {
+	held := "quota"
+	if t.Chips > 0 {
+		held = text.Count(t.Chips, "chip") + " of quota"
+	}
+	what := strings.Replace(members(query.Tally{Groups: t.Groups, VMs: t.VMs}), " · ", " and ", 1)
+	return what + " in Compute Engine " + text.Plural(t.Count(), "has", "have") + " ended, and may still hold " + held
 }

@@ -41,10 +41,11 @@ func dollars(usd float64) string {
 
 // ZoneChoice is one zone that the create form's request could go to.
 type ZoneChoice struct {
+	Zone       string
 	Experience capacity.Experience
 	Estimating bool // the first estimate of waits is not there yet
 	Line       capacity.Line
-	Free       int // cores
+	Free       int // in the line's unit
 	FreeKnown  bool
 	USD        float64 // for a chip-hour
 	Priced     bool
@@ -77,7 +78,7 @@ func (q Queueing) comparison() string {
 func (q Queueing) inference() string {
 	switch p90 := q.Curve.P90(); {
 	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
-		return fmt.Sprintf("its quota is oversubscribed, with %s cores held against a limit of %s.", text.Number(q.Line.Used()), text.Number(q.Line.Limit.Value))
+		return fmt.Sprintf("its quota is oversubscribed, with %s held against a limit of %s.", text.Count(q.Line.Used(), q.Line.Unit()), text.Number(q.Line.Limit.Value))
 	case p90.Exact() && q.Waited > p90.Value:
 		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
 	}

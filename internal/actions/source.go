@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/store"
 )
 
 // Source is all that the runner needs of one of Google's APIs.
@@ -18,8 +19,9 @@ type Source struct {
 type Driver interface {
 	// Refusal says why Google would not take a verb for a resource with these facts. It is nil when it would.
 	Refusal(name fleet.Name, facts fleet.Facts, verb fleet.Verb, force bool) *fleet.Error
-	Plan(verb fleet.Verb, target fleet.Name) fleet.Plan
+	Plan(fleet.Planning) fleet.Plan
 	// Send makes the action's current call. What a create makes carries the action's id in fleet.ActionLabel.
+	// An operation that is done and has no name means that there was nothing left to do.
 	Send(ctx context.Context, action *fleet.Action) (fleet.Operation, error)
 	Operation(ctx context.Context, name string) (fleet.Operation, error)
 	// Operations lists those that Google still holds for the resource.
@@ -28,6 +30,7 @@ type Driver interface {
 	Members(ctx context.Context, name fleet.Name) ([]fleet.Observation, error)
 	// Listed reports whether the zone's list has the name. It is used to double-check a 404.
 	Listed(ctx context.Context, name fleet.Name) (bool, error)
+	store.FateFinder
 }
 
 // Specs reads and edits a source's specs. It does no I/O.

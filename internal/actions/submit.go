@@ -34,11 +34,18 @@ func (r *Runner) accept(ctx context.Context, intent fleet.Intent, first fleet.St
 	if err := prepare(ctx, action); err != nil {
 		return nil, r.noteRefusal(ctx, intent, err)
 	}
-	plan := r.driver(action.Target).Plan(action.Verb, action.Target)
-	action.Progress = progressAt(plan, max(plan.Index(first), 0))
+	planning, err := r.planning(ctx, action)
+	if err != nil {
+		return nil, err
+	}
+	plan := r.driver(action.Target).Plan(planning)
+	action.Progress = progressAt(action.ID, plan, max(plan.Index(first), 0))
 	if action.Spec != nil {
 		summary, _ := r.checkSpec(action)
 		action.Shape, action.Tier = summary.Shape, summary.Tier
+	}
+	if err := r.endWait(ctx, planning); err != nil {
+		return nil, err
 	}
 	if err := r.store.AddAction(ctx, action); err != nil {
 		return nil, err
@@ -150,6 +157,9 @@ func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spe
 		problems.Addf(fleet.FieldProject, "This server does not watch project %s.", target.Project)
 	case !scope.Covers(target.Project, target.Zone):
 		problems.Addf(fleet.FieldZone, "This server watches only %s.", text.Listed(scope.Zones))
+	}
+	if refusal := r.SourceRefusal(target.Source(), target.Project); refusal != nil {
+		problems = append(fleet.Problems{{Field: fleet.FieldProject, Kind: refusal.Kind, Message: refusal.Message}}, problems...)
 	}
 	if person.Sees(target.Project) {
 		problems = append(r.store.Policy().AccountProblems(person, target.Project, summary.Accounts), problems...)

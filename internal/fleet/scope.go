@@ -6,8 +6,20 @@ import "slices"
 type Scope struct {
 	Projects []string
 	Zones    []string // empty: every zone
+	Sources  []Source // in the order of Sources(); empty: every source
 }
 
-func (s Scope) Covers(project, zone string) bool {
-	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.Contains(s.Zones, zone))
+func (s Scope) Reads(source Source) bool {
+	return len(s.Sources) == 0 || slices.Contains(s.Sources, source)
+}
+
+// Watches reports whether what lies in a place is read and shown.
+func (s Scope) Watches(place Place) bool {
+	return s.Reads(place.Source) && s.Covers(place.Project, place.Zone)
+}
+
+// Covers takes a zone, or the region of a regional group, which is watched with any of its zones.
+func (s Scope) Covers(project, location string) bool {
+	watched := func(zone string) bool { return zone == location || Region(zone) == location }
+	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.ContainsFunc(s.Zones, watched))
 }

@@ -12,18 +12,19 @@ func (p *Poller) allZones(project string) fleet.Place {
 }
 
 func (p *Poller) watchProject(ctx context.Context, project string) {
-	if zones := p.store.Scope().Zones; len(zones) > 0 {
+	byZone := !p.source.ListsWholeProjects()
+	if zones := p.store.Scope().Zones; byZone && len(zones) > 0 {
 		p.watchZones(ctx, project, zones, func() { <-ctx.Done() })
 		return
 	}
 	for schedule := p.scheduleOf(p.allZones(project)); ; {
 		reading := p.read(ctx, p.allZones(project))
 		// A refusal may only mean that Google has no wildcard, so it is held back until the zones have been tried.
-		refused := isRefusal(reading.Error)
+		refused := byZone && isRefusal(reading.Error)
 		if !refused {
 			p.saveReading(ctx, reading, schedule.failures)
 		}
-		if worthTryingZones(reading.Error, schedule.failures) {
+		if byZone && worthTryingZones(reading.Error, schedule.failures) {
 			recovered, ok := p.fallBack(ctx, project, reading.Error)
 			if ok {
 				reading = recovered
@@ -31,6 +32,9 @@ func (p *Poller) watchProject(ctx context.Context, project string) {
 			if ok || refused {
 				p.saveReading(ctx, reading, schedule.failures)
 			}
+		}
+		if p.restIfOff(ctx, schedule, reading) && ctx.Err() == nil {
+			continue
 		}
 		if !schedule.waitForNext(ctx, reading.Error) {
 			return
@@ -44,10 +48,11 @@ func (p *Poller) saveReading(ctx context.Context, reading store.Reading, earlier
 		return
 	}
 	switch {
+	case p.refused(reading), reading.Error != nil && p.store.Feeds().Resting(p.source, reading.Project): // left to restIfOff
 	case reading.Error != nil && earlierFailures == 0:
-		p.log.Warn("cannot read", "project", reading.Project, "zone", reading.Zone, "kind", reading.Error.Kind, "error", reading.Error.Message)
+		p.warn(reading)
 	case reading.Error == nil && earlierFailures > 0:
-		p.log.Info("reading again", "project", reading.Project, "zone", reading.Zone)
+		p.log.Info("reading again", "source", p.source, "project", reading.Project, "zone", reading.Zone)
 	}
 	if err := p.store.SaveReading(ctx, reading); err != nil && ctx.Err() == nil {
 		p.log.Error("cannot write to the database", "error", err)
