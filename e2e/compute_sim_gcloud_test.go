@@ -19,6 +19,7 @@ func TestRealGcloudListsCreatesResizesAndDeletesInTheSimulatedCompute(t *testing
 	cloud.AddProject("lab")
 	server := httptest.NewServer(cloud)
 	t.Cleanup(server.Close)
+	skipUnlessGcloudMakesSlices(t, server.URL)
 	gcloud := func(args string) string {
 		t.Helper()
 		command := localGcloud(t, server.URL, "")
