@@ -82,20 +82,26 @@ func (g *listedGroup) topology() string {
 	return topology
 }
 
-func (g *listedGroup) sliceSize() int {
-	return computespec.ShapeOfSlice(g.machineType(), g.topology()).Machines
+// sliceShape counts only its own share of a slice that GKE has spread over several groups.
+func (g *listedGroup) sliceShape() fleet.Shape {
+	shape := computespec.ShapeOfSlice(g.machineType(), g.topology())
+	if g.base().Managed() && g.TargetSize > 1 && g.TargetSize < shape.Machines && shape.Machines%g.TargetSize == 0 {
+		groups := shape.Machines / g.TargetSize
+		shape.Chips, shape.Cores, shape.Workers, shape.Machines = shape.Chips/groups, shape.Cores/groups, g.TargetSize, g.TargetSize
+	}
+	return shape
 }
 
-// shape counts, for a pool, the VMs that run, or else those that it wants. An empty one has the size of one.
+// shape counts, for a pool, the VMs that run, or else those that it wants.
 func (g *listedGroup) shape() (shape fleet.Shape, pool bool) {
 	if g.topology() != "" || g.applied().State != "" {
-		return computespec.ShapeOfSlice(g.machineType(), g.topology()), false
+		return g.sliceShape(), false
 	}
 	wanted := 0
 	for _, request := range g.resizes {
 		wanted += request.ResizeBy
 	}
-	return computespec.ShapeOfPool(g.machineType(), cmp.Or(g.count().up, g.TargetSize, wanted, 1)), true
+	return computespec.ShapeOfPool(g.machineType(), cmp.Or(g.count().up, g.TargetSize, wanted, g.count().total())), true
 }
 
 func (g *listedGroup) describe() fleet.Facts {
@@ -115,14 +121,20 @@ func (g *listedGroup) describe() fleet.Facts {
 		facts.Request.WaitReason = cmp.Or(facts.Request.WaitReason, request.Status.LastAttempt.Error.failure(0))
 		facts.Request.RunFor = cmp.Or(facts.Request.RunFor, request.RequestedRunDuration.length())
 	}
-	if level, ailing := map[string]fleet.HealthReport{
-		degraded:       {Level: fleet.Alarm, Text: "Degraded"},
-		"REACTIVATING": {Level: fleet.Alarm, Text: "Being repaired"},
-	}[facts.State.Word]; ailing {
-		facts.Node.Health, facts.Node.Report = facts.State.Word, level
-		facts.Node.HealthDescription = cmp.Or(g.applied().StateDetails.Error.failure(0), &fleet.Error{}).Message
-	}
+	facts.Node = g.health(facts.State)
 	return facts
+}
+
+// health names Google's word only for a slice that stays up, as a repair is told by the state.
+func (g *listedGroup) health(state fleet.State) fleet.Node {
+	description := cmp.Or(g.applied().StateDetails.Error.failure(0), &fleet.Error{}).Message
+	switch {
+	case state.Word == degraded:
+		return fleet.Node{Health: degraded, Report: fleet.HealthReport{Level: fleet.Alarm, Text: "Degraded"}, HealthDescription: description}
+	case state.Stage == fleet.Repairing:
+		return fleet.Node{Report: fleet.HealthReport{Level: fleet.Alarm, Text: "Being repaired"}, HealthDescription: description}
+	}
+	return fleet.Node{}
 }
 
 // observe leaves the document out if the store knows the observation.
