@@ -26,12 +26,17 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/compute/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/history/*.go", "**/internal/sim/filter/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
         sim:
           list-mode: lax
           files: ["**/internal/sim/*.go", "!$test"]
-          allow: [tpuboard/internal/sim/compute]
+          allow: [tpuboard/internal/sim/]
+          deny: [*ours]
+        simulated-apis:
+          list-mode: lax
+          files: ["**/internal/sim/compute/*.go", "**/internal/sim/monitoring/*.go", "**/internal/sim/logging/*.go", "!$test"]
+          allow: [tpuboard/internal/sim/history, tpuboard/internal/sim/filter]
           deny: [*ours]
         fleet:
           list-mode: lax

@@ -2,13 +2,19 @@ package sim
 
 import "strings"
 
-// API is one of the two simulated services.
+// API is one of the simulated services.
 type API string
 
 const (
-	TPUAPI     API = "tpu"
-	ComputeAPI API = "compute"
+	TPUAPI        API = "tpu"
+	ComputeAPI    API = "compute"
+	MonitoringAPI API = "monitoring"
+	LoggingAPI    API = "logging"
 )
+
+func (a API) known() bool {
+	return a == TPUAPI || a == ComputeAPI || a == MonitoringAPI || a == LoggingAPI
+}
 
 // Access is whether a caller can use an API in a project.
 type Access string
@@ -28,8 +34,8 @@ func (s *Sim) SetAccess(project string, api API, access Access) {
 }
 
 func apiOf(method string) API {
-	if strings.HasPrefix(method, "compute.") {
-		return ComputeAPI
+	if prefix, _, _ := strings.Cut(method, "."); API(prefix).known() {
+		return API(prefix)
 	}
 	return TPUAPI
 }
@@ -42,7 +48,7 @@ func (c *call) checkAccess() *Status {
 	case access == Off:
 		return APIDisabled(c.project.id)
 	case access == Forbidden, access == ReadOnly && c.changes():
-		return PermissionDenied("tpu." + strings.Replace(c.method, "queuedResources", "nodes", 1))
+		return PermissionDenied("tpu." + strings.NewReplacer("queuedResources", "nodes", "getGuestAttributes", "get").Replace(c.method))
 	}
 	return nil
 }

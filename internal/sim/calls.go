@@ -42,12 +42,16 @@ func (l *callLog) add(c Call) *loggedCall {
 	return logged
 }
 
-// AnyCompute stands for every method of Compute Engine's in Calls and CallCount, as "" does for the TPU API's.
-const AnyCompute = "compute.*"
+// These stand for every method of one API in Calls and CallCount, as "" does for the TPU API's.
+const (
+	AnyCompute    = "compute.*"
+	AnyMonitoring = "monitoring.*"
+	AnyLogging    = "logging.*"
+)
 
 func covers(pattern, method string) bool {
-	if apiOf(method) == ComputeAPI {
-		return pattern == method || pattern == AnyCompute
+	if api := apiOf(method); api != TPUAPI {
+		return pattern == method || pattern == string(api)+".*"
 	}
 	return pattern == method || pattern == ""
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tpuboard/internal/sim/compute"
+	"tpuboard/internal/sim/history"
 )
 
 // These names spare a test from importing a second package called compute.
@@ -27,6 +28,7 @@ func (h computeHost) Now() time.Time              { return h.s.now }
 func (h computeHost) Timing() compute.Timing      { return compute.Timing(h.s.timing) }
 func (h computeHost) Quirks() compute.Quirks      { return h.s.quirks.Compute }
 func (h computeHost) AddProject(id string) string { return h.s.ensureProject(id).number }
+func (h computeHost) History() *history.History   { return h.s.history }
 func (h computeHost) Zones() []string             { return h.s.zones.keys }
 
 func (h computeHost) After(d time.Duration, play func()) func() {

@@ -32,7 +32,13 @@ func (s *Sim) populateComputeDemo() error {
 		{Name: vmName(sandbox, east5b, "kernel-dev"), Type: "v6e-4", Age: day, Labels: labels("infra", "sandbox")},
 		{Name: groupName(prod, east1d, "gke-serving-v6e-4x4-grp"), Type: "v6e-16", Cluster: "serving", NodePool: "v6e-4x4", Age: 9 * day, Labels: labels("serving", "prod")},
 	} {
-		errs = append(errs, e.Put(seed))
+		seed.Creator = teamAddress(seed.Labels["owner"])
+		if err := e.Put(seed); err != nil {
+			return err
+		}
+		s.lock()
+		s.tellDemoStory(seed.Name)
+		s.mu.Unlock()
 	}
 	for _, project := range []string{research, prod, sandbox} {
 		for _, q := range [][2]string{{"us-central1", "tpu7x"}, {"us-east1", "v6e"}, {"us-east5", "v6e"}} {
@@ -59,7 +65,7 @@ func (s *Sim) PopulateCompute(projects, count int) error {
 		id := fmt.Sprintf("%s-gce-%06d", owner, i)
 		seed := ComputeSeed{
 			Name: groupName(project(i), at.zone, id), Type: at.slice, Tier: "spot", State: cmp.Or(states[i/projects%10], compute.Running),
-			Labels: map[string]string{"owner": owner}, Age: time.Duration(1+random.IntN(14*24*60)) * time.Minute,
+			Creator: teamAddress(owner), Labels: map[string]string{"owner": owner}, Age: time.Duration(1+random.IntN(14*24*60)) * time.Minute,
 		}
 		switch kind := random.IntN(5); {
 		case kind < 2 && seed.State != compute.Waiting:
@@ -69,6 +75,11 @@ func (s *Sim) PopulateCompute(projects, count int) error {
 		}
 		if err := s.Compute.Put(seed); err != nil {
 			return err
+		}
+		if seed.State == compute.Running {
+			s.lock()
+			s.idleOneInTen(seed.Name, i)
+			s.mu.Unlock()
 		}
 	}
 	for i := range projects {

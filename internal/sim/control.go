@@ -46,12 +46,17 @@ func (s *Sim) control(action string, body []byte) reply {
 		Now          timestamp `json:"now"`
 		Calls        int       `json:"calls"`
 		ComputeCalls int       `json:"computeCalls,omitempty"`
-	}{timestamp{s.Now()}, s.CallCount(""), s.CallCount(AnyCompute)})}
+		BilledSeries int       `json:"billedSeries,omitempty"`
+		LogCalls     int       `json:"logCalls,omitempty"`
+	}{timestamp{s.Now()}, s.CallCount(""), s.CallCount(AnyCompute), s.BilledSeries(), s.CallCount(AnyLogging)})}
 }
 
 func (s *Sim) dispatch(action string, body []byte) error {
 	if action, ok := strings.CutPrefix(action, "compute/"); ok {
 		return s.controlCompute(action, body)
+	}
+	if run, ok := s.telemetryRoutes()[action]; ok {
+		return run(body)
 	}
 	switch action {
 	case "access":
@@ -115,8 +120,6 @@ func (s *Sim) runCommand(action string, c *command) error {
 	case "put":
 		c.Seed.Age, c.Seed.RunFor, c.Seed.ValidFor = time.Duration(c.Age), time.Duration(c.RunFor), time.Duration(c.ValidFor)
 		return s.Put(c.Seed)
-	case "remove":
-		return s.Remove(c.Name)
 	case "preempt":
 		return s.Preempt(c.Name)
 	case "preempt-nodes":

@@ -98,8 +98,8 @@ func (s *Sim) controlAccess(body []byte) error {
 		return err
 	}
 	switch {
-	case !projectPattern.MatchString(c.Project) || (c.API != TPUAPI && c.API != ComputeAPI):
-		return errors.New("a project id and an api (tpu or compute) are required")
+	case !projectPattern.MatchString(c.Project) || !c.API.known():
+		return errors.New("a project id and an api (tpu, compute, monitoring or logging) are required")
 	case !slices.Contains([]Access{On, Off, Forbidden, ReadOnly}, c.Access):
 		return errors.New("the access must be on, off, forbidden or read-only")
 	}

@@ -104,8 +104,8 @@ func (s *Sim) controlFault(body []byte) error {
 	switch methods := s.methods(); {
 	case f.Method != "" && !slices.Contains(methods, f.Method):
 		return fmt.Errorf("the method %q is not one of %s", f.Method, strings.Join(methods, ", "))
-	case f.API != "" && f.API != TPUAPI && f.API != ComputeAPI:
-		return errors.New("the api must be tpu or compute")
+	case f.API != "" && !f.API.known():
+		return errors.New("the api must be tpu, compute, monitoring or logging")
 	case f.Times < 0:
 		return errors.New("times must not be negative")
 	case !f.hasEffect():
@@ -120,7 +120,7 @@ func (f Fault) hasEffect() bool {
 }
 
 func (s *Sim) methods() []string {
-	methods := []string{methodQuotaMetrics}
+	methods := []string{methodQuotaMetrics, MethodSeries, MethodDescriptors, MethodEntries}
 	for _, r := range s.routes {
 		methods = append(methods, r.method)
 	}

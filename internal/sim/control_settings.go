@@ -67,7 +67,15 @@ func (s *Sim) controlReservation(body []byte) error {
 type quirksCommand struct {
 	Quirks
 	HiddenAfterCreate, DefaultExpiry, NodesGoFirst, NodesLinger *span
-	Harsh, Reset                                                bool
+	Monitoring                                                  struct {
+		MonitoringQuirks
+		Late *span
+	}
+	Logging struct {
+		LoggingQuirks
+		Late *span
+	}
+	Harsh, Reset bool
 }
 
 func (s *Sim) controlQuirks(body []byte) error {
@@ -86,10 +94,13 @@ func (s *Sim) controlQuirks(body []byte) error {
 	default:
 		c.Quirks = s.quirks
 	}
+	c.Monitoring.MonitoringQuirks, c.Logging.LoggingQuirks = c.Quirks.Monitoring, c.Quirks.Logging
 	if err := decodeCommand(body, &c); err != nil {
 		return err
 	}
 	q := c.Quirks
+	q.Monitoring, q.Logging = c.Monitoring.MonitoringQuirks, c.Logging.LoggingQuirks
+	q.Monitoring.Late, q.Logging.Late = c.Monitoring.Late.or(q.Monitoring.Late), c.Logging.Late.or(q.Logging.Late)
 	q.HiddenAfterCreate = c.HiddenAfterCreate.or(q.HiddenAfterCreate)
 	q.DefaultExpiry = c.DefaultExpiry.or(q.DefaultExpiry)
 	q.NodesGoFirst = c.NodesGoFirst.or(q.NodesGoFirst)
@@ -112,7 +123,7 @@ func (q Quirks) check() error {
 	case min(q.ExpiryCode, q.ShortfallCode) < 0 || max(q.ExpiryCode, q.ShortfallCode) > lastCode:
 		return fmt.Errorf("expiryCode and shortfallCode must be rpc codes, up to %d", lastCode)
 	}
-	return q.Compute.Check()
+	return errors.Join(q.Compute.Check(), q.Monitoring.Check(), q.Logging.Check())
 }
 
 // controlTiming changes the steps that begin from now on.

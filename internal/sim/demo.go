@@ -55,6 +55,7 @@ func (s *Sim) populateTPUDemo() bool {
 		if d.launch(j, d.initialSeed(j, i)) {
 			d.jobs = append(d.jobs, j)
 			d.makeRoom(j.request)
+			s.tellDemoStory(j.request.name())
 		}
 	}
 	return true
@@ -83,7 +84,7 @@ func (d *demo) initialSeed(j *job, i int) Seed {
 		seed = d.sim.demoEnding(j.jobPlan, seed)
 		seed.Age = d.randomDuration(5 * 24 * time.Hour)
 	case j.profile == steady:
-		seed.Age = d.randomDuration(3 * 24 * time.Hour)
+		seed.Age = max(d.randomDuration(3*24*time.Hour), demoStories()[j.id].minimumAge())
 	case j.profile == starved || i%4 == 0:
 		seed.State, seed.Age = stateWaiting, d.randomDuration(typicalWait(j.zone)/2)
 	case i%14 == 1:
@@ -169,10 +170,14 @@ func (d *demo) grant(j *job) {
 // finish is a team deleting its nodes at the end of a run.
 func (d *demo) finish(j *job) {
 	r := j.request
+	for _, n := range r.nodes {
+		d.sim.logOnNode(n, r.creator, "Delete")
+	}
 	d.sim.suspend(r, byUser, stateDeleting, func() { d.sim.enter(r, stateSuspended) })
 }
 
 func (d *demo) recreate(j *job) {
+	d.sim.logOnRequest(j.request, j.request.creator, "Delete")
 	d.sim.startDeleting(j.request)
 	d.sim.after(d.sim.timing.Delete+2*time.Second, func() {
 		seed := j.seed()

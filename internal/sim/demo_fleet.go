@@ -113,7 +113,7 @@ func demoJobs() []jobPlan {
 }
 
 func (p jobPlan) seed() Seed {
-	seed := Seed{Type: p.typ, Tier: string(p.tier), Slices: p.slices, RunFor: 8 * time.Hour}
+	seed := Seed{Type: p.typ, Tier: string(p.tier), Slices: p.slices, RunFor: 8 * time.Hour, Creator: teamAddress(p.owner)}
 	if p.owner != "" {
 		seed.Labels = map[string]string{"owner": p.owner, "env": strings.TrimPrefix(p.project, "lab-")}
 	}
@@ -167,7 +167,8 @@ func (s *Sim) placeDemoNodes() {
 		{prod, east1d, "profiler", "serving", "v6e-4", stateReady, 2 * day},
 	} {
 		if st := s.ensureSite(n.project, n.zone); st.nodes.get(n.id) == nil {
-			s.placeNode(st, n.id, Seed{Type: n.typ, State: n.state, Age: n.age, Labels: map[string]string{"owner": n.owner}})
+			s.placeNode(st, n.id, Seed{Type: n.typ, State: n.state, Age: n.age, Labels: map[string]string{"owner": n.owner}, Creator: teamAddress(n.owner)})
+			s.tellDemoStory(st.name(kindNodes, n.id))
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 // Holds, delays and omissions add up. Of the other faults that match a call, only the earliest injected applies,
 // so several with Times set play one after another.
 type Fault struct {
-	Method        string // discovery's short name, such as "queuedResources.list", or Compute's id, such as "compute.instances.insert"; "" is any
-	API           API    // "" is both
+	Method        string // discovery's short name, such as "queuedResources.list", or another API's id, such as "compute.instances.insert"; "" is any
+	API           API    // "" is any
 	Project, Zone string // "" is any; the zone "-" is the wildcard call only
 	LaterPages    bool   // only calls with a pageToken
 	Times         int    // 0: until cleared

@@ -80,6 +80,10 @@ func (s *Sim) addSlices(r *request, age time.Duration) {
 		}
 		s.addNode(n, age)
 		r.nodes = append(r.nodes, n)
+		s.logChange(r.site, change{s.actsForRequest(r, r.creator), "Create", kindNodes, id, n.created, n.spec})
+		for _, apply := range r.onNewNode {
+			apply(n)
+		}
 	}
 }
 
@@ -97,6 +101,7 @@ func (s *Sim) activate(r *request) {
 	}
 	if !ends.IsZero() {
 		r.step = s.after(ends.Sub(s.now), func() {
+			s.logExpiry(r)
 			s.suspend(r, byService, stateDeleting, func() { s.enter(r, stateSuspended) })
 		})
 	}

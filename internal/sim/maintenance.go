@@ -3,6 +3,8 @@ package sim
 import (
 	"slices"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 const (
@@ -48,6 +50,7 @@ func (s *Sim) maintain(n *node) {
 	m.WindowStartTime, m.WindowEndTime = began, timestamp{s.now.Add(maintenanceWindow)}
 	n.cache.reset()
 	if n.state == stateReady {
+		s.interrupt(n, history.Maintenance)
 		s.transition(n, stateRepairing, s.timing.Maintain, stateReady)
 		n.setHealth("UNHEALTHY_MAINTENANCE", "")
 	}

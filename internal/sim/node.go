@@ -3,6 +3,8 @@ package sim
 import (
 	"slices"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 const healthy = "HEALTHY"
@@ -30,13 +32,16 @@ type node struct {
 	step, window                     *event
 	gone                             bool
 	cache                            encodings
+
+	work    *history.Workload
+	machine *history.Machine // nil until it has run
 }
 
 func (n *node) name() string { return n.site.name(kindNodes, n.id) }
 
 func (s *Sim) addNode(n *node, age time.Duration) {
 	n.uid, n.created, n.state = 1e18+s.ids.Int64N(8e18), s.newCreateTime(n.name(), age), stateCreating
-	n.address = s.addresses
+	n.address, n.work = s.addresses, &history.Workload{}
 	s.addresses += n.shape.workers * len(n.spec.interfaces())
 	n.site.nodes.put(n.id, n)
 	n.chips = n.shape.chips
@@ -49,6 +54,7 @@ func (s *Sim) addNode(n *node, age time.Duration) {
 // setNodeState also sets the health that goes with a state: only a running node reports any.
 func (s *Sim) setNodeState(n *node, state string) {
 	s.cancel(n.step)
+	s.trackState(n, state)
 	n.state = state
 	if state == stateReady {
 		n.setHealth(healthy, "")
@@ -79,6 +85,7 @@ func (s *Sim) reboot(n *node) {
 		through = stateReady
 	}
 	n.clearSymptoms()
+	n.machine.Stop(s.now) // Its script runs again even if it stays READY.
 	s.transition(n, through, s.timing.Reset, stateReady)
 }
 
@@ -102,10 +109,12 @@ func (s *Sim) dropNode(n *node) {
 func (s *Sim) unlinkNode(n *node) {
 	s.retire(n, stateDeleting)
 	n.gone = true
+	n.machine.End(s.now)
 	n.site.nodes.remove(n.id)
 	n.freeChips()
 	s.deleted.put(n.name(), n.created)
 	if r := n.request; r != nil {
+		s.logOnNode(n, s.actsForRequest(r, r.deleter), "Delete")
 		r.nodes = slices.DeleteFunc(r.nodes, func(other *node) bool { return other == n })
 	} else {
 		n.site.chargeQuota(n.shape, n.tier, -1)

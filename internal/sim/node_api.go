@@ -45,6 +45,7 @@ func (s *Sim) createNode(c *call) (*operation, *Status) {
 	if refusal != nil {
 		return nil, refusal
 	}
+	c.asked = wireNode{AcceleratorType: sh.name, Metadata: w.Metadata}
 	if c.site.nodes.get(c.id) != nil {
 		return nil, alreadyExists(c.name())
 	}

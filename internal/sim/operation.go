@@ -83,10 +83,12 @@ func (s *Sim) begin(c *call, d time.Duration, outcome func() (encodings, *Status
 		op.metadata.Verb = cmp.Or(s.quirks.ResetVerb, c.verb)
 	}
 	c.site.operations.put(op.id, op)
+	event := s.logCall(c, op.id)
 	s.after(d, func() {
 		response, failure := outcome()
 		if failure != nil || !op.neverSucceeds {
 			op.response, op.failure, op.metadata.EndTime = response, s.fixErrorID(failure), timestamp{s.now}
+			event.Finish(s.now, op.failure.failure())
 		}
 		if oldest, full := s.finished.add(op); full {
 			oldest.site.operations.remove(oldest.id)

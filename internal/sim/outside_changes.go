@@ -1,11 +1,12 @@
 package sim
 
 import (
-	"tpuboard/internal/sim/compute"
-
 	"cmp"
 	"fmt"
 	"strconv"
+
+	"tpuboard/internal/sim/compute"
+	"tpuboard/internal/sim/history"
 )
 
 // State returns the state of a request or a node, or "" if it does not exist.
@@ -26,9 +27,12 @@ func (s *Sim) State(name string) string {
 }
 
 // Remove deletes a node, or a request with its nodes, at once. A request that loses its last node is SUSPENDED.
-func (s *Sim) Remove(name string) error {
+func (s *Sim) Remove(name string) error { return s.RemoveBy(name, Outsider) }
+
+// RemoveBy is Remove, with who the audit log says did it. With "" it has no entry.
+func (s *Sim) RemoveBy(name, who string) error {
 	if compute.IsName(name) {
-		return s.Compute.Remove(name)
+		return s.Compute.RemoveBy(name, who)
 	}
 	s.lock()
 	defer s.mu.Unlock()
@@ -37,14 +41,53 @@ func (s *Sim) Remove(name string) error {
 		return err
 	}
 	if r != nil {
+		s.logOnRequest(r, who, "Delete")
 		s.dropRequest(r)
 		return nil
 	}
+	s.logOnNode(n, who, "Delete")
 	s.dropNode(n)
 	if r := n.request; r != nil && len(r.nodes) == 0 && (r.state == stateActive || r.state == stateProvisioning) {
 		r.changed, r.initiator = nil, byUser
 		s.enter(r, stateSuspended)
 	}
+	return nil
+}
+
+// ResetBy is somebody else's reset of an ACTIVE request, or of a running VM.
+func (s *Sim) ResetBy(name, who string) error {
+	if compute.IsName(name) {
+		return s.Compute.ResetBy(name, who)
+	}
+	s.lock()
+	defer s.mu.Unlock()
+	r, _, err := s.find(name)
+	switch {
+	case err != nil:
+		return err
+	case r == nil || r.state != stateActive || r.hasPreemptedNode():
+		return fmt.Errorf("%s is not a running queued resource", name)
+	}
+	s.logOnRequest(r, who, "Reset")
+	for _, n := range r.nodes {
+		s.reboot(n)
+	}
+	return nil
+}
+
+// Repair breaks the hosts of a READY node. It is REPAIRING for a while, and comes back on hosts with new names and ids.
+func (s *Sim) Repair(node string) error {
+	s.lock()
+	defer s.mu.Unlock()
+	n, err := s.findNode(node)
+	switch {
+	case err != nil:
+		return err
+	case n.state != stateReady:
+		return fmt.Errorf("%s is %s, not READY", node, n.state)
+	}
+	s.interrupt(n, history.HostError)
+	s.transition(n, stateRepairing, s.timing.Maintain, stateReady)
 	return nil
 }
 

@@ -19,7 +19,9 @@ type project struct {
 	sites      map[string]*site
 	access     map[API]Access
 
-	creates, deletes rateWindow
+	partial Partial
+
+	creates, deletes, logReads rateWindow
 }
 
 // site is what one project has in one zone.
@@ -74,6 +76,7 @@ func (s *Sim) ensureProject(id string) *project {
 	if p == nil {
 		p = &project{id: id, number: ProjectNumber(id), sites: map[string]*site{}, access: map[API]Access{}}
 		s.projects[p.id], s.projects[p.number] = p, p
+		s.history.AddProject(p.id, p.number)
 	}
 	return p
 }

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"tpuboard/internal/sim/compute"
+	"tpuboard/internal/sim/logging"
+	"tpuboard/internal/sim/monitoring"
 )
 
 // Quirks chooses between behaviours that Google does not document. A sound client works under all of them.
@@ -54,7 +56,9 @@ type Quirks struct {
 	OmitCreateTime    int  // every Nth get or list reply of requests, and every Nth of nodes, lacks createTime
 	ShuffleKeys       bool // the keys of labels and metadata come in a new order in each get or list reply
 
-	Compute ComputeQuirks
+	Compute    ComputeQuirks
+	Monitoring MonitoringQuirks
+	Logging    LoggingQuirks
 }
 
 // Harsh turns on the hardest variant of every undocumented behaviour at once. Its delays are short enough
@@ -79,7 +83,7 @@ func Harsh() Quirks {
 
 		DropLabels: true, DropWorkloadType: true, DeadlineAsTime: true, BothNetworkFields: true, OmitCreateTime: 5, ShuffleKeys: true,
 
-		Compute: compute.Harsh(),
+		Compute: compute.Harsh(), Monitoring: monitoring.Harsh(), Logging: logging.Harsh(),
 	}
 }
 

@@ -51,6 +51,9 @@ type request struct {
 	wasActive, gone  bool
 	cache            encodings
 
+	creator, deleter string        // as the audit log has them
+	onNewNode        []func(*node) // the use and scripts that were set before it had nodes
+
 	held    bool   // it stays queued until the demo releases it, whatever the capacity
 	changed func() // tells the demo of a change of state, if the demo manages it; it may only schedule events
 }

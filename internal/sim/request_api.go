@@ -28,6 +28,7 @@ func (s *Sim) createRequest(c *call) (*operation, *Status) {
 	if refusal != nil {
 		return nil, refusal
 	}
+	r.creator, c.asked = s.history.APICaller, wireNode{AcceleratorType: r.shape.name, Metadata: r.spec.TPU.NodeSpec[0].Node.Metadata}
 	if c.site.requests.get(c.id) != nil {
 		return nil, alreadyExists(c.name())
 	}
@@ -87,7 +88,7 @@ func (s *Sim) deleteRequest(c *call) (*operation, *Status) {
 		return s.wrongState(c, "DeleteQueuedResource is not supported when state is "+r.state+
 			" (must be one of [ACCEPTED WAITING_FOR_RESOURCES SUSPENDED FAILED])")
 	}
-	r.changed = nil
+	r.changed, r.deleter = nil, s.history.APICaller
 	takes := s.timing.Delete
 	switch running := r.state == stateActive; {
 	case running && s.quirks.DeleteNeedsSecond:

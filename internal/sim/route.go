@@ -47,6 +47,7 @@ func (s *Sim) routeTable() []route {
 
 		{method: "nodes.list", pattern: "GET nodes", params: paging, read: s.listNodes},
 		{method: "nodes.get", pattern: "GET nodes/*", read: s.getNode},
+		{method: methodGuestAttributes, pattern: "POST nodes/*:getGuestAttributes", read: s.getGuestAttributes},
 		{method: "nodes.create", pattern: "POST nodes", params: "nodeId requestId*", verb: "create", change: s.createNode},
 		{method: "nodes.delete", pattern: "DELETE nodes/*", params: "requestId*", verb: "delete", change: s.deleteNode},
 		{method: "nodes.stop", pattern: "POST nodes/*:stop", verb: "update", change: s.stopNode},
@@ -62,6 +63,8 @@ type call struct {
 	projectID, zone, kind, id string
 	query                     url.Values
 	body                      []byte
+	userAgent                 string
+	asked                     wireNode // what a create asked for
 	record                    *loggedCall
 	faults                    callFaults
 	project                   *project

@@ -24,6 +24,7 @@ type Seed struct {
 	Labels   map[string]string
 	Metadata map[string]string
 	Age      time.Duration
+	Creator  string // who the audit log says made it; default no entry
 
 	Interfaces  int           // of each worker; default 1, and only the first has an external address
 	Reservation string        // the id or full name of the one that a reserved seed uses; default any
@@ -145,6 +146,8 @@ func (s *Sim) seedRequest(st *site, id string, seed Seed) *request {
 // place registers a request and puts it straight into the seed's state.
 func (s *Sim) place(r *request, seed Seed) {
 	s.register(r, seed.Age)
+	r.creator = seed.Creator
+	s.logChange(r.site, change{r.creator, "Create", kindRequests, r.id, r.created, r.spec.TPU.NodeSpec[0].Node})
 	r.initiator = cmp.Or(seed.Initiator, byService)
 	r.wasActive = seed.State == stateSuspending || seed.State == stateSuspended
 	switch state := cmp.Or(seed.State, stateActive); state {
@@ -158,6 +161,9 @@ func (s *Sim) place(r *request, seed Seed) {
 	case stateActive:
 		s.addSlices(r, s.now.Sub(r.created))
 		s.activate(r)
+		for _, n := range r.nodes {
+			n.machine.Backdate(n.created)
+		}
 	case stateSuspending:
 		s.addSlices(r, s.now.Sub(r.created))
 		s.suspend(r, r.initiator, stateDeleting, func() { s.enter(r, stateSuspended) })
@@ -187,6 +193,7 @@ func (s *Sim) placeNode(st *site, id string, seed Seed) {
 	n.spec, n.shape = s.seedNode(st, seed)
 	n.pool, _ = s.poolFor(st, n.shape, n.tier, seed.Reservation, 1) // With no reservation, the zone's chips will do.
 	s.addNode(n, seed.Age)
+	s.logChange(st, change{seed.Creator, "Create", kindNodes, id, n.created, n.spec})
 	switch state := cmp.Or(seed.State, stateReady); state {
 	case stateCreating:
 		s.transition(n, state, s.timing.Provision, stateReady)
@@ -198,5 +205,6 @@ func (s *Sim) placeNode(st *site, id string, seed Seed) {
 		s.startDeletingNode(n)
 	default:
 		s.setNodeState(n, state)
+		n.machine.Backdate(n.created)
 	}
 }

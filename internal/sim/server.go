@@ -18,7 +18,8 @@ type reply struct {
 	body   []byte
 }
 
-// ServeHTTP answers the API under /v2 and /v2alpha1, Compute Engine under /compute/v1, quota limits under /v1beta1, and the control routes under /control.
+// ServeHTTP answers the API under /v2 and /v2alpha1, Compute Engine under /compute/v1, Monitoring under /v3, Logging at /v2/entries:list,
+// quota limits under /v1beta1, and the control routes under /control.
 func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Simulated", "true")
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
@@ -30,12 +31,12 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.send(w, s.control(action, body), false)
 		return
 	}
-	c := cmp.Or(s.match(r), s.matchServiceUsage(r), matchCompute(r, body))
+	c := cmp.Or(s.match(r), s.matchServiceUsage(r), matchCompute(r, body), s.matchMonitoring(r), s.matchLogging(r, body))
 	if c == nil {
 		s.send(w, (&Status{Code: codeNotFound, Message: "Method not found: " + r.Method + " " + r.URL.Path}).reply(), false)
 		return
 	}
-	c.body = body
+	c.body, c.userAgent = body, r.UserAgent()
 	s.receive(c, r.Header.Get("Authorization"))
 	if !sleep(r.Context(), s.latency+c.faults.delayBefore) || !waitForHolds(r.Context(), c.faults.holdBefore) || !s.awaitOperation(r.Context(), c) {
 		return
@@ -71,6 +72,7 @@ func (s *Sim) receive(c *call, authorization string) {
 func (s *Sim) answer(c *call) reply {
 	s.lock()
 	defer s.mu.Unlock()
+	s.history.UserAgent = c.userAgent
 	if c.compute != nil {
 		return s.answerCompute(c)
 	}
@@ -83,7 +85,7 @@ func (s *Sim) answer(c *call) reply {
 		refusal = faults.Error
 	}
 	if refusal != nil {
-		return s.fixErrorID(refusal).reply()
+		return s.fixErrorID(refusal.forTelemetry(c)).reply()
 	}
 	return reply{http.StatusOK, body}
 }
@@ -103,6 +105,7 @@ func (s *Sim) perform(c *call) ([]byte, *Status) {
 	}
 	op, refusal := s.operate(c)
 	if refusal != nil {
+		s.logCall(c, "").Finish(s.now, refusal.failure())
 		return nil, refusal
 	}
 	return s.encodeOperation(op, c.version), nil
@@ -110,6 +113,7 @@ func (s *Sim) perform(c *call) ([]byte, *Status) {
 
 func (s *Sim) locate(c *call) *Status {
 	switch z := s.zones.get(c.zone); {
+	case c.method == MethodEntries: // It may name several projects, and checks them itself.
 	case c.project == nil:
 		return unknownProject(c.projectID)
 	case c.zone == "":

@@ -1,4 +1,4 @@
-// Package sim is a simulated Cloud TPU API, v2 and v2alpha1, and a simulated Compute Engine, served over HTTP.
+// Package sim is a simulated Cloud TPU API, v2 and v2alpha1, with a simulated Compute Engine, Monitoring and Logging, served over HTTP.
 //
 // It shares no code with the real client, so that it can catch the client's mistakes.
 // Nothing runs in the background: every call first plays the events that have come due.
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tpuboard/internal/sim/compute"
+	"tpuboard/internal/sim/history"
 )
 
 // Options configures a simulator. The zero value is usable.
@@ -73,6 +74,8 @@ type Sim struct {
 	replays   recent[replay]
 	deleted   recent[time.Time] // the createTime of names lately deleted
 	demo      *demo
+	history   *history.History
+	billed    int // series
 }
 
 // New returns a simulator with no projects. Capacity and quota are ample until they are set.
@@ -90,6 +93,7 @@ func New(o Options) *Sim {
 		keyOrder: newRand(o.Seed, 4),
 		scripts:  newScripts(o.Seed, o.MetadataBytes),
 		projects: map[string]*project{},
+		history:  history.New(ServiceAccount),
 	}
 	s.routes = s.routeTable()
 	s.Compute = compute.New(computeHost{s}, o.Seed)

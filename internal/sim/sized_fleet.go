@@ -7,7 +7,7 @@ import (
 )
 
 // PopulateSized spreads a number of requests over the projects sim-project-1 to sim-project-N.
-// Three in five are ACTIVE, with one node each, and nothing changes by itself.
+// Three in five are ACTIVE, with one node each, a tenth of those are idle, and nothing changes by itself.
 func (s *Sim) PopulateSized(projects, requests int) {
 	s.lock()
 	defer s.mu.Unlock()
@@ -39,11 +39,15 @@ func (s *Sim) PopulateSized(projects, requests int) {
 			Tier:     string(pick(random, []tier{tierSpot, tierSpot, tierOnDemand})),
 			State:    states[(i/projects+i%projects)%len(states)],
 			Labels:   map[string]string{"owner": owner},
+			Creator:  teamAddress(owner),
 			Metadata: s.scripts.metadata(i / projects),
 			Age:      time.Duration(1+random.IntN(14*24*60)) * time.Minute,
 		}
 		r := s.seedRequest(st, id, seed)
 		r.held = true
 		s.place(r, seed)
+		if r.state == stateActive {
+			s.idleOneInTen(r.name(), i)
+		}
 	}
 }

@@ -56,6 +56,7 @@ func (t *turnover) endOne(from int) {
 		s.preempt(r)
 		s.after(s.quirks.NodesGoFirst+s.timing.Suspend+turnoverPause, func() {
 			if !r.gone {
+				s.logOnRequest(r, r.creator, "Delete")
 				s.startDeleting(r)
 			}
 			s.after(s.timing.Delete, func() { t.replace(job) })
@@ -72,7 +73,7 @@ func (t *turnover) replace(job int) {
 		id = fmt.Sprintf("%sr%06d", old.id[:strings.LastIndex(old.id, "-")+1], t.made)
 	}
 	node := old.spec.TPU.NodeSpec[0].Node
-	seed := Seed{Type: old.shape.name, Tier: string(tierSpot), State: stateWaiting, Labels: node.Labels, Metadata: node.Metadata}
+	seed := Seed{Type: old.shape.name, Tier: string(tierSpot), State: stateWaiting, Labels: node.Labels, Metadata: node.Metadata, Creator: old.creator}
 	r := s.seedRequest(old.site, id, seed)
 	r.held = true
 	s.place(r, seed)

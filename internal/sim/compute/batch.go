@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 const (
@@ -57,7 +59,7 @@ func (e *Engine) enter(b *batch, status string) {
 	e.leaveQueue(b)
 	b.status, b.since = status, e.host.Now()
 	for _, v := range b.vms {
-		v.status = status
+		e.setStatus(v, status)
 		if !b.up() {
 			v.clearMaintenance()
 		}
@@ -188,6 +190,10 @@ func (e *Engine) discard(b *batch) {
 	b.request.settle("CANCELLED")
 	for _, v := range b.vms {
 		drop(v)
+		v.past.End(e.host.Now())
+		if b.group != nil && b.group.size == 0 && v.scope.zonal() && b.ends.IsZero() {
+			e.log(b.project.groupAccount(), "delete", &v.meta, e.host.Now()).Finish(e.host.Now(), nil)
+		}
 	}
 	e.finish(b.insert, failure(http.StatusBadRequest, "", "OPERATION_CANCELED_BY_USER", "The instance was deleted before it was created."))
 	for _, op := range b.deletes {
@@ -227,7 +233,7 @@ func (e *Engine) admit(b *batch, waitFor time.Duration) {
 // breakHost repairs a batch after a fault of one VM's host. Spot VMs are not restarted.
 func (e *Engine) breakHost(v *vm) {
 	b := v.batch
-	e.systemEvent("compute.instances.hostError", v)
+	e.systemEvent(history.HostError, v)
 	if restart := cmp.Or(b.props.Scheduling.AutomaticRestart, new(true)); !*restart {
 		e.stop(b)
 		return

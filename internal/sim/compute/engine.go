@@ -8,6 +8,8 @@ package compute
 import (
 	"math/rand/v2"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 // Host is the simulator around the engine. Its other methods are called between Lock and Unlock.
@@ -20,6 +22,7 @@ type Host interface {
 	Quirks() Quirks
 	AddProject(id string) (number string)
 	Zones() []string
+	History() *history.History
 }
 
 // Timing is how long each step takes on the simulated clock.

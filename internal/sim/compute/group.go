@@ -17,6 +17,7 @@ type group struct {
 	batches          []*batch
 	requests         []resource // its resize requests
 	gke              bool
+	unlogged         bool // it is being seeded without a creator
 	busy             bool // its insert has not ended
 	growing          bool // it waits for its old VMs to go
 	deletes          []*operation
@@ -107,6 +108,7 @@ func (e *Engine) loseMember(v *vm) {
 		e.discard(b)
 	default:
 		v.clearMaintenance()
+		v.past.End(e.host.Now())
 		drop(v)
 		b.vms = slices.DeleteFunc(b.vms, func(other *vm) bool { return other == v })
 		if !b.leaving && (b.up() || b.starting()) {

@@ -1,6 +1,10 @@
 package compute
 
-import "time"
+import (
+	"time"
+
+	"tpuboard/internal/sim/history"
+)
 
 const maintenanceWindow = 4 * time.Hour
 
@@ -12,14 +16,17 @@ func (e *Engine) scheduleMaintenance(v *vm, in time.Duration) {
 		CanReschedule: name == "tpu7x" || name == "v5p" || (name == "v6e" && b.chips() >= 8),
 		Start:         utcStamp(start), LatestStart: utcStamp(start), End: utcStamp(start.Add(maintenanceWindow)),
 	}
+	e.log(history.System, "compute.instances.upcomingMaintenance", &v.meta, e.host.Now()).Finish(e.host.Now(), nil)
 	e.schedule(&v.upkeep, in, func() { e.startMaintenance(v) })
 }
 
 func (e *Engine) startMaintenance(v *vm) {
-	v.status, v.maintenance.Status, v.maintenance.CanReschedule = statusRepairing, "ONGOING", false
-	e.systemEvent("compute.instances.terminateOnHostMaintenance", v)
+	v.maintenance.Status, v.maintenance.CanReschedule = "ONGOING", false
+	e.systemEvent(history.Maintenance, v)
+	e.setStatus(v, statusRepairing)
 	e.schedule(&v.upkeep, e.host.Timing().Maintain, func() {
-		v.status, v.maintenance, v.started = v.batch.status, nil, e.host.Now()
+		e.setStatus(v, v.batch.status)
+		v.maintenance, v.started = nil, e.host.Now()
 		e.systemEvent("compute.instances.automaticRestart", v)
 	})
 }

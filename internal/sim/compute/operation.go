@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	// Outsider is the user in the operation of a Remove.
 	Outsider = "outsider@example.com"
 
-	eventPreempted = "compute.instances.preempted"
+	eventPreempted = history.Preempted
 	eventGuestStop = "compute.instances.guestTerminate"
 )
 
@@ -27,6 +29,7 @@ type operation struct {
 	target                      meta
 	ended                       time.Time
 	failure                     *Error
+	event                       *history.Event // nil if it is not in the audit log
 }
 
 // replay is what a requestId was first used for.
@@ -104,7 +107,10 @@ func (p *project) forget(test func(*operation) bool) {
 }
 
 func (e *Engine) begin(verb string, target *meta) *operation {
-	return e.record("operation", verb, Caller, target)
+	h := e.host.History()
+	op := e.audited(e.record("operation", verb, Caller, target), h.APICaller)
+	op.event.UserAgent = h.UserAgent
+	return op
 }
 
 func (e *Engine) record(prefix, verb, user string, target *meta) *operation {
@@ -119,7 +125,8 @@ func (e *Engine) record(prefix, verb, user string, target *meta) *operation {
 
 // systemEvent records something that Google did to a VM.
 func (e *Engine) systemEvent(verb string, v *vm) *operation {
-	op := e.record("systemevent", verb, "system", &v.meta)
+	op := e.audited(e.record("systemevent", verb, "system", &v.meta), history.System)
+	v.past.Interrupt(e.host.Now(), verb)
 	op.note = map[string]string{eventPreempted: "Instance was preempted.", eventGuestStop: "Instance terminated by guest OS shutdown."}[verb]
 	e.finish(op, nil)
 	return op
@@ -128,6 +135,7 @@ func (e *Engine) systemEvent(verb string, v *vm) *operation {
 func (e *Engine) finish(op *operation, failure *Error) {
 	if op != nil && !op.done() {
 		op.ended, op.failure = e.host.Now(), failure
+		op.event.Finish(op.ended, failure.audit())
 	}
 }
 

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -67,7 +68,7 @@ func (e *Engine) HostFault(name string) error {
 func (e *Engine) ScheduleMaintenance(name string, in time.Duration) error {
 	return e.eachBatch(name, Running, (*batch).up, func(b *batch, _ *vm) {
 		for _, v := range b.vms {
-			v.status = b.status
+			e.setStatus(v, b.status)
 			e.scheduleMaintenance(v, in)
 		}
 	})
@@ -95,7 +96,7 @@ func (e *Engine) Resize(name string, size int, wait bool) error {
 		return fmt.Errorf("%s cannot have the size %d", name, size)
 	}
 	op := e.record("operation", "compute.instanceGroupManagers.resize", Outsider, &g.meta)
-	e.finish(op, nil)
+	e.finish(e.audited(op, Outsider), nil)
 	g.size = size
 	e.fit(g)
 	for _, b := range g.batches {
@@ -105,7 +106,10 @@ func (e *Engine) Resize(name string, size int, wait bool) error {
 }
 
 // Remove is somebody else's delete, which takes no time. A group's template and policy stay, and a slice that loses a VM fails.
-func (e *Engine) Remove(name string) error {
+func (e *Engine) Remove(name string) error { return e.RemoveBy(name, Outsider) }
+
+// RemoveBy is Remove, with who the audit log says did it. With "" it has no entry.
+func (e *Engine) RemoveBy(name, who string) error {
 	defer e.edit()()
 	r, err := e.lookUp(name)
 	if err != nil {
@@ -123,6 +127,22 @@ func (e *Engine) Remove(name string) error {
 			e.loseMember(r)
 		}
 	}
-	e.finish(e.record("operation", verb, Outsider, r.info()), nil)
+	e.recordOutside(who, verb, r.info())
 	return nil
+}
+
+// ResetBy is somebody else's reset of a running VM, or of the first VM of each of a group's batches.
+func (e *Engine) ResetBy(name, who string) error {
+	return e.eachBatch(name, Running, (*batch).up, func(_ *batch, v *vm) {
+		e.reboot(v)
+		e.recordOutside(who, "reset", &v.meta)
+	})
+}
+
+func (e *Engine) recordOutside(who, verb string, target *meta) {
+	op := e.record("operation", verb, cmp.Or(who, Outsider), target)
+	if who != "" {
+		e.audited(op, who)
+	}
+	e.finish(op, nil)
 }

@@ -244,6 +244,7 @@ func (e *Engine) Answer(c *Call) ([]byte, *Error) {
 	e.revision++
 	op, refusal := e.operate(c)
 	if refusal != nil {
+		e.logRefusal(c, refusal)
 		return nil, refusal
 	}
 	return c.mask.apply(op.encode(e)), nil

@@ -29,6 +29,7 @@ type Seed struct {
 	Labels   map[string]string
 	Metadata map[string]string
 	Age      time.Duration
+	Creator  string // who the audit log says made it; default no entry
 
 	Topology    string        // of a slice; default the most even one
 	MachineType string        // in place of the one that Type implies
@@ -228,8 +229,9 @@ func (e *Engine) putVM(s *scope, p *plan) error {
 	}
 	b := &batch{project: s.project, props: p.properties(), machine: p.machine, zones: []string{p.Zone}, status: statusPending}
 	v := e.newVM(b, s, p.id, p.Age)
+	describeRequest(e.logCreation(p.Creator, &v.meta), b.props)
 	if p.State == Waiting {
-		b.insert = e.begin("insert", &v.meta)
+		b.insert = e.record("operation", "insert", Caller, &v.meta)
 	}
 	e.settle(b, p)
 	return nil
@@ -265,9 +267,12 @@ func (e *Engine) putGroup(s *scope, p *plan) {
 		g.size = 0
 	}
 	add(g)
+	e.logCreation(p.Creator, &g.meta)
+	g.unlogged = p.Creator == ""
 	for _, b := range e.addBatches(g, p.Age) {
 		e.settle(b, p)
 	}
+	g.unlogged = false
 }
 
 // ensurePart shares a part only when the seed names it. Otherwise a name that is taken gets a suffix.
@@ -307,6 +312,7 @@ func (e *Engine) settle(b *batch, p *plan) {
 	e.run(b)
 	for _, v := range b.vms {
 		v.started = v.created
+		v.past.Backdate(v.created)
 	}
 	if p.State == Preempted {
 		e.recordPreemption(b)

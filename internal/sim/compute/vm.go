@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tpuboard/internal/sim/history"
 )
 
 type vm struct {
@@ -20,6 +22,9 @@ type vm struct {
 
 	maintenance *maintenance
 	upkeep      timer
+
+	work *history.Workload
+	past *history.Machine // nil until it has run
 
 	listedAs listingKey
 	listed   []byte
@@ -37,8 +42,12 @@ func (e *Engine) newVM(b *batch, s *scope, name string, age time.Duration) *vm {
 }
 
 func (e *Engine) placeVM(v *vm, zone *scope) {
+	first := v.machineLink == ""
 	v.scope, v.machineLink = zone, zone.link()+"/machineTypes/"+v.batch.machine.name
 	add(v)
+	if g := v.batch.group; first && g != nil && !g.unlogged {
+		e.logCreation(g.scope.project.groupAccount(), &v.meta)
+	}
 }
 
 func (v *vm) encode(*Engine) []byte {

@@ -28,6 +28,7 @@ func (e *Engine) insertVM(c *Call) (*operation, *Error) {
 	}
 	v := e.newVM(b, c.scope, body.Name, 0)
 	v.protected, b.insert = body.DeletionProtection, e.begin("insert", &v.meta)
+	describeRequest(b.insert.event, props)
 	e.schedule(&b.step, e.host.Timing().Admit, func() { e.admit(b, body.Params.ValidFor.value()) })
 	return b.insert, nil
 }
@@ -107,6 +108,7 @@ func (e *Engine) resetVM(c *Call) (*operation, *Error) {
 	case v.status != statusRunning:
 		return nil, NotReady(v.relative())
 	}
+	e.reboot(v)
 	// A VM stays RUNNING through a reset, so only the operation tells of it.
 	return e.finishAfter(e.host.Timing().Reset, e.begin("reset", &v.meta)), nil
 }
