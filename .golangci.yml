@@ -58,6 +58,16 @@ linters:
           files: ["**/client/compute/*.go", "!$test"]
           allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/computespec, tpuboard/internal/jsonscan, tpuboard/client$]
           deny: [*ours]
+        telemetry-clients:
+          list-mode: lax
+          files: ["**/client/monitoring/*.go", "**/client/logging/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/client$]
+          deny: [*ours]
+        telemetry:
+          list-mode: lax
+          files: ["**/internal/telemetry/*.go", "!$test"]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/query, tpuboard/internal/backoff, tpuboard/store, tpuboard/client/monitoring, tpuboard/client/logging]
+          deny: [*ours]
         input:
           list-mode: lax
           files: ["**/internal/config/*.go", "**/internal/form/*.go", "**/internal/gcloud/*.go", "!$test"]

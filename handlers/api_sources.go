@@ -33,6 +33,11 @@ func (s *Server) apiSources(c echo.Context) error {
 		for _, source := range feeds.SourcesOf(status.Project) {
 			item.Feeds[source] = feedAsJSON(feeds.StatusOf(source, status.Project, now), feeds.Refusal(source, status.Project))
 		}
+		for _, source := range fleet.TelemetrySources() {
+			if feed, read := feeds.TelemetryOf(source, status.Project); read {
+				item.Feeds[source] = telemetryFeedAsJSON(feed, now)
+			}
+		}
 		return item
 	})
 }
@@ -46,6 +51,14 @@ func feedAsJSON(status fleet.ProjectStatus, refusal *fleet.Error) feedJSON {
 		feed.Status = "stale"
 	}
 	return feed
+}
+
+func telemetryFeedAsJSON(feed fleet.TelemetryFeed, now time.Time) feedJSON {
+	var refusal *fleet.Error
+	if feed.Off() {
+		refusal = feed.Error
+	}
+	return feedAsJSON(fleet.ProjectStatus{LastSuccess: feed.LastSuccess, Error: feed.Error, Stale: feed.Stale(now)}, refusal)
 }
 
 func staleZonesOf(status fleet.ProjectStatus) []string {

@@ -16,6 +16,8 @@ type mirror struct {
 	mu    sync.Mutex
 	rows  map[fleet.Name]*liveRow
 	feeds map[string][]fleet.Feed // replaced whole, never edited, as readers share it
+	// telemetry is replaced whole too.
+	telemetry map[fleet.Place]fleet.TelemetryFeed
 	// annotations lacks its policy, which the store keeps.
 	annotations query.Annotations
 	// confirmed are the rows whose documents this process has decoded itself.
@@ -54,6 +56,9 @@ func (s *Store) loadMirror(ctx context.Context) error {
 		return err
 	}
 	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
+		return err
+	}
+	if s.mirror.telemetry, err = s.loadTelemetryFeeds(ctx); err != nil {
 		return err
 	}
 	written, err := queryValue(ctx, s.reader, scanValue[int64], selectLastWritten)
@@ -110,6 +115,9 @@ func (m *mirror) apply(t *tx) {
 		m.feeds = maps.Clone(m.feeds)
 		maps.Copy(m.feeds, t.feeds)
 	}
+	if t.telemetry != nil {
+		m.telemetry = t.telemetry
+	}
 	m.annotations, m.outdated = t.annotations, m.outdated || t.visible
 }
 
@@ -122,7 +130,14 @@ func (m *mirror) noteChange(name fleet.Name, r *fleet.Resource) {
 func (s *Store) Feeds() fleet.Feeds {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
-	return s.feedsOf(s.mirror.feeds)
+	return s.allFeeds()
+}
+
+// allFeeds needs the mirror's lock.
+func (s *Store) allFeeds() fleet.Feeds {
+	feeds := s.feedsOf(s.mirror.feeds)
+	feeds.Telemetry = s.mirror.telemetry
+	return feeds
 }
 
 func (s *Store) feedsOf(byProject map[string][]fleet.Feed) fleet.Feeds {

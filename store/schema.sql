@@ -324,6 +324,14 @@ CREATE TABLE specs (
     -- Empty while the latest document lacks nothing that an earlier one had.
     json     BLOB NOT NULL
 , cuts TEXT NOT NULL DEFAULT '') STRICT;
+CREATE TABLE telemetry_feeds (
+    source       TEXT NOT NULL,
+    project      TEXT NOT NULL,
+    last_success INTEGER NOT NULL,
+    fresh_until  INTEGER NOT NULL,
+    error        TEXT NOT NULL,
+    PRIMARY KEY (source, project)
+) STRICT;
 CREATE TABLE templates (
     key      INTEGER PRIMARY KEY AUTOINCREMENT,
     name     TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -517,5 +525,10 @@ INSERT INTO goose_db_version VALUES (11, 10, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (12, 11, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (13, 12, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (14, 13, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (15, 14, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (16, 15, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (17, 16, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (18, 17, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (19, 18, 1, '1970-01-01 00:00:00');
 INSERT INTO roll_up VALUES (0, 0, '', '');
 INSERT INTO settings VALUES ('last-deletion', '0');

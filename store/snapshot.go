@@ -37,7 +37,7 @@ func (s *Store) takeNews() news {
 	m := &s.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	n := news{outdated: m.outdated, afresh: m.changed == nil, changed: m.changed, annotations: m.annotations, feeds: s.feedsOf(m.feeds)}
+	n := news{outdated: m.outdated, afresh: m.changed == nil, changed: m.changed, annotations: m.annotations, feeds: s.allFeeds()}
 	n.annotations.Policy = s.Policy()
 	if n.afresh {
 		for _, row := range m.rows {

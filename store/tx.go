@@ -20,6 +20,7 @@ type tx struct {
 
 	rows        map[fleet.Name]*liveRow // nil for a deletion
 	feeds       map[string][]fleet.Feed
+	telemetry   map[fleet.Place]fleet.TelemetryFeed // nil if unchanged
 	edited      edits
 	annotations query.Annotations
 	// unseenNames are names of which nothing was stored when this began.

@@ -21,7 +21,7 @@ type Google struct {
 	Config        File        `help:"A YAML file with any of these settings. A flag beats the environment, which beats the file." placeholder:"FILE"`
 	Project       []string    `help:"A project id. Repeat it, or separate several with commas." placeholder:"ID"`
 	Zone          []string    `help:"Read only these zones. The default is every zone." placeholder:"ZONE"`
-	Source        []string    `help:"What to read: tpu (the Cloud TPU API), compute (Compute Engine and GKE), or both." default:"tpu,compute" placeholder:"NAME"`
+	Source        []string    `help:"What to read: tpu (the Cloud TPU API), compute (Compute Engine and GKE), logs (creators and startup scripts) and metrics (use, which Google bills)." default:"tpu,compute,logs" placeholder:"NAME"`
 	API           tpuspec.API `help:"v2alpha1 or v2. Only v2alpha1 shows flex-start and can start maintenance." default:"v2alpha1"`
 	Endpoint      string      `help:"A base URL in place of Google's, for every API. Plain http only on loopback." placeholder:"URL"`
 	NoCredentials bool        `help:"Send no credentials, for the simulator."`
@@ -49,19 +49,22 @@ func (d *Duration) UnmarshalText(typed []byte) error {
 }
 
 func (g *Google) Scope() fleet.Scope {
-	sources := slices.DeleteFunc(fleet.Sources(), func(source fleet.Source) bool { return !slices.Contains(g.Source, string(source)) })
-	return fleet.Scope{Projects: g.Project, Zones: g.Zone, Sources: sources}
+	return fleet.Scope{Projects: g.Project, Zones: g.Zone, Sources: g.named(fleet.Sources()), Telemetry: g.named(fleet.TelemetrySources())}
+}
+
+func (g *Google) named(sources []fleet.Source) []fleet.Source {
+	return slices.DeleteFunc(sources, func(source fleet.Source) bool { return !slices.Contains(g.Source, string(source)) })
 }
 
 func (g *Google) cleanSources() error {
 	g.Source = cleanList(strings.Fields(strings.Join(g.Source, " ")))
-	if len(g.Source) == 0 {
-		return errors.New("source must name tpu, compute or both")
-	}
 	for _, source := range g.Source {
-		if !slices.Contains(fleet.Sources(), fleet.Source(source)) {
-			return fmt.Errorf("source is tpu, compute or both, not %q", source)
+		if !slices.Contains(append(fleet.Sources(), fleet.TelemetrySources()...), fleet.Source(source)) {
+			return fmt.Errorf("source takes tpu, compute, logs and metrics, not %q", source)
 		}
+	}
+	if len(g.named(fleet.Sources())) == 0 {
+		return errors.New("source replaces the default list, so it must name tpu, compute or both")
 	}
 	return nil
 }

@@ -9,14 +9,15 @@ import (
 
 func TestSourcesAreReadInAnyCaseAndSpacing(t *testing.T) {
 	for _, c := range []struct{ file, variable, flag, want string }{
-		{want: "[tpu compute]"},
-		{file: "source: [' Compute ', TPU, tpu]", want: "[tpu compute]"},
-		{file: "source: compute", want: "[compute]"},
-		{file: "source: compute", variable: " TPU\r\n", want: "[tpu]"},
-		{variable: "tpu", flag: "COMPUTE,", want: "[compute]"},
-		{flag: "compute tpu", want: "[tpu compute]"},
-		{flag: "tpu, Logs", want: `not "logs"`},
-		{file: "source: metrics", want: `not "metrics"`},
+		{want: "[tpu compute] [logs]"},
+		{file: "source: [' Compute ', TPU, tpu]", want: "[tpu compute] []"},
+		{file: "source: compute", want: "[compute] []"},
+		{file: "source: compute", variable: " TPU\r\n", want: "[tpu] []"},
+		{variable: "tpu", flag: "COMPUTE,", want: "[compute] []"},
+		{flag: "compute tpu", want: "[tpu compute] []"},
+		{flag: "Metrics, tpu, Logs", want: "[tpu] [logs metrics]"},
+		{flag: "tpu, log", want: `not "log"`},
+		{file: "source: metrics", want: "must name tpu, compute or both"},
 		{flag: " , ", want: "must name tpu, compute or both"},
 	} {
 		t.Setenv("TPUBOARD_SOURCE", c.variable)
@@ -28,7 +29,7 @@ func TestSourcesAreReadInAnyCaseAndSpacing(t *testing.T) {
 			flags = append(flags, "--source", c.flag)
 		}
 		s, err := load(t, c.file, flags...)
-		got := fmt.Sprint(s.Scope().Sources)
+		got := fmt.Sprint(s.Scope().Sources, s.Scope().Telemetry)
 		if err != nil {
 			got = err.Error()
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Source is one of Google's APIs that TPUs come from.
+// Source is one of Google's APIs that TPUs come from, or one of TelemetrySources.
 type Source string
 
 const (
@@ -17,8 +17,13 @@ func Sources() []Source { return []Source{TPUSource, ComputeSource} }
 
 // Label is the API's name as Google writes it.
 func (s Source) Label() string {
-	if s == ComputeSource {
+	switch s {
+	case ComputeSource:
 		return "Compute Engine"
+	case LogsSource:
+		return "Cloud Logging"
+	case MetricsSource:
+		return "Cloud Monitoring"
 	}
 	return "Cloud TPU API"
 }

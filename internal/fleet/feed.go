@@ -28,6 +28,7 @@ type Feeds struct {
 	Projects  []string
 	Sources   []Source // those that are read; empty: those that have a feed
 	ByProject map[string][]Feed
+	Telemetry map[Place]TelemetryFeed
 }
 
 // FreshIntervals is how many poll intervals a quick, good read stays good for.

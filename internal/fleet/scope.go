@@ -7,9 +7,14 @@ type Scope struct {
 	Projects []string
 	Zones    []string // empty: every zone
 	Sources  []Source // in the order of Sources(); empty: every source
+	// Telemetry lists those of TelemetrySources that are read. Empty means none.
+	Telemetry []Source
 }
 
 func (s Scope) Reads(source Source) bool {
+	if source == LogsSource || source == MetricsSource {
+		return slices.Contains(s.Telemetry, source)
+	}
 	return len(s.Sources) == 0 || slices.Contains(s.Sources, source)
 }
 

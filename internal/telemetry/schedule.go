@@ -1,0 +1,94 @@
+// Package telemetry joins Google's series and log entries to resources: their use, their creators and their startup scripts.
+package telemetry
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"tpuboard/internal/backoff"
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+// schedule reads one source in each project, each on its own, and records how that goes.
+type schedule struct {
+	source fleet.Source
+	store  *store.Store
+	log    *slog.Logger
+	// freshFor is how long a good read stays good.
+	freshFor time.Duration
+	// read returns when it is next due.
+	read func(ctx context.Context, project string) (next time.Time, err error)
+}
+
+const (
+	firstRetry   = 30 * time.Second
+	longestRetry = 5 * time.Minute
+)
+
+// run looks at the store's clock every tick, so that it follows a simulated one too.
+func (s schedule) run(ctx context.Context, tick time.Duration) {
+	var projects sync.WaitGroup
+	for _, project := range s.store.Scope().Projects {
+		projects.Go(func() { s.follow(ctx, project, tick) })
+	}
+	projects.Wait()
+}
+
+func (s schedule) follow(ctx context.Context, project string, tick time.Duration) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var due time.Time
+	for failures := 0; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if s.store.Now().Before(due) || !s.fleetIsRead(project) {
+			continue
+		}
+		began := s.store.Now()
+		next, err := s.read(ctx, project)
+		if ctx.Err() != nil {
+			return
+		}
+		feed := s.record(ctx, project, began, err)
+		switch {
+		case err == nil:
+			due, failures = next, 0
+		case feed.Off():
+			due = began.Add(fleet.OffRetry)
+		default:
+			failures++
+			due = began.Add(backoff.Wait(failures, firstRetry, longestRetry))
+		}
+	}
+}
+
+// fleetIsRead reports that there is something to join to, and that a first read of the fleet would not be held up.
+func (s schedule) fleetIsRead(project string) bool {
+	feeds, read := s.store.Feeds(), false
+	for _, source := range feeds.SourcesOf(project) {
+		if feeds.Untried(source, project) {
+			return false
+		}
+		read = read || feeds.EverRead(source, project)
+	}
+	return read
+}
+
+func (s schedule) record(ctx context.Context, project string, began time.Time, failure error) fleet.TelemetryFeed {
+	feed, _ := s.store.Feeds().TelemetryOf(s.source, project)
+	if failure == nil {
+		feed.LastSuccess, feed.FreshUntil, feed.Error = began, began.Add(s.freshFor), nil
+	} else if problem := fleet.AsError(failure); problem.ShutsOut() || !feed.Off() { // an outage is no sign that it has been switched on
+		feed.Error = problem
+	}
+	if err := s.store.SaveTelemetryFeed(ctx, feed); err != nil && ctx.Err() == nil {
+		s.log.Error("cannot record a read", "source", s.source, "project", project, "error", err)
+	}
+	return feed
+}
