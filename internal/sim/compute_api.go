@@ -31,6 +31,10 @@ func (h computeHost) AddProject(id string) string { return h.s.ensureProject(id)
 func (h computeHost) History() *history.History   { return h.s.history }
 func (h computeHost) Zones() []string             { return h.s.zones.keys }
 
+func (h computeHost) Console(m *history.Machine) string {
+	return h.s.quirks.Logging.Console(m, h.s.now)
+}
+
 func (h computeHost) After(d time.Duration, play func()) func() {
 	e := h.s.after(d, play)
 	return func() { h.s.cancel(e) }

@@ -30,6 +30,7 @@ func (all schemas) fit(t *testing.T, s schema, raw json.RawMessage, at string) {
 	var members map[string]json.RawMessage
 	var items []json.RawMessage
 	switch {
+	case s.Type == "any":
 	case s.Type == "array" && json.Unmarshal(raw, &items) == nil:
 		for _, item := range items {
 			all.fit(t, *s.Items, item, at)
@@ -76,6 +77,7 @@ func TestComputeMethodsAndRepliesFitTheDiscoveryDocument(t *testing.T) {
 		{"GET aggregated/reservations", "inUseResources inUseCount deleteAtTime"},
 		{"GET aggregated/futureReservations", "timeWindow"},
 		{"GET aggregated/machineTypes", "tpu7x-standard-4t ct5lp-hightpu-4t"},
+		{"GET zones/" + zone + "/instances/up/serialPort", "google_metadata_script_runner"},
 		{"GET zones", zone},
 		{"GET regions", zone},
 		{"GET zones/" + zone + "/instanceGroupManagers/gke/resizeRequests", "lastAttempt"},
@@ -102,6 +104,7 @@ func fillCompute(w *world) {
 	w.Advance(time.Minute)
 	for _, seed := range []sim.ComputeSeed{
 		{Name: instance("a"), Tier: "spot"},
+		{Name: instance("up")},
 		{Name: mig("reserved"), Tier: "reserved", Reservation: "r", Global: true},
 		{Name: mig("waits"), State: "waiting"},
 		{Name: mig("dead"), Tier: "spot", State: "preempted"},

@@ -17,6 +17,7 @@ type demo struct {
 	random *rand.Rand
 	jobs   []*job
 	spedUp bool
+	shown  time.Time // when a visitor first sees it
 }
 
 // job is a request that a simulated team recreates whenever it ends, until a visitor to the demo acts on it.
@@ -44,7 +45,7 @@ func (s *Sim) populateTPUDemo() bool {
 	if s.demo != nil {
 		return false
 	}
-	d := &demo{sim: s, random: newRand(s.seed, 2)}
+	d := &demo{sim: s, random: newRand(s.seed, 2), shown: s.now.Add(s.demoPast)}
 	s.demo = d
 	s.reserve(s.ensureSite(research, east5a), demoReservation(research, east5a), "v5p", 320)
 	s.reserve(s.ensureSite(research, east5b), demoReservation(research, east5b), "v6e", 256)
@@ -116,7 +117,7 @@ func (d *demo) scheduleNext(j *job) {
 	case r.waiting():
 		d.plan(j, d.wait(j), d.endWait)
 	case r.state == stateActive && j.profile == steady:
-		d.plan(j, d.randomDuration(5*24*time.Hour), d.finish)
+		d.plan(j, max(d.randomDuration(5*24*time.Hour), d.keepsStory(j)), d.finish)
 	case r.state == stateActive && j.tier != tierFlexStart:
 		// Zones with longer waits also preempt sooner.
 		d.plan(j, d.randomDuration(6*time.Hour-typicalWait(j.zone)*3/4), func(j *job) { d.sim.preempt(j.request) })

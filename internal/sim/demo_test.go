@@ -1,8 +1,10 @@
 package sim_test
 
 import (
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -123,4 +125,19 @@ func TestDemoLeavesVisitorsAlone(t *testing.T) {
 		}
 		equal(t, w.State(deleted), "")
 	}
+}
+
+func TestDemoHardwareIsIdleWhenTheDemoIsShown(t *testing.T) {
+	const past = 8 * 24 * time.Hour
+	w := serve(t, sim.Options{Seed: 1, DemoPast: past})
+	w.PopulateDemo()
+	w.Advance(past)
+	query := strings.Replace(w.seriesURL(idleDuration, time.Minute), "/lab/", "/lab-research/", 1) + strings.NewReplacer("MAX", "MIN", "worker_id", "node_id").Replace(perWorker)
+	hours := map[string]int{}
+	for _, s := range parsed[seriesPage](w, w.read(query)).TimeSeries {
+		if seconds := s.Points[0].Value.DoubleValue; seconds > 0 {
+			hours[s.Resource.Labels["node_id"]] = int(math.Round(seconds / 3600))
+		}
+	}
+	equal(t, hours, map[string]int{"vit-22b-distill": 47, "protein-fold-v3": 21, "reward-model-9b": 9})
 }

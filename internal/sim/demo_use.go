@@ -46,6 +46,14 @@ func demoTraining() Script {
 	}}
 }
 
+// keepsStory returns how much longer a job must run, so that a visitor finds its story.
+func (d *demo) keepsStory(j *job) time.Duration {
+	if _, ok := demoStories()[j.id]; !ok {
+		return 0
+	}
+	return d.shown.Add(24 * time.Hour).Sub(d.sim.now)
+}
+
 // minimumAge leaves time for the resource to have been busy before its story began.
 func (story demoStory) minimumAge() time.Duration {
 	if story.use.Ago == 0 {
@@ -59,7 +67,7 @@ func (s *Sim) tellDemoStory(name string) {
 	story := demoStories()[path.Base(name)]
 	var err error
 	if story.use.State != "" {
-		err = s.setUse(name, story.use)
+		err = s.setUse(name, story.use, s.demo.shown)
 	}
 	if story.script.Outcome != "" {
 		err = cmp.Or(err, s.setScript(name, story.script))
@@ -83,6 +91,6 @@ func teamAddress(team string) string {
 // idleOneInTen makes every tenth of a sized fleet's running resources idle, for 3 to 26 hours. It draws no random number, so the fleet stays the same.
 func (s *Sim) idleOneInTen(name string, n int) {
 	if mixed := history.Mix(s.seed, uint64(n)); mixed%10 == 0 {
-		_ = s.setUse(name, Use{State: Idle, Ago: time.Duration(3+mixed/10%24) * time.Hour}) // It has just been placed.
+		_ = s.setUse(name, Use{State: Idle, Ago: time.Duration(3+mixed/10%24) * time.Hour}, s.now) // It has just been placed.
 	}
 }

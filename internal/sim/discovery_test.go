@@ -30,11 +30,16 @@ type schemas map[string]schema
 
 func discovery(t *testing.T, version string) schemas {
 	t.Helper()
+	return discoveryOf(t, "tpu", version)
+}
+
+func discoveryOf(t *testing.T, api, version string) schemas {
+	t.Helper()
 	dir, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "google.golang.org/api").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := os.OpenInRoot(strings.TrimSpace(string(dir)), "tpu/"+version+"/tpu-api.json")
+	file, err := os.OpenInRoot(strings.TrimSpace(string(dir)), api+"/"+version+"/"+api+"-api.json")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -177,3 +177,22 @@ func TestLoggingQuirks(t *testing.T) {
 		})
 	}
 }
+
+func TestFieldsChoosesWhatAnEntryHolds(t *testing.T) {
+	w := newWorld(t, sim.Quirks{})
+	w.ok(w.Put(sim.Seed{Name: qr("a"), Creator: team}))
+	got := w.raw(http.MethodPost, entriesURL+"?fields=entries(severity,protoPayload/serviceName)", entriesBody(auditLogs, ""), 200)
+	equal(t, got, `{"entries":[{"protoPayload":{"serviceName":"tpu.googleapis.com"},"severity":"NOTICE"}]}`)
+}
+
+func TestTheSerialPortHasTheScriptsLinesOfEachBoot(t *testing.T) {
+	w := newWorld(t, sim.Quirks{})
+	w.ok(w.Compute.Put(sim.ComputeSeed{Name: instance("vm"), Age: time.Hour}))
+	w.ok(w.ResetBy(instance("vm"), team))
+	w.ok(w.SetScript(instance("vm"), sim.Script{Outcome: sim.ScriptRunning, Lines: []string{"hello"}}))
+	console := func(start string) string {
+		return parsed[struct{ Contents string }](w, w.read(gceZone+"instances/vm/serialPort?start="+start)).Contents
+	}
+	contains(t, console("0"), "Mar  1 11:00:00 vm google_metadata_script_runner[1021]: No startup scripts to run\r\nMar  1 12:00:00")
+	equal(t, console("-7"), "hello\r\n")
+}

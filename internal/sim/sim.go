@@ -24,7 +24,8 @@ type Options struct {
 	Timing   Timing
 	Quirks   Quirks
 
-	MetadataBytes int // the size of the startup script that PopulateSized gives each request
+	DemoPast      time.Duration // how long PopulateDemo's fleet lives before it is shown, so that its idle hardware is idle then
+	MetadataBytes int           // the size of the startup script that PopulateSized gives each request
 }
 
 // Timing is how long each step takes on the simulated clock. Zero fields get defaults of a few seconds.
@@ -54,6 +55,7 @@ type Sim struct {
 	seed     uint64
 	latency  time.Duration
 	pageSize int
+	demoPast time.Duration
 	routes   []route
 	shapes   *shapes
 	scripts  scripts
@@ -83,6 +85,7 @@ func New(o Options) *Sim {
 	s := &Sim{
 		seed:     o.Seed,
 		latency:  o.Latency,
+		demoPast: o.DemoPast,
 		pageSize: cmp.Or(max(o.PageSize, 0), 100),
 		timing:   o.Timing.withDefaults(),
 		shapes:   allShapes(),

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tpuboard/internal/sim/compute"
 	"tpuboard/internal/sim/logging"
 	"tpuboard/internal/sim/monitoring"
 )
@@ -54,7 +55,7 @@ func (s *Sim) readMonitoring(method func(*monitoring.Call) ([]byte, *monitoring.
 			return nil, &Status{Code: refusal.Code, Message: refusal.Message}
 		}
 		s.billed += read.Billed
-		return body, nil
+		return c.selectFields(body)
 	}
 }
 
@@ -101,6 +102,14 @@ func (s *Sim) listEntries(c *call) ([]byte, *Status) {
 	body, err := read.List()
 	if err != nil {
 		return nil, &Status{Code: codeInvalid, Message: err.Error()}
+	}
+	return c.selectFields(body)
+}
+
+func (c *call) selectFields(body []byte) ([]byte, *Status) {
+	body, ok := compute.Select(c.query.Get("fields"), body)
+	if !ok {
+		return nil, &Status{Code: codeInvalid, Message: "Invalid field selection " + c.query.Get("fields")}
 	}
 	return body, nil
 }

@@ -41,11 +41,10 @@ const (
 func (s *Sim) SetUse(name string, u Use) error {
 	s.lock()
 	defer s.mu.Unlock()
-	return s.setUse(name, u)
+	return s.setUse(name, u, s.now)
 }
 
-func (s *Sim) setUse(name string, u Use) error {
-	now := s.now
+func (s *Sim) setUse(name string, u Use, now time.Time) error {
 	return s.changeWorkloads(name, u.Workers, u.Check, func(w *history.Workload, _ *history.Machine, workers []int) {
 		u.Workers = workers
 		w.SetUse(u, now)

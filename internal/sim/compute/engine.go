@@ -23,6 +23,7 @@ type Host interface {
 	AddProject(id string) (number string)
 	Zones() []string
 	History() *history.History
+	Console(*history.Machine) string // what a VM has written to its first serial port
 }
 
 // Timing is how long each step takes on the simulated clock.

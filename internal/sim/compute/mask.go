@@ -11,6 +11,12 @@ type mask map[string]mask
 
 var maskName = regexp.MustCompile(`^\s*(\w+|\*)\s*`)
 
+// Select keeps what a fields parameter names of some JSON, as every Google API does. It returns false if the parameter is malformed.
+func Select(fields string, body []byte) ([]byte, bool) {
+	m, ok := parseMask(fields)
+	return m.apply(body), ok
+}
+
 func parseMask(text string) (mask, bool) {
 	if text == "" {
 		return nil, true

@@ -72,6 +72,7 @@ func routeTable() (table []route) {
 	for _, verb := range []string{"start", "stop", "suspend"} {
 		change("instances."+verb, "POST zones/*/instances/*/"+verb, "discardLocalSsd noGracefulShutdown", (*Engine).refusePowerChange)
 	}
+	read("instances.getSerialPortOutput", "GET zones/*/instances/*/serialPort", "port start", (*Engine).getSerialPort)
 	read("projects.get", "GET ", "", (*Engine).getProject)
 	read("zones.list", "GET zones", paging, (*Engine).listPlaces)
 	read("regions.list", "GET regions", paging, (*Engine).listPlaces)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"tpuboard/internal/sim/history"
@@ -23,21 +24,21 @@ func (q Quirks) runner(m *history.Machine) runner {
 	return runners[history.Mix(m.ID, 0)%uint64(len(runners))]
 }
 
-// Line is one message of the script runner.
-type Line struct {
-	At   time.Time
-	Text string
+// line is one message of the script runner.
+type line struct {
+	at   time.Time
+	text string
 }
 
-// ScriptLines returns what the runner says in one run of a worker, even what is yet to come.
-func (q Quirks) ScriptLines(m *history.Machine, worker int, run history.Run) (lines []Line) {
+// scriptLines returns what the runner says in one run of a worker, even what is yet to come.
+func (q Quirks) scriptLines(m *history.Machine, worker int, run history.Run) (lines []line) {
 	script, ends := m.ScriptOf(worker, run.From)
 	if script.Outcome == history.NoLines {
 		return nil
 	}
 	say := func(at time.Time, text string) {
 		if run.Until.IsZero() || !at.After(run.Until) {
-			lines = append(lines, Line{at, text})
+			lines = append(lines, line{at, text})
 		}
 	}
 	key, r := "startup-script", q.runner(m)
@@ -67,6 +68,19 @@ func (q Quirks) ScriptLines(m *history.Machine, worker int, run history.Run) (li
 	}
 	say(ends, "Finished running startup scripts"+stop)
 	return lines
+}
+
+// Console returns the runner's lines as a VM's serial port has them. They are there at once, even if none reaches Logging.
+func (q Quirks) Console(m *history.Machine, now time.Time) string {
+	var out strings.Builder
+	for _, run := range m.Runs {
+		for _, l := range q.scriptLines(m, 0, run) {
+			if !l.at.After(now) {
+				fmt.Fprintf(&out, "%s %s google_metadata_script_runner[1021]: %s\r\n", l.at.UTC().Format(time.Stamp), m.Name, l.text)
+			}
+		}
+	}
+	return out.String()
 }
 
 // result is "" where the runner says nothing.

@@ -13,7 +13,7 @@ import (
 type stream struct {
 	entry // what its entries share
 	tag   string
-	lines func(history.Run) []Line
+	lines func(history.Run) []line
 }
 
 func (c *Call) findWorkerEntries(p *history.Project) {
@@ -55,7 +55,7 @@ func (c *Call) wantsWorkerLogs(logs string) bool {
 }
 
 func (c *Call) streams(p *history.Project, logs string, m *history.Machine, worker int) (all []stream) {
-	script := func(run history.Run) []Line { return c.Quirks.ScriptLines(m, worker, run) }
+	script := func(run history.Run) []line { return c.Quirks.scriptLines(m, worker, run) }
 	if !p.Quirks.NoScriptLines && (m.Kind != history.Node || !c.Quirks.NoScriptLines) {
 		vm := resource{"gce_instance", map[string]string{"project_id": p.ID, "zone": m.Zone, "instance_id": strconv.FormatUint(m.InstanceID(worker), 10)}}
 		labels := map[string]string{"instance_name": m.HostName(worker)}
@@ -65,8 +65,8 @@ func (c *Call) streams(p *history.Project, logs string, m *history.Machine, work
 		return all
 	}
 	node := resource{"tpu_worker", map[string]string{"project_id": p.ID, "zone": m.Zone, "node_id": m.Name, "worker_id": strconv.Itoa(worker)}}
-	all = append(all, stream{entry{LogName: logs + monitorLog, Resource: node}, "m", func(run history.Run) []Line {
-		return []Line{{run.From, "The TPU runtime monitor has started."}}
+	all = append(all, stream{entry{LogName: logs + monitorLog, Resource: node}, "m", func(run history.Run) []line {
+		return []line{{run.From, "The TPU runtime monitor has started."}}
 	}})
 	if c.Quirks.WorkerSyslog {
 		all = append(all, stream{entry{LogName: logs + syslog, Resource: node}, "y", script})
@@ -76,18 +76,18 @@ func (c *Call) streams(p *history.Project, logs string, m *history.Machine, work
 
 func (c *Call) read(s *stream, m *history.Machine, worker int) {
 	for boot, run := range m.Runs {
-		for i, line := range s.lines(run) {
-			if !c.readable(line.At, history.LogRetention) {
+		for i, l := range s.lines(run) {
+			if !c.readable(l.at, history.LogRetention) {
 				continue
 			}
 			e := s.entry
 			// Lines that are written together are a microsecond apart, as real ones never share a time.
-			e.Timestamp, e.Severity = line.At.Add(time.Duration(i)*time.Microsecond), "INFO"
+			e.Timestamp, e.Severity = l.at.Add(time.Duration(i)*time.Microsecond), "INFO"
 			e.InsertID = fmt.Sprintf("%s%016x%03x%05x", s.tag, m.InstanceID(worker), boot, i)
 			if e.Resource.Type == "tpu_worker" {
-				e.Text = line.Text
+				e.Text = l.text
 			} else {
-				e.JSON.Message = line.Text
+				e.JSON.Message = l.text
 			}
 			c.offer(&e)
 		}
