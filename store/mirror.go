@@ -23,6 +23,9 @@ type mirror struct {
 	// confirmed are the rows whose documents this process has decoded itself.
 	confirmed map[digest]*liveRow
 	shared    sharedValues
+	// hosts are those of live nodes, by key. hostsVersions counts their changes in each project.
+	hosts         map[int64]*fleet.Hosts
+	hostsVersions map[string]int64
 	// changed is what has been written since the last snapshot. It is nil if the next must be built from nothing.
 	changed  map[fleet.Name]*fleet.Resource
 	outdated bool // something that viewers see has changed since the last snapshot
@@ -51,6 +54,9 @@ func (s *Store) loadMirror(ctx context.Context) error {
 			s.mirror.shared.share(row.Resource)
 			s.mirror.rows[row.Name] = row
 		}
+	}
+	if err := s.loadHosts(ctx); err != nil {
+		return err
 	}
 	if s.mirror.annotations, err = loadAnnotations(ctx, s.reader); err != nil {
 		return err
@@ -94,6 +100,9 @@ func (m *mirror) apply(t *tx) {
 		if old != nil {
 			delete(m.confirmed, old.digest)
 		}
+		if old != nil && (row == nil || row.Key != old.Key) {
+			delete(m.hosts, old.Key)
+		}
 		if row == nil {
 			delete(m.rows, name)
 			m.noteChange(name, nil)
@@ -108,6 +117,7 @@ func (m *mirror) apply(t *tx) {
 			m.confirmed[row.digest] = row
 		}
 	}
+	m.applyHosts(t.hosts)
 	if len(m.changed) > 2*len(m.rows) { // nobody is asking for snapshots
 		m.changed = nil
 	}

@@ -52,6 +52,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
+	if err := s.pruneHosts(ctx); err != nil {
+		return err
+	}
 	if err := s.inBatches(ctx, func(t *tx) (bool, error) { return t.giveBackPages(ctx) }); err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type tx struct {
 	// places and words are the keys that this transaction has looked up.
 	places map[string]int64
 	words  map[eventWords]int64
+	// hosts are those that this transaction has saved.
+	hosts []NodeHosts
 	// visible is set by a change that viewers should see.
 	visible bool
 	// wrote is set once a statement has run. Only such a transaction shows that the disk works.

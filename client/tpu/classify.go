@@ -50,6 +50,8 @@ func classifyText(e client.Evidence) (kind fleet.Kind, subkind fleet.Subkind, su
 		return fleet.Invalid, fleet.ZoneBarred, ""
 	case e.Says("when trying to access the customer project"):
 		return fleet.Permission, ServiceAgent, ""
+	case e.Says("disableguestattributesaccess"):
+		return fleet.Permission, fleet.GuestAttributesBlocked, ""
 	case e.Says("in_use_addresses"):
 		return fleet.Quota, fleet.AddressQuota, ""
 	case reached != nil:
