@@ -116,9 +116,10 @@ func (m *Machine) useAt(worker int, at int64) (percent float64, silent bool, unt
 			until = min(until, u.from)
 		default:
 			until, silent = min(until, u.until), u.State == Silent
-			if u.State == Busy {
+			switch u.State {
+			case Busy:
 				percent = cmp.Or(u.Percent, usual)
-			} else if u.State == Idle {
+			case Idle:
 				percent = 0
 			}
 		}

@@ -65,7 +65,13 @@ func (g *grid) pointsOf(s *series) []point {
 	for _, sources := range s.inputs {
 		clear(g.aligned)
 		for _, source := range sources {
-			source.samples(oldest, g.newest, func(at int64, value float64) { g.aligned[(g.last-at)/g.period].add(value) })
+			i, periodEnd := len(g.aligned), oldest
+			source.samples(oldest, g.newest, func(at int64, value float64) {
+				for at > periodEnd {
+					i, periodEnd = i-1, periodEnd+g.period
+				}
+				g.aligned[i].add(value)
+			})
 		}
 		for i := range g.aligned {
 			if g.aligned[i].count > 0 {

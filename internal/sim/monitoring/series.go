@@ -132,6 +132,9 @@ type wireStatus struct {
 	Message string `json:"message"`
 }
 
+// pointSize is about the most bytes that a point takes.
+const pointSize = 128
+
 // writer builds a page. It writes the points by hand, because a back-fill has millions.
 type writer struct {
 	*query
@@ -162,7 +165,11 @@ func (w *writer) add(s *series, points []point) {
 	if w.body == nil {
 		w.body = []byte(`{"timeSeries":[`)
 	}
-	b := append(w.body, encode(w.header(s.inputs[0][0]))...)
+	if need := (len(points) + 4) * pointSize; cap(w.body)-len(w.body) < need {
+		w.body = slices.Grow(w.body, need+3*len(w.body)) // Append alone would copy a full page some twenty times.
+	}
+	b := w.body
+	b = append(b, encode(w.header(s.inputs[0][0]))...)
 	if !w.headers {
 		b = append(b[:len(b)-1], `,"points":[`...)
 		integer := w.integer()
@@ -177,7 +184,8 @@ func (w *writer) add(s *series, points []point) {
 		}
 		b = append(b[:len(b)-1], "]}"...)
 	}
-	w.body = append(b, ',')
+	b = append(b, ',')
+	w.body = b
 }
 
 // interval is a point's JSON up to its value.
