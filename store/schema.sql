@@ -196,6 +196,12 @@ CREATE TABLE handovers (
     time     INTEGER NOT NULL,
     previous TEXT NOT NULL
 ) STRICT;
+CREATE TABLE hosts (
+    resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
+    -- What the names of its workers' VMs share.
+    stem     TEXT NOT NULL,
+    json     TEXT NOT NULL
+) STRICT;
 CREATE TABLE identities (
     address TEXT PRIMARY KEY,
     managed INTEGER NOT NULL
@@ -381,6 +387,7 @@ CREATE INDEX events_with_own_words ON event_rows (resource) WHERE words < 0;
 CREATE UNIQUE INDEX event_words_shared ON event_words (kind, before, after, detail, from_stage, stage, cause, level, label) WHERE key > 0;
 CREATE INDEX gaps_by_end ON gaps (ended);
 CREATE INDEX handovers_by_resource ON handovers (resource);
+CREATE INDEX hosts_by_stem ON hosts (stem);
 CREATE INDEX large_values_unused ON large_values (key) WHERE uses = 0;
 CREATE INDEX lineages_by_name ON lineages (place, id);
 CREATE INDEX outbox_by_age ON outbox (made_at);
