@@ -39,7 +39,7 @@ func scanAction(rows *sql.Rows) (*fleet.Action, error) {
 // AddAction stores a new action, unless its target already has an unfinished one.
 func (s *Store) AddAction(ctx context.Context, a *fleet.Action) error {
 	return s.write(ctx, func(t *tx) error {
-		busy, err := findOne(ctx, t, scanAction, selectActions+`WHERE target = ? AND finished_at = 0`, a.Target.String())
+		busy, err := findOne(ctx, t, scanAction, selectActions+`WHERE target = +? AND finished_at = 0`, a.Target.String())
 		if err == nil {
 			return busy.Busy()
 		}
@@ -150,7 +150,7 @@ func (s *Store) CountActions(ctx context.Context, projects []string) (int, error
 	return queryValue(ctx, s.history.searches, scanValue[int], `SELECT count(*) FROM `+actionsWithin, s.prefixesOf(projects))
 }
 
-const latestOnTarget = `WHERE target = ? ORDER BY key DESC LIMIT ?`
+const latestOnTarget = `WHERE target = +? ORDER BY key DESC LIMIT +?`
 
 // ActionsOn lists the latest actions on a name, newest first.
 func (s *Store) ActionsOn(ctx context.Context, target fleet.Name, limit int) ([]*fleet.Action, error) {

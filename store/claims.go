@@ -17,7 +17,7 @@ func (t *tx) claimForCreator(ctx context.Context, r *fleet.Resource, creator *fl
 	if creator.Verb == fleet.Create {
 		return t.exec(ctx, `UPDATE resource_rows SET claimed_by = ? WHERE key = ?`, creator.Actor, r.Key)
 	}
-	return t.exec(ctx, `UPDATE resource_rows SET claimed_by = coalesce((SELECT claimed_by FROM resources WHERE `+hasName+` AND create_time = ?), '') WHERE key = ?`,
+	return t.exec(ctx, `UPDATE resource_rows SET claimed_by = coalesce((SELECT claimed_by FROM resources WHERE `+hasName+` AND create_time = +?), '') WHERE key = +?`,
 		prefixOf(creator.Target), creator.Target.ID, at(creator.CreateTime), r.Key)
 }
 

@@ -25,10 +25,10 @@ func document(ctx context.Context, q querier, key int64) ([]byte, error) {
 		}
 		return makeWhole(selected, endedName)
 	}, `SELECT coalesce(
-			(SELECT `+withValues+`json FROM documents WHERE resource = ?1),
-			(SELECT `+withValues+`compressed FROM ended_documents WHERE resource = ?1)),
-			iif(EXISTS (SELECT 1 FROM documents WHERE resource = ?1), '', name)
-		FROM resources WHERE key = ?1`, key)
+			(SELECT `+withValues+`json FROM documents WHERE resource = +?1),
+			(SELECT `+withValues+`compressed FROM ended_documents WHERE resource = +?1)),
+			iif(EXISTS (SELECT 1 FROM documents WHERE resource = +?1), '', name)
+		FROM resources WHERE key = +?1`, key)
 }
 
 // saveDocument does not compress, since a first read writes thousands, and most are soon replaced.
@@ -46,7 +46,7 @@ func (t *tx) compressEnded(ctx context.Context, r *fleet.Resource) error {
 	doc, err := queryValue(ctx, t, func(rows *sql.Rows) (doc cutJSON, err error) {
 		err = rows.Scan(&facts, &doc.rest, &doc.cuts)
 		return doc, err
-	}, `SELECT f.json, d.json, coalesce(d.cuts, '') FROM live_facts f LEFT JOIN documents d USING (resource) WHERE resource = ?`, r.Key)
+	}, `SELECT f.json, d.json, coalesce(d.cuts, '') FROM live_facts f LEFT JOIN documents d USING (resource) WHERE resource = +?`, r.Key)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s *Store) undelivered(ctx context.Context, webhook, condition, order strin
 	if messages.Total, err = queryValue(ctx, s.reader, scanValue[int], `SELECT count(*) FROM outbox `+where, webhook); err != nil {
 		return messages, err
 	}
-	messages.Shown, err = queryAll(ctx, s.reader, scanMessage, selectMessages+where+` ORDER BY `+order+` LIMIT ?`, webhook, limit)
+	messages.Shown, err = queryAll(ctx, s.reader, scanMessage, selectMessages+where+` ORDER BY `+order+` LIMIT +?`, webhook, limit)
 	return messages, err
 }
 

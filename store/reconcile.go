@@ -16,7 +16,7 @@ func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {
-		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE `+hasName+` AND written > ?`, prefixOf(item.Name), item.Name.ID, began)
+		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE `+hasName+` AND written > +?`, prefixOf(item.Name), item.Name.ID, began)
 		if err != nil || writtenSince {
 			return err
 		}
@@ -62,7 +62,7 @@ func (s *Store) JustCreated(ctx context.Context, name fleet.Name) (bool, error) 
 
 func justCreated(ctx context.Context, q querier, name fleet.Name, now time.Time) (bool, error) {
 	last, err := findOne(ctx, q, scanAction, selectActions+`
-		WHERE target = ? AND sent_at != 0 AND status != 'failed' AND step IN ('create', 'delete', 'sweep') ORDER BY key DESC`, name.String())
+		WHERE target = +? AND sent_at != 0 AND status != 'failed' AND step IN ('create', 'delete', 'sweep') ORDER BY key DESC`, name.String())
 	if err != nil {
 		return false, IgnoreNotFound(err)
 	}

@@ -67,5 +67,5 @@ func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime tim
 
 // MadeBy returns the resource, live or deleted, that an action made, or ErrNotFound.
 func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
-	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, action.Made)
+	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = +?`, action.Made)
 }

@@ -80,10 +80,19 @@ func (s *Store) RuleInForce(ctx context.Context, kind fleet.RuleKind, subject st
 
 // RulesInForce lists them oldest first.
 func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, selectRules+`WHERE finished_at = 0 AND `+within("subject || '/'")+` ORDER BY key`, s.prefixesOf(projects))
+	return queryAll(ctx, s.reader, scanRule, selectRules+inForceWithin(), s.prefixesOf(projects))
 }
 
-const filedByRule = `WHERE rule = ? AND rule != '' ORDER BY key DESC LIMIT ?`
+// RuleIDsInForce is RulesInForce for a caller that reads each rule later.
+func (s *Store) RuleIDsInForce(ctx context.Context, projects []string) ([]string, error) {
+	return queryAll(ctx, s.reader, scanValue[string], `SELECT id FROM rules `+inForceWithin(), s.prefixesOf(projects))
+}
+
+func inForceWithin() string {
+	return `WHERE finished_at = 0 AND ` + within("subject || '/'") + ` ORDER BY key`
+}
+
+const filedByRule = `WHERE rule = +? AND rule != '' ORDER BY key DESC LIMIT +?`
 
 // FiledBy lists a rule's latest actions, newest first.
 func (s *Store) FiledBy(ctx context.Context, rule *fleet.Rule, limit int) ([]*fleet.Action, error) {
@@ -92,7 +101,7 @@ func (s *Store) FiledBy(ctx context.Context, rule *fleet.Rule, limit int) ([]*fl
 
 // FiledOn lists all of a rule's actions on one name, newest first.
 func (s *Store) FiledOn(ctx context.Context, rule *fleet.Rule, target fleet.Name) ([]*fleet.Action, error) {
-	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = ? AND rule = ? ORDER BY key DESC`, target.String(), rule.ID)
+	return queryAll(ctx, s.reader, scanAction, selectActions+`WHERE target = +? AND rule = +? ORDER BY key DESC`, target.String(), rule.ID)
 }
 
 // PausedBy names who paused the autopilot. It is empty while that runs.

@@ -61,9 +61,9 @@ func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet
 	}
 	// The bounds leave out the nodes of the name's other incarnations.
 	nodes, err := queryAll(ctx, s.reader, scanRow, selectRows+`
-		WHERE r.lineage = ?1 AND r.name != ?2 AND r.create_time >= ?3
-		AND NOT EXISTS (SELECT 1 FROM resources WHERE (place, id) = (SELECT place, id FROM resources WHERE key = ?4)
-			AND create_time > ?3 AND create_time <= r.create_time) ORDER BY r.key`,
+		WHERE r.lineage = +?1 AND r.name != +?2 AND r.create_time >= +?3
+		AND NOT EXISTS (SELECT 1 FROM resources WHERE (place, id) = (SELECT place, id FROM resources WHERE key = +?4)
+			AND create_time > +?3 AND create_time <= r.create_time) ORDER BY r.key`,
 		request.Lineage.Key, request.Name.String(), at(request.CreateTime), request.Key)
 	for _, node := range nodes {
 		from.MemberIDs = append(from.MemberIDs, node.Name.ID)

@@ -47,9 +47,9 @@ func (p *Pilot) Run(ctx context.Context, tick time.Duration, log *slog.Logger) {
 
 // Step gives every rule one turn. An error in one rule does not keep the others from theirs.
 func (p *Pilot) Step(ctx context.Context) error {
-	rules, err := p.store.RulesInForce(ctx, p.store.Scope().Projects)
-	for _, rule := range rules {
-		err = errors.Join(err, p.withRule(ctx, rule.ID, func(t *turn) error { return t.evaluate(ctx) }))
+	ids, err := p.store.RuleIDsInForce(ctx, p.store.Scope().Projects)
+	for _, id := range ids {
+		err = errors.Join(err, p.withRule(ctx, id, func(t *turn) error { return t.evaluate(ctx) }))
 	}
 	return err
 }
