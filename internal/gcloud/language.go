@@ -14,7 +14,9 @@ var (
 )
 
 // otherLanguage names the language of text that is not a shell script. It is empty if none shows.
+// A language shows early, and these patterns are slow, so only the start is searched.
 func otherLanguage(paste string) string {
+	paste = paste[:min(len(paste), 64<<10)]
 	switch {
 	case python.MatchString(paste):
 		return "Python"
