@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -34,12 +35,18 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(scratch)
+	// The heap is small, so by default the collector would run many times a second.
+	debug.SetGCPercent(400)
 	m.Run()
+	if chromium.stop != nil {
+		chromium.stop()
+	}
 }
 
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(scratch, "tpuboard")
-	if output, err := exec.Command("go", "build", "-o", path, "..").CombinedOutput(); err != nil {
+	// Debugging information takes much of the linker's time, and a panic's trace does not need it.
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "..").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
 	return path, nil

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// tab is a page in a Chromium of its own. It fails the test on a script error or a breach of the CSP.
+// tab is a page in Chromium. It fails the test on a script error or a breach of the CSP.
 type tab struct {
 	t    *testing.T
 	ctx  context.Context
@@ -43,22 +44,38 @@ func skipOutsideCI(t *testing.T, why string) {
 	t.Skip(why)
 }
 
-func openBrowser(t *testing.T, base string) *tab {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1500, 1000), chromedp.DisableGPU,
+// chromium is the one process that all tests share, since starting it costs more than most of them do.
+var chromium struct {
+	once sync.Once
+	ctx  context.Context
+	stop func() // nil unless it was started
+	err  error
+}
+
+func startChromium(path string) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1500, 1000), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	return newTab(t, ctx, base)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	chromium.ctx, _ = chromedp.NewContext(allocator) // it ends with the allocator
+	chromium.stop, chromium.err = stop, chromedp.Do(chromium.ctx)
 }
 
-func newTab(t *testing.T, parent context.Context, base string) *tab {
+// openBrowser is a new visitor, who shares no cookies, storage, cache or connections with any other.
+func openBrowser(t *testing.T, base string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(parent)
+	path := findChromium(t)
+	chromium.once.Do(func() { startChromium(path) })
+	must(t, chromium.err)
+	return newTab(t, chromium.ctx, base, chromedp.WithNewBrowserContext())
+}
+
+func newTab(t *testing.T, parent context.Context, base string, options ...chromedp.ContextOption) *tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(parent, options...)
 	must(t, chromedp.Do(ctx))
 	var complaints syncBuffer
 	messages := chromedp.Console(ctx)

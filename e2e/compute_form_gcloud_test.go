@@ -51,7 +51,9 @@ func TestThePrintedCommandsMakeWhatTheFormMakes(t *testing.T) {
 	if _, err := exec.LookPath("gcloud"); err != nil {
 		t.Skip("no gcloud on PATH")
 	}
-	w := running(t)
+	w := newWorld(t)
+	w.poll = slowInterval
+	w.start().synced()
 	skipUnlessGcloudMakesSlices(t, w.endpoint)
 	const awkward = "a,b=c ~|;@ 'd' \"e\" $HOME `f` \\ !g\r\n\t^é "
 	both := func(kind, acceleratorType string, more url.Values) {

@@ -14,6 +14,7 @@ func TestRealGcloudListsCreatesResizesAndDeletesInTheSimulatedCompute(t *testing
 	if _, err := exec.LookPath("gcloud"); err != nil {
 		t.Skip("no gcloud on PATH")
 	}
+	t.Parallel()
 	const instant = time.Microsecond
 	cloud := sim.New(sim.Options{Timing: sim.Timing{Admit: instant, Provision: instant, Delete: instant}})
 	cloud.AddProject("lab")

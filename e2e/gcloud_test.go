@@ -15,6 +15,7 @@ func localGcloud(t *testing.T, endpoint, args string) *exec.Cmd {
 		"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE="+writeFile(t, "token", "local"), "CLOUDSDK_CORE_CHECK_GCE_METADATA=false", "CLOUDSDK_CORE_DISABLE_PROMPTS=1",
 		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true", "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true", "CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
 		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+endpoint+"/compute/v1/",
+		"PYTHONDONTWRITEBYTECODE=",           // where this is set, Python compiles many of its modules again at each start
 		"CLOUDSDK_METRICS_ENVIRONMENT=local") // without it gcloud asks the cloud metadata address where it runs
 	return command
 }
@@ -48,7 +49,9 @@ func TestWhatRealGcloudDoesShowsOnTheDashboard(t *testing.T) {
 	if _, err := exec.LookPath("gcloud"); err != nil {
 		t.Skip("no gcloud on PATH")
 	}
-	w := running(t)
+	w := newWorld(t)
+	w.poll = slowInterval
+	w.start().synced()
 	at := " --zone=" + zone
 	w.gcloud("create by-hand --node-count=2 --accelerator-type=v5p-8 --runtime-version=v2-alpha-tpuv5 --spot --labels=owner=rl" + at)
 	w.until("it runs", w.sees("by-hand", "ACTIVE"))

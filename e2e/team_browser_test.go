@@ -96,6 +96,12 @@ func TestBrowserWithEightTabsKeepsThemAllLive(t *testing.T) {
 	tabs[0].shows("#pane", "v6e-8")
 }
 
+// axeRules leaves out the rules that cannot find anything serious. The dark scheme changes only colours, so it needs only the rules about those.
+var axeRules = map[string]string{
+	"light": `{rules: Object.fromEntries(axe._audit.rules.filter(r => ["minor", "moderate"].includes(r.impact)).map(r => [r.id, {enabled: false}]))}`,
+	"dark":  `{runOnly: ["color-contrast", "link-in-text-block"]}`,
+}
+
 func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	axe, err := os.ReadFile(os.Getenv("AXE_CORE"))
 	if err != nil {
@@ -111,13 +117,16 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	m.postJSON("/keep-alives", object{"target": request("dead")})
 	m.postJSON("/races", race("racer", zone, otherZone))
 	m.post("/autopilot/janitor", url.Values{"project": {project}, "after": {"1h"}})
+	m.polls(2)
+	m.poll = slowInterval
+	m.restart()
 	b := m.browseAs(anAdmin, "/")
 	audit := func(where string) {
 		value[bool](b, string(axe)+";true")
 		for _, scheme := range []string{"light", "dark"} {
 			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 			must(t, err)
-			for _, finding := range value[[]string](b, `axe.run({preload: false, resultTypes: ["violations"]}).then(result => result.violations
+			for _, finding := range value[[]string](b, `axe.run({preload: false, resultTypes: ["violations"], ...`+axeRules[scheme]+`}).then(result => result.violations
 				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary))`) {
 				t.Errorf("%s in %s: %s", where, scheme, finding)
 			}

@@ -28,6 +28,8 @@ const (
 	otherZone  = "europe-west4-a"
 	adminToken = "a-token-for-tests"
 	interval   = 60 * time.Millisecond
+	// slowInterval is for a test that mostly waits on another program, as polls would otherwise cost as much as that does.
+	slowInterval = time.Second
 	// step is how long each of the simulator's transitions takes, on a clock that only tests move.
 	step = 10 * time.Millisecond
 )
