@@ -11,8 +11,16 @@ import (
 )
 
 type capacityJSON struct {
-	Project  string     `json:"project"`
-	Zone     string     `json:"zone"`
+	Project string `json:"project"`
+	Zone    string `json:"zone"`
+	quotaUseJSON
+	// Region and Requests are null where no such limit is known.
+	Region   *capJSON `json:"region"`
+	Requests *capJSON `json:"requests"`
+}
+
+// quotaUseJSON is a quota and what draws on it, in either source.
+type quotaUseJSON struct {
 	Family   string     `json:"family"`
 	Pool     fleet.Pool `json:"pool"`
 	Running  *int       `json:"running"`
@@ -22,9 +30,18 @@ type capacityJSON struct {
 	Reserved *int       `json:"reserved"`
 	Limit    *int       `json:"limit"`
 	Stale    bool       `json:"stale"`
-	// Region and Requests are null where no such limit is known.
-	Region   *capJSON `json:"region"`
-	Requests *capJSON `json:"requests"`
+}
+
+func quotaUseOf(line capacity.Line) quotaUseJSON {
+	use := quotaUseJSON{Family: line.Family, Pool: line.Pool, Stale: line.Stale}
+	if !line.Unsized {
+		use.Running, use.Waiting, use.Dead, use.Other = &line.Running.Amount, &line.Waiting.Amount, &line.Dead.Amount, &line.Other.Amount
+		use.Reserved = &line.Reserved.Amount
+	}
+	if line.Limit.Known {
+		use.Limit = &line.Limit.Value
+	}
+	return use
 }
 
 type capJSON struct {
@@ -57,15 +74,8 @@ func (s *Server) apiTPUCapacity(c echo.Context) error {
 	}
 	lines := slices.DeleteFunc(slices.Clone(ledger.Lines), func(line capacity.Line) bool { return !queryAllows(c, "zone", line.Zone) })
 	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) capacityJSON {
-		item := capacityJSON{Project: line.Project, Zone: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
+		item := capacityJSON{Project: line.Project, Zone: line.Zone, quotaUseJSON: quotaUseOf(line)}
 		item.Region, item.Requests = capOf(ledger.RegionCap(line.Account)), capOf(ledger.RequestCap(line.Project, line.Zone))
-		if !line.Unsized {
-			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Amount, &line.Waiting.Amount, &line.Dead.Amount, &line.Other.Amount
-			item.Reserved = &line.Reserved.Amount
-		}
-		if line.Limit.Known {
-			item.Limit = &line.Limit.Value
-		}
 		return item
 	})
 }

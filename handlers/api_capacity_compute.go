@@ -12,17 +12,9 @@ import (
 
 // chipQuotaJSON is one of Compute Engine's quotas, in chips.
 type chipQuotaJSON struct {
-	Project  string     `json:"project"`
-	Region   string     `json:"region"`
-	Family   string     `json:"family"`
-	Pool     fleet.Pool `json:"pool"`
-	Running  *int       `json:"running"`
-	Waiting  *int       `json:"waiting"`
-	Dead     *int       `json:"dead"`
-	Other    *int       `json:"other"`
-	Reserved *int       `json:"reserved"`
-	Limit    *int       `json:"limit"`
-	Stale    bool       `json:"stale"`
+	Project string `json:"project"`
+	Region  string `json:"region"`
+	quotaUseJSON
 }
 
 func (s *Server) apiComputeCapacity(c echo.Context) error {
@@ -35,14 +27,6 @@ func (s *Server) apiComputeCapacity(c echo.Context) error {
 		return !queryAllows(c, "region", line.Zone) || ofZone != "" && ofZone != line.Zone
 	})
 	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) chipQuotaJSON {
-		item := chipQuotaJSON{Project: line.Project, Region: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}
-		if !line.Unsized {
-			item.Running, item.Waiting, item.Dead, item.Other = &line.Running.Amount, &line.Waiting.Amount, &line.Dead.Amount, &line.Other.Amount
-			item.Reserved = &line.Reserved.Amount
-		}
-		if line.Limit.Known {
-			item.Limit = &line.Limit.Value
-		}
-		return item
+		return chipQuotaJSON{Project: line.Project, Region: line.Zone, quotaUseJSON: quotaUseOf(line)}
 	})
 }
