@@ -63,7 +63,7 @@ func (t *tx) endByFate(ctx context.Context, row *liveRow, fate fleet.Fate) error
 // amendCause gives a cause that was learnt late to the events that recorded the end, and announces the end as it now reads.
 func (t *tx) amendCause(ctx context.Context, old, r *fleet.Resource) error {
 	was, is := old.State.Cause, r.State.Cause
-	if !r.Name.Source().TellsCausesApart() || was == "" || is == "" || was == is {
+	if !r.Name.Source().TellsCausesApart() || was == "" || is == "" || was == is || r.EndedAgainSince(old.Facts) {
 		return nil
 	}
 	ending, err := t.eventsOfEnd(ctx, r.Key)

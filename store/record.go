@@ -146,7 +146,7 @@ func (t *tx) dateState(old, r *fleet.Resource) {
 	switch {
 	case r.State.InQueue() && !r.CreateTime.IsZero() && stillFirstWait:
 		r.StateSince, r.Witnessed = r.CreateTime, true
-	case old.State.MovedOn(r.State):
+	case old.State.MovedOn(r.State), r.EndedAgainSince(old.Facts):
 		r.StateSince, r.Witnessed = t.now, t.watching(r.Name)
 	}
 	if r.Name.Collection == fleet.Groups && r.State.Stage != fleet.Up {

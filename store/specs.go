@@ -56,6 +56,9 @@ func (t *tx) keepSpec(ctx context.Context, old *fleet.Resource, newer fleet.Obse
 func (s *Store) SpecSources(ctx context.Context, request *fleet.Resource) (fleet.SpecSources, error) {
 	kept, err := fullestSpec(ctx, s.reader, request)
 	from := fleet.SpecSources{Origin: kept.origin, Spec: kept.json, Created: request.CreateTime, Reservation: request.Request.Reservation}
+	if err == nil && kept.origin == fleet.SpecSent && request.Name.Collection == fleet.Instances {
+		from.Latest, err = s.Document(ctx, request)
+	}
 	if err != nil || kept.origin == fleet.SpecSent {
 		return from, err
 	}

@@ -61,7 +61,7 @@ func sinceLastStart(operations []operation, started time.Time) []operation {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(operations), func(o operation) bool {
-		recoveredFrom := o.began().Equal(started) && (o.kind() == "hostError" || o.kind() == "terminateOnHostMaintenance")
+		recoveredFrom := o.began().Equal(started) && isHostFault(o.kind())
 		return o.failure() != nil || !o.began().IsZero() && (o.began().Before(started) || recoveredFrom)
 	})
 }
@@ -73,6 +73,20 @@ func endOf(operations []operation) end {
 		}
 	}
 	return end{}
+}
+
+// isHostFault reports an ending after which Google may restart the VM.
+func isHostFault(kind string) bool {
+	return kind == "hostError" || kind == "terminateOnHostMaintenance"
+}
+
+// endOfLoneVM is endOf for a VM outside a group. One that is deleted while its host is being repaired would have come back.
+func endOfLoneVM(operations []operation) end {
+	found := endOf(operations)
+	if isHostFault(found.by) && slices.ContainsFunc(operations, func(o operation) bool { return o.kind() == "delete" && o.User != "system" }) {
+		return end{cause: fleet.ByPerson, by: "delete"}
+	}
+	return found
 }
 
 func deleteUnderWay(operations []operation) bool {
@@ -94,6 +108,9 @@ func (e end) settled() bool { return e.by != "" && !e.deleting }
 func (m *memory) endOfVM(v *vm) end {
 	operations := sinceLastStart(m.operations.get(v.ID), v.runner().started)
 	found := endOf(operations)
+	if v.madeBy == (fleet.Name{}) {
+		found = endOfLoneVM(operations)
+	}
 	found.deleting = !found.cause.IsGoogles() && (deleteUnderWay(operations) || found.by == "delete")
 	return found
 }

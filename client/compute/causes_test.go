@@ -136,11 +136,15 @@ func TestALateOperationImprovesAnUnknownCause(t *testing.T) {
 		w.pollUntilOver(name)
 		w.wantState(name, fleet.Ended, fleet.UnknownCause)
 	}
+	unexplained := w.announced(fleet.TopicFailed)
 	w.interceptWith(nil)
 	w.pollUntil("the slice has a cause", func() bool { return w.row(names[1]).State.Cause == fleet.Preempted })
 	for _, name := range names {
 		w.wantState(name, fleet.Ended, fleet.Preempted)
 		w.wantRunsEndedBy(name, fleet.Preempted)
+	}
+	if unexplained != 3 || w.announced(fleet.TopicFailed) != 3 {
+		t.Errorf("three unexplained ends were announced %d times, and then %d", unexplained, w.announced(fleet.TopicFailed))
 	}
 	if told := w.announced(fleet.TopicPreempted); told != 3 || !w.row(names[2]).Deleted() {
 		t.Errorf("three preemptions were announced %d times, and the VM is %+v", told, w.row(names[2]).Resource)
@@ -254,4 +258,30 @@ func TestADeleteUnderWayIsShown(t *testing.T) {
 			t.Errorf("%s is left", left[0].Name)
 		}
 	})
+}
+
+func TestADegradedSliceRunsAndIsAnnouncedAsUnhealthy(t *testing.T) {
+	w := newWatch(t, sim.Quirks{})
+	slice := w.put(groupNamed(labZone, "slice"), sim.ComputeSeed{})
+	w.poll()
+	w.interceptWith(func(to http.ResponseWriter, r *http.Request) bool {
+		reply := httptest.NewRecorder()
+		r.Header.Del("Accept-Encoding")
+		w.cloud.ServeHTTP(reply, r)
+		_, _ = to.Write([]byte(strings.ReplaceAll(reply.Body.String(), `"ACTIVE"`, `"ACTIVE_DEGRADED"`)))
+		return true
+	})
+	w.poll()
+	e := w.row(slice)
+	if e.State.Word != "ACTIVE_DEGRADED" || e.Phase() != fleet.Running || e.Health(w.db.Now()).Level != fleet.Alarm {
+		t.Errorf("it is %+v", e.Resource)
+	}
+	if w.google.Refusal(slice, e.Facts, fleet.Delete, false) == nil || w.google.Refusal(slice, e.Facts, fleet.Requeue, false) == nil {
+		t.Error("it could be ended without force")
+	}
+	w.interceptWith(nil)
+	w.poll()
+	if w.announced(fleet.TopicUnhealthy) != 1 || w.announced(fleet.TopicGranted) != 0 || len(w.runs(slice)) != 1 {
+		t.Errorf("it had %d runs, and was announced as unhealthy %d times", len(w.runs(slice)), w.announced(fleet.TopicUnhealthy))
+	}
 }

@@ -135,7 +135,11 @@ func (c *Client) Fate(ctx context.Context, known *fleet.Resource) (fleet.Fate, e
 		return fleet.Fate{}, err
 	}
 	operations := s.memory.operations.get(known.Number)
-	found := endOf(sinceLastStart(operations, known.CreateTime))
+	ofLastRun := sinceLastStart(operations, known.CreateTime)
+	found := endOf(ofLastRun)
+	if known.Standalone() {
+		found = endOfLoneVM(ofLastRun)
+	}
 	insert := slices.IndexFunc(operations, func(o operation) bool { return o.kind() == "insert" && o.failure() != nil })
 	switch {
 	case found.cause == fleet.ByPerson && known.State.Cause == "":

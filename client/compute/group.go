@@ -114,6 +114,11 @@ func (g *listedGroup) describe() fleet.Facts {
 	}
 	if facts.State.Phase() == fleet.Dead {
 		g.end.applyTo(&facts)
+		for _, v := range g.members {
+			if !facts.Pool {
+				facts.NewestVM = fleet.Later(facts.NewestVM, v.created.UTC())
+			}
+		}
 	}
 	if facts.State.Phase() == fleet.Waiting || facts.Pool && g.TargetSize > g.count().up {
 		facts.Request.WaitReason = g.Status.BulkInstanceOperation.LastProgressCheck.Error.failure(0)

@@ -60,7 +60,7 @@ func (r *Runner) guardUnwanted(ctx context.Context, target fleet.Name) error {
 // guardRule refuses a rule's action if the rule has ended or the autopilot is paused. A requeue that has
 // begun to delete is finished regardless, or its resource would be lost.
 func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
-	begun := action.Status == fleet.StatusRunning && (!action.Step.Releases() || !action.SentAt.IsZero())
+	begun := action.Status == fleet.StatusRunning && (action.At > 0 && !action.Step.Releases() || !action.SentAt.IsZero())
 	if action.Rule == "" || action.Verb == fleet.Requeue && begun {
 		return nil
 	}

@@ -73,6 +73,9 @@ func (j *job) move(ctx context.Context) error {
 	if j.overdue < overdueTries {
 		return err
 	}
+	if j.onPart() {
+		return j.failInDoubt(ctx, fleet.Errorf(fleet.Unavailable, "Google gave no result for %s within %s.", j.Plan[j.At].Part, text.ExactDuration(j.resultTimeout())))
+	}
 	return j.unknown(ctx, "Google gave no result within "+text.ExactDuration(j.resultTimeout())+".")
 }
 

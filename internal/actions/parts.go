@@ -56,7 +56,14 @@ func (j *job) repeatedPartRefused(ctx context.Context, refusal *fleet.Error) err
 	if passes(refusal) {
 		return refusal
 	}
+	j.Plan[j.At].Doubted = refusal.Subkind != fleet.SomeoneElses
 	return j.partRefused(ctx, refusal)
+}
+
+// failInDoubt gives up on a call that may have worked, so a part that it may have made is deleted with the others.
+func (j *job) failInDoubt(ctx context.Context, failure *fleet.Error) error {
+	j.Plan[j.At].Doubted = true
+	return j.fail(ctx, failure)
 }
 
 // partRefused ends a call on a part, unless the refusal only says that it has already happened.

@@ -27,6 +27,8 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	switch {
 	case j.promise() == fleet.Unwanted && !ended:
 		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.InSentence())
+	case j.Verb == fleet.Requeue && j.Target.Collection == fleet.Instances:
+		return j.awaitOthersDelete(ctx)
 	case j.promise() == "", j.Target.Collection == fleet.Instances:
 		return nil // the source's Refusal judges a VM by its own state
 	case !ended && !forced && !j.Target.Source().DeletesWhatRuns():
@@ -42,6 +44,20 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 		return fleet.Errorf(fleet.WrongState, "%s has all of its %ss again, so it is left alone.", j.Target.ID, j.Target.MachineNoun())
 	case working > 0 && (!forced || j.Promise == fleet.NothingRuns):
 		return fleet.StillHasNodes(j.Target, working)
+	}
+	return nil
+}
+
+// awaitOthersDelete keeps a requeue from joining someone else's delete, and then bringing the VM back. A VM that has ended does not show one.
+func (j *job) awaitOthersDelete(ctx context.Context) error {
+	operations, err := j.driver(j.Target).Operations(ctx, j.Target)
+	if fleet.MayPass(err) {
+		return err
+	}
+	if slices.ContainsFunc(operations, func(o fleet.Operation) bool {
+		return o.Step == fleet.StepDelete && !o.Done && o.RequestID != j.RequestID
+	}) {
+		return errNotYet
 	}
 	return nil
 }

@@ -180,7 +180,7 @@ func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
 		return t.wait(fleet.ReasonBusy, refusal.Message)
 	}
 	lastTry := slices.IndexFunc(t.filed, func(a *fleet.Action) bool { return a.CreateTime.Equal(live.CreateTime) })
-	if lastTry >= 0 && !live.Name.RequeuedInPlace() && !worthRetrying(t.filed[lastTry].Error) {
+	if lastTry >= 0 && !live.Name.RequeuedInPlace() && !worthRetrying(t.filed[lastTry].Error) && !vanishedFirst(live, t.filed[lastTry]) {
 		return t.stop(fleet.ReasonRequeueFailed, "Its requeue failed. "+t.explain(t.filed[lastTry].Error))
 	}
 	deadline, err := t.fixedDeadline(ctx, live)

@@ -40,12 +40,17 @@ func (t *turn) bringBack(ctx context.Context) error {
 		return t.stop(fleet.ReasonDeleted, "It was deleted.")
 	case err == nil && !creator.Status.Finished():
 		return t.wait(fleet.ReasonBusy, "Wait for Google to say how its create went.")
-	case err == nil && creator.Status == fleet.StatusFailed:
+	case err == nil && creator.Status == fleet.StatusFailed && vm.Vanished(): // a person's delete also fails the create
 		return t.retryCreate(ctx, vm, *creator)
 	case vm.Vanished():
 		return t.requeueEnded(ctx, vm)
 	}
 	return t.stop(fleet.ReasonDeleted, "It was deleted.")
+}
+
+// vanishedFirst reports a requeue that failed only because Google deleted the VM before it could.
+func vanishedFirst(vm *fleet.Entry, requeue *fleet.Action) bool {
+	return vm.Vanished() && requeue.Step.Deletes() && requeue.Error.Kind == fleet.NotFound
 }
 
 // retryCreate is for a VM that was listed for a while, and then failed to start.

@@ -75,6 +75,7 @@ func (c *copier) readGroup(from fleet.SpecSources) (json.RawMessage, error) {
 		c.Topology = cmp.Or(c.Topology, applied.AcceleratorTopology)
 	}
 	if c.Topology == "" {
+		c.name.Collection = fleet.Instances
 		c.gapf("The original is a group of independent VMs, and the copy is one of them.")
 	} else if lost := groupSettingsBeyondSpec(from.Spec); len(lost) > 0 {
 		c.gapf("The copy lacks these settings of the original's group: %s.", strings.Join(lost, ", "))

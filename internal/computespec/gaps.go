@@ -13,7 +13,7 @@ const (
 	// vmCopied is in the spec, or has a gap of its own.
 	vmCopied = `machineType labels metadata tags serviceAccounts reservationAffinity advancedMachineFeatures.threadsPerCore
 		scheduling.provisioningModel scheduling.preemptible scheduling.maxRunDuration scheduling.instanceTerminationAction
-		scheduling.onHostMaintenance scheduling.automaticRestart disks.boot disks.autoDelete disks.diskSizeGb
+		scheduling.onHostMaintenance disks.boot disks.autoDelete disks.diskSizeGb
 		disks.initializeParams.diskSizeGb disks.initializeParams.diskType disks.initializeParams.sourceImage
 		networkInterfaces.network networkInterfaces.subnetwork networkInterfaces.accessConfigs.name networkInterfaces.accessConfigs.type`
 	// vmReported is what Google says of a VM, which nobody asked for.
@@ -25,11 +25,14 @@ const (
 	vmRunning  = `disks.source networkInterfaces.networkIP networkInterfaces.accessConfigs.natIP`
 	vmDefaults = `disks.mode=READ_WRITE disks.type=PERSISTENT networkInterfaces.stackType=IPV4_ONLY networkInterfaces.accessConfigs.networkTier=PREMIUM
 		shieldedInstanceConfig.enableVtpm=true shieldedInstanceConfig.enableIntegrityMonitoring=true
-		shieldedInstanceIntegrityPolicy.updateAutoLearnPolicy=true keyRevocationActionType=NONE`
+		shieldedInstanceIntegrityPolicy.updateAutoLearnPolicy=true keyRevocationActionType=NONE scheduling.automaticRestart=true`
 
 	groupKnown = `id name zone region creationTimestamp status currentActions instanceGroup instanceTemplate versions baseInstanceName
 		targetSize targetSizePolicy resourcePolicies distributionPolicy updatePolicy listManagedInstancesResults standbyPolicy
-		satisfiesPzi satisfiesPzs instanceLifecyclePolicy`
+		satisfiesPzi satisfiesPzs instanceLifecyclePolicy.defaultActionOnFailure=DO_NOTHING instanceLifecyclePolicy.forceUpdateOnRepair
+		instanceLifecyclePolicy.onFailedHealthCheck instanceLifecyclePolicy.onRepair`
+	policyKnown = `id name region creationTimestamp status resourceStatus
+		workloadPolicy.acceleratorTopology workloadPolicy.type=HIGH_THROUGHPUT workloadPolicy.acceleratorTopologyMode=AUTO_CONNECT`
 )
 
 type jsonObject = map[string]json.RawMessage
@@ -38,10 +41,15 @@ type jsonObject = map[string]json.RawMessage
 func settingsBeyondSpec(properties json.RawMessage) []string {
 	known := vmCopied + " " + vmReported + " " + vmDefaults
 	var vm struct {
-		Status string `json:"status"`
+		Status     string     `json:"status"`
+		Scheduling Scheduling `json:"scheduling"`
 	}
-	if json.Unmarshal(properties, &vm) == nil && vm.Status != "" {
+	_ = json.Unmarshal(properties, &vm) // it has been read before
+	if vm.Status != "" {
 		known += " " + vmRunning
+	}
+	if vm.Scheduling.Preemptible || vm.Scheduling.ProvisioningModel == "SPOT" {
+		known += " scheduling.automaticRestart" // which is always off
 	}
 	return otherSettings("", properties, strings.Fields(known))
 }
@@ -49,7 +57,7 @@ func settingsBeyondSpec(properties json.RawMessage) []string {
 func groupSettingsBeyondSpec(document json.RawMessage) []string {
 	var parts jsonObject
 	_ = json.Unmarshal(document, &parts) // it has been read before
-	return otherSettings("", parts["group"], strings.Fields(groupKnown))
+	return append(otherSettings("", parts["group"], strings.Fields(groupKnown)), otherSettings("", parts["policy"], strings.Fields(policyKnown))...)
 }
 
 // otherSettings reads only the first of a list, as further disks and interfaces have gaps of their own.
@@ -62,6 +70,8 @@ func otherSettings(path string, value json.RawMessage, known []string) (paths []
 	switch {
 	case slices.Contains(known, path), slices.Contains(known, path+"="+plain):
 	case slices.Contains([]string{"kind", "fingerprint", "selfLink"}, key):
+	case plain == "false" && slices.Contains(known, path+"=true"):
+		paths = []string{path}
 	case slices.Contains([]string{"", "false", "0", "null"}, plain), key == "description" && ActionOf(plain) != "":
 	case json.Unmarshal(value, &list) == nil:
 		for _, first := range list[:min(len(list), 1)] {

@@ -99,6 +99,7 @@ func TestEachFaultIsOnItsField(t *testing.T) {
 		{vm, `,"labels":{"Team":"a"}`, fleet.FieldLabels},
 		{vm, `,"labels":{"goog-gke-node":""}`, fleet.FieldLabels},
 		{vm, `,"metadata":{"created-by":"x"}`, fleet.FieldMetadata},
+		{vm, `,"metadata":{"kube-labels":"cloud.google.com/gke-nodepool=a"}`, fleet.FieldMetadata},
 	} {
 		problems := Validate(c.target, parse(t, `{"acceleratorType":" V6E-8","tier":"Spot"`+c.change+`}`))
 		if len(problems) != 1 || problems[0].Field != c.field {
@@ -161,6 +162,23 @@ func TestGuarantee10ACopyOfAVMSaysWhatItLacks(t *testing.T) {
 	}
 	if want := `{"acceleratorType":"v6e-1","tier":"spot","diskGb":50,"externalIps":false,"scopes":["https://s"]}`; string(copied.Spec) != want {
 		t.Errorf("got %s", copied.Spec)
+	}
+}
+
+func TestGuarantee10ACopyOfAGroupSaysWhatItLacks(t *testing.T) {
+	for _, c := range []struct{ tier, from, to, want string }{
+		{"on-demand", `"automaticRestart":true`, `"automaticRestart":false`, "scheduling.automaticRestart"},
+		{"on-demand", `"disks"`, `"shieldedInstanceConfig":{"enableVtpm":false},"disks"`, "enableVtpm"},
+		{"on-demand", `DO_NOTHING`, `REPAIR`, "defaultActionOnFailure"},
+		{"on-demand", `"type":"HIGH_THROUGHPUT"`, `"acceleratorTopologyMode":"PROVISION_ONLY"`, "acceleratorTopologyMode"},
+		{"spot", `"4x4"`, `""`, "The copy is deleted with its disk"},
+	} {
+		bodies, _ := BodiesOf(slice, parse(t, `{"acceleratorType":"v6e-16","tier":"`+c.tier+`"}`), "a1")
+		document, _ := json.Marshal(map[string]any{"group": bodies.Group, "template": bodies.Template, "policy": bodies.Policy})
+		copied, err := Specs{}.Copy(slice, fleet.SpecSources{Origin: fleet.SpecLate, Spec: []byte(strings.Replace(string(document), c.from, c.to, 1))})
+		if !strings.Contains(strings.Join(copied.Gaps, " "), c.want) {
+			t.Errorf("no gap says %q: %q %v", c.want, copied.Gaps, err)
+		}
 	}
 }
 

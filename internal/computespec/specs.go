@@ -41,12 +41,15 @@ func (Specs) Inputs(raw fleet.RawSpec) (fleet.RawSpec, error) {
 	return spec.Raw(), nil
 }
 
-func (s Specs) Copy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
+func (Specs) Copy(name fleet.Name, from fleet.SpecSources) (fleet.Copy, error) {
 	if from.Origin != fleet.SpecSent && from.Origin != fleet.SpecGiven {
 		return copyOfDocuments(name, from)
 	}
-	raw, err := s.Inputs(from.Spec)
-	return fleet.Copy{Spec: raw, Sent: from.Origin == fleet.SpecSent}, err
+	spec, err := Parse(from.Spec)
+	if err != nil {
+		return fleet.Copy{}, err
+	}
+	return fleet.Copy{Spec: spec.Raw(), Sent: from.Origin == fleet.SpecSent, Gaps: laterChanges(spec, from.Latest)}, nil
 }
 
 func (Specs) SameMachines(a, b fleet.RawSpec) bool {

@@ -178,6 +178,9 @@ func (p *checker) checkPairs() {
 			break
 		}
 	}
+	if _, set := p.spec.Metadata["kube-labels"]; set {
+		p.Addf(fleet.FieldMetadata, "The metadata key kube-labels is GKE's, and tpuboard never changes what has it.")
+	}
 	for _, key := range groupKeys() {
 		if _, set := p.spec.Metadata[key]; set {
 			p.Addf(fleet.FieldMetadata, "Google sets the metadata key %s itself.", key)

@@ -27,7 +27,7 @@ func (a *Action) Aftermath() string {
 // partsLeft are those that the action made or was to delete, and has not deleted.
 func (a *Action) partsLeft() (left []string) {
 	for i, call := range a.Plan {
-		inDoubt := i == a.At && a.Status == StatusUnknown
+		inDoubt := call.Doubted || i == a.At && a.Status == StatusUnknown
 		switch {
 		case call.Part == "":
 		case call.Step == StepCreate && (call.Done || inDoubt):

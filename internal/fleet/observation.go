@@ -57,10 +57,15 @@ func (o Observation) Completed(known *Resource) Observation {
 	if o.Name.Collection == Instances && known.Standalone() {
 		o.Facts.PartOf = Name{} // it still names a group that it has left, and no VM can join one
 	}
-	if o.Name.Source().TellsCausesApart() && known.State.outranks(o.Facts.State) {
+	if o.Name.Source().TellsCausesApart() && known.State.outranks(o.Facts.State) && !o.Facts.EndedAgainSince(known.Facts) {
 		o.Facts.State.Cause, o.Facts.Request.Initiator, o.Facts.Request.Failure = known.State.Cause, known.Request.Initiator, known.Request.Failure
 	}
 	return o
+}
+
+// EndedAgainSince reports a slice that has got new VMs, and ended again, since an earlier end was read.
+func (f Facts) EndedAgainSince(earlier Facts) bool {
+	return f.NewestVM.After(earlier.NewestVM) && (earlier.Emptied && !f.Emptied || !earlier.NewestVM.IsZero())
 }
 
 // Describes reports whether the reply is about this incarnation. If either lacks a createTime, it

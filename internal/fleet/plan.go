@@ -46,6 +46,8 @@ type Call struct {
 	Traced bool `json:"traced,omitempty"`
 	// Skipped is why the action went on without this call's effect.
 	Skipped string `json:"skipped,omitempty"`
+	// Doubted marks a call on a part that was given up, although it may have worked.
+	Doubted bool `json:"doubted,omitempty"`
 	// Undoes is set on a call that was added to delete a part of a failed create. It is that failure.
 	Undoes *Error `json:"undoes,omitempty"`
 	Done   bool   `json:"done,omitempty"`
@@ -77,7 +79,7 @@ func (p Plan) Undo(failure *Error) Plan {
 	var undo Plan
 	for _, call := range slices.Backward(p) {
 		switch {
-		case !call.Done || call.Step != StepCreate:
+		case !call.Done && !call.Doubted, call.Step != StepCreate:
 		case call.Part == "":
 			return nil
 		default:

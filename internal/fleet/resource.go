@@ -34,6 +34,8 @@ type Facts struct {
 
 	// Emptied marks a group whose size is set to 0.
 	Emptied bool `json:"emptied,omitempty"`
+	// NewestVM is when the newest VM of a slice that is ending or has ended was made. It tells one run's end from the next one's.
+	NewestVM time.Time `json:"newestVM,omitzero"`
 	// SelfDeleting marks a VM that Google deletes when it ends it.
 	SelfDeleting bool `json:"selfDeleting,omitempty"`
 

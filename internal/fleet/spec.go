@@ -60,4 +60,6 @@ type SpecSources struct {
 	Created   time.Time
 	// Reservation is as the latest reply has it.
 	Reservation string
+	// Latest is Google's last JSON for a VM whose spec was sent from here, as a VM can be changed afterwards.
+	Latest []byte
 }
