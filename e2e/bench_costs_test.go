@@ -33,17 +33,17 @@ func (b bench) count(path, query string, args ...any) (value int64) {
 	return value
 }
 
-// unchangedPoll is the CPU of one poll, over three.
+// unchangedPoll is the CPU of one poll, over three. It begins and ends halfway between two.
 func (b bench) unchangedPoll(flags ...string) time.Duration {
 	b = b.fleetOf(reference, append(flags, "--metadata-bytes", scriptBytes)...)
 	defer b.cloud.kill()
 	server, _ := b.serve(b.newDB())
 	defer server.kill()
 	time.Sleep(5 * time.Second)
-	cpu, calls := b.cpu(server), b.calls()
-	time.Sleep(30 * time.Second)
-	const callsInAPoll = 80
-	return (b.cpu(server) - cpu) * callsInAPoll / time.Duration(b.calls()-calls)
+	const polls, interval = 3, 10 * time.Second
+	before := b.cpu(server)
+	time.Sleep(polls * interval)
+	return (b.cpu(server) - before) / polls
 }
 
 func TestBenchmarkUnchangedPoll(t *testing.T) {

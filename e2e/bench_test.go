@@ -21,6 +21,7 @@ const (
 	benchProjects = 10
 	reference     = 5_000
 	huge          = 50_000
+	inCompute     = 500
 )
 
 // bench is a simulator in a process of its own, and the figures measured against it.
@@ -62,7 +63,8 @@ func (b bench) report(measure, target string, met bool, format string, args ...a
 func (b bench) serve(db string, flags ...string) (*process, time.Duration) {
 	began := time.Now()
 	server := launch(b.t, nil, append(b.serveArgs(db), flags...)...)
-	eventually(b.t, "the fleet is read", func() bool { return !slices.ContainsFunc(server.sources(), func(s source) bool { return s.Stale }) })
+	unread := func(s source) bool { return s.Feeds["tpu"].Status != "ok" || s.Feeds["compute"].Status != "ok" }
+	eventually(b.t, "the fleet is read", func() bool { return !slices.ContainsFunc(server.sources(), unread) })
 	return server, time.Since(began)
 }
 
@@ -98,16 +100,22 @@ func (b bench) peakMB(server *process) int {
 
 // The benchmarks measure, and fail only when they cannot. docs/performance.md has the method.
 func TestBenchmarkColdStart(t *testing.T) {
-	b := newBench(t).fleetOf(reference)
+	b := newBench(t)
+	b.fleetOf(reference).coldStart("Empty database to whole fleet", 0)
+	b.fleetOf(reference, "--compute", strconv.Itoa(inCompute)).coldStart("The same, with 500 groups and VMs in Compute Engine", inCompute)
+}
+
+func (b bench) coldStart(measure string, inCompute int) {
+	defer b.cloud.kill()
 	floor := medianOf(5, b.floor)
-	b.report("Network floor", "", true, "%.2f s", floor.Seconds())
 	cold := medianOf(7, func() time.Duration {
 		server, took := b.serve(b.newDB())
 		defer server.kill()
-		equal(t, []int{get[list[item]](server.site, "/queued-resources").Total, get[list[item]](server.site, "/nodes").Total}, []int{reference, reference * 3 / 5})
+		total := func(path string) int { return get[list[item]](server.site, path).Total }
+		equal(b.t, []int{total("/queued-resources"), total("/nodes"), total("/fleet?source=compute")}, []int{reference, reference * 3 / 5, inCompute})
 		return took
 	})
-	b.report("Empty database to whole fleet", "1.2 x", ratio(cold, floor) <= 1.2, "%.2f s, %.2f x the floor", cold.Seconds(), ratio(cold, floor))
+	b.report(measure, "1.2 x", ratio(cold, floor) <= 1.2, "%.2f s, %.2f x the floor of %.2f s", cold.Seconds(), ratio(cold, floor), floor.Seconds())
 }
 
 func TestBenchmarkAtRest(t *testing.T) {

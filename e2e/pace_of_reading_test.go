@@ -130,7 +130,9 @@ func TestWithoutTheWildcardEmptyZonesAreReadRarely(t *testing.T) {
 		// The first zones to answer stay awake, so this one answers last.
 		answer := w.hold(sim.Fault{Zone: zone, Method: "nodes.list"})
 		w.start()
-		eventually(t, "another zone is idle", func() bool { return slices.ContainsFunc(w.db.Feeds().Only(fleet.TPUSource).ByProject[project], fleet.Feed.Idle) })
+		eventually(t, "another zone is idle", func() bool {
+			return slices.ContainsFunc(w.db.Feeds().Only(fleet.TPUSource).ByProject[project], fleet.Feed.Idle)
+		})
 		answer()
 		eventually(t, "the zone is idle", func() bool {
 			return w.db.Feeds().Of(fleet.Place{Source: fleet.TPUSource, Project: project, Zone: zone}).Idle()

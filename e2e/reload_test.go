@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"tpuboard/internal/sim"
+	"tpuboard/internal/sim/compute"
 )
 
 func TestBrowserReloadsAfterMakingAToken(t *testing.T) {
@@ -40,6 +41,7 @@ func TestATokenFormSentTwiceMakesOneToken(t *testing.T) {
 
 func TestEveryAddressThatTakesAFormLeadsToAPage(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
+	w.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
 	for route, trial := range routeTable("an-action", "a-rule") {
 		path, posted := strings.CutPrefix(route, "POST ")
 		if !posted || strings.HasPrefix(path, "/api/") {
