@@ -27,6 +27,7 @@ func (d Dashboard) auditStart(ctx context.Context) {
 	if d.Web.OIDC != nil {
 		settings.Add("the sign-in provider", d.Web.OIDC.Issuer)
 	}
+	ctx = context.WithoutCancel(ctx) // a server that is stopped at once has still run with these settings
 	err := errors.Join(db.AuditSettings(ctx, "server", settings, whileStopped), db.AdoptPolicy(ctx, db.Policy(), whileStopped))
 	if err != nil {
 		d.Web.Log.Error("cannot write to the database", "error", err)

@@ -29,7 +29,7 @@ func followPolicy(ctx context.Context, read func() (*access.Policy, error), db *
 		case err == nil && !reflect.DeepEqual(policy, db.Policy()):
 			lastError = ""
 			log.Info("the config file was read again")
-			if err := db.AdoptPolicy(ctx, policy, ""); err != nil {
+			if err := db.AdoptPolicy(ctx, policy, ""); err != nil && ctx.Err() == nil {
 				log.Error("cannot write to the database", "error", err)
 			}
 		}

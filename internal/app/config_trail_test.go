@@ -1,0 +1,28 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tpuboard/handlers"
+	"tpuboard/internal/fleet"
+	"tpuboard/store"
+)
+
+func TestAServerThatIsStoppedAsItStartsLogsNoError(t *testing.T) {
+	var logged strings.Builder
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	opts := store.Options{Path: filepath.Join(t.TempDir(), "test.db"), Scope: fleet.Scope{Projects: []string{"lab"}}, Interval: time.Second, Now: time.Now, Disposable: true}
+	err := withStore(t.Context(), opts, func(db *store.Store) error {
+		Dashboard{Web: handlers.Options{Store: db, Log: slog.New(slog.NewTextHandler(&logged, nil))}}.auditStart(stopped)
+		return nil
+	})
+	if err != nil || logged.Len() > 0 {
+		t.Errorf("it ended with %v, and logged %q", err, logged.String())
+	}
+}
