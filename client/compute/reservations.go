@@ -35,6 +35,8 @@ type reservedResource struct {
 	} `json:"accelerator"`
 }
 
+const calendarMode = "CALENDAR"
+
 type futureReservation struct {
 	ReservationMode string `json:"reservationMode"`
 	Status          struct {
@@ -70,7 +72,7 @@ func (c *Client) ReservationsByZone(ctx context.Context, project string) (map[st
 }
 
 func (f futureReservation) madeByCalendar(id string) bool {
-	return f.ReservationMode == "CALENDAR" && slices.ContainsFunc(f.Status.AutoCreatedReservations, func(link string) bool { return fleet.LastSegment(link) == id })
+	return f.ReservationMode == calendarMode && slices.ContainsFunc(f.Status.AutoCreatedReservations, func(link string) bool { return fleet.LastSegment(link) == id })
 }
 
 // inChips reports false for a reservation of anything but TPUs.

@@ -77,6 +77,18 @@ func (d discoveryDocument) check(t *testing.T, path string, ours reflect.Type, s
 	}
 }
 
+// offerLists merges the three aggregated lists that offerPage reads. A page keeps only the fields that all of them have.
+func (d discoveryDocument) offerLists() *discoverySchema {
+	page, part := maps.Clone(d.Schemas["MachineTypeAggregatedList"].Properties), map[string]*discoverySchema{}
+	for _, name := range []string{"MachineTypeAggregatedList", "ReservationAggregatedList", "FutureReservationsAggregatedListResponse"} {
+		fields := d.Schemas[name].Properties
+		maps.DeleteFunc(page, func(field string, _ *discoverySchema) bool { return fields[field] == nil })
+		maps.Copy(part, d.Schemas[fields["items"].AdditionalProperties.Ref].Properties)
+	}
+	page["items"] = &discoverySchema{Type: "object", AdditionalProperties: &discoverySchema{Type: "object", Properties: part}}
+	return &discoverySchema{Type: "object", Properties: page}
+}
+
 func TestWireTypesAndWordsAreGoogles(t *testing.T) {
 	t.Parallel()
 	d := readDiscovery(t)
@@ -84,8 +96,13 @@ func TestWireTypesAndWordsAreGoogles(t *testing.T) {
 		"Instance": reflect.TypeFor[instance](), "InstanceGroupManager": reflect.TypeFor[group](), "InstanceTemplate": reflect.TypeFor[template](),
 		"ResourcePolicy": reflect.TypeFor[policy](), "Operation": reflect.TypeFor[operation](), "ManagedInstance": reflect.TypeFor[managedInstance](),
 		"InstanceGroupManagerResizeRequest": reflect.TypeFor[resizeRequest](), "InstanceAggregatedList": reflect.TypeFor[listRest](),
+		"MachineType": reflect.TypeFor[machineOffer](), "Reservation": reflect.TypeFor[reservation](), "FutureReservation": reflect.TypeFor[futureReservation](),
 	} {
 		d.check(t, name, ours, d.Schemas[name])
+	}
+	d.check(t, "offers", reflect.TypeFor[offerPage](), d.offerLists())
+	if !slices.Contains(d.Schemas["FutureReservation"].Properties["reservationMode"].Enum, calendarMode) {
+		t.Errorf("Google has no reservation mode %s", calendarMode)
 	}
 	for _, word := range d.Schemas["Instance"].Properties["status"].Enum {
 		if vmStatuses[word].stage == "" || (Guide{}).Explain(word) == "" {
