@@ -179,6 +179,24 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	equal(t, ids(w.requests("deleted=true")), []string{"stays"})
 }
 
+func TestHistoryPagesReachEverythingThatWasDeleted(t *testing.T) {
+	var seeds []sim.Seed
+	for i := range 203 {
+		seeds = append(seeds, sim.Seed{Name: request(fmt.Sprint("old-", i)), State: "FAILED"})
+	}
+	w := running(t, seeds...)
+	for _, seed := range seeds {
+		must(t, w.cloud.Remove(seed.Name))
+	}
+	eventually(t, "all are gone", func() bool { return len(w.requests("")) == 0 })
+
+	first := w.page("/history?q=old")
+	second := w.page(first.Find("a[rel=next]").AttrOr("href", "/none"))
+	equal(t, []int{len(listed(first)), len(listed(second)), second.Find("a[rel=next]").Length()}, []int{200, 3, 0})
+	equal(t, len(slices.Compact(slices.Sorted(slices.Values(append(listed(first), listed(second)...))))), len(seeds))
+	equal(t, w.status("/history?cursor=x"), http.StatusBadRequest)
+}
+
 func TestAnUnwatchedPeriodHasNoCost(t *testing.T) {
 	contains(t, running(t, sim.Seed{Name: request("run")}).textAt("/capacity/use?since=2020-01-01&until=2020-01-05", "#usage tfoot"), "unknown")
 }

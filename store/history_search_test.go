@@ -104,6 +104,20 @@ func (f *fixture) checkSearchHistory(projects []string) {
 				f.t.Errorf("%q in %v, limit %d: got %d of %d: %v", text, projects, limit, len(got), len(want), err)
 			}
 		}
+		if got := f.pagesOfSearch(text, Page{Projects: projects, Limit: len(want)/5 + 1}); !slices.Equal(got, want) {
+			f.t.Errorf("%q in %v, page by page: got %d of %d", text, projects, len(got), len(want))
+		}
+	}
+}
+
+func (f *fixture) pagesOfSearch(text string, page Page) (keys []string) {
+	for {
+		entries, err := f.SearchHistory(f.t.Context(), text, page)
+		must(f.t, err)
+		if keys = append(keys, listKeys(entries)...); len(entries) < page.Limit {
+			return keys
+		}
+		page.Before = entries[len(entries)-1].Key
 	}
 }
 
