@@ -54,6 +54,9 @@ func TestComputeQuotaIsInChipsByRegionAndApartFromTheTPUAPIs(t *testing.T) {
 		{"us-east5", "v6e", "preemptible", 16, 32, 0, 0, new(128)},
 	})
 	equal(t, len(w.chipQuotas("region=europe-west4")), 0)
+	for _, query := range []string{"region=europe-west4,+US-east5", "region=" + zone, "zone=europe-west4-a&zone=" + zone, "project=other," + project, "project=other&project=" + project} {
+		equal(t, w.chipQuotas(query), w.chipQuotas(""))
+	}
 	equal(t, get[list[account]](w.site, "/capacity").Items, []account{{project, zone, "v5p", "on-demand", 8, 0, 0, new(1000)}})
 	equal(t, w.status("/api/v1/capacity?source=logs"), http.StatusBadRequest)
 

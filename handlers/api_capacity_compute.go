@@ -7,6 +7,7 @@ import (
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 )
 
@@ -30,9 +31,13 @@ func (s *Server) apiComputeCapacity(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ofZone := capacity.RegionOf(text.Keyword(c.QueryParam("zone")))
+	// Either parameter takes a region, or a zone that stands for its region.
+	allows := func(key, region string) bool {
+		asked := query.Values(c.QueryParams(), key, text.Keyword)
+		return len(asked) == 0 || slices.ContainsFunc(asked, func(place string) bool { return fleet.Region(place) == region })
+	}
 	lines := slices.DeleteFunc(slices.Clone(ledger.Lines), func(line capacity.Line) bool {
-		return !queryAllows(c, "region", line.Zone) || ofZone != "" && ofZone != line.Zone
+		return !allows("region", line.Zone) || !allows("zone", line.Zone)
 	})
 	return sendPage(c, lines, func(line capacity.Line) string { return "projects/" + line.String() }, func(line capacity.Line) chipQuotaJSON {
 		item := chipQuotaJSON{Project: line.Project, Region: line.Zone, Family: line.Family, Pool: line.Pool, Stale: line.Stale}

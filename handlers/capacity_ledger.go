@@ -8,6 +8,7 @@ import (
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 	"tpuboard/views"
 )
@@ -51,10 +52,10 @@ func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 	return views.WaitsPage(experiences), err
 }
 
-// queryAllows reports whether a query parameter is empty or equals the value.
+// queryAllows reports whether a query parameter is empty or lists the value.
 func queryAllows(c echo.Context, key, value string) bool {
-	asked := text.Keyword(c.QueryParam(key))
-	return asked == "" || asked == text.Keyword(value)
+	asked := query.Values(c.QueryParams(), key, text.Keyword)
+	return len(asked) == 0 || slices.Contains(asked, text.Keyword(value))
 }
 
 func askedProjects(c echo.Context) []string {

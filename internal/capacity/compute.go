@@ -12,15 +12,7 @@ import (
 
 // Compute Engine counts chips by region, so its accounts have a region in place of a zone.
 func computeAccount(name fleet.Name, shape fleet.Shape, tier fleet.Tier) Account {
-	return Account{name.Project, RegionOf(name.Zone), cmp.Or(shape.Family, shape.Type), tier.Pool()}
-}
-
-// RegionOf takes a zone or a region.
-func RegionOf(location string) string {
-	if fleet.ValidZone(location) {
-		return fleet.Region(location)
-	}
-	return location
+	return Account{name.Project, fleet.Region(name.Zone), cmp.Or(shape.Family, shape.Type), tier.Pool()}
 }
 
 func computeHoldings(snapshot *query.Snapshot) Holdings {
@@ -68,7 +60,7 @@ func chipsByPhase(e *fleet.Entry) map[fleet.Phase]int {
 // regionStale reports whether the project, or any zone of the account's region, is stale.
 func (l Ledger) regionStale(account Account) bool {
 	status := l.feeds.StatusOf(l.Source, account.Project, l.now)
-	return status.Stale || slices.ContainsFunc(status.StaleZones, func(feed fleet.Feed) bool { return RegionOf(feed.Zone) == account.Zone })
+	return status.Stale || slices.ContainsFunc(status.StaleZones, func(feed fleet.Feed) bool { return fleet.Region(feed.Zone) == account.Zone })
 }
 
 // computeLines has a line for each account that is in use, has a limit above zero of its own, or is held by a reservation.

@@ -27,7 +27,7 @@ func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances [
 	warnings := quotaWarnings(target, spec)
 	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
 		warnings = append(warnings, Warning{Message: fmt.Sprintf(
-			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, RegionOf(target.Zone))})
+			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
 	}
 	if message := l.outsideGrant(target, spec.Shape, spec.Tier, allowances); message != "" {
 		warnings = append(warnings, Warning{Message: message})

@@ -33,17 +33,19 @@ type searchTerm struct {
 
 const maxSearchTerms = 16
 
-// ParseFilter reads a query string. Values may be repeated or comma-separated, in any case.
-func ParseFilter(values url.Values, me string) (Filter, error) {
-	list := func(key string, clean func(string) string) (cleaned []string) {
-		for value := range strings.SplitSeq(strings.Join(values[key], ","), ",") {
-			value = clean(strings.TrimSpace(value))
-			if value != "" {
-				cleaned = append(cleaned, value)
-			}
+// Values reads one parameter, whose values may be repeated or comma-separated.
+func Values(values url.Values, key string, clean func(string) string) (cleaned []string) {
+	for value := range strings.SplitSeq(strings.Join(values[key], ","), ",") {
+		if value = clean(strings.TrimSpace(value)); value != "" {
+			cleaned = append(cleaned, value)
 		}
-		return cleaned
 	}
+	return cleaned
+}
+
+// ParseFilter reads a query string, in any case.
+func ParseFilter(values url.Values, me string) (Filter, error) {
+	list := func(key string, clean func(string) string) []string { return Values(values, key, clean) }
 	asState := func(word string) string {
 		return strings.ToUpper(strings.ReplaceAll(text.Keyword(word), "-", "_"))
 	}
