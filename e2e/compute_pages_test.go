@@ -106,6 +106,9 @@ func TestTheFleetInJSONHasEverySourceLiveAndDeleted(t *testing.T) {
 	for _, name := range []string{shownVM("gone"), shownVM("regional"), fleet.Location(project, zone) + "/disks/x", requestIn("other", zone, "made")} {
 		equal(t, w.status("/api/v1/fleet/"+name), http.StatusNotFound)
 	}
+	for _, name := range []string{"regional", strings.ReplaceAll(regional, "/", "%2F"), strings.Replace(regional, "locations", "regions", 1)} {
+		equal(t, w.status("/api/v1/fleet/"+name), http.StatusBadRequest)
+	}
 	for _, query := range []string{"source=gce", "phase=asleep", "cause=bored"} {
 		equal(t, w.status("/api/v1/fleet?"+query), http.StatusBadRequest)
 	}

@@ -62,6 +62,10 @@ func (s *Server) explain(c echo.Context, err error) (int, *fleet.Error) {
 		return http.StatusRequestEntityTooLarge, fleet.Errorf(fleet.Invalid, "That is more than the limit of %s.", sizeText(tooLarge.Limit))
 	}
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
+		if routing.Code == http.StatusNotFound && strings.HasPrefix(c.Request().URL.Path, "/api/v1/fleet/") {
+			// A script must not take a misspelt name for something that has gone.
+			return http.StatusBadRequest, fleet.Errorf(fleet.Invalid, "After /fleet/ comes a full name with plain slashes, such as projects/P/locations/Z/instances/ID.")
+		}
 		if routing.Code == http.StatusNotFound {
 			return routing.Code, fleet.Errorf(fleet.NotFound, "There is nothing at this address.")
 		}

@@ -39,7 +39,7 @@ func ParseName(text string) (Name, error) {
 			return Name{Project: part[1], Zone: part[3], Collection: collection, ID: part[5]}, nil
 		}
 	}
-	return Name{}, Errorf(Invalid, "%q is not a full name, such as projects/P/locations/Z/queuedResources/ID or projects/P/locations/Z/nodes/ID.", text)
+	return Name{}, Errorf(Invalid, "%q is not a full name, such as projects/P/locations/Z/queuedResources/ID, projects/P/locations/Z/nodes/ID or projects/P/locations/Z/instances/ID.", text)
 }
 
 func (n Name) String() string { return n.Location() + "/" + string(n.Collection) + "/" + n.ID }
