@@ -167,7 +167,7 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	eventually(t, "it is gone", func() bool { return len(w.nodes("")) == 1 && len(w.requests("")) == 1 })
 
 	contains(t, address, "10.")
-	for _, query := range []string{"old_r", address} {
+	for _, query := range []string{"old_r", address, request("Old_Run")} {
 		found := w.textAt("/history?q="+query, "tbody")
 		contains(t, found, "Old_Run")
 		lacks(t, found, "stays")

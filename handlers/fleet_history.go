@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/fleet"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -20,7 +21,11 @@ func (s *Server) historyPage(c echo.Context) error {
 	if err != nil {
 		return badCursor()
 	}
-	found, err := s.Store.SearchHistory(c.Request().Context(), text, store.Page{Projects: askedProjects(c), Before: before, Limit: historyShown + 1})
+	sought := text
+	if name, err := fleet.ParseName(text); err == nil { // as copied from a webhook or an export
+		sought = name.ID
+	}
+	found, err := s.Store.SearchHistory(c.Request().Context(), sought, store.Page{Projects: askedProjects(c), Before: before, Limit: historyShown + 1})
 	if err != nil {
 		return err
 	}
