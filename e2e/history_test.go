@@ -167,7 +167,7 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	eventually(t, "it is gone", func() bool { return len(w.nodes("")) == 1 && len(w.requests("")) == 1 })
 
 	contains(t, address, "10.")
-	for _, query := range []string{"old_r", address} {
+	for _, query := range []string{"old_r", address, request("Old_Run")} {
 		found := w.textAt("/history?q="+query, "tbody")
 		contains(t, found, "Old_Run")
 		lacks(t, found, "stays")
@@ -177,6 +177,24 @@ func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	must(t, w.db.Prune(t.Context(), w.cloud.Now().Add(time.Second)))
 	equal(t, w.status(pageOf("Old_Run")), http.StatusNotFound)
 	equal(t, ids(w.requests("deleted=true")), []string{"stays"})
+}
+
+func TestHistoryPagesReachEverythingThatWasDeleted(t *testing.T) {
+	var seeds []sim.Seed
+	for i := range 203 {
+		seeds = append(seeds, sim.Seed{Name: request(fmt.Sprint("old-", i)), State: "FAILED"})
+	}
+	w := running(t, seeds...)
+	for _, seed := range seeds {
+		must(t, w.cloud.Remove(seed.Name))
+	}
+	eventually(t, "all are gone", func() bool { return len(w.requests("")) == 0 })
+
+	first := w.page("/history?q=old")
+	second := w.page(first.Find("a[rel=next]").AttrOr("href", "/none"))
+	equal(t, []int{len(listed(first)), len(listed(second)), second.Find("a[rel=next]").Length()}, []int{200, 3, 0})
+	equal(t, len(slices.Compact(slices.Sorted(slices.Values(append(listed(first), listed(second)...))))), len(seeds))
+	equal(t, w.status("/history?cursor=x"), http.StatusBadRequest)
 }
 
 func TestAnUnwatchedPeriodHasNoCost(t *testing.T) {
