@@ -82,8 +82,8 @@ func (m scrape) compute(snapshot *query.Snapshot, now time.Time) {
 	resources := m.gauge("compute_resources", "Compute Engine's groups and standalone VMs, as last seen.", labels...)
 	unhealthy := m.gauge("compute_unhealthy_vms", "TPU VMs that Compute Engine reports as unhealthy.", "project", "zone")
 	for _, e := range slices.Concat(snapshot.Of(fleet.Groups), snapshot.Of(fleet.Instances)) {
-		if e.Name.HasWorkers() {
-			unhealthy.WithLabelValues(e.Name.Project, e.Name.Zone).Add(oneIf(e.Trouble(now) == fleet.Alarm))
+		if count := e.UnhealthyMachines(now); count > 0 || e.Name.HasWorkers() {
+			unhealthy.WithLabelValues(e.Name.Project, e.ShownZone()).Add(float64(count))
 		}
 		if e.Parent == nil {
 			values := []string{e.Name.Project, e.ShownZone(), e.PublicPhase(), string(e.State.Cause), string(e.Tier), e.Manager.Service}

@@ -35,6 +35,8 @@ func TestFiltersFindTheSameOfEverySourceLiveAndDeleted(t *testing.T) {
 		"cause=person,failed":         "zero",
 		"state=waiting_for_resources": "pending queued",
 		"state=suspended":             "lost taken zero",
+		"state=failed":                "",
+		"q=failed":                    "",
 		"state=preempted":             "lost taken",
 		"state=terminated&type=v6e-1": "taken",
 		"state=active&type=v6e-16":    "regional",
@@ -85,5 +87,18 @@ func TestTotalsCountEachGroupOnceAndRowsMergeByState(t *testing.T) {
 	rows := snapshot.Table(query.Fleet, query.Filter{}, "", f.now)
 	if !slices.Equal(rows, snapshot.Table(query.Fleet, query.Filter{}, "state", f.now)) {
 		t.Errorf("the order is %v", idsOf(rows))
+	}
+}
+
+func TestEachVMOfADegradedSliceCountsOnceAsUnhealthy(t *testing.T) {
+	f := openCompute(t)
+	degraded := f.slice("degraded", fleet.State{Word: "ACTIVE_DEGRADED", Stage: fleet.Up}, vmRunning)
+	degraded[0].Facts.Node.Report = fleet.HealthReport{Level: fleet.Alarm, Text: "Degraded"}
+	degraded[1].Facts.State = fleet.State{Word: "REPAIRING", Stage: fleet.Repairing}
+	f.after(0, append(degraded, f.slice("fine", active, vmRunning)...)...)
+	snapshot, err := f.Snapshot(t.Context())
+	must(t, err)
+	if totals := snapshot.Totals(f.now); totals.UnhealthyNodes != 4 || totals.Nodes != 8 {
+		t.Errorf("%d of %d are unhealthy, want 4 of 8", totals.UnhealthyNodes, totals.Nodes)
 	}
 }

@@ -101,6 +101,23 @@ func (e *Entry) Trouble(now time.Time) Level {
 	return e.Health(now).Level
 }
 
+// UnhealthyMachines is what it adds to a count of unhealthy nodes and VMs. A slice that is unhealthy as a whole
+// adds those of its VMs that do not count by themselves.
+func (e *Entry) UnhealthyMachines(now time.Time) (count int) {
+	switch {
+	case e.Trouble(now) != Alarm:
+		return 0
+	case e.Name.HasWorkers():
+		return 1
+	case e.Node.Report.Level != Alarm:
+		return 0
+	}
+	for _, vm := range e.Nodes {
+		count += CountTrue(vm.Trouble(now) != Alarm)
+	}
+	return count
+}
+
 func (e *Entry) inTransition() bool {
 	return e.State.Stage == Provisioning || e.State.Stage == Ending || e.State.Stage == Deleting
 }

@@ -140,7 +140,7 @@ func (t *searchTerm) finds(e *fleet.Entry) bool {
 		return true
 	}
 	// A state or a tier counts only as a whole word, or "act" would find all that is active.
-	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) || strings.EqualFold(t.text, plainState(e)) {
+	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(stateWord(e)) || strings.EqualFold(t.text, plainState(e)) {
 		return true
 	}
 	return t.isFullName() && strings.EqualFold(e.Name.String(), t.text)

@@ -23,6 +23,14 @@ func plainState(e *fleet.Entry) string {
 	return e.StateLabel()
 }
 
+// stateWord is Google's word, unless that would mislead: Compute Engine calls a slice FAILED however it lost its VMs.
+func stateWord(e *fleet.Entry) string {
+	if e.InCompute() && e.State.Word == "FAILED" && !e.State.HasFailed() {
+		return ""
+	}
+	return e.State.Word
+}
+
 // plainStatesFor lets the words of the Cloud TPU API find what stands the same way in Compute Engine.
 func plainStatesFor(words []string) []string {
 	plain := slices.Clone(words)

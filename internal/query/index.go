@@ -39,7 +39,7 @@ func (f Facet) of(e *fleet.Entry) string {
 	case ByZone:
 		return e.Name.Zone
 	case ByState:
-		return e.State.Word
+		return stateWord(e)
 	case ByPhase:
 		return string(e.Phase())
 	case ByTier:

@@ -112,9 +112,8 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 		suspects.keepOnly(s.index.mayBeTroubled)
 		for i := range suspects.all() {
 			e := s.index.entries[i]
-			level := e.Health(now).Level
-			t.UnhealthyNodes += fleet.CountTrue(e.Name.HasWorkers() && level == fleet.Alarm)
-			if level >= fleet.Notice && e.Parent == nil {
+			t.UnhealthyNodes += e.UnhealthyMachines(now)
+			if e.Parent == nil && e.Health(now).Level >= fleet.Notice {
 				t.Troubled = append(t.Troubled, e)
 			}
 		}
