@@ -6,8 +6,8 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// PricesAsOf dates the list prices below. TPU7x's are of that October.
-const PricesAsOf = "August 2026"
+// PricesAsOf dates the list prices below.
+const PricesAsOf = "August 2026 (October 2026 for TPU7x)"
 
 // listPrices are in US dollars for a chip-hour. Where none was found there is none here.
 func listPrices() (prices []fleet.Price) {
