@@ -114,9 +114,11 @@ func TestBrowserSwitchesTheFormBetweenTheAPIsAndLosesNothing(t *testing.T) {
 	b.lacks("#runtime")
 	b.lacks("[name=tier][value=guaranteed]")
 	b.has("#note-node_id .fault")
+	b.shows("#summary-network", "network, subnetwork, tags")
 
 	b.choose("#api", "")
 	b.has("#runtime")
+	b.shows("#summary-network", "CIDR block")
 	b.shows("#equal-command", "--node-id=trainer")
 
 	b.fill("#node_id", "", "#zone", tpu7xZone, "#type", "tpu7x-16")

@@ -93,6 +93,13 @@ func (c Create) computeHint(field fleet.Field) string {
 	return ""
 }
 
+func (c Create) summaryOf(g group) string {
+	if c.Route.IsCompute() {
+		return g.computeSummary
+	}
+	return g.summary
+}
+
 // routeLabel says what would be made, and through which API.
 func (c Create) routeLabel() string {
 	switch c.Route.Target.Collection {

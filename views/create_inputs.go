@@ -27,9 +27,13 @@ type input struct {
 }
 
 type group struct {
-	title, summary string
-	inputs         []input
+	title string
+	// A fold's summary names what is in it, which is less for Compute Engine.
+	summary, computeSummary string
+	inputs                  []input
 }
+
+func (g group) summaryID() string { return "summary-" + string(g.inputs[0].field) }
 
 const momentHint = "Such as 90m, 1d12h, 5pm or 2031-05-02 17:00 UTC."
 
@@ -73,18 +77,18 @@ func foldedGroups() []group {
 		families = append(families, option{family.Name, family.Name})
 	}
 	return []group{
-		{"Race zones", "queue it in several, and keep the first to start", []input{
+		{"Race zones", "queue it in several, and keep the first to start", "for queued resources only", []input{
 			{field: fleet.FieldRaceZones, label: "Also queue it in", wide: true, placeholder: "us-east1-d, europe-west4-a", hint: "Up to 7 more zones."},
 			{field: fleet.FieldKeepWinner, label: "Keep the winner alive", control: tickBox, wide: true, hint: "For 7 days, it is requeued in its zone if Google ends it."},
 		}},
-		{"Shape and timing", "topology, workload type, earliest start", []input{
+		{"Shape and timing", "topology, workload type, earliest start", "family, topology", []input{
 			{field: fleet.FieldFamily, label: "Family", control: menu, options: families, hint: "With a topology, in place of the accelerator type."},
 			{field: fleet.FieldTopology, label: "Topology", placeholder: "4x4x8"},
 			{field: fleet.FieldWorkload, label: "Multislice workload", control: menu,
 				options: []option{{"", "Google's default"}, {"throughput-optimized", "Throughput"}, {"availability-optimized", "Availability"}}},
 			{field: fleet.FieldStartAfter, label: "Do not start before", placeholder: "As soon as possible", hint: momentHint},
 		}},
-		{"Network", "networks, subnetworks, tags, CIDR block", []input{
+		{"Network", "networks, subnetworks, tags, CIDR block", "network, subnetwork, tags", []input{
 			{field: fleet.FieldNetwork, label: "Network", placeholder: "default"},
 			{field: fleet.FieldSubnetwork, label: "Subnetwork", placeholder: "default"},
 			{field: fleet.FieldTags, label: "Network tags", placeholder: "ssh, train"},
@@ -94,11 +98,11 @@ func foldedGroups() []group {
 			{field: fleet.FieldMoreNICs, label: "More networks", control: area, wide: true, placeholder: "network=second,subnetwork=second-east",
 				hint: "One to a line. Also external-ips=true, ip-forward=true and queue-count=N."},
 		}},
-		{"Identity", "service account, scopes", []input{
+		{"Identity", "service account, scopes", "service account, scopes", []input{
 			{field: fleet.FieldAccount, label: "Service account", wide: true, placeholder: "The project's default"},
 			{field: fleet.FieldScopes, label: "Scopes", control: area, wide: true, placeholder: "cloud-platform", hint: "Full URLs, or their last part."},
 		}},
-		{"Disks", "data disks, boot disk, encryption key", []input{
+		{"Disks", "data disks, boot disk, encryption key", "boot disk size and image", []input{
 			{field: fleet.FieldDataDisks, label: "Data disks", control: area, wide: true, placeholder: "source=datasets,mode=read-only",
 				hint: "One to a line: a name in this zone, or a full path. Add workers=0+1 to attach it to some workers only."},
 			{field: fleet.FieldBootSize, label: "Boot disk size, GB"},
@@ -109,7 +113,7 @@ func foldedGroups() []group {
 			{field: fleet.FieldBootPool, label: "Storage pool"},
 			{field: fleet.FieldBootPrivate, label: "Confidential boot disk", control: tickBox},
 		}},
-		{"Other", "description, metadata, secure boot, autocheckpoint", []input{
+		{"Other", "description, metadata, secure boot, autocheckpoint", "metadata", []input{
 			{field: fleet.FieldDescription, label: "Description", control: area, wide: true},
 			{field: fleet.FieldMetadata, label: "Metadata", control: area, wide: true, placeholder: "key=value",
 				hint: `One to a line. For a value of several lines, write key="one\ntwo".`},
