@@ -187,3 +187,10 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 	equal(t, listed(w.page("/?state=empty")), []string{"pool"})
 	w.wantAt(shownGroupPage("pool"), "#timeline [data-event=size]")
 }
+
+func TestASliceOffersSSHOnlyWhileItRunsAndExplainsItsStateOnce(t *testing.T) {
+	w := withCompute(t, compute.Seed{Name: shownGroup("up"), Type: "v6e-16"}, compute.Seed{Name: shownGroup("lost"), Type: "v6e-16", Tier: "spot", State: "preempted"})
+	w.computeIsRead()
+	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
+	equal(t, []int{w.countAt(shownGroupPage("up"), "#google-state + .dim"), w.countAt(shownGroupPage("lost"), "#google-state + .dim")}, []int{0, 1})
+}

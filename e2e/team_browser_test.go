@@ -111,6 +111,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	m.postJSON("/keep-alives", object{"target": request("dead")})
 	m.postJSON("/races", race("racer", zone, otherZone))
 	m.post("/autopilot/janitor", url.Values{"project": {project}, "after": {"1h"}})
+	m.shows(sim.ComputeSeed{Name: shownGroup("slice"), Type: "v6e-16"})
 	b := m.browseAs(anAdmin, "/")
 	audit := func(where string) {
 		value[bool](b, string(axe)+";true")
@@ -125,7 +126,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	}
 	for _, path := range []string{
 		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/templates", "/wall", "/login/display", "/nowhere",
-		"/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot",
+		"/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", shownGroupPage("slice"),
 	} {
 		b.open(path)
 		audit(path)

@@ -1,8 +1,10 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
@@ -38,6 +40,22 @@ func computeMeaning(ctx context.Context, e *fleet.Entry) string {
 		return e.State.Cause.Meaning() + "."
 	}
 	return stateMeaning(ctx, e)
+}
+
+// hasGooglesWord is false for a group that rests without VMs, and for a VM that vanished as its create failed.
+func hasGooglesWord(e *fleet.Entry) bool {
+	return !e.ScaledToZero() && (!e.Name.HasWorkers() || !e.Deleted() || !e.State.HasFailed())
+}
+
+func takesSSH(vm *fleet.Entry) bool {
+	return !vm.Deleted() && vm.Phase() != fleet.Waiting && vm.Phase() != fleet.Dead
+}
+
+// vmsByName does not use the natural order, which would read a number into the end of Google's random suffixes.
+func vmsByName(e *fleet.Entry) []*fleet.Entry {
+	return slices.SortedFunc(slices.Values(e.Members()), func(a, b *fleet.Entry) int {
+		return cmp.Or(cmp.Compare(len(a.Name.ID), len(b.Name.ID)), cmp.Compare(a.Name.ID, b.Name.ID))
+	})
 }
 
 func entryShapeText(e *fleet.Entry) string {

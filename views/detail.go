@@ -42,6 +42,12 @@ func (d Detail) latestAction() *fleet.Action {
 	return action
 }
 
+// actionTellsFailure reports that the latest action ended with the resource's own failure, which is then shown once.
+func (d Detail) actionTellsFailure() bool {
+	action := d.latestAction()
+	return action != nil && action.Status.Finished() && action.Error != nil && action.Error.Message == d.Entry.Request.Failure.Message
+}
+
 func (d Detail) meaning(ctx context.Context) string {
 	e := d.Entry
 	switch ender := e.EndedBy(); {

@@ -185,7 +185,7 @@ func detail(d Detail, inPane bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e.Request.Failure != nil {
+			if e.Request.Failure != nil && !d.actionTellsFailure() {
 				templ_7745c5c3_Err = failureCallout(e.Request.Failure, e.Name).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -39,6 +39,9 @@ func (d Detail) lines() []timelineLine {
 			line.Text = event.Name.ID + ": " + line.Text
 		} else if event.IsState() {
 			if before, known := previous[event.ResourceKey]; known {
+				if repeats(before, event) {
+					continue
+				}
 				line.Text += afterText(before, event)
 			}
 			previous[event.ResourceKey] = event
@@ -57,6 +60,14 @@ func (d Detail) lines() []timelineLine {
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
 	slices.Reverse(lines)
 	return lines
+}
+
+// repeats reports a step of Compute Engine's that would read as the last line again. Emptying a preempted slice is no second preemption.
+func repeats(before, event fleet.Event) bool {
+	if event.Name.Source() != fleet.ComputeSource || event.Kind != fleet.StateChanged || !event.State().Known() || before.Cause != event.Cause {
+		return false
+	}
+	return before.Stage == event.Stage || before.Stage == fleet.Ended && event.Stage == fleet.Ending
 }
 
 // afterText says how long the previous state lasted. It is empty unless the change was witnessed and the state lasted a minute.
