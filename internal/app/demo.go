@@ -53,6 +53,7 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	asked := ctx
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return serveHTTP(ctx, simListener, cloud, log) })
 	parts.Go(func() error {
@@ -68,7 +69,10 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 			return Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}.Run(ctx, listener)
 		})
 	})
-	return parts.Wait()
+	if err := parts.Wait(); asked.Err() == nil { // stopping while the past is being built is no failure
+		return err
+	}
+	return nil
 }
 
 func recordPast(ctx context.Context, cloud *sim.Sim, pollers map[fleet.Source]*poller.Poller) error {

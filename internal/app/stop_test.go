@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"path/filepath"
 	"strings"
@@ -24,5 +25,13 @@ func TestAServerThatIsStoppedAsItStartsLogsNoError(t *testing.T) {
 	})
 	if err != nil || logged.Len() > 0 {
 		t.Errorf("it ended with %v, and logged %q", err, logged.String())
+	}
+}
+
+func TestADemoThatIsStoppedAsItStartsHasNotFailed(t *testing.T) {
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if err := (&Demo{Listen: "127.0.0.1:0"}).Run(stopped, io.Discard, slog.New(slog.DiscardHandler)); err != nil {
+		t.Error(err)
 	}
 }
