@@ -33,17 +33,19 @@ type searchTerm struct {
 
 const maxSearchTerms = 16
 
-// ParseFilter reads a query string. Values may be repeated or comma-separated, in any case.
-func ParseFilter(values url.Values, me string) (Filter, error) {
-	list := func(key string, clean func(string) string) (cleaned []string) {
-		for value := range strings.SplitSeq(strings.Join(values[key], ","), ",") {
-			value = clean(strings.TrimSpace(value))
-			if value != "" {
-				cleaned = append(cleaned, value)
-			}
+// Values reads one parameter, whose values may be repeated or comma-separated.
+func Values(values url.Values, key string, clean func(string) string) (cleaned []string) {
+	for value := range strings.SplitSeq(strings.Join(values[key], ","), ",") {
+		if value = clean(strings.TrimSpace(value)); value != "" {
+			cleaned = append(cleaned, value)
 		}
-		return cleaned
 	}
+	return cleaned
+}
+
+// ParseFilter reads a query string, in any case.
+func ParseFilter(values url.Values, me string) (Filter, error) {
+	list := func(key string, clean func(string) string) []string { return Values(values, key, clean) }
 	asState := func(word string) string {
 		return strings.ToUpper(strings.ReplaceAll(text.Keyword(word), "-", "_"))
 	}
@@ -140,7 +142,7 @@ func (t *searchTerm) finds(e *fleet.Entry) bool {
 		return true
 	}
 	// A state or a tier counts only as a whole word, or "act" would find all that is active.
-	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(e.State.Word) || strings.EqualFold(t.text, plainState(e)) {
+	if t.text == string(e.EffectiveTier()) || t.text == e.Shape.Family || t.findsState(stateWord(e)) || strings.EqualFold(t.text, plainState(e)) {
 		return true
 	}
 	return t.isFullName() && strings.EqualFold(e.Name.String(), t.text)
