@@ -87,7 +87,7 @@ func activityCells(line fleet.Activity) []string {
 		cells, failure = []string{csvTime(d.Time), "true", d.Actor, d.What, d.Subject, d.Reason, map[bool]string{true: "done", false: "refused"}[d.Refusal == nil]}, d.Refusal
 	default:
 		e := line.Event
-		cells = []string{csvTime(e.Time), strconv.FormatBool(e.Witnessed), string(e.Origin), e.Text(), e.Name.String(), "", "observed"}
+		cells = []string{csvTime(e.Time), strconv.FormatBool(e.Witnessed), e.Who(), e.Text(), e.Name.String(), e.Reason(), "observed"}
 	}
 	if failure == nil {
 		return append(cells, "", "")

@@ -333,7 +333,7 @@ components:
         managedBy: {type: string, enum: ["", gke]}
         cluster: {type: string}
         pool: {type: string}
-        creator: {type: string, description: "Who made it through tpuboard, or empty."}
+        creator: {type: string, description: "Who made it, here or as the audit log says, or empty. A requeue keeps it."}
         addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
         error: {$ref: "#/components/schemas/Error"}
         waitReason: {$ref: "#/components/schemas/Error"}

@@ -75,7 +75,7 @@ func (f ActivityFilter) noProjectActor() string {
 }
 
 func (f ActivityFilter) showsEvents() bool {
-	return f.Who == "" && (f.Show == "" || f.Show == "changes")
+	return f.Show == "" || f.Show == "changes"
 }
 
 // mayShow errs towards yes.
@@ -88,6 +88,7 @@ func (f ActivityFilter) mayShow(moment time.Time, subject, actor string) bool {
 // changedBy reports whether a commit may have added a line to a page, or changed one of its lines.
 func (f ActivityFilter) changedBy(t *touches, lines []fleet.Activity) bool {
 	event := func(e fleet.Event) bool { return f.showsEvents() && f.mayShow(e.Time, e.Name.String(), "") }
+	credited := func(e fleet.Event) bool { return f.showsEvents() && f.mayShow(e.Time, e.Name.String(), f.Who) }
 	action := func(a touchedAction) bool {
 		return f.Show != "changes" && f.Show != "access" && f.mayShow(a.accepted, a.target.String(), a.actor)
 	}
@@ -96,7 +97,7 @@ func (f ActivityFilter) changedBy(t *touches, lines []fleet.Activity) bool {
 	}
 	explained := func(line fleet.Activity) bool { return line.Event != nil && t.mayExplain(line.Event) }
 	return slices.ContainsFunc(t.news, event) || slices.ContainsFunc(t.actions, action) || slices.ContainsFunc(t.entries, entry) ||
-		slices.ContainsFunc(lines, explained)
+		slices.ContainsFunc(lines, explained) || slices.ContainsFunc(t.credited, credited)
 }
 
 type activityPage struct {

@@ -41,6 +41,12 @@ func (a activitySearch) cursors(ctx context.Context) (cursors []ActivityCursor, 
 }
 
 func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
+	if a.Who != "" {
+		if known, err := knowsOutsideCaller(ctx, a.recent, a.Who); !known {
+			return nil, err
+		}
+		return a.find(ctx, a.store.history.searches, eventsByCaller)
+	}
 	floor, err := queryAll(ctx, a.recent, scanValue[int64],
 		`SELECT time FROM events WHERE NOT quiet AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1 OFFSET ?`,
 		at(a.Since), a.After.time, recentRows*a.Limit)
@@ -79,6 +85,11 @@ var (
 
 	eventsByTime = linesOf(ofEvents, "events e CROSS JOIN resources r ON r.key = e.resource", "e.time", "e.key") +
 		` AND NOT e.quiet AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name")
+
+	// eventsByCaller leaves out what a requeue made, which has the creator of the original.
+	eventsByCaller = eventsByTime + ` AND (e.kind = 'reset' AND instr(lower(e.detail), :who) > 0
+		OR ` + callerOfEvent + ` IN (SELECT key FROM callers WHERE NOT here AND instr(lower(name), :who) > 0)
+		AND NOT (e.kind = 'appeared' AND EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key)))`
 
 	// eventsByName reads the events of only those resources that can have a line on the page: the live ones, those with
 	// news on both sides of the cursor, and a page's worth of those whose last news is the closest before it,

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"time"
 
@@ -94,10 +93,7 @@ func (t *tx) amendCause(ctx context.Context, old, r *fleet.Resource) error {
 
 // eventsOfEnd returns, oldest first, the changes of state since the resource last had no cause.
 func (t *tx) eventsOfEnd(ctx context.Context, resource int64) ([]fleet.Event, error) {
-	events, err := queryAll(ctx, t, func(rows *sql.Rows) (e fleet.Event, err error) {
-		err = rows.Scan(append(eventFields(&e), &e.Key)...)
-		return e, err
-	}, `SELECT `+eventColumns+`, e.key FROM events e WHERE e.resource = ? AND e.kind IN ('appeared', 'state') ORDER BY e.key DESC LIMIT 16`, resource)
+	events, err := queryAll(ctx, t, scanKeyedEvent, `SELECT `+eventColumns+`, e.key FROM events e WHERE e.resource = ? AND e.kind IN ('appeared', 'state') ORDER BY e.key DESC LIMIT 16`, resource)
 	if i := slices.IndexFunc(events, func(e fleet.Event) bool { return e.Cause == "" }); i >= 0 {
 		events = events[:i]
 	}

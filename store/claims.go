@@ -35,11 +35,13 @@ func (s *Store) ConfirmOwner(ctx context.Context, key int64, entry fleet.AuditEn
 	return s.write(ctx, func(t *tx) error { return errors.Join(t.claimForOwner(ctx, key), t.addAuditEntry(ctx, entry)) })
 }
 
-// ProvenOwner is whose this very incarnation is: they created it here, an admin assigned it, or a rule names them.
+// ProvenOwner is whose this very incarnation is: they created it here, an admin assigned it, or a rule or the audit log names them.
 // It is empty for one whose owner only had the name before. A member goes by the incarnation that it is part of.
 func (s *Store) ProvenOwner(ctx context.Context, r *fleet.Resource) (string, error) {
 	proof := r
 	if !r.Standalone() {
+		proof = new(*r)
+		proof.Creator = nil // it only has that of the parent that was known when it was first seen
 		parent, err := findOne(ctx, s.reader, scanRow,
 			selectRows+`WHERE r.key = (SELECT max(key) FROM resource_rows WHERE `+hasName+` AND (create_time <= ?3 OR ?3 = 0 AND deleted_at = 0))`,
 			prefixOf(r.PartOf), r.PartOf.ID, at(r.CreateTime))
@@ -48,6 +50,9 @@ func (s *Store) ProvenOwner(ctx context.Context, r *fleet.Resource) (string, err
 		}
 		if err == nil && s.isMemberOf(r, parent.Resource) {
 			proof = parent.Resource
+			if parent.endedBefore(r) {
+				proof.Creator = nil
+			}
 		}
 	}
 	claimant, err := claimantOf(ctx, s.reader, proof)
@@ -62,6 +67,8 @@ func (s *Store) isMemberOf(member, parent *fleet.Resource) bool {
 	if action := parent.Labels[fleet.ActionLabel]; action != "" {
 		return member.Labels[fleet.ActionLabel] == action
 	}
-	named := s.Policy().NamedByRule(member)
+	withParent := *member
+	withParent.Creator = parent.Creator
+	named := s.Policy().NamedByRule(&withParent)
 	return named == "" || named == s.Policy().NamedByRule(parent)
 }

@@ -47,8 +47,9 @@ func (s *Store) AuditSettings(ctx context.Context, name string, settings access.
 
 // AdoptPolicy puts a policy in force, even if the database cannot be written, and records what it changes.
 func (s *Store) AdoptPolicy(ctx context.Context, policy *access.Policy, reason string) error {
-	// Handovers come first, so that no report sees the new rules without them.
-	err := s.handOverByRules(ctx, policy)
+	// Rights change at once. Owners wait for the handovers, so that no report sees the new ones without them.
+	s.SetPolicy(policy.WithOwnership(s.Policy().Ownership()))
+	err := s.handOverByRules(ctx, policy.WithUnmanaged(s.unmanagedAddresses()))
 	err = errors.Join(err, s.AuditSettings(ctx, "policy", policy.Settings(), reason))
 	s.SetPolicy(policy)
 	return errors.Join(err, s.write(ctx, func(t *tx) error { return t.reviewInherited(ctx) }))

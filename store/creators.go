@@ -7,11 +7,16 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// Creators says who made each incarnation here, by its key. What a requeue made counts as made by whoever last created the name in that lineage.
+// Creators says who made each incarnation, by its key. Where none is stored, as for what an earlier release saw, it goes by the actions:
+// what a requeue made counts as made by whoever last created the name in that lineage.
 func (s *Store) Creators(ctx context.Context, entries []*fleet.Entry) (map[int64]string, error) {
 	keys, creators := []int64{}, map[int64]string{}
 	for _, e := range entries {
-		keys = append(keys, e.Key)
+		if by := e.CreatedBy(); by != nil {
+			creators[e.Key] = by.Name
+		} else {
+			keys = append(keys, e.Key)
+		}
 	}
 	return creators, eachRow(ctx, s.reader, func(rows *sql.Rows) error {
 		var key int64

@@ -18,7 +18,9 @@ type deletedFilter struct {
 	query.Filter
 	places, kinds []*fleet.Entry   // from standIn
 	prefixes      map[string]int64 // the places' keys, by prefix in lower case
-	rules         []access.OwnerRule
+	policy        *access.Policy
+	projects      []string
+	callers       map[int64]*fleet.Caller
 	feeds         fleet.Feeds
 	now           time.Time
 	args          []any
@@ -88,6 +90,7 @@ func (f *deletedFilter) finds(word string, alone query.Filter) string {
 		`n.id LIKE ` + like + ` ESCAPE '\'`, `n.other_root IS NOT NULL AND n.other_root LIKE ` + like + ` ESCAPE '\'`,
 		tagged(`lower(words) GLOB ` + glob + ` OR lower(owner) GLOB ` + glob),
 		f.byRules(func(person string) bool { return strings.Contains(person, word) }, "false"),
+		f.createdBy(func(c *fleet.Caller) bool { return strings.Contains(strings.ToLower(c.Name+" "+c.Via), word) }),
 	}
 	if strings.Contains(word, ".") && mayBeAddress(word) {
 		if _, err := netip.ParseAddr(word); err == nil {
@@ -122,12 +125,15 @@ func (f *deletedFilter) ownedByOneOf(people []string, labelCounts bool) string {
 
 // byRules follows Policy.NamedByRule for what has no owner of its own. withoutRule decides where no rule matches.
 func (f *deletedFilter) byRules(wanted func(person string) bool, withoutRule string) string {
-	if withoutRule == "false" && !slices.ContainsFunc(f.rules, func(rule access.OwnerRule) bool { return wanted(rule.Person) }) {
+	if byCreator := f.createdByOwner(wanted); byCreator != "false" || withoutRule != "false" {
+		withoutRule = anyOf(byCreator, withoutRule+` AND NOT `+f.createdByOwner(func(string) bool { return true }))
+	}
+	if withoutRule == "false" && !slices.ContainsFunc(f.policy.Owners, func(rule access.OwnerRule) bool { return wanted(rule.Person) }) {
 		return "false"
 	}
 	// Most rows fail the few tests of possible, and are spared those of every other rule.
 	possible, first := []string{withoutRule}, "CASE WHEN false THEN false"
-	for _, rule := range f.rules {
+	for _, rule := range f.policy.Owners {
 		matches := f.matchesRule(rule)
 		first += fmt.Sprintf(" WHEN %s THEN %t", matches, wanted(rule.Person))
 		if wanted(rule.Person) {
@@ -144,6 +150,9 @@ func (f *deletedFilter) matchesRule(rule access.OwnerRule) string {
 	}
 	if rule.Pattern != "" {
 		matches += ` AND coalesce(n.other_root, substr(n.id, 1, n.root_length)) GLOB ` + f.arg(globOfPath(rule.Pattern))
+	}
+	if rule.Creator != "" {
+		matches += ` AND ` + f.createdBy(rule.MatchesCreator)
 	}
 	return matches
 }

@@ -50,7 +50,11 @@ func (s *Store) Deleted(ctx context.Context, page DeletedPage) (entries []*fleet
 }
 
 func (s *Store) deletedFilter(ctx context.Context, page DeletedPage) (*deletedFilter, error) {
-	f := &deletedFilter{Filter: page.Filter, rules: s.Policy().Owners, feeds: s.Feeds(), now: s.Now(), prefixes: map[string]int64{}}
+	f, err := s.ownerFilter(ctx, s.history.searches)
+	if err != nil {
+		return nil, err
+	}
+	f.Filter, f.feeds, f.now, f.prefixes = page.Filter, s.Feeds(), s.Now(), map[string]int64{}
 	places, err := deletedPlaces(ctx, s.history.searches, s.opts.Scope, page.Projects)
 	if err != nil {
 		return nil, err

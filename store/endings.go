@@ -115,7 +115,10 @@ func (s *Store) ownedSince(ctx context.Context, person string, since time.Time) 
 			keys = append(keys, e.Key)
 		}
 	}
-	filter := &deletedFilter{rules: s.Policy().Owners}
+	filter, err := s.ownerFilter(ctx, s.history.lookups)
+	if err != nil {
+		return nil, err
+	}
 	condition := `n.deleted_at > ` + filter.arg(at(since)) + ` AND ` + filter.ownedByOneOf([]string{person}, false)
 	deleted, err := queryAll(ctx, s.history.lookups, scanValue[int64], `SELECT n.resource FROM deleted_index n WHERE `+condition, filter.args...)
 	return append(keys, deleted...), err
@@ -123,7 +126,7 @@ func (s *Store) ownedSince(ctx context.Context, person string, since time.Time) 
 
 // selectEndings starts from event_rows, as a view cannot be told which index to use.
 var selectEndings = `
-	SELECT ` + eventColumns + `, r.name, r.facts, l.owner,
+	SELECT ` + eventColumns + `, r.name, r.facts, l.owner, ` + callerAt("r.creator") + `,
 		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), '')
 	FROM event_rows n INDEXED BY events_endings CROSS JOIN events e ON e.key = n.key
 	CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
@@ -136,7 +139,7 @@ func (s *Store) scanEnding(rows *sql.Rows) (ending query.Ending, err error) {
 	var r fleet.Resource
 	var name, actor string
 	var facts []byte
-	if err := rows.Scan(append(eventFields(&ending.Event), &name, &facts, &r.Lineage.Owner, &actor)...); err != nil {
+	if err := rows.Scan(append(eventFields(&ending.Event), &name, &facts, &r.Lineage.Owner, callerColumn{&r.Creator}, &actor)...); err != nil {
 		return ending, err
 	}
 	// The owner depends on no other fact.

@@ -30,7 +30,7 @@ var enumWord = regexp.MustCompile(`^[A-Za-z_-]*$`)
 
 // shared reports words that all come from short lists, such as Google's enums. Those are few, and are never pruned.
 func (w eventWords) shared() bool {
-	return w.kind != fleet.AddressesChanged && w.kind != fleet.Resized && enumWord.MatchString(w.detail)
+	return w.kind != fleet.AddressesChanged && w.kind != fleet.Resized && w.kind != fleet.ResetOutside && enumWord.MatchString(w.detail)
 }
 
 // wordsKey finds or stores the words of an event.

@@ -66,15 +66,27 @@ const causedEvent = `target = (` + selectLineageName + `WHERE l.key = r.lineage)
 	AND create_time <= r.create_time AND accepted_at <= e.time AND (finished_at = 0 OR finished_at >= e.last_read)
 	AND (status != 'failed' OR step = 'create')`
 
-const selectEvents = `
+// callerOfEvent is the key of whoever made or deleted the resource r, if the event e is about that. A member has no entry of its own creation.
+const callerOfEvent = `CASE e.kind WHEN 'appeared' THEN r.creator * r.standalone WHEN 'gone' THEN r.deleter END`
+
+var selectEvents = `
 	SELECT ` + eventColumns + `, e.key, r.name,
 		EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key),
-		EXISTS (SELECT 1 FROM actions WHERE ` + causedEvent + `)
+		EXISTS (SELECT 1 FROM actions WHERE ` + causedEvent + `),
+		(SELECT ` + callerText + ` FROM callers WHERE key = ` + callerOfEvent + `)
 	FROM events e JOIN resources r ON r.key = e.resource `
 
 func scanEvent(rows *sql.Rows) (e fleet.Event, err error) {
 	var madeHere, actedOnHere bool
-	err = rows.Scan(append(eventFields(&e), &e.Key, fullName{&e.Name}, &madeHere, &actedOnHere)...)
+	var caller *fleet.Caller
+	err = rows.Scan(append(eventFields(&e), &e.Key, fullName{&e.Name}, &madeHere, &actedOnHere, callerColumn{&caller})...)
 	e.Attribute(madeHere, actedOnHere)
+	e.NameCaller(caller)
+	return e, err
+}
+
+// scanKeyedEvent reads eventColumns, and then the key.
+func scanKeyedEvent(rows *sql.Rows) (e fleet.Event, err error) {
+	err = rows.Scan(append(eventFields(&e), &e.Key)...)
 	return e, err
 }

@@ -39,19 +39,39 @@ const handoverBatch = 500
 func (s *Store) handOverByRules(ctx context.Context, after *access.Policy) error {
 	var reviewed int64
 	return s.inBatches(ctx, func(t *tx) (more bool, err error) {
-		previous, err := readSetting[[]access.OwnerRule](ctx, t, "owner-rules")
+		previous, err := readSetting[access.Ownership](ctx, t, "owner-rules")
 		if IgnoreNotFound(err) != nil {
 			return false, err
 		}
-		if len(previous) > 0 && !slices.Equal(previous, after.Owners) {
-			reviewed, err = t.handOverBatch(ctx, &access.Policy{Owners: previous}, after, reviewed)
+		differ, err := ownersMayDiffer(ctx, t, previous, after.Ownership())
+		if err != nil {
+			return false, err
+		}
+		if differ && len(previous.Rules)+len(previous.Grants) > 0 {
+			reviewed, err = t.handOverBatch(ctx, previous.Policy(), after, reviewed)
 			if err != nil || reviewed != 0 {
 				return true, err
 			}
 		}
-		_, err = swapSetting(ctx, t, "owner-rules", after.Owners)
+		_, err = swapSetting(ctx, t, "owner-rules", after.Ownership())
 		return false, IgnoreNotFound(err)
 	})
+}
+
+// ownersMayDiffer spares history a review after a change of roles that concerns no creator.
+func ownersMayDiffer(ctx context.Context, t *tx, before, after access.Ownership) (bool, error) {
+	if !slices.Equal(before.Rules, after.Rules) {
+		return true, nil
+	}
+	callers, err := allCallers(ctx, t)
+	for _, caller := range callers {
+		for _, project := range t.store.opts.Scope.Projects {
+			if before.Policy().CreatorOwns(caller, project) != after.Policy().CreatorOwns(caller, project) {
+				return true, nil
+			}
+		}
+	}
+	return false, err
 }
 
 // handOverBatch reviews the resources after a key. It returns the key to go on from, or 0 if none is left.

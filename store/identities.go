@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"sync"
 
 	"tpuboard/internal/access"
@@ -40,6 +41,18 @@ func (s *Store) unmanaged(address string) bool {
 	return known && !managed
 }
 
+func (s *Store) unmanagedAddresses() (addresses []string) {
+	s.identities.mu.RLock()
+	defer s.identities.mu.RUnlock()
+	for address, managed := range s.identities.managed {
+		if !managed {
+			addresses = append(addresses, address)
+		}
+	}
+	slices.Sort(addresses)
+	return addresses
+}
+
 // NoteIdentity applies a sign-in to everything that acts under the address: sessions, tokens and rules.
 // It takes effect even if it cannot be stored.
 func (s *Store) NoteIdentity(ctx context.Context, identity access.Identity) error {
@@ -50,6 +63,11 @@ func (s *Store) NoteIdentity(ctx context.Context, identity access.Identity) erro
 	s.identities.mu.Lock()
 	s.identities.managed[identity.Address] = identity.Managed
 	s.identities.mu.Unlock()
+	if known || !identity.Managed { // owners depend on who is unmanaged
+		s.mirror.mu.Lock()
+		s.putPolicy(s.Policy())
+		s.mirror.mu.Unlock()
+	}
 	return s.write(ctx, func(t *tx) error {
 		t.visible = true
 		// What came before may be the work of an unmanaged account, which may be someone else's.

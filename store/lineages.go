@@ -29,7 +29,7 @@ func (t *tx) recordCreator(ctx context.Context, r *fleet.Resource, creator *flee
 	if err := t.touchAction(ctx, creator.ID); err != nil {
 		return err
 	}
-	if err := t.claimForCreator(ctx, r, creator); err != nil {
+	if err := errors.Join(t.claimForCreator(ctx, r, creator), t.creditAction(ctx, r, creator)); err != nil {
 		return err
 	}
 	return t.saveSpec(ctx, r.Key, keptSpec{fleet.SpecSent, creator.Spec})

@@ -23,6 +23,7 @@ type mirror struct {
 	// confirmed are the rows whose documents this process has decoded itself.
 	confirmed map[digest]*liveRow
 	shared    sharedValues
+	turnover  map[string]int64 // by project
 	// hosts are those of live nodes, by key. hostsVersions counts their changes in each project.
 	hosts         map[int64]*fleet.Hosts
 	hostsVersions map[string]int64
@@ -121,6 +122,7 @@ func (m *mirror) apply(t *tx) {
 	if len(m.changed) > 2*len(m.rows) { // nobody is asking for snapshots
 		m.changed = nil
 	}
+	m.countTurnover(t.touched.news)
 	if len(t.feeds) > 0 {
 		m.feeds = maps.Clone(m.feeds)
 		maps.Copy(m.feeds, t.feeds)
@@ -186,7 +188,12 @@ func (s *Store) Policy() *access.Policy { return s.policy.Load() }
 func (s *Store) SetPolicy(policy *access.Policy) {
 	s.mirror.mu.Lock()
 	defer s.mirror.mu.Unlock()
-	s.policy.Store(policy)
+	s.putPolicy(policy)
+}
+
+// putPolicy needs the mirror's lock.
+func (s *Store) putPolicy(policy *access.Policy) {
+	s.policy.Store(policy.WithUnmanaged(s.unmanagedAddresses()))
 	s.mirror.outdated = true
 	s.changes.raise()
 }

@@ -23,6 +23,7 @@ func expiries() []expiry {
 	return []expiry{
 		{"resource_rows", endedBefore},
 		{"actions", `finished_at BETWEEN 1 AND ?1 AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`},
+		{"log_cursors", `read_until < ?1`},
 		{"absences", `ended < ?1`},
 		{"deeds", `time < ?1`},
 		{"rules", `finished_at BETWEEN 1 AND ?1`},
@@ -53,6 +54,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		}
 	}
 	if err := s.pruneHosts(ctx); err != nil {
+		return err
+	}
+	if err := s.pruneCallers(ctx, before); err != nil {
 		return err
 	}
 	if err := s.inBatches(ctx, func(t *tx) (bool, error) { return t.giveBackPages(ctx) }); err != nil {

@@ -84,7 +84,7 @@ func (t *tx) add(ctx context.Context, item fleet.Observation, sum digest) error 
 	if err := t.insertResource(ctx, r, sum); err != nil {
 		return err
 	}
-	if err := t.recordCreator(ctx, r, creator); err != nil {
+	if err := errors.Join(t.inheritCreator(ctx, r), t.recordCreator(ctx, r, creator)); err != nil {
 		return err
 	}
 	r.Seal()
@@ -112,7 +112,7 @@ func (t *tx) update(ctx context.Context, old *liveRow, item fleet.Observation, s
 	r, before := *old.Resource, &old.Facts
 	r.CreateTime, r.Facts = item.CreateTime, item.Facts
 	if old.Deleted() {
-		before, r.DeletedAt = nil, time.Time{}
+		before, r.DeletedAt, r.Deleter = nil, time.Time{}, nil
 	}
 	t.dateState(old.Resource, &r)
 	if err := errors.Join(t.leaveParent(ctx, old.Resource, &r), t.amendCause(ctx, old.Resource, &r)); err != nil {
@@ -170,7 +170,7 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 		return err
 	}
 	return t.exec(ctx, `
-		UPDATE resource_rows SET standalone = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0 WHERE key = ?`,
+		UPDATE resource_rows SET standalone = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0, deleter = 0 WHERE key = ?`,
 		row.Standalone(), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
 }
 
@@ -216,7 +216,7 @@ func (t *tx) markDeleted(ctx context.Context, row *liveRow, gone time.Time) erro
 			return err
 		}
 	}
-	if err := t.endRow(ctx, row.Key, gone); err != nil {
+	if err := errors.Join(t.endRow(ctx, row.Key, gone), t.creditOwnDeletion(ctx, row.Resource)); err != nil {
 		return err
 	}
 	if err := t.addEvent(ctx, row.Resource, fleet.Event{Kind: fleet.Disappeared, From: row.State.Word, FromStage: row.State.Stage, Time: gone}); err != nil {

@@ -9,12 +9,12 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-const selectRows = `
+var selectRows = `
 	SELECT r.key, r.name, r.create_time, r.facts, r.digest, r.state_since, r.witnessed, r.written, r.deleted_at, r.short_since, r.shortfall,
-		l.key, l.owner, l.note, l.protected
+		l.key, l.owner, l.note, l.protected, ` + callerAt("r.creator") + `, ` + callerAt("r.deleter") + `
 	FROM resources r JOIN lineages l ON l.key = r.lineage `
 
-const selectIncarnation = selectRows + `WHERE r.key = (SELECT key FROM resource_rows WHERE ` + hasName + ` AND create_time = +?)`
+var selectIncarnation = selectRows + `WHERE r.key = (SELECT key FROM resource_rows WHERE ` + hasName + ` AND create_time = +?)`
 
 func scanRow(rows *sql.Rows) (*liveRow, error) {
 	r := &liveRow{Resource: &fleet.Resource{}}
@@ -22,7 +22,7 @@ func scanRow(rows *sql.Rows) (*liveRow, error) {
 	var facts, sum []byte
 	err := rows.Scan(&r.Key, &name, nanos{&r.CreateTime}, &facts, &sum, nanos{&r.StateSince},
 		&r.Witnessed, &r.written, nanos{&r.DeletedAt}, nanos{&r.ShortSince}, &r.Shortfall,
-		&r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected)
+		&r.Lineage.Key, &r.Lineage.Owner, &r.Lineage.Note, &r.Lineage.Protected, callerColumn{&r.Creator}, callerColumn{&r.Deleter})
 	if err == nil {
 		err = errors.Join(r.Name.UnmarshalText([]byte(name)), decodeFacts(facts, name, &r.Facts))
 	}

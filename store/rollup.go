@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"time"
 
 	"tpuboard/internal/access"
@@ -21,7 +20,7 @@ const (
 type rollUpState struct {
 	lastEvent    int64
 	prunedBefore time.Time
-	rules        []access.OwnerRule
+	rules        access.Ownership
 	reviewed     *runKey // nil unless the owners of runs are being reviewed
 	latestEvent  int64
 }
@@ -41,7 +40,7 @@ func (s *Store) RollUp(ctx context.Context) error {
 	}
 	for {
 		state, err := readRollUpState(ctx, s.reader)
-		if err != nil || state.reviewed == nil && slices.Equal(state.rules, s.Policy().Owners) {
+		if err != nil || state.reviewed == nil && state.rules.Equal(s.Policy().Ownership()) {
 			return err
 		}
 		if err := s.writeSums(ctx, (*sums).reviewOwners); err != nil {
@@ -114,7 +113,7 @@ func (s *Store) writeSums(ctx context.Context, work func(*sums, context.Context)
 
 func (s *sums) addEvents(ctx context.Context, batch int64) error {
 	upTo := min(s.state.lastEvent+batch, s.state.latestEvent)
-	lives, errLives := endedLives(ctx, s.tx, s.state.lastEvent, upTo, &access.Policy{Owners: s.state.rules})
+	lives, errLives := endedLives(ctx, s.tx, s.state.lastEvent, upTo, s.state.rules.Policy())
 	gaps, errGaps := loadGapIndex(ctx, s.tx, s.certainGap)
 	if err := errors.Join(errLives, errGaps); err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 )
 
@@ -69,10 +68,41 @@ const reviewBatch = 500
 
 // reviewOwners moves the next few runs to whom the rules now name. A rule for what had no owner covers its past too.
 func (s *sums) reviewOwners(ctx context.Context) error {
-	if rules := s.store.Policy().Owners; s.state.reviewed == nil || !slices.Equal(rules, s.state.rules) {
-		s.state.rules, s.state.reviewed = rules, &runKey{}
+	if rules := s.store.Policy().Ownership(); !rules.Equal(s.state.rules) {
+		differ, err := ownersMayDiffer(ctx, s.tx, s.state.rules, rules)
+		if err != nil {
+			return err
+		}
+		s.state.rules = rules
+		if differ {
+			s.state.reviewed = &runKey{}
+		}
 	}
-	var runs []run
+	last := s.state.reviewed
+	if last == nil {
+		return nil
+	}
+	runs, err := s.reviewRuns(ctx, `(scale, ended, resource) > (?, ?, ?) ORDER BY scale, ended, resource LIMIT ?`, last.Scale, last.Ended, last.Resource, reviewBatch)
+	s.state.reviewed = nil
+	if len(runs) == reviewBatch {
+		s.state.reviewed = &runs[len(runs)-1].runKey
+	}
+	return err
+}
+
+// reviewOwnersOf is for deleted resources whose creator has only now been learnt.
+func (s *sums) reviewOwnersOf(ctx context.Context, resources []*fleet.Resource) error {
+	for _, r := range resources {
+		_, err := s.reviewRuns(ctx, `scale IN (SELECT scale FROM scales) AND ended BETWEEN ? AND ? AND resource = ?`, r.CreateTime.UnixMilli(), r.DeletedAt.UnixMilli(), r.Key)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reviewRuns moves the runs that meet a condition to their owners, and returns them.
+func (s *sums) reviewRuns(ctx context.Context, condition string, args ...any) (runs []run, _ error) {
 	var keys []int64
 	var groups []fleet.Group
 	err := eachRow(ctx, s.tx, func(rows *sql.Rows) error {
@@ -81,16 +111,13 @@ func (s *sums) reviewOwners(ctx context.Context) error {
 		err := rows.Scan(&r.Scale, &r.Ended, &r.Resource, &r.length, &r.group, &g.Owner, asJSON(&g.Shape))
 		runs, keys, groups = append(runs, r), append(keys, r.Resource), append(groups, g)
 		return err
-	}, `SELECT scale, ended, resource, length, group_key, owner, shape FROM runs CROSS JOIN report_groups ON key = group_key
-		WHERE (scale, ended, resource) > (?, ?, ?) ORDER BY scale, ended, resource LIMIT ?`,
-		s.state.reviewed.Scale, s.state.reviewed.Ended, s.state.reviewed.Resource, reviewBatch)
-	entries, errEntries := loadEntries(ctx, s.tx, keys, &access.Policy{Owners: s.state.rules})
+	}, withScales+`SELECT scale, ended, resource, length, group_key, owner, shape FROM runs CROSS JOIN report_groups ON key = group_key WHERE `+condition, args...)
+	entries, errEntries := loadEntries(ctx, s.tx, keys, s.state.rules.Policy())
 	handovers, errHandovers := handoversOf(ctx, s.tx, keys)
 	if err := errors.Join(err, errEntries, errHandovers); err != nil {
-		return err
+		return nil, err
 	}
 	for i, r := range runs {
-		s.state.reviewed = &r.runKey
 		life := fleet.Life{Entry: entries[r.Resource], Handovers: handovers[r.Resource]}
 		if life.Entry == nil {
 			continue // it is being pruned
@@ -100,14 +127,11 @@ func (s *sums) reviewOwners(ctx context.Context) error {
 			to := life.Group(owner)
 			to.Shape = groups[i].Shape // its size at the time
 			if err := s.moveRun(ctx, r, to); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	if len(runs) < reviewBatch {
-		s.state.reviewed = nil
-	}
-	return nil
+	return runs, nil
 }
 
 func (s *sums) moveRun(ctx context.Context, r run, to fleet.Group) (err error) {

@@ -60,7 +60,18 @@ func (s succession) continuesFromOutside(ctx context.Context) (bool, error) {
 
 // overrulesRule reports that an admin chose the owner although a rule named this same person then, too.
 func (s succession) overrulesRule(ctx context.Context, named string) (bool, error) {
-	if named != s.store.Policy().NamedByRule(s.previous) {
+	previous := *s.previous
+	if previous.Creator == nil && s.resource.Creator != nil {
+		// Who made the earlier ones is not known from before the audit log was first read. The admin may well have overruled this creator.
+		cursor, err := logCursor(ctx, s, previous.Name.Project)
+		if err != nil {
+			return false, err
+		}
+		if s.resource.CreateTime.Before(cursor.Began) {
+			previous.Creator = s.resource.Creator
+		}
+	}
+	if named != s.store.Policy().NamedByRule(&previous) {
 		return false, nil
 	}
 	return queryValue(ctx, s, scanValue[bool], `SELECT assigned FROM lineages WHERE key = ?`, s.lineage.Key)

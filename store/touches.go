@@ -16,6 +16,8 @@ type touches struct {
 	// subjects are the full names of resources and of their parents, the subjects and ids of rules, and the ids of batches.
 	subjects map[string]bool
 	news     []fleet.Event
+	// credited are the names and times of what the audit log has now explained.
+	credited []fleet.Event
 	actions  []touchedAction
 	entries  []fleet.AuditEntry
 	rules    []touchedRule
@@ -53,6 +55,9 @@ func (t *tx) allTouches() *touches {
 	all.subjects = t.changedSubjects()
 	for _, a := range all.actions {
 		all.subjects[a.target.String()], all.subjects[a.rule], all.subjects[a.batch] = true, true, true
+	}
+	for _, event := range all.credited {
+		all.subjects[event.Name.String()] = true
 	}
 	for _, rule := range all.rules {
 		all.subjects[rule.id], all.subjects[rule.subject] = true, true

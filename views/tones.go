@@ -46,7 +46,7 @@ func eventTone(event fleet.Event) string {
 			return "ok"
 		}
 		return "alarm"
-	case fleet.MaintenanceChanged:
+	case fleet.MaintenanceChanged, fleet.ResetOutside:
 		return "notice"
 	case fleet.Resized:
 		return "idle"

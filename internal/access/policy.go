@@ -42,6 +42,10 @@ type Policy struct {
 	Webhooks []fleet.Webhook
 	// ChatIDs are Slack member ids, by address or by owner label.
 	ChatIDs map[string]string
+
+	// Unmanaged are the addresses that get no role from their domain, in order. The store fills it in from sign-ins.
+	Unmanaged []string
+	heldOver  *Ownership // see WithOwnership
 }
 
 type Grant struct {
@@ -50,12 +54,12 @@ type Grant struct {
 	Projects []string // empty: all
 }
 
-// OwnerRule assigns an owner to resources that were created outside tpuboard. Where it
-// has both a label and a pattern, both must match.
+// OwnerRule assigns an owner to resources that were created outside tpuboard. All that it has must match.
 type OwnerRule struct {
 	Person               string
 	LabelKey, LabelValue string
 	Pattern              string // for the id, with * and ?
+	Creator              string // for the address in the audit log, with * and ?
 }
 
 // Person looks up someone's highest role in each of the watched projects.
@@ -85,7 +89,7 @@ func (p *Policy) Person(name string, projects []string) Person {
 	return person
 }
 
-// OwnerOf is whoever created it here or was assigned it, and failing that the person of the first rule that matches.
+// OwnerOf is whoever created it here or was assigned it, and failing that whom NamedByRule names.
 func (p *Policy) OwnerOf(r *fleet.Resource) string {
 	if r.Lineage.Owner != "" {
 		return r.Lineage.Owner
@@ -93,15 +97,18 @@ func (p *Policy) OwnerOf(r *fleet.Resource) string {
 	return p.NamedByRule(r)
 }
 
-// NamedByRule is the person of the first rule that matches, if one does.
+// NamedByRule is the person of the first rule that matches, or else its creator if they have the role to own it.
 func (p *Policy) NamedByRule(r *fleet.Resource) string {
 	for _, rule := range p.Owners {
-		if rule.LabelKey != "" && r.Labels[rule.LabelKey] != rule.LabelValue {
+		if rule.LabelKey != "" && r.Labels[rule.LabelKey] != rule.LabelValue || !rule.MatchesCreator(r.Creator) {
 			continue
 		}
 		if named, _ := path.Match(rule.Pattern, r.Root().ID); named || rule.Pattern == "" {
 			return rule.Person
 		}
+	}
+	if p.CreatorOwns(r.Creator, r.Name.Project) {
+		return r.Creator.Name
 	}
 	return ""
 }

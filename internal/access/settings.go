@@ -109,6 +109,9 @@ func (p *Policy) addOwnerRules(s Settings) {
 		if rule.Pattern != "" {
 			conditions = append(conditions, "the name "+rule.Pattern)
 		}
+		if rule.Creator != "" {
+			conditions = append(conditions, "the creator "+rule.Creator)
+		}
 		name := "the owner rule for " + strings.Join(conditions, " and ")
 		s.Add(name, rule.Person)
 		order = append(order, name)

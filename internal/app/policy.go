@@ -26,7 +26,7 @@ func followPolicy(ctx context.Context, read func() (*access.Policy, error), db *
 		case err != nil && err.Error() != lastError:
 			lastError = err.Error()
 			log.Error("the config file has a fault, so roles and owners stay as they were", "error", err)
-		case err == nil && !reflect.DeepEqual(policy, db.Policy()):
+		case err == nil && !reflect.DeepEqual(policy, db.Policy().WithUnmanaged(nil)):
 			lastError = ""
 			log.Info("the config file was read again")
 			if err := db.AdoptPolicy(ctx, policy, ""); err != nil && ctx.Err() == nil {

@@ -21,9 +21,10 @@ type grantEntry struct {
 }
 
 type ownerEntry struct {
-	Person string `json:"person"`
-	Label  string `json:"label"`
-	Name   string `json:"name"`
+	Person  string `json:"person"`
+	Label   string `json:"label"`
+	Name    string `json:"name"`
+	Creator string `json:"creator"`
 }
 
 var (
@@ -117,11 +118,15 @@ func ownerRule(entry ownerEntry) (access.OwnerRule, error) {
 	rule := access.OwnerRule{
 		Person: access.FoldAddress(entry.Person), LabelKey: strings.TrimSpace(key), LabelValue: strings.TrimSpace(value), Pattern: strings.TrimSpace(entry.Name),
 	}
+	var errCreator error
+	rule.Creator, errCreator = creatorPattern(entry.Creator)
 	switch _, err := path.Match(rule.Pattern, ""); {
 	case !emailPattern.MatchString(rule.Person):
 		return rule, fmt.Errorf("the person %q is not an email address", entry.Person)
-	case rule.LabelKey+rule.Pattern == "":
-		return rule, errors.New("give a `label`, a `name` pattern, or both")
+	case errCreator != nil:
+		return rule, errCreator
+	case rule.LabelKey+rule.Pattern+rule.Creator == "":
+		return rule, errors.New("give a `label`, a `name` pattern or a `creator`")
 	case entry.Label != "" && (rule.LabelKey == "" || rule.LabelValue == ""):
 		return rule, fmt.Errorf("the label %q is not key=value", entry.Label)
 	case err != nil:

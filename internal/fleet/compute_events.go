@@ -59,5 +59,5 @@ func AnnounceDeletedElsewhere(entry *Entry) *Announcement {
 	if entry.Name.HasWorkers() && (entry.State.Cause.IsGoogles() || entry.State.HasFailed()) {
 		return nil
 	}
-	return Announce(TopicDeleted, entry, "was deleted outside tpuboard")
+	return Announce(TopicDeleted, entry, OutsideText(TopicDeleted, nil))
 }

@@ -20,6 +20,8 @@ const (
 	ShortfallChanged   EventKind = "shortfall"
 	// Resized has a group's shapes, as JSON, in From and To.
 	Resized EventKind = "size"
+	// ResetOutside comes from the audit log, since a reset need not change any state. See ResetEvent.
+	ResetOutside EventKind = "reset"
 )
 
 // Event is one observed change. Google keeps no history, so events are the only record of the past.
@@ -37,12 +39,15 @@ type Event struct {
 	// FromCause is not stored. It keeps one end from being announced at each of its steps.
 	FromCause Cause
 	// Report is the new health, or the last one where Google has stopped reporting any. For a symptom it has its label.
+	// For an ending it has the Reason.
 	Report HealthReport
 	// Witnessed is false when it happened at some unknown point before Time.
 	Witnessed bool
 	// LastRead is the good read before the one that found it.
 	LastRead time.Time
 	Origin   Origin
+	// By is who brought it about outside tpuboard, where the audit log says.
+	By *Caller
 }
 
 // Changes lists what differs between two sightings of an incarnation. before is nil for the first.
@@ -151,6 +156,8 @@ func (e Event) Text() string {
 		return "Addresses changed"
 	case Disappeared:
 		return "Deleted"
+	case ResetOutside:
+		return "Reset"
 	}
 	return string(e.Kind)
 }
@@ -206,7 +213,7 @@ func (e *Event) Attribute(madeHere, actedOnHere bool) {
 	switch {
 	case e.Kind == Appeared && madeHere, deliberate && actedOnHere:
 		e.Origin = FromDashboard
-	case e.Kind == Appeared, deliberate && e.Stage != Restarting:
+	case e.Kind == Appeared, e.Kind == ResetOutside, deliberate && e.Stage != Restarting:
 		e.Origin = FromOutside
 	default:
 		e.Origin = FromGoogle

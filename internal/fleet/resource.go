@@ -71,6 +71,8 @@ type Record struct {
 	// ShortSince is when a running request was first seen without all of its nodes. Shortfall is set once that counts as a problem.
 	ShortSince time.Time
 	Shortfall  Shortfall
+	// Creator and Deleter are nil while unknown. What a requeue made has the creator of the original.
+	Creator, Deleter *Caller
 }
 
 // Lineage is the series of incarnations under one name. They share an owner, a note and protection.
@@ -170,6 +172,9 @@ func (r *Resource) Seal() {
 	texts := []string{r.Name.ID, r.PartOf.ID, r.Lineage.Note, r.Shape.Type, r.Name.Zone, r.Name.Project}
 	if r.InCompute() {
 		texts = append(texts, r.RunsIn, r.Manager.Service, r.Manager.Cluster, r.Manager.Pool)
+	}
+	if r.Creator != nil {
+		texts = append(texts, r.Creator.Name, r.Creator.Via)
 	}
 	for key, value := range r.Labels {
 		if key != ActionLabel {

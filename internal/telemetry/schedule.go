@@ -21,6 +21,8 @@ type schedule struct {
 	freshFor time.Duration
 	// read returns when it is next due.
 	read func(ctx context.Context, project string) (next time.Time, err error)
+	// early, if set, brings the next read forward. It is not asked while reads fail.
+	early func(project string) bool
 }
 
 const (
@@ -41,11 +43,15 @@ func (s schedule) follow(ctx context.Context, project string, tick time.Duration
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var due time.Time
+	working := false
 	for failures := 0; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+		}
+		if working && s.early != nil && s.early(project) {
+			due = time.Time{}
 		}
 		if s.store.Now().Before(due) || !s.fleetIsRead(project) {
 			continue
@@ -56,6 +62,7 @@ func (s schedule) follow(ctx context.Context, project string, tick time.Duration
 			return
 		}
 		feed := s.record(ctx, project, began, err)
+		working = err == nil
 		switch {
 		case err == nil:
 			due, failures = next, 0
