@@ -47,6 +47,10 @@ func (s *Server) partPage(c echo.Context) error {
 		part.Command, err = s.command(c, d)
 	case part.Kind == views.EarlierPart:
 		err = s.addHistory(c, &part.Detail)
+	case part.Kind == views.ScriptsPart:
+		err = s.addScripts(c, &part)
+	case part.Kind == views.ScriptLinesPart && d.Name.HasWorkers():
+		err = s.addScriptLines(c, &part)
 	case part.Kind == views.WorkersPart && d.Name.Collection != fleet.Requests:
 	default:
 		err = echo.ErrNotFound

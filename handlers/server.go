@@ -1,4 +1,4 @@
-// Package handlers serves the pages, the live stream and the JSON API. It reads the store and never Google.
+// Package handlers serves the pages, the live stream and the JSON API. It reads the store, and Google only through a ScriptReader.
 package handlers
 
 import (
@@ -30,6 +30,8 @@ type Options struct {
 	Pilot   *autopilot.Pilot
 	Log     *slog.Logger
 	Guides  fleet.Guides
+	// Scripts may be nil, if logs are not read.
+	Scripts ScriptReader
 	// API is the version of the Cloud TPU API in use, which limits what the create form offers.
 	API tpuspec.API
 	AuthConfig

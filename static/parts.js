@@ -32,7 +32,7 @@ async function fetchPart(url) {
 
 /** @param {HTMLDetailsElement} fold */
 async function update(fold) {
-  const body = fold.querySelector(".part-body"), link = /** @type {HTMLAnchorElement} */ (fold.querySelector(".part-link"));
+  const body = fold.querySelector(".part-body"), link = /** @type {HTMLAnchorElement} */ (fold.querySelector(":scope > .part-link"));
   if (!body) return;
   const last = asked.get(body);
   if (!fold.open) {
@@ -41,7 +41,7 @@ async function update(fold) {
     // The pane keeps its folds when it turns to another resource.
     const request = { path: link.pathname, incarnation: fold.dataset.part };
     asked.set(body, request);
-    body.replaceChildren(message("loading", "Loading…"));
+    body.replaceChildren(message("loading", fold.dataset.loading ?? "Loading…"));
     const content = await fetchPart(link.href);
     if (asked.get(body) === request) body.querySelector("[data-part-state=loading]")?.replaceWith(...content);
   } else if (last.incarnation !== fold.dataset.part && !last.replaced) {
@@ -55,8 +55,9 @@ function updateAll() {
 }
 
 on("click", (event) => {
-  const body = event.target.closest("[data-part-state] button")?.closest(".part-body");
+  const body = event.target.closest("[data-part-state] > button, [data-again]")?.closest(".part-body");
   if (!body) return;
+  event.preventDefault();
   asked.delete(body);
   body.parentElement.querySelector("summary").focus();
   updateAll();

@@ -42,6 +42,7 @@ type LogRead struct {
 	AsOf time.Time
 	// Failure is why there is nothing newer.
 	Failure *Error
+	Advice  Advice
 	// Off is set if logs are not read in the project. Failure then has Google's refusal, unless the settings leave them out.
 	Off bool
 }
