@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"hash/maphash"
+	"time"
+)
 
 const (
 	// UsePeriod is the time that one point of use covers.
@@ -50,6 +53,7 @@ const (
 	UseUnmatched MissingUse = "unmatched" // a worker could not be tied to a series
 	UseSilent    MissingUse = "silent"    // a worker has stopped reporting
 	UsePartial   MissingUse = "partial"   // Google said that its reply was incomplete
+	UseNoMetric  MissingUse = "no-metric" // Google lists no metric of use for this kind of hardware
 )
 
 // MissingAt is empty when the use is known now. It works on a nil Use, as do the methods below.
@@ -67,3 +71,25 @@ func (u *Use) Known(now time.Time) bool { return u.MissingAt(now) == "" }
 
 // Idle is the one definition of idleness. No data is never idle.
 func (u *Use) Idle(now time.Time) bool { return u.Known(now) && !u.IdleSince.IsZero() }
+
+// UnmatchedUse adds up the reporting workers of one zone that are tied to nothing. For GKE, the zone is the cluster's location.
+type UnmatchedUse struct {
+	Zone             string
+	AsOf, FreshUntil time.Time
+	Workers, Busy    int
+	Percent          float64 // their mean
+}
+
+// UseHours divides the time that some hardware has run. Measured less Used and Idle is in pauses shorter than --idle-after.
+// Time without data is in none of them.
+type UseHours struct{ Measured, Used, Idle float64 }
+
+// RunID tells apart the stretches for which an entry has the same machines, each in one state. A Use holds for only one of them.
+func (e *Entry) RunID() (id uint64) {
+	for _, part := range append([]*Entry{e}, e.Nodes...) {
+		id += maphash.Comparable(runSeed, [2]int64{part.Key, part.StateSince.UnixNano()})
+	}
+	return id
+}
+
+var runSeed = maphash.MakeSeed()

@@ -17,12 +17,16 @@ type Annotations struct {
 	Unfinished       map[fleet.Name]*fleet.Action      // by target
 	Acknowledgements map[string]fleet.Acknowledgements // by subject
 	KeptAlive        map[fleet.Name]bool
+	Use              map[fleet.Name]RunUse
+	UnmatchedUse     map[string][]fleet.UnmatchedUse // by project
+	UseVersion       int64 // changes with Use, which is too large to compare for each snapshot
 }
 
 // changedSince lists the names that are annotated differently. It ignores the policy.
 func (a Annotations) changedSince(old Annotations) []fleet.Name {
 	names := differingKeys(a.Unfinished, old.Unfinished, func(x, y *fleet.Action) bool { return x == y })
 	names = append(names, differingKeys(a.KeptAlive, old.KeptAlive, func(x, y bool) bool { return x == y })...)
+	names = append(names, a.useChangedSince(old)...)
 	for _, subject := range differingKeys(a.Acknowledgements, old.Acknowledgements, maps.Equal) {
 		if name, err := fleet.ParseName(subject); err == nil {
 			names = append(names, name)
@@ -142,6 +146,7 @@ func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 	}
 	for _, e := range entries {
 		e.Calm = !e.MayBeTroubled()
+		e.Use = annotations.useOf(e)
 	}
 	return entries
 }
