@@ -19,6 +19,8 @@ type Options struct {
 	Endpoint      string // empty: Google's
 	NoCredentials bool
 	CallTimeout   time.Duration // for one call or one page; default 30s
+	// Now is the clock by which a budget of calls is kept. The default is the system's.
+	Now func() time.Time
 
 	shared http.RoundTripper
 }

@@ -99,7 +99,7 @@ func (w *world) put(seeds ...sim.Seed) {
 func (w *world) start() *world {
 	w.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	google, err := app.Connect(ctx, w.api, client.Options{Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout})
+	google, err := app.Connect(ctx, w.api, client.Options{Endpoint: w.endpoint, NoCredentials: true, CallTimeout: w.callTimeout, Now: w.cloud.Now})
 	must(w.t, err)
 	w.db, err = store.Open(ctx, store.Options{Path: w.dbPath, Scope: w.scope, Interval: w.poll, Now: w.cloud.Now, Disposable: true})
 	must(w.t, err)

@@ -364,6 +364,34 @@ CREATE TABLE tokens (
     created_at   INTEGER NOT NULL,
     last_used_at INTEGER NOT NULL DEFAULT 0
 , revoked INTEGER NOT NULL DEFAULT 0, made_under TEXT NOT NULL DEFAULT '') STRICT;
+CREATE TABLE use_days (
+    day       INTEGER NOT NULL,
+    resource  INTEGER NOT NULL,
+    group_key INTEGER NOT NULL,
+    stretches BLOB NOT NULL,
+    PRIMARY KEY (day, resource, group_key)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE use_points (
+    day      INTEGER NOT NULL,
+    resource INTEGER NOT NULL,
+    points   BLOB NOT NULL,
+    PRIMARY KEY (day, resource)
+) STRICT;
+CREATE TABLE use_states (
+    resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
+    json     TEXT NOT NULL,
+    -- Whose it was when its days were last put in groups.
+    owner    TEXT NOT NULL
+) STRICT;
+CREATE TABLE use_sums (
+    days      INTEGER NOT NULL,
+    block     INTEGER NOT NULL,
+    group_key INTEGER NOT NULL,
+    measured  INTEGER NOT NULL,
+    used      INTEGER NOT NULL,
+    idle      INTEGER NOT NULL,
+    PRIMARY KEY (days, block, group_key)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE visits (
     person      TEXT PRIMARY KEY,
     last_look   INTEGER NOT NULL) STRICT;

@@ -65,6 +65,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })
 	workers.Go(func() { notifier.Run(ctx, tick) })
 	workers.Go(func() { web.Estimate(ctx) })
+	d.startTelemetry(ctx, &workers, tick)
 	workers.Go(func() { keepRollingUp(ctx, d.Web.Store, d.Web.Log) })
 	if d.KeepHistory > 0 {
 		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })

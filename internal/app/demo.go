@@ -49,7 +49,7 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	}
 	cloud := sim.New(sim.Options{Seed: 1, Start: time.Now().Add(-demoPast), DemoPast: demoPast})
 	cloud.PopulateDemo()
-	google, err := Connect(ctx, tpuspec.V2Alpha1, client.Options{Endpoint: baseURL(simListener), NoCredentials: true})
+	google, err := Connect(ctx, tpuspec.V2Alpha1, client.Options{Endpoint: baseURL(simListener), NoCredentials: true, Now: cloud.Now})
 	if err != nil {
 		return err
 	}

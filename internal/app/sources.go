@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"tpuboard/client"
 	"tpuboard/client/compute"
+	"tpuboard/client/logging"
+	"tpuboard/client/monitoring"
 	"tpuboard/client/tpu"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/computespec"
@@ -20,6 +23,8 @@ import (
 type Google struct {
 	TPU     *tpu.Client
 	Compute *compute.Client
+	Logs    *logging.Client
+	Metrics *monitoring.Client
 }
 
 // Connect makes clients that share one set of credentials.
@@ -27,7 +32,12 @@ func Connect(ctx context.Context, api tpuspec.API, opts client.Options) (Google,
 	opts = opts.Shared()
 	tpuClient, errTPU := tpu.New(ctx, api, opts)
 	computeClient, errCompute := compute.New(ctx, opts)
-	return Google{tpuClient, computeClient}, errors.Join(errTPU, errCompute)
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	logs, errLogs := logging.New(ctx, opts, opts.Now)
+	metrics, errMetrics := monitoring.New(ctx, opts)
+	return Google{tpuClient, computeClient, logs, metrics}, errors.Join(errTPU, errCompute, errLogs, errMetrics)
 }
 
 // source is one of Google's APIs, with every part that the rest of tpuboard needs of it.
