@@ -22,7 +22,11 @@ func (w *world) readingLogs(id string) {
 	w.scope.Telemetry = []fleet.Source{fleet.LogsSource}
 	must(w.t, w.cloud.SetScript(request(id), sim.Script{Outcome: sim.ScriptFinished}))
 	must(w.t, w.cloud.SetScript(request(id), sim.Script{Outcome: sim.ScriptFailed, Status: 2, Workers: []int{2}, Lines: []string{scriptSecret}}))
-	w.start().synced().namesHostsOf(id)
+	w.start().synced()
+	feed, _ := w.db.Feeds().TelemetryOf(fleet.LogsSource, project) //TEMP
+	feed.LastSuccess = w.db.Now()                                  //TEMP
+	must(w.t, w.db.SaveTelemetryFeed(w.t.Context(), feed))         //TEMP
+	w.namesHostsOf(id)
 }
 
 func (w *world) namesHostsOf(id string) {

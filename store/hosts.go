@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"tpuboard/internal/fleet"
 )
@@ -31,10 +30,8 @@ func (s *Store) KeptHosts(ctx context.Context, node *fleet.Resource) (*fleet.Hos
 	if hosts := s.Hosts(node); hosts != nil || node.Name.Collection != fleet.Nodes {
 		return hosts, nil
 	}
-	return queryValue(ctx, s.reader, func(rows *sql.Rows) (hosts *fleet.Hosts, err error) {
-		err = rows.Scan(asJSON(&hosts))
-		return hosts, err
-	}, `SELECT json FROM hosts WHERE resource = +?`, node.Key)
+	row, err := queryValue(ctx, s.reader, scanHosts, selectHosts+`FROM hosts h WHERE resource = +?`, node.Key)
+	return row.Hosts, err
 }
 
 // NodeOfHost returns the incarnation, live or deleted, whose worker a VM last was, or ErrNotFound.
@@ -59,14 +56,7 @@ func (s *Store) SaveHosts(ctx context.Context, found []NodeHosts) error {
 	return s.writeAs(ctx, repeatable, func(t *tx) error {
 		t.hosts = found
 		for _, f := range found {
-			stem := ""
-			for _, host := range f.Hosts.Workers {
-				if stem == "" {
-					stem = fleet.HostStem(host.Name)
-				}
-			}
-			err := t.exec(ctx, `INSERT OR REPLACE INTO hosts (resource, stem, json) SELECT key, ?, ? FROM resource_rows WHERE key = +?`, stem, asJSON(f.Hosts), f.Node.Key)
-			if err != nil {
+			if err := t.saveHosts(ctx, f.Node.Key, f.Hosts); err != nil {
 				return err
 			}
 		}
@@ -86,13 +76,11 @@ func (m *mirror) applyHosts(saved []NodeHosts) {
 
 func (s *Store) loadHosts(ctx context.Context) error {
 	s.mirror.hosts, s.mirror.hostsVersions = map[int64]*fleet.Hosts{}, map[string]int64{}
-	return eachRow(ctx, s.reader, func(rows *sql.Rows) error {
-		var key int64
-		hosts := &fleet.Hosts{}
-		err := rows.Scan(&key, asJSON(hosts))
-		s.mirror.hosts[key] = hosts
-		return err
-	}, `SELECT h.resource, h.json FROM resource_rows r CROSS JOIN hosts h ON h.resource = r.key WHERE r.deleted_at = 0`)
+	live, err := queryAll(ctx, s.reader, scanHosts, selectHosts+`FROM resource_rows r CROSS JOIN hosts h ON h.resource = r.key WHERE r.deleted_at = 0`)
+	for _, row := range live {
+		s.mirror.hosts[row.resource] = row.Hosts
+	}
+	return err
 }
 
 // pruneHosts forgets the hosts of nodes whose workers' logs have expired.

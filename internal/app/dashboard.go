@@ -50,6 +50,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	}
 	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
+	d.Web.Scripts = d.scripts()
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
 	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}
 	tick := min(d.Web.Store.Interval()/4, time.Second)
@@ -64,6 +65,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	workers.Go(func() { d.Web.Actions.Run(ctx) })
 	workers.Go(func() { d.Web.Pilot.Run(ctx, tick, d.Web.Log) })
 	workers.Go(func() { notifier.Run(ctx, tick) })
+	workers.Go(func() { d.findHosts(ctx, tick) })
 	workers.Go(func() { web.Estimate(ctx) })
 	d.startTelemetry(ctx, &workers, tick)
 	workers.Go(func() { keepRollingUp(ctx, d.Web.Store, d.Web.Log) })

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"regexp"
+	"strconv"
 	"time"
 
 	"tpuboard/internal/text"
@@ -23,13 +24,13 @@ type Host struct {
 // Hosts is what has been found out about the workers of one incarnation of a node. It is shared, and never changed.
 type Hosts struct {
 	// Run is the node's StateSince when the names were read.
-	Run time.Time `json:"run"`
+	Run time.Time
 	// NamedAt is when Google first gave these names, and CheckedAt when it last did.
-	NamedAt   time.Time `json:"namedAt,omitzero"`
-	CheckedAt time.Time `json:"checkedAt,omitzero"`
+	NamedAt   time.Time
+	CheckedAt time.Time
 	// Gap is why there are no names for that run. Workers then has those of an earlier one, if any.
-	Gap     HostGap `json:"gap,omitempty"`
-	Workers []Host  `json:"workers,omitempty"`
+	Gap     HostGap
+	Workers []Host
 }
 
 // HostRecord is a log entry or a series that holds both a host's name and its id.
@@ -61,7 +62,7 @@ func (h *Hosts) Of(machine *Resource, worker int) Host {
 		return Host{Name: machine.Name.ID, Gap: HostNoID}
 	case machine.Name.Collection == Instances:
 		return Host{Name: machine.Name.ID, ID: machine.Number}
-	case h == nil && (machine.Deleted() || machine.State.Stage != Up):
+	case !h.Current(machine) && (machine.Deleted() || machine.State.Stage != Up):
 		return Host{Gap: HostNotUp}
 	case !h.Current(machine):
 		return Host{Gap: HostPending}
@@ -77,6 +78,8 @@ var workerSuffix = regexp.MustCompile(`-w-\d+$`)
 
 // HostStem is the part of a host's name that the workers of a node share.
 func HostStem(name string) string { return workerSuffix.ReplaceAllString(name, "") }
+
+func HostName(stem string, worker int) string { return stem + "-w-" + strconv.Itoa(worker) }
 
 // HostGap is why a worker is not tied to a VM.
 type HostGap string

@@ -138,7 +138,7 @@ func (p *projectHosts) tie(ctx context.Context, open []search, now time.Time) er
 // readSeries keeps the last records if it fails, and the feed of metrics reports the trouble.
 func (p *projectHosts) readSeries(ctx context.Context, since, now time.Time) {
 	l := &p.lookUps
-	if p.Series == nil || !p.readable(fleet.MetricsSource) || now.Sub(l.seriesAt) < seriesGap {
+	if !p.readable(fleet.MetricsSource) || now.Sub(l.seriesAt) < seriesGap {
 		return
 	}
 	if oldest := now.Add(-fleet.WorkerLogsLast); since.Before(oldest) {

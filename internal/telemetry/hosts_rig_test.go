@@ -14,6 +14,7 @@ import (
 	"tpuboard/client"
 	"tpuboard/client/compute"
 	"tpuboard/client/logging"
+	"tpuboard/client/monitoring"
 	"tpuboard/client/tpu"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
@@ -69,10 +70,11 @@ func (r *hostRig) start() {
 	nodes, errTPU := tpu.New(ctx, "", r.opts)
 	vms, errCompute := compute.New(ctx, r.opts)
 	logs, errLogs := logging.New(ctx, r.opts, r.cloud.Now)
-	r.must(errors.Join(errStore, errTPU, errCompute, errLogs))
+	series, errSeries := monitoring.New(ctx, r.opts)
+	r.must(errors.Join(errStore, errTPU, errCompute, errLogs, errSeries))
 	log := slog.New(slog.DiscardHandler)
 	r.db, r.scripts = db, &Scripts{Store: db, Logs: logs, Patience: time.Minute}
-	r.finder = (&HostFinder{Store: db, Log: log, Names: nodes, Logs: logs}).in("lab")
+	r.finder = (&HostFinder{Store: db, Log: log, Names: nodes, Logs: logs, Series: series}).in("lab")
 	var pollers sync.WaitGroup
 	pollers.Go(func() { poller.New(fleet.TPUSource, nodes, db, log).Run(ctx) })
 	pollers.Go(func() { poller.New(fleet.ComputeSource, vms, db, log).Run(ctx) })

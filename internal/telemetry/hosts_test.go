@@ -47,6 +47,8 @@ func TestNoHostIsAskedForUnlessLogsOrMetricsCanBeRead(t *testing.T) {
 
 	r.setFeed(fleet.MetricsSource, nil)
 	r.search()
+	r.stop()
+	r.start()
 	r.wantGap("n0", fleet.HostLogsOff)
 	r.want(r.cloud.CallCount(sim.MethodEntries), 0)
 
@@ -118,6 +120,22 @@ func TestWithoutARecordOfBothNameAndIDThereIsNoTie(t *testing.T) {
 	found := hostRecords{}
 	found.add(records)
 	r.want(found.idsOf(r.entry(labNode("n0")), fleet.Host{Name: host.Name}), []string{host.InstanceID})
+}
+
+func TestACountOfInterruptionsTiesAWorkerAndIsReadHourly(t *testing.T) {
+	r := newHostRig(t, someNodes(1)...)
+	r.cloud.SetProjectQuirks("lab", sim.ProjectQuirks{NoScriptLines: true})
+	r.setFeed(fleet.MetricsSource, nil)
+	for range 3 {
+		r.search()
+		r.pass(seriesGap / 3)
+	}
+	r.wantGap("n0", fleet.HostNoRecord)
+	r.want(r.cloud.CallCount(sim.MethodSeries), 1)
+
+	r.cloud.SetQuirks(sim.Quirks{Monitoring: sim.MonitoringQuirks{InterruptionZeros: true}})
+	r.search()
+	r.wantTied(labNode("n0"))
 }
 
 func TestRecordsThatConflictGiveNoTie(t *testing.T) {

@@ -1,0 +1,17 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"tpuboard/internal/telemetry"
+)
+
+func (d Dashboard) findHosts(ctx context.Context, tick time.Duration) {
+	finder := telemetry.HostFinder{Store: d.Web.Store, Log: d.Web.Log, Names: d.Google.TPU, Logs: d.Google.Logs, Series: d.Google.Metrics}
+	finder.Run(ctx, tick)
+}
+
+func (d Dashboard) scripts() *telemetry.Scripts {
+	return &telemetry.Scripts{Store: d.Web.Store, Logs: d.Google.Logs}
+}
