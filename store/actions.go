@@ -106,24 +106,26 @@ func (s *Store) AbandonAction(ctx context.Context, id string, why *fleet.Error) 
 }
 
 func (s *Store) changeUnfinished(ctx context.Context, id, set string, args ...any) error {
-	return s.write(ctx, func(t *tx) error {
-		unfinished, err := queryValue(ctx, t, scanValue[bool], `SELECT finished_at = 0 FROM actions WHERE id = ?`, id)
-		if err != nil || !unfinished {
-			return cmp.Or(err, ErrFinished)
-		}
-		t.visible, t.edited.actions = true, append(t.edited.actions, id)
-		if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
-			return err
-		}
-		if err := t.touchAction(ctx, id); err != nil {
-			return err
-		}
-		t.ended, err = findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
-		if err != nil {
-			return IgnoreNotFound(err)
-		}
-		return t.announceAction(ctx, t.ended)
-	})
+	return s.write(ctx, func(t *tx) error { return t.changeUnfinished(ctx, id, set, args...) })
+}
+
+func (t *tx) changeUnfinished(ctx context.Context, id, set string, args ...any) error {
+	unfinished, err := queryValue(ctx, t, scanValue[bool], `SELECT finished_at = 0 FROM actions WHERE id = ?`, id)
+	if err != nil || !unfinished {
+		return cmp.Or(err, ErrFinished)
+	}
+	t.visible, t.edited.actions = true, append(t.edited.actions, id)
+	if err := t.exec(ctx, `UPDATE actions SET `+set+` WHERE id = ?`, append(args, id)...); err != nil {
+		return err
+	}
+	if err := t.touchAction(ctx, id); err != nil {
+		return err
+	}
+	t.ended, err = findOne(ctx, t, scanAction, selectActions+`WHERE id = ? AND finished_at != 0`, id)
+	if err != nil {
+		return IgnoreNotFound(err)
+	}
+	return t.announceAction(ctx, t.ended)
 }
 
 // Action returns ErrNotFound for an id that is not stored.

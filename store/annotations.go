@@ -11,7 +11,8 @@ import (
 
 // edits says which of a snapshot's annotations a transaction has written to.
 type edits struct {
-	actions                 []string // their ids
+	actions                 []string     // their ids
+	leases                  []fleet.Rule // as they were saved
 	acknowledgements, rules bool
 }
 
@@ -27,6 +28,9 @@ func loadAnnotations(ctx context.Context, q querier) (a query.Annotations, err e
 	if a.Acknowledgements, err = acknowledgementsBySubject(ctx, q); err != nil {
 		return a, err
 	}
+	if a.Leases, err = leasesInForce(ctx, q); err != nil {
+		return a, err
+	}
 	a.KeptAlive, err = keptAlive(ctx, q)
 	return a, err
 }
@@ -35,6 +39,7 @@ func loadAnnotations(ctx context.Context, q querier) (a query.Annotations, err e
 func (t *tx) readAnnotations(ctx context.Context) (err error) {
 	a := &t.annotations
 	*a = t.store.mirror.annotations
+	t.applyEditedLeases()
 	if t.edited.acknowledgements {
 		if a.Acknowledgements, err = acknowledgementsBySubject(ctx, t); err != nil {
 			return err

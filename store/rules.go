@@ -22,6 +22,9 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 		for _, change := range changes {
 			rule := change.Rule
 			t.touched.rules = append(t.touched.rules, touchedRule{rule.ID, rule.Subject(), !rule.Finished.IsZero()})
+			if rule.Kind == fleet.LeaseRule {
+				t.edited.leases = append(t.edited.leases, *rule)
+			}
 			err := t.saveRule(ctx, rule)
 			if err == nil && change.What != "" {
 				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What})

@@ -40,8 +40,23 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	if refusal := cmp.Or(entry.ManagedRefusal(), person.Forbids(action.Verb, entry)); refusal != nil {
 		return refusal
 	}
+	if action.RuleKind == fleet.LeaseRule && action.At == 0 {
+		return r.guardLease(ctx, action, entry)
+	}
 	if action.Promise == fleet.Unwanted || action.RuleKind == fleet.JanitorRule {
 		return r.guardUnwanted(ctx, target)
+	}
+	return nil
+}
+
+// guardLease holds a lease's delete to its end, and to the owner who was warned.
+func (r *Runner) guardLease(ctx context.Context, action *fleet.Action, entry *fleet.Entry) error {
+	rule, err := r.store.Rule(ctx, action.Rule)
+	if err != nil {
+		return err
+	}
+	if refusal := rule.Lease.Forbids(entry, r.store.Now()); refusal != nil {
+		return refusal
 	}
 	return nil
 }
@@ -58,10 +73,10 @@ func (r *Runner) guardUnwanted(ctx context.Context, target fleet.Name) error {
 }
 
 // guardRule refuses a rule's action if the rule has ended or the autopilot is paused. A requeue that has
-// begun to delete is finished regardless, or its resource would be lost.
+// begun to delete is finished regardless, or its resource would be lost. So is a lease's delete that has only leftovers to clear.
 func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 	begun := action.Status == fleet.StatusRunning && (action.At > 0 && !action.Step.Releases() || !action.SentAt.IsZero())
-	if action.Rule == "" || action.Verb == fleet.Requeue && begun {
+	if action.Rule == "" || action.Verb == fleet.Requeue && begun || action.RuleKind == fleet.LeaseRule && action.At > 0 {
 		return nil
 	}
 	rule, errRule := r.store.Rule(ctx, action.Rule)

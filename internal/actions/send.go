@@ -136,10 +136,11 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 	return j.fail(ctx, fleet.Replaced(j.Target))
 }
 
-// chooseForce updates the force flag when deleting a race's loser, which may have started or ended since the delete was filed.
+// chooseForce updates the force flag when deleting a race's loser or a leased request, which may have started or ended since the delete was filed.
 func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
 	force := found.Facts.State.Stage == fleet.Up || j.Force && !found.Facts.State.InQueue()
-	if j.RuleKind != fleet.RaceRule || j.Step != fleet.StepDelete || force == j.Force {
+	whateverItsState := j.RuleKind == fleet.RaceRule || j.RuleKind == fleet.LeaseRule && j.Target.IsRequest()
+	if !whateverItsState || j.Step != fleet.StepDelete || force == j.Force {
 		return nil
 	}
 	j.Force = force

@@ -273,7 +273,7 @@ func (t *turn) afterSubmit(_ *fleet.Action, err error) error {
 // explain describes a failure without Google's own text, as the result may be sent to a chat.
 func (t *turn) explain(failure *fleet.Error) string {
 	if failure.Upstream {
-		return t.guides.Advise(failure, t.Rule.KeepAlive.Target).Title + "."
+		return t.guides.Advise(failure, t.Rule.Target()).Title + "."
 	}
 	return failure.Message
 }

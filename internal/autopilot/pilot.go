@@ -1,4 +1,4 @@
-// Package autopilot keeps hardware alive, races zones and clears away dead requests. It only decides: every change is an ordinary action.
+// Package autopilot keeps hardware alive, races zones, ends leases and clears away dead requests. It only decides: every change is an ordinary action.
 package autopilot
 
 import (
@@ -72,7 +72,7 @@ type turn struct {
 	fleet *query.Snapshot
 	// held says why nothing may be filed now.
 	held explanation
-	// subject is the request that a keep-alive watches, even if it has been deleted.
+	// subject is the request that a keep-alive watches, or the resource that is leased, even if it has been deleted.
 	subject *fleet.Entry
 	// requeue is the subject's latest requeue, by the rule or by a person. It is nil when there has been none.
 	requeue *fleet.Action
@@ -87,25 +87,39 @@ const maxFiled = 2 * MaxPerDay
 func (p *Pilot) withRule(ctx context.Context, id string, work func(*turn) error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return p.takeTurn(ctx, id, work)
+}
+
+// takeTurn is withRule for a caller that holds the lock.
+func (p *Pilot) takeTurn(ctx context.Context, id string, work func(*turn) error) error {
 	rule, err := p.store.Rule(ctx, id)
 	if err != nil || !rule.InForce() {
 		return store.IgnoreNotFound(err)
 	}
 	before := *rule
-	t := &turn{Pilot: p, RuleChange: store.RuleChange{Rule: rule, Actor: "autopilot"}, now: p.store.Now()}
-	if t.filed, err = p.store.FiledBy(ctx, rule, maxFiled); err != nil {
-		return err
-	}
-	if t.fleet, err = p.store.Snapshot(ctx); err != nil {
-		return err
-	}
-	if t.held, err = p.whyHeld(ctx); err != nil {
+	t, err := p.newTurn(ctx, rule)
+	if err != nil {
 		return err
 	}
 	if err := work(t); err != nil || reflect.DeepEqual(before, *rule) {
 		return err
 	}
 	return p.store.SaveRules(ctx, append(t.otherChanges, t.RuleChange)...)
+}
+
+// automatic is the actor of what a rule does by itself.
+const automatic = "autopilot"
+
+func (p *Pilot) newTurn(ctx context.Context, rule *fleet.Rule) (t *turn, err error) {
+	t = &turn{Pilot: p, RuleChange: store.RuleChange{Rule: rule, Actor: automatic}, now: p.store.Now()}
+	if t.filed, err = p.store.FiledBy(ctx, rule, maxFiled); err != nil {
+		return t, err
+	}
+	if t.fleet, err = p.store.Snapshot(ctx); err != nil {
+		return t, err
+	}
+	t.held, err = p.whyHeld(ctx)
+	return t, err
 }
 
 // Held says why no rule may act now. It is empty when they may.
@@ -133,6 +147,8 @@ func (t *turn) evaluate(ctx context.Context) error {
 		return t.race(ctx)
 	case fleet.JanitorRule:
 		return t.sweep(ctx)
+	case fleet.LeaseRule:
+		return t.lease(ctx)
 	}
 	return nil
 }
@@ -146,6 +162,9 @@ func (t *turn) wait(reason fleet.RuleReason, next string) error {
 func (t *turn) finish(reason fleet.RuleReason, why string) error {
 	delete(t.deadlines, t.Rule.ID)
 	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended. "+why
+	if t.Rule.Kind == fleet.LeaseRule {
+		t.addToTimeline("The lease ended. " + why)
+	}
 	return t.wait(reason, why)
 }
 
@@ -158,16 +177,16 @@ func (t *turn) stop(reason fleet.RuleReason, why string) error {
 	text := "The " + strings.ToLower(t.Rule.Kind.Label()) + " for " + t.Rule.Title() + " has stopped. " + why
 	t.Announcement = &fleet.Announcement{Topic: fleet.TopicRuleStopped, Project: t.Rule.Project, Owner: t.Rule.Author, Text: text}
 	if t.subject != nil {
-		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, "is no longer kept alive. "+why)
+		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, t.Rule.Kind.Lapsed()+". "+why)
 		t.Announcement.Owner = cmp.Or(t.subject.OwnedBy, t.Rule.Author)
 	}
 	return t.finish(reason, why)
 }
 
-// Stop ends a keep-alive or a janitor, or cancels a race. An action that has already been sent is not undone.
+// Stop ends a keep-alive, a lease or a janitor, or cancels a race. An action that has already been sent is not undone.
 func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
-		kept, err := t.store.Find(ctx, t.Rule.KeepAlive.Target)
+		kept, err := t.store.Find(ctx, t.Rule.Target())
 		if store.IgnoreNotFound(err) != nil {
 			return err
 		}
@@ -175,8 +194,11 @@ func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 			return barred
 		}
 		t.Actor = actor
-		if t.Rule.Kind == fleet.RaceRule {
+		switch t.Rule.Kind {
+		case fleet.RaceRule:
 			return t.cancel(ctx)
+		case fleet.LeaseRule:
+			return t.removeLease(ctx)
 		}
 		t.Rule.Status = fleet.RuleStopped
 		return t.finish(fleet.ReasonStopped, actor+" stopped it.")

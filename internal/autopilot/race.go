@@ -107,6 +107,9 @@ func (t *turn) declareWinner(ctx context.Context, winner *fleet.Entry) error {
 		}
 		t.otherChanges = append(t.otherChanges, newKeepAlive(t.Rule.Author, terms, t.now))
 	}
+	if err := t.leaseWinner(ctx, winner); err != nil {
+		return err
+	}
 	return t.wait(fleet.ReasonDeletingLosers, "Delete the losers.")
 }
 

@@ -21,6 +21,8 @@ const (
 	TopicReset       Topic = "reset"
 	TopicDeleted     Topic = "deleted"
 	TopicRuleStopped Topic = "rule-stopped"
+	TopicLeaseSet    Topic = "lease-set"
+	TopicLeaseEnding Topic = "lease-ending"
 	TopicUnreadable  Topic = "unreadable"
 	TopicReadable    Topic = "readable"
 	// These two are for a source other than the project's lead.
@@ -32,7 +34,7 @@ const (
 
 func Topics() []Topic {
 	return []Topic{
-		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding,
+		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding, TopicLeaseSet, TopicLeaseEnding,
 		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable,
 	}
 }
@@ -121,7 +123,7 @@ func (a *Action) Announcement(entry *Entry) *Announcement {
 		return nil
 	}
 	switch {
-	case a.RuleKind == JanitorRule:
+	case a.RuleKind == JanitorRule, a.RuleKind == LeaseRule:
 	case a.RuleKind == RaceRule && a.Force: // a race's loser that had started was announced, so its deletion is too
 	case entry.Owner() != "" && a.Actor != entry.OwnedBy: // someone other than the owner did it
 	default:

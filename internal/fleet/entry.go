@@ -17,6 +17,8 @@ type Entry struct {
 	// Acknowledgements are those stored for it, or for its parent. Some may have run out.
 	Acknowledgements Acknowledgements
 	KeptAlive        bool
+	// Lease is the lease in force on it. It is nil for a member.
+	Lease *Rule
 	// Use is nil for a member, for what does not run, and until metrics have been read.
 	Use *Use
 	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.

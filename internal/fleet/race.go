@@ -21,6 +21,8 @@ type Race struct {
 	Deadline   time.Time `json:"deadline"`
 	KeepWinner bool      `json:"keepWinner,omitempty"`
 	Winner     string    `json:"winner,omitempty"` // a zone
+	// LeaseUntil is the end of the lease that the winner gets, if any.
+	LeaseUntil time.Time `json:"leaseUntil,omitzero"`
 	// Spared are the zones whose losing requests tpuboard did not delete. It never tries again, as someone may be using them by then.
 	Spared []string `json:"spared,omitempty"`
 	// Refusals say, by zone, why an entrant dropped out before the race was decided.

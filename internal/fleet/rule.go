@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -11,10 +12,19 @@ const (
 	KeepAliveRule RuleKind = "keep-alive"
 	RaceRule      RuleKind = "race"
 	JanitorRule   RuleKind = "janitor"
+	LeaseRule     RuleKind = "lease"
 )
 
 func (k RuleKind) Label() string {
-	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Zone race", JanitorRule: "Janitor"}[k]
+	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Zone race", JanitorRule: "Janitor", LeaseRule: "Lease"}[k]
+}
+
+// Lapsed completes a sentence about a resource whose keep-alive or lease has stopped.
+func (k RuleKind) Lapsed() string {
+	if k == LeaseRule {
+		return "no longer has a lease"
+	}
+	return "is no longer kept alive"
 }
 
 type RuleStatus string
@@ -25,6 +35,7 @@ const (
 	RaceWon       RuleStatus = "won"
 	RaceFailed    RuleStatus = "failed"
 	RaceCancelled RuleStatus = "cancelled"
+	LeaseEnded    RuleStatus = "ended" // its time was up
 )
 
 // Rule is a lasting instruction to the autopilot, which acts with its author's current rights. It is stored as JSON. What it
@@ -48,6 +59,7 @@ type Rule struct {
 	KeepAlive KeepAlive `json:"keepAlive,omitzero"`
 	Race      Race      `json:"race,omitzero"`
 	Janitor   Janitor   `json:"janitor,omitzero"`
+	Lease     Lease     `json:"lease,omitzero"`
 }
 
 type KeepAlive struct {
@@ -76,17 +88,20 @@ func (r *Rule) InForce() bool { return r.Finished.IsZero() }
 
 func (r *Rule) Entrant(zone string) Name { return Name{r.Project, zone, Requests, r.Race.RequestID} }
 
+// Target is the resource of a keep-alive or a lease. It is zero for any other rule.
+func (r *Rule) Target() Name { return cmp.Or(r.KeepAlive.Target, r.Lease.Target) }
+
 // Subject is a resource's full name or a Location, as in an AuditEntry.
 func (r *Rule) Subject() string {
-	if r.Kind == KeepAliveRule {
-		return r.KeepAlive.Target.String()
+	if r.Kind == KeepAliveRule || r.Kind == LeaseRule {
+		return r.Target().String()
 	}
 	return Location(r.Project, AllZones)
 }
 
 // Title names what the rule is about.
 func (r *Rule) Title() string {
-	return map[RuleKind]string{KeepAliveRule: r.KeepAlive.Target.ID, RaceRule: r.Race.RequestID, JanitorRule: r.Project}[r.Kind]
+	return map[RuleKind]string{KeepAliveRule: r.KeepAlive.Target.ID, RaceRule: r.Race.RequestID, JanitorRule: r.Project, LeaseRule: r.Lease.Target.ID}[r.Kind]
 }
 
 // Forbids says why a rule no longer wants an action that it filed.

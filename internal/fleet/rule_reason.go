@@ -44,6 +44,7 @@ const (
 	ReasonRequeueFailed    RuleReason = "requeue-failed"
 	ReasonRequeueUnclear   RuleReason = "requeue-unclear"
 	ReasonRecreateFailed   RuleReason = "recreate-failed"
+	ReasonLeaseEnded       RuleReason = "lease-ended"
 	// ReasonReplaced also ends a janitor when another is set for its project.
 	ReasonReplaced RuleReason = "replaced"
 )
@@ -56,6 +57,14 @@ const (
 	ReasonNotGranted     RuleReason = "not-granted"
 	ReasonCancelled      RuleReason = "cancelled"
 	ReasonLoserLeft      RuleReason = "loser-left"
+)
+
+// Why a lease waits, or has ended. It shares others with a keep-alive.
+const (
+	ReasonWarned       RuleReason = "warned"
+	ReasonProtected    RuleReason = "protected"
+	ReasonDeleting     RuleReason = "deleting"
+	ReasonDeleteFailed RuleReason = "delete-failed"
 )
 
 // What a janitor is doing.

@@ -17,6 +17,7 @@ type Annotations struct {
 	Unfinished       map[fleet.Name]*fleet.Action      // by target
 	Acknowledgements map[string]fleet.Acknowledgements // by subject
 	KeptAlive        map[fleet.Name]bool
+	Leases           map[fleet.Name]*fleet.Rule
 	Use              map[fleet.Name]RunUse
 	UnmatchedUse     map[string][]fleet.UnmatchedUse // by project
 	UseVersion       int64                           // changes with Use, which is too large to compare for each snapshot
@@ -27,6 +28,7 @@ func (a Annotations) changedSince(old Annotations) []fleet.Name {
 	names := differingKeys(a.Unfinished, old.Unfinished, func(x, y *fleet.Action) bool { return x == y })
 	names = append(names, differingKeys(a.KeptAlive, old.KeptAlive, func(x, y bool) bool { return x == y })...)
 	names = append(names, a.useChangedSince(old)...)
+	names = append(names, differingKeys(a.Leases, old.Leases, func(x, y *fleet.Rule) bool { return x == y })...)
 	for _, subject := range differingKeys(a.Acknowledgements, old.Acknowledgements, maps.Equal) {
 		if name, err := fleet.ParseName(subject); err == nil {
 			names = append(names, name)
@@ -128,6 +130,9 @@ func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 	slices.SortFunc(resources, compareResources)
 	for i, r := range resources {
 		e := &fleet.Entry{Resource: r, OwnedBy: annotations.Policy.OwnerOf(r), Action: annotations.Unfinished[r.Name], KeptAlive: annotations.KeptAlive[r.Name]}
+		if lease := annotations.Leases[r.Name]; lease != nil && lease.Lease.Resource == r.Key {
+			e.Lease = lease
+		}
 		if len(annotations.Acknowledgements) > 0 {
 			e.Acknowledgements = annotations.Acknowledgements[r.Name.String()]
 		}

@@ -86,6 +86,19 @@ func (s *Snapshot) Of(collection fleet.Collection) []*fleet.Entry {
 	return s.All[first:end:end]
 }
 
+// Leases lists the leases in force that match, the first to end first. Some may be for what is not listed at the moment.
+func (s *Snapshot) Leases(match func(*fleet.Rule) bool) (leases []*fleet.Rule) {
+	for _, rule := range s.annotations.Leases {
+		if match(rule) && slices.Contains(s.Feeds.Projects, rule.Project) {
+			leases = append(leases, rule)
+		}
+	}
+	slices.SortFunc(leases, func(a, b *fleet.Rule) int {
+		return cmp.Or(a.Lease.Until.Compare(b.Lease.Until), cmp.Compare(a.ID, b.ID))
+	})
+	return leases
+}
+
 // AcknowledgedOutage returns what covers a stale zone, or a whole project with AllZones, or nil. A good read since then ends it.
 func (s *Snapshot) AcknowledgedOutage(feed fleet.Feed, now time.Time) *fleet.Acknowledgement {
 	return s.annotations.Acknowledgements[fleet.Location(feed.Project, feed.Zone)].Covering(feed.Outage(), now)
