@@ -197,10 +197,15 @@ CREATE TABLE handovers (
     previous TEXT NOT NULL
 ) STRICT;
 CREATE TABLE hosts (
-    resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
+    resource   INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
     -- What the names of its workers' VMs share.
-    stem     TEXT NOT NULL,
-    json     TEXT NOT NULL
+    stem       TEXT NOT NULL,
+    run        INTEGER NOT NULL,
+    named_at   INTEGER NOT NULL,
+    checked_at INTEGER NOT NULL,
+    gap        TEXT NOT NULL,
+    -- Their ids, separated by spaces, if each is tied and is named by the stem and its number. Otherwise JSON.
+    workers    TEXT NOT NULL
 ) STRICT;
 CREATE TABLE identities (
     address TEXT PRIMARY KEY,
