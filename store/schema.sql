@@ -197,10 +197,15 @@ CREATE TABLE handovers (
     previous TEXT NOT NULL
 ) STRICT;
 CREATE TABLE hosts (
-    resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
+    resource   INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
     -- What the names of its workers' VMs share.
-    stem     TEXT NOT NULL,
-    json     TEXT NOT NULL
+    stem       TEXT NOT NULL,
+    run        INTEGER NOT NULL,
+    named_at   INTEGER NOT NULL,
+    checked_at INTEGER NOT NULL,
+    gap        TEXT NOT NULL,
+    -- Their ids, separated by spaces, if each is tied and is named by the stem and its number. Otherwise JSON.
+    workers    TEXT NOT NULL
 ) STRICT;
 CREATE TABLE identities (
     address TEXT PRIMARY KEY,
@@ -364,6 +369,34 @@ CREATE TABLE tokens (
     created_at   INTEGER NOT NULL,
     last_used_at INTEGER NOT NULL DEFAULT 0
 , revoked INTEGER NOT NULL DEFAULT 0, made_under TEXT NOT NULL DEFAULT '') STRICT;
+CREATE TABLE use_days (
+    day       INTEGER NOT NULL,
+    resource  INTEGER NOT NULL,
+    group_key INTEGER NOT NULL,
+    stretches BLOB NOT NULL,
+    PRIMARY KEY (day, resource, group_key)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE use_points (
+    day      INTEGER NOT NULL,
+    resource INTEGER NOT NULL,
+    points   BLOB NOT NULL,
+    PRIMARY KEY (day, resource)
+) STRICT;
+CREATE TABLE use_states (
+    resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
+    json     TEXT NOT NULL,
+    -- Whose it was when its days were last put in groups.
+    owner    TEXT NOT NULL
+) STRICT;
+CREATE TABLE use_sums (
+    days      INTEGER NOT NULL,
+    block     INTEGER NOT NULL,
+    group_key INTEGER NOT NULL,
+    measured  INTEGER NOT NULL,
+    used      INTEGER NOT NULL,
+    idle      INTEGER NOT NULL,
+    PRIMARY KEY (days, block, group_key)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE visits (
     person      TEXT PRIMARY KEY,
     last_look   INTEGER NOT NULL) STRICT;
