@@ -164,3 +164,10 @@ func (p *projectAudit) credit(ctx context.Context) error {
 	p.calls.forgetOld(p.store.Now())
 	return nil
 }
+
+// CheckAudit makes one call, to see whether a project's audit log can be read.
+func CheckAudit(ctx context.Context, logs *logging.Client, project string, now time.Time) error {
+	filter := auditFilter(project, fleet.Period{Start: now.Add(-overlap), End: now}, anyMethod(tpuMethods))
+	_, err := logs.Page(ctx, logging.Query{Project: project, Filter: filter, NewestFirst: true, PageSize: 1, Urgent: true}, "")
+	return err
+}
