@@ -47,6 +47,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	if err := s.pruneRollUps(ctx, before); err != nil {
 		return err
 	}
+	if err := s.pruneUse(ctx); err != nil {
+		return err
+	}
 	for _, e := range expiries() {
 		if err := s.inBatches(ctx, func(t *tx) (bool, error) { return t.expire(ctx, e, before) }); err != nil {
 			return err

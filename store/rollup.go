@@ -83,6 +83,7 @@ type sums struct {
 	state  rollUpState
 	groups map[fleet.Group]*groupRow
 	runs   map[runBlock]int64
+	use    map[runBlock]useCounts
 	charts [3]chartSums
 }
 
@@ -104,7 +105,7 @@ func (s *Store) writeSums(ctx context.Context, work func(*sums, context.Context)
 		if err := work(all, ctx); err != nil {
 			return err
 		}
-		err = errors.Join(all.saveRunSums(ctx), all.saveCharts(ctx), all.saveGroups(ctx),
+		err = errors.Join(all.saveRunSums(ctx), all.saveUseSums(ctx), all.saveCharts(ctx), all.saveGroups(ctx),
 			t.exec(ctx, `DELETE FROM timings WHERE ended < ?`, at(t.now.Add(-fleet.Recent))),
 			t.exec(ctx, `UPDATE roll_up SET last_event = ?, owner_rules = ?, reviewed = ?`, all.state.lastEvent, asJSON(&all.state.rules), asJSON(&all.state.reviewed)))
 		t.wrote = false // so small a write may fit on a full disk, and must not clear the write fault
@@ -161,6 +162,11 @@ func (s *sums) addLife(ctx context.Context, life endedLife) error {
 			return err
 		}
 		if err := s.addRun(ctx, newRun(life.Key, group, tenure.Period)); err != nil {
+			return err
+		}
+	}
+	if s.store.opts.Scope.Reads(fleet.MetricsSource) {
+		if err := s.followOwner(ctx, life.Life); err != nil {
 			return err
 		}
 	}
@@ -228,6 +234,8 @@ func (s *Store) pruneRollUps(ctx context.Context, before time.Time) error {
 	}{
 		{"runs", "scale, ended, resource", `scale IN (SELECT scale FROM scales) AND ended < ?`, before.UnixMilli()},
 		{"run_sums", "days, block, group_key", `(block + 1) * days <= ?`, before.UnixMilli() / dayMillis},
+		{"use_days", "day, resource, group_key", `day < ?`, before.UnixMilli() / dayMillis},
+		{"use_sums", "days, block, group_key", `(block + 1) * days <= ?`, before.UnixMilli() / dayMillis},
 		{"chart_sums", "width, start, group_key", `start + width <= ?`, before.UnixNano()},
 		{"timings", "ended, resource, is_run", `ended < ?`, before.UnixNano()},
 		{"report_groups", "key", `last_gone < ?`, before.UnixNano()},

@@ -99,7 +99,7 @@ func (s *sums) reviewOwners(ctx context.Context) error {
 		if owner := life.OwnerAt(time.UnixMilli(r.Ended - r.length + 1).Add(-time.Nanosecond)); owner != groups[i].Owner {
 			to := life.Group(owner)
 			to.Shape = groups[i].Shape // its size at the time
-			if err := s.moveRun(ctx, r, to); err != nil {
+			if err := errors.Join(s.moveRun(ctx, r, to), s.reownUse(ctx, life, (r.Ended-r.length)/dayMillis, r.Ended/dayMillis)); err != nil {
 				return err
 			}
 		}

@@ -37,9 +37,7 @@ func New(ctx context.Context, opts client.Options) (*Client, error) {
 
 func classifyText(e client.Evidence) (kind fleet.Kind, subkind fleet.Subkind, subject string) {
 	switch {
-	case e.Says("cannot find metric(s)"):
-		return fleet.NotFound, UnknownMetric, ""
-	case e.Says("valid combination of metric and monitored resource"):
+	case e.Says("cannot find metric(s)", "valid combination of metric and monitored resource"): // the first is a 404, but the project is found
 		return fleet.Invalid, UnknownMetric, ""
 	case e.Says("quota exceeded"):
 		return fleet.RateLimit, "", ""

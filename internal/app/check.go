@@ -42,6 +42,7 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 			t.report(out, readable)
 			working[t.name] = working[t.name] || t.readable()
 		}
+		c.checkMetrics(ctx, out, google.Metrics, project)
 	}
 	if failures > 0 {
 		return fmt.Errorf("%s of %d cannot be fully read", text.Count(failures, "project"), len(c.Project))

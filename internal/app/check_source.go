@@ -112,11 +112,7 @@ func (t *trial) report(out io.Writer, projectReadable bool) {
 		}
 		advice := t.guide.Advise(found.failure, t.project, true)
 		place := strings.TrimSuffix(t.project+" "+found.zone, " "+fleet.AllZones)
-		fmt.Fprintf(out, "%-4s  %s: %s [%s]\n      %s\n", verdict, place, advice.Title, t.name.Label(), cmp.Or(advice.Next, "Try again."))
-		if advice.Command != "" {
-			fmt.Fprintf(out, "\n        %s\n\n", advice.Command)
-		}
-		fmt.Fprintf(out, "      (%s) %s\n\n", found.failure.Kind, found.failure.Message)
+		reportFailure(out, verdict, place, t.name, found.failure, advice)
 	}
 	if t.readable() {
 		fmt.Fprintf(out, "ok    %s: %s [%s]\n", t.project, t.summary(), t.name.Label())
@@ -137,4 +133,12 @@ func (t *trial) summary() string {
 		return strings.Join(counts, ", ") + " (simulated)"
 	}
 	return strings.Join(counts, ", ")
+}
+
+func reportFailure(out io.Writer, verdict, place string, source fleet.Source, failure *fleet.Error, advice fleet.Advice) {
+	fmt.Fprintf(out, "%-4s  %s: %s [%s]\n      %s\n", verdict, place, advice.Title, source.Label(), cmp.Or(advice.Next, "Try again."))
+	if advice.Command != "" {
+		fmt.Fprintf(out, "\n        %s\n\n", advice.Command)
+	}
+	fmt.Fprintf(out, "      (%s) %s\n\n", failure.Kind, failure.Message)
 }

@@ -27,6 +27,8 @@ type Dashboard struct {
 	Web     handlers.Options // with the store and the log
 	// KeepHistory is how long history is kept. Zero means for ever.
 	KeepHistory time.Duration
+	// IdleAfter is fleet.DefaultIdleAfter if it is zero.
+	IdleAfter time.Duration
 	// ReadPolicy, if set, is called every second to pick up edits to the config file.
 	ReadPolicy func() (*access.Policy, error)
 }

@@ -52,7 +52,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 			fmt.Fprintf(out, "tpuboard is running. Sign in with this link, and keep it private:\n\n  %s/login?token=%s\n\n", address, url.QueryEscape(auth.AdminToken))
 		}
 		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, AuthConfig: auth}}
-		dashboard.KeepHistory = time.Duration(s.KeepHistory)
+		dashboard.KeepHistory, dashboard.IdleAfter = time.Duration(s.KeepHistory), time.Duration(s.IdleAfter)
 		if s.Config != "" {
 			dashboard.ReadPolicy = s.Policy
 		}

@@ -35,6 +35,7 @@ type Serve struct {
 	Poll        Duration `help:"How often to read the fleet, from 1s." default:"10s"`
 	AdminToken  string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
 	KeepHistory Duration `help:"How long to keep deleted resources and the audit trail." default:"400d"`
+	IdleAfter   Duration `help:"How long hardware shows no use before it counts as idle, from 15m to 48h. It needs the source metrics." default:"2h"`
 	LogFormat   string   `help:"text or json." default:"text"`
 	ReadOnly    bool     `help:"Refuse every change to Google."`
 }
@@ -111,6 +112,9 @@ func (s *Serve) Clean() error {
 	}
 	if time.Duration(s.KeepHistory) < fleet.LineageGap {
 		return errors.New("keep-history must be at least 7d, for owners and protection to last as promised")
+	}
+	if idleAfter := time.Duration(s.IdleAfter); idleAfter < fleet.ShortestIdleAfter || idleAfter > fleet.LongestIdleAfter {
+		return errors.New("idle-after must be from 15m to 48h")
 	}
 	s.LogFormat = text.Keyword(s.LogFormat)
 	if s.LogFormat != "text" && s.LogFormat != "json" {

@@ -20,6 +20,7 @@ const (
 	TopicEnding      Topic = "ending"
 	TopicReset       Topic = "reset"
 	TopicDeleted     Topic = "deleted"
+	TopicIdle        Topic = "idle"
 	TopicRuleStopped Topic = "rule-stopped"
 	TopicLeaseSet    Topic = "lease-set"
 	TopicLeaseEnding Topic = "lease-ending"
@@ -34,7 +35,7 @@ const (
 
 func Topics() []Topic {
 	return []Topic{
-		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding, TopicLeaseSet, TopicLeaseEnding,
+		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding, TopicIdle, TopicLeaseSet, TopicLeaseEnding,
 		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable,
 	}
 }

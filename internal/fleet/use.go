@@ -54,6 +54,7 @@ const (
 	UseSilent    MissingUse = "silent"    // a worker has stopped reporting
 	UsePartial   MissingUse = "partial"   // Google said that its reply was incomplete
 	UseNoMetric  MissingUse = "no-metric" // Google lists no metric of use for this kind of hardware
+	UseShort     MissingUse = "short"     // it lacks some of its machines, or is being repaired
 )
 
 // MissingAt is empty when the use is known now. It works on a nil Use, as do the methods below.

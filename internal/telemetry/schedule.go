@@ -21,6 +21,8 @@ type schedule struct {
 	freshFor time.Duration
 	// read returns when it is next due.
 	read func(ctx context.Context, project string) (next time.Time, err error)
+	// sooner, if set, can bring the next read forward, unless the last one failed.
+	sooner func(ctx context.Context, project string) bool
 }
 
 const (
@@ -41,13 +43,14 @@ func (s schedule) follow(ctx context.Context, project string, tick time.Duration
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var due time.Time
-	for failures := 0; ; {
+	for failures, worked := 0, false; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if s.store.Now().Before(due) || !s.fleetIsRead(project) {
+		wanted := !s.store.Now().Before(due) || worked && s.sooner != nil && s.sooner(ctx, project)
+		if !wanted || !s.fleetIsRead(project) {
 			continue
 		}
 		began := s.store.Now()
@@ -56,6 +59,7 @@ func (s schedule) follow(ctx context.Context, project string, tick time.Duration
 			return
 		}
 		feed := s.record(ctx, project, began, err)
+		worked = err == nil
 		switch {
 		case err == nil:
 			due, failures = next, 0

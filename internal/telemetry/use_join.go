@@ -49,7 +49,7 @@ func (k *kindUse) join(e *fleet.Entry, workers []worker, old fleet.UseHistory, i
 	if quiet := h.QuietUntil(k.end); quiet.From != 0 && sum == 0 {
 		use.QuietSince = max(quiet.From, began).Start()
 		use.QuietAtLeast = !quiet.AfterUse && quiet.From > began
-		if use.Quiet().Length() >= idleAfter {
+		if use.AsOf.Sub(use.QuietSince) >= idleAfter {
 			use.IdleSince = use.QuietSince
 		}
 	}

@@ -99,7 +99,9 @@ type familyMetrics struct {
 func discover(ctx context.Context, api Metrics, project string, kind hardware) (familyMetrics, error) {
 	f := kind.family()
 	all, err := api.Descriptors(ctx, project, f.prefix)
-	slices.SortFunc(all, func(a, b monitoring.Descriptor) int { return cmp.Or(len(a.Type)-len(b.Type), cmp.Compare(a.Type, b.Type)) })
+	slices.SortFunc(all, func(a, b monitoring.Descriptor) int {
+		return cmp.Or(len(a.Type)-len(b.Type), cmp.Compare(a.Type, b.Type))
+	})
 	find := func(ending string, on monitored, combine monitoring.Function) metric {
 		for _, d := range all {
 			numeric := d.Kind == "GAUGE" && (d.ValueType == "DOUBLE" || d.ValueType == "INT64")

@@ -136,6 +136,8 @@ func (k *kindUse) latest(r *reporter) fleet.WorkerUse {
 		use.Missing = fleet.UsePartial
 	case k.point(r, slot) >= 0:
 		use.Percent = float64(k.point(r, slot))
+	case r.tensorCore != nil && !k.dutyCycle.covers(slot):
+		use.Missing = fleet.UseNotRead
 	case k.metrics.tensorCore.name == "":
 		use.Missing = fleet.UseNoMetric
 	case r.tied() || r.machine.InCompute() && r.key.id != "":
