@@ -29,7 +29,7 @@ type fleetItemJSON struct {
 	Error     *errorJSON    `json:"error"`
 	// WaitReason is what Google last said of something that still waits. It is no failure.
 	WaitReason *errorJSON `json:"waitReason"`
-	// Use is null when it is not known, as it is while no source reports it.
+	// Use is null when it is not known.
 	Use *useJSON `json:"use"`
 }
 
@@ -74,6 +74,7 @@ func (s *Server) fleetItem(e *fleet.Entry, feeds fleet.Feeds) fleetItemJSON {
 		RunsIn: e.ShownZone(), ManagedBy: e.Manager.Service, Cluster: e.Manager.Cluster, Pool: e.Manager.Pool,
 		Addresses: addressesOf(e), Error: errorAsJSON(e.Request.Failure), WaitReason: errorAsJSON(e.Request.WaitReason),
 	}
+	item.Use = useAsJSON(e, s.Store.Now())
 	if e.EmptyPool() {
 		item.Chips, item.Workers = new(0), new(0)
 	}

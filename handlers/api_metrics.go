@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/store"
@@ -38,6 +39,8 @@ func (s *Server) metrics(c echo.Context) error {
 	m.compute(snapshot, s.Store.Now())
 	m.polls(snapshot.Feeds.LeadStatus(s.Store.Now()), s.Store.Now())
 	m.sources(snapshot.Feeds, s.Store.Now())
+	m.telemetry(snapshot.Feeds, s.Store.Now())
+	m.use(snapshot, capacity.NewPrices(s.Store.Policy()), s.Store.Now())
 	m.counters(s.Store.Counters(), callerOf(c).Projects)
 	m.counter("history_queries_total", "Reads of history for pages, lists and exports.").WithLabelValues().Add(float64(s.Store.HistoryQueries()))
 	m.gauge("streams", "Open live pages.").WithLabelValues().Set(float64(s.viewers.Load()))

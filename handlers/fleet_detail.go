@@ -77,6 +77,9 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if d.Withheld, err = s.withholds(c, d.Entry); err != nil {
 		return d, err
 	}
+	if err := s.addUse(c, &d); err != nil {
+		return d, err
+	}
 	if err := s.addSpec(c, &d); err != nil {
 		return d, err
 	}

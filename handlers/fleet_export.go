@@ -26,6 +26,7 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 		}
 		if collection == query.Fleet {
 			subject, headings = "fleet", append(headings, "source", "kind", "phase", "cause", "runs_in", "managed_by", "cluster", "pool")
+			headings = append(headings, useHeadings()...)
 		}
 		out := s.startCSV(c, subject, headings...)
 		for _, e := range entries {
@@ -44,6 +45,7 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 			}
 			if collection == query.Fleet {
 				cells = append(cells, string(e.Name.Source()), kindOf(e.Name), e.PublicPhase(), string(e.State.Cause), e.ShownZone(), e.Manager.Service, e.Manager.Cluster, e.Manager.Pool)
+				cells = append(cells, useCells(e, now)...)
 			}
 			out.row(cells...)
 		}

@@ -38,6 +38,7 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 			return nil, err
 		}
 		list.Totals = list.Snapshot.Totals(now)
+		list.IdleCost, list.UseOffer = s.hourlyCost(list.Totals.Use.IdleEntries, now), s.useOffer(list.Snapshot)
 		// A page past the end shows the last, as the fleet may shrink under a viewer.
 		asked, _ := strconv.Atoi(c.QueryParam("page"))
 		list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))

@@ -30,6 +30,8 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 	if wall.Filtered {
 		wall.Snapshot, page.Limit = snapshot.Only(filter, now), wallEventsSearched
 	}
+	wall.Totals = wall.Snapshot.Totals(now)
+	wall.IdleCost = s.hourlyCost(wall.Totals.Use.IdleEntries, now)
 	news, err := s.Store.News(ctx, page)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ paths:
         - $ref: "#/components/parameters/fleetSource"
         - $ref: "#/components/parameters/phase"
         - $ref: "#/components/parameters/cause"
+        - $ref: "#/components/parameters/use"
         - $ref: "#/components/parameters/deleted"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -242,6 +243,7 @@ components:
     health: {name: health, in: query, schema: {type: string, enum: [unhealthy, maintenance, stale]}}
     fleetSource: {name: source, in: query, description: "tpu or compute.", schema: {type: string}}
     phase: {name: phase, in: query, description: "Phases, separated by commas.", schema: {type: string}}
+    use: {name: use, in: query, description: "Any of idle, quiet (no use, but not yet idle), busy and unknown, separated by commas. Only what runs matches.", schema: {type: string}}
     cause: {name: cause, in: query, description: "Causes, separated by commas.", schema: {type: string}}
     mine: {name: mine, in: query, schema: {type: boolean}}
     deleted: {name: deleted, in: query, description: Include deleted ones., schema: {type: boolean}}
@@ -340,7 +342,7 @@ components:
         use:
           type: object
           nullable: true
-          description: Null when unknown.
+          description: Null when unknown. idleSince is null unless it has been idle for --idle-after.
           properties: {percent: {type: number}, idleSince: {type: string, format: date-time, nullable: true}, asOf: {type: string, format: date-time}}
     Address:
       type: object

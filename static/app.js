@@ -28,6 +28,7 @@ function span(ms) {
 function timeText(style, then, now) {
   const elapsed = now - then.getTime();
   if (style === "now") return timeOfDay.format(now);
+  if (style === "hour") return timeOfDay.format(then);
   if (style === "span") return span(elapsed);
   if (style === "remaining") return span(-elapsed);
   if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;

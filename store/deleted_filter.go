@@ -43,6 +43,9 @@ func (f *deletedFilter) where() string {
 	if !byKind.Empty() {
 		conditions = append(conditions, f.ofKind(byKind))
 	}
+	if len(f.Uses) > 0 {
+		conditions = append(conditions, "false") // only what runs has a use
+	}
 	if len(f.Owners) > 0 {
 		conditions = append(conditions, f.ownedByOneOf(f.Owners, true))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
@@ -23,6 +24,9 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
+	// IdleCost is that of the time for which it has been idle.
+	IdleCost capacity.Use
+	UseOffer *UseOffer
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first

@@ -27,6 +27,7 @@ type Frame struct {
 	API        tpuspec.API
 	WriteFault *fleet.Error
 	Guides     fleet.Guides
+	IdleAfter  time.Duration
 	Rows       *RowCache // nil outside streams
 	// ConfigFault is why the config file is rejected, if it is.
 	ConfigFault string

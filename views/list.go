@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
@@ -19,6 +20,8 @@ type List struct {
 	Collection    fleet.Collection
 	Snapshot      *query.Snapshot
 	Totals        query.Totals
+	IdleCost      capacity.Use // of an hour
+	UseOffer      *UseOffer
 	Recap         query.Recap
 	FailedActions []*fleet.Action
 	// GivenUp are keep-alives that have lately stopped by themselves, for requests that are still there.
@@ -51,6 +54,8 @@ func (l List) noun() string {
 }
 
 func (l List) showsProject() bool { return len(l.Snapshot.Feeds.Projects) > 1 }
+
+func (l List) showsUse() bool { return l.Collection == query.Fleet && l.Snapshot.Feeds.ShowsUse() }
 
 func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
 
@@ -100,6 +105,9 @@ func (l List) columns() []column {
 	if l.Collection == fleet.Nodes {
 		columns = append(columns, column{"request", "Request"})
 	}
+	if l.showsUse() {
+		columns = append(columns, column{"use", "Use, 24 hours"})
+	}
 	return append(columns, column{"health", "Health"})
 }
 
@@ -147,6 +155,9 @@ func (l List) pickers(ctx context.Context) []picker {
 		picker{"owner", "Owner", plainOptions(values(query.ByOwner))},
 		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
 	)
+	if l.showsUse() || frame(ctx).URL.Query().Get("use") != "" {
+		pickers = append(pickers, picker{"use", "Use", useOptions()})
+	}
 	return append(pickers, l.sourcePickers(ctx)...)
 }
 

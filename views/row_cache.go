@@ -26,6 +26,8 @@ type rowKey struct {
 	selectable, pickable, open, showsProject bool
 	stale                                    bool
 	staleSince                               time.Time
+	showsUse                                 bool
+	useMissing                               fleet.MissingUse
 }
 
 func (c *RowCache) get(key rowKey, now time.Time) []byte {
@@ -52,6 +54,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 		key := rowKey{
 			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
+			showsUse: l.showsUse(), useMissing: useMissing(ctx, e),
 		}
 		if key.stale {
 			key.staleSince = frame(ctx).Feeds.Of(e.Name.Place()).LastSuccess

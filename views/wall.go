@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
@@ -15,6 +16,8 @@ import (
 // Wall is the page for a shared screen. Its snapshot holds only what matches the filter.
 type Wall struct {
 	Snapshot *query.Snapshot
+	Totals   query.Totals
+	IdleCost capacity.Use // of an hour
 	Filtered bool
 	News     []fleet.Event
 }
@@ -31,7 +34,7 @@ type panel struct {
 	Tiles []tile
 	// Stale is the least fresh of the stale feeds that it shows.
 	Stale                *fleet.Feed
-	Running              int
+	Running, Idle        int
 	Queued, Provisioning queue
 	members              []member
 	alarms, notices      int
@@ -56,11 +59,11 @@ func (p *panel) addPlace(place query.ZoneGroup, feeds fleet.Feeds, now time.Time
 		p.Stale = new(feed)
 	}
 	for _, e := range place.Roots {
-		p.add(e, kindOfTile(e, stale, now))
+		p.add(e, kindOfTile(e, stale, now), now)
 	}
 }
 
-func (p *panel) add(e *fleet.Entry, kind tileKind) {
+func (p *panel) add(e *fleet.Entry, kind tileKind, now time.Time) {
 	switch kind {
 	case alarmTile:
 		p.alarms++
@@ -71,6 +74,7 @@ func (p *panel) add(e *fleet.Entry, kind tileKind) {
 	switch {
 	case e.Phase() == fleet.Running:
 		p.Running += e.Shape.Chips
+		p.Idle += e.Shape.Chips * fleet.CountTrue(e.Use.Idle(now))
 	case !queued:
 	case e.State.Stage == fleet.Provisioning:
 		p.Provisioning.add(e)

@@ -16,6 +16,7 @@ const (
 	alarmTile tileKind = iota
 	noticeTile
 	knownTile
+	unusedTile // it runs, and is idle
 	runningTile
 	staleTile
 	idleTile
@@ -25,11 +26,11 @@ const (
 func (k tileKind) isProblem() bool { return k <= knownTile }
 
 func (k tileKind) class() string {
-	return [...]string{"alarm", "notice", "idle known", "ok", "idle", "idle", "ended"}[k]
+	return [...]string{"alarm", "notice", "idle known", "held unused", "ok", "idle", "idle", "ended"}[k]
 }
 
 func (k tileKind) word() string {
-	return [...]string{"unhealthy", "with a notice", "acknowledged", "running", "as last seen", "not running", "dead"}[k]
+	return [...]string{"unhealthy", "with a notice", "acknowledged", "idle", "running", "as last seen", "not running", "dead"}[k]
 }
 
 func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
@@ -47,6 +48,8 @@ func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
 		return deadTile
 	case stale:
 		return staleTile
+	case e.Use.Idle(now):
+		return unusedTile
 	case e.Phase() == fleet.Running:
 		return runningTile
 	}
@@ -101,7 +104,7 @@ func layTiles(members []member, room int, aspect float64) []tile {
 	}
 	// Sorting by size keeps the treemap from making long, thin tiles.
 	slices.SortStableFunc(tiles, func(a, b tile) int {
-		return cmp.Or(cmp.Compare(min(a.Kind, runningTile), min(b.Kind, runningTile)), cmp.Compare(b.Chips, a.Chips))
+		return cmp.Or(cmp.Compare(min(a.Kind, unusedTile), min(b.Kind, unusedTile)), cmp.Compare(b.Chips, a.Chips))
 	})
 	weights := make([]float64, len(tiles))
 	for i, t := range tiles {

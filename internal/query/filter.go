@@ -15,7 +15,7 @@ import (
 // Filter picks resources. Within a list any value may match; every list that is set must.
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
-	Sources, Phases, Causes                       []string
+	Sources, Phases, Causes, Uses                 []string
 	Health                                        string // "unhealthy", "maintenance" or "stale"
 	// Mine is empty, or holds the one person whose resources are wanted.
 	Mine  []string
@@ -50,7 +50,7 @@ func ParseFilter(values url.Values, me string) (Filter, error) {
 	f := Filter{
 		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
 		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", text.Keyword), Health: text.Keyword(values.Get("health")),
-		Sources: list("source", text.Keyword), Phases: list("phase", text.Keyword), Causes: list("cause", text.Keyword),
+		Sources: list("source", text.Keyword), Phases: list("phase", text.Keyword), Causes: list("cause", text.Keyword), Uses: list("use", text.Keyword),
 	}
 	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
 		_, err := netip.ParseAddr(word)
@@ -77,7 +77,8 @@ func (f Filter) check() error {
 	if !slices.Contains([]string{"", "unhealthy", "maintenance", "stale"}, f.Health) {
 		return fleet.Errorf(fleet.Invalid, "The health filter is unhealthy, maintenance or stale, not %q.", f.Health)
 	}
-	return cmp.Or(checkWords("source", f.Sources, fleet.Sources()), checkWords("phase", f.Phases, fleet.PublicPhases()), checkWords("cause", f.Causes, fleet.Causes()))
+	return cmp.Or(checkWords("source", f.Sources, fleet.Sources()), checkWords("phase", f.Phases, fleet.PublicPhases()), checkWords("cause", f.Causes, fleet.Causes()),
+		checkWords("use", f.Uses, fleet.UseStates()))
 }
 
 func checkWords[Word ~string](what string, typed []string, known []Word) error {
@@ -90,7 +91,7 @@ func checkWords[Word ~string](what string, typed []string, known []Word) error {
 }
 
 func (f Filter) Empty() bool {
-	return len(f.conditions())+len(f.terms)+len(f.Health) == 0
+	return len(f.conditions())+len(f.terms)+len(f.Health)+len(f.Uses) == 0
 }
 
 // condition is met by an entry that has a wanted value in any of the facets.

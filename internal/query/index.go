@@ -169,11 +169,11 @@ func (x *index) narrow(candidates positions, f Filter, feeds fleet.Feeds, now ti
 			x.trigrams.narrow(candidates, term)
 		}
 	}
-	if f.Health == "" && len(f.terms) == 0 {
+	if f.Health == "" && len(f.terms)+len(f.Uses) == 0 {
 		return
 	}
 	for i := range candidates.all() {
-		if f.Health != "" && !f.matchesHealth(x.entries[i], feeds, now) || !matchesSearch(f.terms, x.entries[i]) {
+		if f.Health != "" && !f.matchesHealth(x.entries[i], feeds, now) || !f.matchesUse(x.entries[i], now) || !matchesSearch(f.terms, x.entries[i]) {
 			candidates.remove(i)
 		}
 	}

@@ -13,6 +13,7 @@ type ZoneGroup struct {
 	fleet.Place
 	Roots  []*fleet.Entry // the entries that have no parent
 	totals Totals         // the part that time does not change
+	use    placeUse
 	// acknowledged are the roots that have acknowledgements.
 	acknowledged []*fleet.Entry
 }
@@ -54,7 +55,7 @@ func rootsByPlace(entries []*fleet.Entry) map[fleet.Place][]*fleet.Entry {
 }
 
 func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
-	group := ZoneGroup{Place: place, Roots: roots}
+	group := ZoneGroup{Place: place, Roots: roots, use: newPlaceUse(roots)}
 	t := &group.totals
 	for _, e := range roots {
 		if len(e.Acknowledgements) > 0 {

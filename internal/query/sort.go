@@ -20,6 +20,9 @@ func (o Order) Descending() bool { return strings.HasPrefix(string(o), "-") }
 
 // comparison is nil for the empty order, and for a key that is not known.
 func (o Order) comparison(now time.Time) func(a, b *fleet.Entry) int {
+	if o.Key() == "use" {
+		return byUse(o.Descending(), now)
+	}
 	compare := ascending(o.Key(), now)
 	if compare == nil || !o.Descending() {
 		return compare

@@ -54,6 +54,7 @@ type Totals struct {
 	DeadZones  []string
 	// RaisedEnded is the same for Compute Engine, less what GKE looks after.
 	RaisedEnded Tally
+	Use UseTotals
 	// Known are the acknowledgements of current problems.
 	Known []*fleet.Acknowledgement
 }
@@ -102,6 +103,7 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 		t.Running.add(p.Running, stale)
 		t.Waiting.add(p.Waiting, stale)
 		t.Dead.add(p.Dead, stale)
+		t.Use.add(place.Use(now), stale)
 		t.noteWait(p.WaitingSince)
 		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+fleet.CountTrue(stale)*p.Nodes
 		t.addAcknowledged(place, now)
