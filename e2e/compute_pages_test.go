@@ -106,6 +106,9 @@ func TestTheFleetInJSONHasEverySourceLiveAndDeleted(t *testing.T) {
 	for _, name := range []string{shownVM("gone"), shownVM("regional"), fleet.Location(project, zone) + "/disks/x", requestIn("other", zone, "made")} {
 		equal(t, w.status("/api/v1/fleet/"+name), http.StatusNotFound)
 	}
+	for _, name := range []string{"regional", strings.ReplaceAll(regional, "/", "%2F"), strings.Replace(regional, "locations", "regions", 1)} {
+		equal(t, w.status("/api/v1/fleet/"+name), http.StatusBadRequest)
+	}
 	for _, query := range []string{"source=gce", "phase=asleep", "cause=bored"} {
 		equal(t, w.status("/api/v1/fleet?"+query), http.StatusBadRequest)
 	}
@@ -186,4 +189,11 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 	equal(t, box.events(), []string{"preempted made", "deleted theirs"})
 	equal(t, listed(w.page("/?state=empty")), []string{"pool"})
 	w.wantAt(shownGroupPage("pool"), "#timeline [data-event=size]")
+}
+
+func TestASliceOffersSSHOnlyWhileItRunsAndExplainsItsStateOnce(t *testing.T) {
+	w := withCompute(t, compute.Seed{Name: shownGroup("up"), Type: "v6e-16"}, compute.Seed{Name: shownGroup("lost"), Type: "v6e-16", Tier: "spot", State: "preempted"})
+	w.computeIsRead()
+	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
+	equal(t, []int{w.countAt(shownGroupPage("up"), "#google-state + .dim"), w.countAt(shownGroupPage("lost"), "#google-state + .dim")}, []int{0, 1})
 }
