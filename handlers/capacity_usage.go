@@ -87,15 +87,30 @@ func (s *Server) exportUsage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	figure := func(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
-	out := s.startCSV(c, "chip-hours", "since", "until", "owner", "project", "family", "tier", "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours", "granted_chip_hours")
+	out := s.startCSV(c, "chip-hours", "since", "until", "owner", "project", "family", "tier", "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours", "granted_chip_hours",
+		"measured_chip_hours", "idle_chip_hours", "idle_estimated_usd", "idle_unpriced_chip_hours")
 	for _, use := range page.Rows {
 		cost := ""
 		if use.Unpriced < use.ChipHours {
 			cost = figure(use.USD)
 		}
+		idle, idleCost, idleUnpriced := idleCells(use)
 		out.row(csvTime(page.Period.Start), csvTime(page.Period.End), use.Owner, use.Project, use.Family, string(use.Tier),
-			figure(use.ChipHours), cost, figure(use.Unpriced), figure(use.UnsizedHours), figure(page.Unwatched.Hours()), figure(use.Granted))
+			figure(use.ChipHours), cost, figure(use.Unpriced), figure(use.UnsizedHours), figure(page.Unwatched.Hours()), figure(use.Granted),
+			figure(use.Measured), idle, idleCost, idleUnpriced)
 	}
 	return out.finish()
+}
+
+func figure(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
+
+// idleCells leaves empty what is not known, as a zero would say that nothing was idle.
+func idleCells(use capacity.Use) (hours, cost, unpriced string) {
+	if use.Measured == 0 {
+		return "", "", ""
+	}
+	if use.Idle == 0 || use.IdleUnpriced < use.Idle {
+		cost = figure(use.IdleUSD)
+	}
+	return figure(use.Idle), cost, figure(use.IdleUnpriced)
 }

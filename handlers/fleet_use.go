@@ -16,8 +16,9 @@ import (
 
 // useOffer is nil where metrics are read already, or nothing runs.
 func (s *Server) useOffer(snapshot *query.Snapshot) *views.UseOffer {
-	scope, workers := s.Store.Scope(), snapshot.RunningWorkers()
-	if scope.Reads(fleet.MetricsSource) || workers == 0 {
+	scope := s.Store.Scope()
+	ofNodes, vms := snapshot.RunningWorkers()
+	if scope.Reads(fleet.MetricsSource) || ofNodes+vms == 0 {
 		return nil
 	}
 	var sources []string
@@ -26,7 +27,7 @@ func (s *Server) useOffer(snapshot *query.Snapshot) *views.UseOffer {
 			sources = append(sources, string(source))
 		}
 	}
-	return &views.UseOffer{Source: strings.Join(sources, ","), Workers: workers, MonthlyUSD: BILL}
+	return &views.UseOffer{Source: strings.Join(sources, ","), Workers: ofNodes + vms, Bill: fleet.EstimateMetricsBill(ofNodes, vms)}
 }
 
 // hourlyCost spares a fleet with nothing idle the work of listing prices.
@@ -42,10 +43,36 @@ func (s *Server) addUse(c echo.Context, d *views.Detail) error {
 		d.IdleCost = capacity.NewPrices(s.Store.Policy()).Over(whole, whole.Use.Quiet())
 	}
 	snapshot, err := s.snapshot(c)
-	if err == nil {
-		d.UseOffer = s.useOffer(snapshot)
+	if err != nil {
+		return err
 	}
-	return err
+	d.UseOffer = s.useOffer(snapshot)
+	d.Ties = s.tiesOf(d.Entry)
+	for _, unmatched := range snapshot.UnmatchedUse(d.Name.Project, s.Store.Now()) {
+		if zone := d.Entry.ShownZone(); unmatched.Zone == zone || d.Entry.Managed() && unmatched.Zone == fleet.Region(zone) {
+			d.Unmatched = unmatched
+		}
+	}
+	return nil
+}
+
+// tiesOf sorts the unmatched workers by why their VM is unknown. That is empty where the VM is known.
+func (s *Server) tiesOf(e *fleet.Entry) map[fleet.HostGap][]fleet.WorkerUse {
+	use := e.Whole().Use
+	if use == nil || use.Missing == "" {
+		return nil
+	}
+	machines, ties := map[fleet.Name]*fleet.Resource{}, map[fleet.HostGap][]fleet.WorkerUse{}
+	for _, machine := range e.Members() {
+		machines[machine.Name] = machine.Resource
+	}
+	for _, worker := range use.Workers {
+		if machine := machines[worker.Machine]; machine != nil && worker.Missing == fleet.UseUnmatched {
+			gap := s.Store.HostOf(machine, worker.Worker).Gap
+			ties[gap] = append(ties[gap], worker)
+		}
+	}
+	return ties
 }
 
 // useAsJSON is nil when the use is not known, and for a member.

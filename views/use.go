@@ -17,7 +17,7 @@ import (
 type UseOffer struct {
 	Source     string // the whole value for --source
 	Workers    int
-	MonthlyUSD float64
+	Bill fleet.MetricsBill
 }
 
 func showsUse(ctx context.Context) bool { return frame(ctx).Feeds.ShowsUse() }
@@ -139,8 +139,8 @@ func viewerRoleCommands(projects []string) string {
 }
 
 func (o UseOffer) bill() string {
-	if o.MonthlyUSD < 0.005 {
-		return "about $0 a month"
+	if o.Bill.USD == 0 {
+		return "up to " + dollars(o.Bill.MostUSD) + " a month"
 	}
-	return "about " + dollars(o.MonthlyUSD) + " a month"
+	return "about " + dollars(o.Bill.USD) + " to " + dollars(o.Bill.MostUSD) + " a month"
 }

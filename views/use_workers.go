@@ -55,7 +55,7 @@ func (g useGrid) lacking(why fleet.MissingUse) []workerUse {
 	return g.where(func(w workerUse) bool { return w.Missing == why })
 }
 
-func (g useGrid) name(w workerUse) string {
+func (g useGrid) name(w fleet.WorkerUse) string {
 	switch {
 	case w.Machine.Source() == fleet.ComputeSource:
 		return w.Machine.ID
@@ -67,7 +67,7 @@ func (g useGrid) name(w workerUse) string {
 
 func (g useGrid) names(workers []workerUse) (names []string) {
 	for _, w := range workers {
-		names = append(names, g.name(w))
+		names = append(names, g.name(w.WorkerUse))
 	}
 	return names
 }

@@ -26,3 +26,9 @@ func (p Prices) Hourly(entries []*fleet.Entry, now time.Time) (total Use) {
 	}
 	return total
 }
+
+// idleUse is the part of a Use that metrics fill in.
+func (p Prices) idleUse(g fleet.Group, hours fleet.UseHours, in Period) Use {
+	idle := p.use(g, hours.Idle, in)
+	return Use{Measured: hours.Measured * float64(g.Shape.Chips), Idle: idle.ChipHours, IdleUSD: idle.USD, IdleUnpriced: idle.Unpriced}
+}

@@ -30,6 +30,10 @@ type Use struct {
 	UnsizedHours float64
 	// Granted are the chip-hours inside a research grant, which cost nothing.
 	Granted float64
+	// Measured are the chip-hours whose use is known. Idle are those of them in stretches of no use that lasted for --idle-after.
+	Measured, Idle float64
+	// IdleUSD and IdleUnpriced are to Idle what USD and Unpriced are to ChipHours.
+	IdleUSD, IdleUnpriced float64
 	// MissingPrices are the config entries that would price the unpriced hours.
 	MissingPrices []fleet.Price
 }
@@ -40,6 +44,10 @@ func (u *Use) add(other Use) {
 	u.Unpriced += other.Unpriced
 	u.UnsizedHours += other.UnsizedHours
 	u.Granted += other.Granted
+	u.Measured += other.Measured
+	u.Idle += other.Idle
+	u.IdleUSD += other.IdleUSD
+	u.IdleUnpriced += other.IdleUnpriced
 	for _, price := range other.MissingPrices {
 		if !slices.Contains(u.MissingPrices, price) {
 			u.MissingPrices = append(u.MissingPrices, price)
@@ -59,19 +67,25 @@ func LoadUsage(ctx context.Context, report *store.Report, period Period, prices 
 	var usage Usage
 	period.End = fleet.Earlier(period.End, report.Now)
 	rows := map[Holder]*Use{}
+	add := func(g fleet.Group, use Use) {
+		holder := group(Holder{g.Owner, g.Project, cmp.Or(g.Shape.Family, g.Shape.Type), g.Tier})
+		if rows[holder] == nil {
+			rows[holder] = &Use{Holder: holder}
+		}
+		rows[holder].add(use)
+		usage.Total.add(use)
+	}
 	for _, part := range prices.cutAtGrantEnds(period) {
-		ran, err := report.RunHours(ctx, part)
-		if err != nil {
+		ran, errRan := report.RunHours(ctx, part)
+		measured, errMeasured := report.UseHours(ctx, part)
+		if err := cmp.Or(errRan, errMeasured); err != nil {
 			return usage, err
 		}
 		for g, hours := range ran {
-			use := prices.use(g, hours, part)
-			holder := group(Holder{g.Owner, g.Project, cmp.Or(g.Shape.Family, g.Shape.Type), g.Tier})
-			if rows[holder] == nil {
-				rows[holder] = &Use{Holder: holder}
-			}
-			rows[holder].add(use)
-			usage.Total.add(use)
+			add(g, prices.use(g, hours, part))
+		}
+		for g, hours := range measured {
+			add(g, prices.idleUse(g, hours, part))
 		}
 	}
 	places, err := placesSince(ctx, report, period.Start)

@@ -103,9 +103,13 @@ func byUse(descending bool, now time.Time) func(a, b *fleet.Entry) int {
 }
 
 // RunningWorkers is what the price of reading metrics depends on.
-func (s *Snapshot) RunningWorkers() (workers int) {
+func (s *Snapshot) RunningWorkers() (ofNodes, vms int) {
 	for _, place := range s.places {
-		workers += place.use.workers
+		if place.Source == fleet.ComputeSource {
+			vms += place.use.workers
+		} else {
+			ofNodes += place.use.workers
+		}
 	}
-	return workers
+	return ofNodes, vms
 }
