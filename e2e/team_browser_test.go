@@ -122,17 +122,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	m.poll = slowInterval
 	m.restart()
 	b := m.browseAs(anAdmin, "/")
-	audit := func(where string) {
-		value[bool](b, string(axe)+";true")
-		for _, scheme := range []string{"light", "dark"} {
-			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-			must(t, err)
-			for _, finding := range value[[]string](b, `axe.run({preload: false, resultTypes: ["violations"], ...`+axeRules[scheme]+`}).then(result => result.violations
-				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary))`) {
-				t.Errorf("%s in %s: %s", where, scheme, finding)
-			}
-		}
-	}
+	audit := func(where string) { b.audit(axe, where) }
 	for _, path := range []string{
 		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/templates", "/wall", "/login/display", "/nowhere",
 		"/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", shownGroupPage("slice"),
@@ -150,4 +140,17 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	b.click("#sign-out")
 	b.has(signInPage)
 	audit("/login")
+}
+
+// audit runs axe-core on the open page, in light and in dark.
+func (b *tab) audit(axe []byte, where string) {
+	value[bool](b, string(axe)+";true")
+	for _, scheme := range []string{"light", "dark"} {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+		must(b.t, err)
+		for _, finding := range value[[]string](b, `axe.run({preload: false, resultTypes: ["violations"], ...`+axeRules[scheme]+`}).then(result => result.violations
+				.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary))`) {
+			b.t.Errorf("%s in %s: %s", where, scheme, finding)
+		}
+	}
 }

@@ -49,10 +49,17 @@ func startProvider(t *testing.T) *mockoidc.MockOIDC {
 
 func newTeam(t *testing.T, seeds ...sim.Seed) team {
 	t.Helper()
-	w, provider := newWorld(t, seeds...), startProvider(t)
+	return newTeamWith(t, func(w *world) { w.put(seeds...) })
+}
+
+// newTeamWith lets a test change the world before it starts.
+func newTeamWith(t *testing.T, prepare func(*world)) team {
+	t.Helper()
+	w, provider := newWorld(t), startProvider(t)
 	w.cloud.AddProject(nextDoor)
 	w.scope.Projects, w.policy = []string{project, nextDoor}, teamPolicy()
 	w.auth.OIDC = &signin.OIDC{Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret}
+	prepare(w)
 	return team{w.start().synced(), provider}
 }
 

@@ -32,6 +32,9 @@ type Options struct {
 	Guides  fleet.Guides
 	// API is the version of the Cloud TPU API in use, which limits what the create form offers.
 	API tpuspec.API
+	// IdleAfter is --idle-after, and AdviseMetrics says what to do when Cloud Monitoring cannot be read.
+	IdleAfter     time.Duration
+	AdviseMetrics func(failure *fleet.Error, project string) fleet.Advice
 	AuthConfig
 	// Demo lets everyone in, and marks every page as simulated.
 	Demo bool
@@ -74,6 +77,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 		}
 	}
 	s.BodyTimeout = cmp.Or(s.BodyTimeout, 30*time.Second)
+	s.IdleAfter = cmp.Or(s.IdleAfter, fleet.DefaultIdleAfter)
 	s.SessionLifetime = cmp.Or(s.SessionLifetime, 30*text.Day)
 	protection := http.NewCrossOriginProtection()
 	if s.PublicURL != "" {

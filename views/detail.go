@@ -28,7 +28,7 @@ type Detail struct {
 	IdleCost capacity.Use
 	UseOffer *UseOffer
 	// Ties are its unmatched workers by the reason, and Unmatched is what reports in its zone and is tied to nothing.
-	Ties map[fleet.HostGap][]fleet.WorkerUse
+	Ties      map[fleet.HostGap][]fleet.WorkerUse
 	Unmatched fleet.UnmatchedUse
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool

@@ -27,10 +27,11 @@ type Frame struct {
 	API        tpuspec.API
 	WriteFault *fleet.Error
 	Guides     fleet.Guides
-	IdleAfter  time.Duration
 	Rows       *RowCache // nil outside streams
 	// ConfigFault is why the config file is rejected, if it is.
-	ConfigFault string
+	ConfigFault   string
+	IdleAfter     time.Duration
+	AdviseMetrics func(failure *fleet.Error, project string) fleet.Advice
 	// InDialog is set when only the content of the dialog is being rendered.
 	InDialog bool
 }

@@ -15,9 +15,9 @@ import (
 
 // UseOffer is how to turn metrics on, for a server whose settings leave them out.
 type UseOffer struct {
-	Source     string // the whole value for --source
-	Workers    int
-	Bill fleet.MetricsBill
+	Source  string // the whole value for --source
+	Workers int
+	Bill    fleet.MetricsBill
 }
 
 func showsUse(ctx context.Context) bool { return frame(ctx).Feeds.ShowsUse() }
@@ -106,7 +106,7 @@ func useOutages(ctx context.Context) (outages []useOutage) {
 			continue
 		}
 		i := slices.IndexFunc(outages, func(o useOutage) bool {
-			return o.feed.Off() == feed.Off() && staleAdvice(ctx, o.feed.Feed).Title == staleAdvice(ctx, feed.Feed).Title
+			return o.feed.Off() == feed.Off() && metricsAdvice(ctx, o.feed).Title == metricsAdvice(ctx, feed).Title
 		})
 		if i < 0 {
 			i, outages = len(outages), append(outages, useOutage{feed: feed})
@@ -116,16 +116,23 @@ func useOutages(ctx context.Context) (outages []useOutage) {
 	return outages
 }
 
+func metricsAdvice(ctx context.Context, feed fleet.TelemetryFeed) fleet.Advice {
+	if feed.Error == nil {
+		return staleAdvice(ctx, feed.Feed)
+	}
+	return frame(ctx).AdviseMetrics(feed.Error, feed.Project)
+}
+
 // advice has the command for each of its projects.
 func (o useOutage) advice(ctx context.Context) fleet.Advice {
 	var commands []string
 	for _, project := range o.projects {
 		feed, _ := frame(ctx).Feeds.TelemetryOf(fleet.MetricsSource, project)
-		if command := staleAdvice(ctx, feed.Feed).Command; !slices.Contains(commands, command) {
+		if command := metricsAdvice(ctx, feed).Command; !slices.Contains(commands, command) {
 			commands = append(commands, command)
 		}
 	}
-	advice := staleAdvice(ctx, o.feed.Feed)
+	advice := metricsAdvice(ctx, o.feed)
 	advice.Command = strings.Join(commands, "\n")
 	return advice
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tpuboard/client/monitoring"
 	"tpuboard/handlers"
 	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
@@ -49,6 +50,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
+	d.Web.AdviseMetrics = monitoring.Advise
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
 	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}

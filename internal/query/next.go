@@ -19,7 +19,7 @@ type Annotations struct {
 	KeptAlive        map[fleet.Name]bool
 	Use              map[fleet.Name]RunUse
 	UnmatchedUse     map[string][]fleet.UnmatchedUse // by project
-	UseVersion       int64 // changes with Use, which is too large to compare for each snapshot
+	UseVersion       int64                           // changes with Use, which is too large to compare for each snapshot
 }
 
 // changedSince lists the names that are annotated differently. It ignores the policy.

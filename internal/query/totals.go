@@ -54,7 +54,7 @@ type Totals struct {
 	DeadZones  []string
 	// RaisedEnded is the same for Compute Engine, less what GKE looks after.
 	RaisedEnded Tally
-	Use UseTotals
+	Use         UseTotals
 	// Known are the acknowledgements of current problems.
 	Known []*fleet.Acknowledgement
 }

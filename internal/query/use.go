@@ -46,9 +46,9 @@ func (t *Totals) UseKnown() bool { return t.Use.Measured() || t.Running.Count() 
 
 // placeUse is added up once for all viewers, and holds until the first of its figures turns outdated.
 type placeUse struct {
-	totals UseTotals
-	workers int // that run
-	until  time.Time // zero when it has no figures
+	totals  UseTotals
+	workers int       // that run
+	until   time.Time // zero when it has no figures
 }
 
 func newPlaceUse(roots []*fleet.Entry) (p placeUse) {
