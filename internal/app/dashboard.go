@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tpuboard/client/monitoring"
 	"tpuboard/handlers"
 	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
@@ -27,6 +28,8 @@ type Dashboard struct {
 	Web     handlers.Options // with the store and the log
 	// KeepHistory is how long history is kept. Zero means for ever.
 	KeepHistory time.Duration
+	// IdleAfter is fleet.DefaultIdleAfter if it is zero.
+	IdleAfter time.Duration
 	// ReadPolicy, if set, is called every second to pick up edits to the config file.
 	ReadPolicy func() (*access.Policy, error)
 }
@@ -49,6 +52,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
+	d.Web.AdviseMetrics = monitoring.Advise
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Scripts = d.scripts()
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)

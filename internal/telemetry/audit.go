@@ -42,8 +42,10 @@ func NewAudit(db *store.Store, logs *logging.Client, log *slog.Logger) *Audit {
 func (a *Audit) Run(ctx context.Context, tick time.Duration) {
 	schedule{
 		source: fleet.LogsSource, store: a.store, log: a.log, freshFor: overlap,
-		read:  func(ctx context.Context, project string) (time.Time, error) { return a.projects[project].read(ctx) },
-		early: func(project string) bool { return a.store.Turnover(project) != a.projects[project].creditedAt },
+		read: func(ctx context.Context, project string) (time.Time, error) { return a.projects[project].read(ctx) },
+		sooner: func(_ context.Context, project string) bool {
+			return a.store.Turnover(project) != a.projects[project].creditedAt
+		},
 	}.run(ctx, tick)
 }
 
