@@ -50,6 +50,17 @@ CREATE TABLE announcements (
     content  TEXT NOT NULL,
     gathered INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE TABLE callers (
+    key     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name    TEXT NOT NULL,
+    via     TEXT NOT NULL,
+    tool    TEXT NOT NULL,
+    -- They asked tpuboard. Otherwise the audit log names them.
+    here    INTEGER NOT NULL,
+    -- When a row was last known to refer to it.
+    used_at INTEGER NOT NULL,
+    UNIQUE (name, via, tool, here)
+) STRICT;
 CREATE TABLE catalogues (
     source    TEXT NOT NULL,
     project   TEXT NOT NULL,
@@ -235,6 +246,11 @@ CREATE TABLE live_facts (
     resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
     json     TEXT NOT NULL
 ) STRICT;
+CREATE TABLE log_cursors (
+    project    TEXT PRIMARY KEY,
+    began      INTEGER NOT NULL,
+    read_until INTEGER NOT NULL
+) STRICT;
 CREATE TABLE outbox (
     key         INTEGER PRIMARY KEY AUTOINCREMENT,
     id          TEXT NOT NULL,
@@ -287,7 +303,7 @@ CREATE TABLE "resource_rows" (
     short_since INTEGER NOT NULL DEFAULT 0,
     shortfall   TEXT NOT NULL DEFAULT '',
     claimed_by  TEXT NOT NULL DEFAULT ''
-) STRICT;
+, creator INTEGER NOT NULL DEFAULT 0, deleter INTEGER NOT NULL DEFAULT 0) STRICT;
 CREATE TABLE roll_up (
     last_event    INTEGER NOT NULL,
     pruned_before INTEGER NOT NULL,

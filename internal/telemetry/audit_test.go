@@ -160,7 +160,7 @@ func TestWhatHappenedWhileStoppedOrArrivedLateIsFound(t *testing.T) {
 func TestGuarantee9NoRequestBodyIsStored(t *testing.T) {
 	const secret = "a-token-in-a-request"
 	r := newAuditRig(t)
-	r.must(r.cloud.Put(sim.Seed{Name: labRequest("run"), Creator: bob, Metadata: map[string]string{"token": secret}, Age: time.Hour}))
+	r.must(r.cloud.Put(sim.Seed{Name: labRequest("run"), Creator: bob, Metadata: map[string]string{"token": secret}, Age: time.Minute}))
 	r.stop()
 	r.must(r.cloud.Put(sim.Seed{Name: labRequest("run"), Creator: ann}))
 	r.must(os.Remove(r.path))
