@@ -89,6 +89,8 @@ func TestEachSettingTakesWhatIsValidAndNamesItselfOtherwise(t *testing.T) {
 		{"poll", "1s", "0s"},
 		{"poll", "1m", "soon"},
 		{"keep-history", "7d", "6d"},
+		{"idle-after", "15m", "14m"},
+		{"idle-after", "2 days", "49h"},
 		{"log-format", "text", "xml"},
 		{"db", "a.db", ""},
 		{"public-url", "http://example.org:8080", "https://example.org/tpu"},

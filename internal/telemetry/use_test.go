@@ -1,17 +1,19 @@
 package telemetry
 
 import (
+	"context"
+	"strings"
 	"testing"
 	"time"
 
+	"tpuboard/client/monitoring"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
 	"tpuboard/internal/sim/compute"
-	"tpuboard/internal/sim/monitoring"
 )
 
 func TestGuarantee11TheFirstReadFindsIdleHardwareOfEveryKind(t *testing.T) {
-	for title, quirks := range map[string]sim.MonitoringQuirks{"plain": {}, "harsh": monitoring.Harsh(), "duty cycle when idle": {IdleDutyCycle: true}} {
+	for title, quirks := range map[string]sim.MonitoringQuirks{"plain": {}, "harsh": sim.Harsh().Monitoring, "duty cycle when idle": {IdleDutyCycle: true}} {
 		t.Run(title, func(t *testing.T) {
 			r := newUseRig(t)
 			r.quirks(quirks)
@@ -232,4 +234,26 @@ func TestTheOwnerIsToldOnceForEachIdleStretch(t *testing.T) {
 	actions, err := r.db.UnfinishedActions(t.Context())
 	r.must(err)
 	r.want(len(actions), 0)
+}
+
+// withoutTensorCores makes every worker's TensorCore use zero, whatever its duty cycle.
+type withoutTensorCores struct{ Metrics }
+
+func (m withoutTensorCores) Each(ctx context.Context, q monitoring.Query, visit func(monitoring.Series)) (bool, error) {
+	return m.Metrics.Each(ctx, q, func(s monitoring.Series) {
+		for i := range s.Points {
+			if strings.HasSuffix(q.Metric, "/tensorcore_utilization") {
+				s.Points[i].Value = 0
+			}
+		}
+		visit(s)
+	})
+}
+
+func TestGuarantee11ADutyCycleAloneIsUse(t *testing.T) {
+	r := newUseRig(t)
+	r.reader.Metrics = withoutTensorCores{r.reader.Metrics}
+	name := r.request("a", 1)
+	r.pass(0)
+	r.want(r.verdict(name), "busy")
 }
