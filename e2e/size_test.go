@@ -56,7 +56,7 @@ func (w *world) liveAndEnd(first, count int, script func(int) string) {
 	}
 	w.cloud.SetCapacity(zone, "v6e", 0)
 	each(func(i int, name string) {
-		w.put(sim.Seed{Name: name, Tier: "spot", State: "WAITING_FOR_RESOURCES", Labels: map[string]string{"owner": "lab-member"}, Metadata: map[string]string{"startup-script": script(i)}})
+		w.put(sim.Seed{Name: name, Tier: "spot", State: "WAITING_FOR_RESOURCES", Creator: aResearcher, Labels: map[string]string{"owner": "lab-member"}, Metadata: map[string]string{"startup-script": script(i)}})
 	})
 	seen("WAITING_FOR_RESOURCES", count)
 	w.cloud.SetCapacity(zone, "v6e", 8*count)
@@ -90,13 +90,15 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 			defer server.Close()
 			w.endpoint = server.URL
 			w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: newInbox(t).url}}}
+			withLogs(w)
 			w.start().synced()
 			defer w.stop()
 
 			const waves = 2
 			size := func(wave int) int {
 				w.liveAndEnd(wave*c.wave, c.wave, c.script)
-				w.cloud.Advance(time.Minute)
+				w.readsLog()
+				contains(t, w.textAt("/history", "tbody tr"), aResearcher, sim.Outsider)
 				eventually(t, "all is announced", func() bool {
 					waiting, err := w.db.Ungathered(t.Context())
 					outbox, errOutbox := w.db.Outbox(t.Context(), "plain", 1)

@@ -28,6 +28,13 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 			subject, headings = "fleet", append(headings, "source", "kind", "phase", "cause", "runs_in", "managed_by", "cluster", "pool")
 			headings = append(headings, useHeadings()...)
 		}
+		var creators map[int64]string
+		if collection == query.Fleet {
+			headings = append(headings, "creator")
+			if creators, err = s.Store.Creators(c.Request().Context(), entries); err != nil {
+				return err
+			}
+		}
 		out := s.startCSV(c, subject, headings...)
 		for _, e := range entries {
 			stale, health := feeds.Stale(e.Name, now), e.Health(now).Text
@@ -46,6 +53,7 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 			if collection == query.Fleet {
 				cells = append(cells, string(e.Name.Source()), kindOf(e.Name), e.PublicPhase(), string(e.State.Cause), e.ShownZone(), e.Manager.Service, e.Manager.Cluster, e.Manager.Pool)
 				cells = append(cells, useCells(e, now)...)
+				cells = append(cells, creators[e.Key])
 			}
 			out.row(cells...)
 		}

@@ -63,8 +63,12 @@ func knowsOutsideCaller(ctx context.Context, q querier, text string) (bool, erro
 }
 
 // pruneCallers has to read every resource, so it looks at each caller only once in the time that history is kept.
+// It also drops the cursors of projects whose log is no longer read.
 func (s *Store) pruneCallers(ctx context.Context, before time.Time) error {
 	return s.write(ctx, func(t *tx) error {
+		if err := t.exec(ctx, `DELETE FROM log_cursors WHERE read_until < ?`, at(before)); err != nil {
+			return err
+		}
 		if due, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM callers WHERE used_at < ?`, at(before)); !due {
 			return err
 		}

@@ -23,7 +23,6 @@ func expiries() []expiry {
 	return []expiry{
 		{"resource_rows", endedBefore},
 		{"actions", `finished_at BETWEEN 1 AND ?1 AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`},
-		{"log_cursors", `read_until < ?1`},
 		{"absences", `ended < ?1`},
 		{"deeds", `time < ?1`},
 		{"rules", `finished_at BETWEEN 1 AND ?1`},
