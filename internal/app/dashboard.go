@@ -17,6 +17,7 @@ import (
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/notify"
+	"tpuboard/internal/telemetry"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -32,6 +33,9 @@ type Dashboard struct {
 	IdleAfter time.Duration
 	// ReadPolicy, if set, is called every second to pick up edits to the config file.
 	ReadPolicy func() (*access.Policy, error)
+
+	// use is set by the demo, which has read the last day before it serves.
+	use *telemetry.UseReader
 }
 
 // Run serves until ctx ends. It returns once nothing uses the store any more.

@@ -16,6 +16,7 @@ import (
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/telemetry"
 	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
 	"tpuboard/store"
@@ -63,10 +64,15 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 		}); err != nil {
 			return err
 		}
-		opts.Interval = demoPoll
+		opts.Interval, opts.Scope.Telemetry = demoPoll, fleet.TelemetrySources()
 		return withStore(ctx, opts, func(db *store.Store) error {
+			dashboard := Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}
+			dashboard.use = dashboard.useReader()
+			if err := telemetry.CatchUp(ctx, dashboard.hostFinder(), dashboard.use); err != nil {
+				return err
+			}
 			fmt.Fprintf(out, "The demo is running, on a simulated fleet:\n\n  %s\n\n", baseURL(listener))
-			return Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}.Run(ctx, listener)
+			return dashboard.Run(ctx, listener)
 		})
 	})
 	if err := parts.Wait(); asked.Err() == nil { // stopping while the past is being built is no failure

@@ -7,9 +7,10 @@ import (
 	"tpuboard/internal/telemetry"
 )
 
-func (d Dashboard) findHosts(ctx context.Context, tick time.Duration) {
-	finder := telemetry.HostFinder{Store: d.Web.Store, Log: d.Web.Log, Names: d.Google.TPU, Logs: d.Google.Logs, Series: d.Google.Metrics}
-	finder.Run(ctx, tick)
+func (d Dashboard) findHosts(ctx context.Context, tick time.Duration) { d.hostFinder().Run(ctx, tick) }
+
+func (d Dashboard) hostFinder() *telemetry.HostFinder {
+	return &telemetry.HostFinder{Store: d.Web.Store, Log: d.Web.Log, Names: d.Google.TPU, Logs: d.Google.Logs, Series: d.Google.Metrics}
 }
 
 func (d Dashboard) scripts() *telemetry.Scripts {

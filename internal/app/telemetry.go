@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,6 +11,9 @@ import (
 
 // startTelemetry starts what reads logs and metrics, as far as the settings name them.
 func (d Dashboard) startTelemetry(ctx context.Context, workers *sync.WaitGroup, tick time.Duration) {
-	use := &telemetry.UseReader{Store: d.Web.Store, Log: d.Web.Log, Metrics: d.Google.Metrics, IdleAfter: d.IdleAfter}
-	workers.Go(func() { use.Run(ctx, tick) })
+	workers.Go(func() { d.useReader().Run(ctx, tick) })
+}
+
+func (d Dashboard) useReader() *telemetry.UseReader {
+	return cmp.Or(d.use, &telemetry.UseReader{Store: d.Web.Store, Log: d.Web.Log, Metrics: d.Google.Metrics, IdleAfter: d.IdleAfter})
 }

@@ -60,6 +60,8 @@ type projectHosts struct {
 	project string
 	naming  naming
 	lookUps lookUps
+	// trustsLogs has them read before their feed says that they can be.
+	trustsLogs bool
 	// saving makes each change to a node's hosts start from the last one.
 	saving sync.Mutex
 }
@@ -85,7 +87,7 @@ func (p *projectHosts) repeat(ctx context.Context, tick time.Duration, step func
 
 func (p *projectHosts) readable(source fleet.Source) bool {
 	feed, read := p.Store.Feeds().TelemetryOf(source, p.project)
-	return read && !feed.LastSuccess.IsZero() && !feed.Error.ShutsOut()
+	return read && !feed.LastSuccess.IsZero() && !feed.Error.ShutsOut() || source == fleet.LogsSource && p.trustsLogs
 }
 
 // wanted reports that something can use a tie, and that the first read of the fleet is over.

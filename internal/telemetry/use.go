@@ -43,13 +43,16 @@ type UseReader struct {
 
 // Run reads each project every five minutes, until ctx ends. It does nothing unless the settings name metrics.
 func (r *UseReader) Run(ctx context.Context, tick time.Duration) {
-	if !r.Store.Scope().Reads(fleet.MetricsSource) {
-		return
+	if r.Store.Scope().Reads(fleet.MetricsSource) {
+		r.schedule().run(ctx, tick)
 	}
-	schedule{
+}
+
+func (r *UseReader) schedule() schedule {
+	return schedule{
 		source: fleet.MetricsSource, store: r.Store, log: r.Log, freshFor: 3 * fleet.UsePeriod, read: r.Read,
 		sooner: func(ctx context.Context, project string) bool { return r.in(project).hasNews(ctx) },
-	}.run(ctx, tick)
+	}
 }
 
 // Read brings a project up to date, and returns when the next period can be read. It asks Google only for what it lacks.
