@@ -53,11 +53,7 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	if request := t.live(root); request != nil && creator == nil {
 		return request.Lineage, nil
 	}
-	lineage, err := queryValue(ctx, t, scanLineage, `
-		SELECT key, owner, note, protected FROM lineages l
-		WHERE key = (SELECT max(key) FROM lineages WHERE `+hasName+`)
-		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
-		prefixOf(root), root.ID, at(t.now.Add(-fleet.LineageGap)))
+	lineage, err := t.currentLineage(ctx, root)
 	if err != nil {
 		return lineage, err
 	}
@@ -91,12 +87,25 @@ func (t *tx) lineageFor(ctx context.Context, r *fleet.Resource, creator *fleet.A
 	return lineage, nil
 }
 
+// currentLineage is zero if the name has none, or has lain unused for too long.
+func (t *tx) currentLineage(ctx context.Context, root fleet.Name) (fleet.Lineage, error) {
+	if t.withoutLineage[root] {
+		return fleet.Lineage{}, nil
+	}
+	return queryValue(ctx, t, scanLineage, `
+		SELECT key, owner, note, protected FROM lineages l
+		WHERE key = (SELECT max(key) FROM lineages WHERE `+hasName+`)
+		AND EXISTS (SELECT 1 FROM resources WHERE lineage = l.key AND (deleted_at = 0 OR deleted_at > +?))`,
+		prefixOf(root), root.ID, at(t.now.Add(-fleet.LineageGap)))
+}
+
 // startLineage stores a lineage for a resource, to follow the previous one of its name, if there is one.
 func (t *tx) startLineage(ctx context.Context, r *fleet.Resource, lineage, previous fleet.Lineage) (_ fleet.Lineage, err error) {
 	place, err := t.placeKey(ctx, r.Root())
 	if err != nil {
 		return lineage, err
 	}
+	delete(t.withoutLineage, r.Root())
 	lineage.Key, err = t.insert(ctx, `INSERT INTO lineages (place, id, owner, note, protected) VALUES (?, ?, ?, ?, ?)`,
 		place, r.Root().ID, lineage.Owner, lineage.Note, lineage.Protected)
 	if err != nil || previous.Key == 0 {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"path/filepath"
 	"sync"
 
@@ -138,30 +137,6 @@ func (l *Listing) saveOne(ctx context.Context, t *tx, waiting heldItem) error {
 		return err
 	}
 	return t.save(ctx, item, l.began)
-}
-
-// findUnseenNames finds, with one query, the names of which nothing is stored. That saves up to three queries for each of them.
-func (t *tx) findUnseenNames(ctx context.Context, items []heldItem) error {
-	ids := map[string][]string{} // by prefix
-	t.unseenNames = make(map[fleet.Name]bool, len(items))
-	for i := range items {
-		if name := items[i].Name; t.live(name) == nil {
-			prefix := prefixOf(name)
-			ids[prefix], t.unseenNames[name] = append(ids[prefix], name.ID), true
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	seen, err := queryAll(ctx, t, func(rows *sql.Rows) (name fleet.Name, err error) {
-		err = rows.Scan(fullName{&name})
-		return name, err
-	}, `SELECT p.prefix || n.value FROM json_each(?) ids CROSS JOIN places p ON p.prefix = ids.key CROSS JOIN json_each(ids.value) n
-		WHERE EXISTS (SELECT 1 FROM resource_rows r WHERE r.place = p.key AND r.id = n.value)`, asJSON(&ids))
-	for _, name := range seen {
-		delete(t.unseenNames, name)
-	}
-	return err
 }
 
 // isOutdated reports whether the store already knows of this incarnation's end, or of a later one.

@@ -24,6 +24,8 @@ type tx struct {
 	annotations query.Annotations
 	// unseenNames are names of which nothing was stored when this began.
 	unseenNames map[fleet.Name]bool
+	// withoutLineage are names that are known to have no lineage yet.
+	withoutLineage map[fleet.Name]bool
 	// values are the large values that this transaction has met.
 	values metValues
 	// places and words are the keys that this transaction has looked up.
