@@ -17,7 +17,8 @@ import (
 func (w *world) runPrinted(commands string) {
 	w.t.Helper()
 	shell := exec.Command("bash", "-c", commands)
-	shell.Env = append(localGcloud(w.t, w.endpoint, "").Env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+w.endpoint+"/compute/v1/")
+	shell.Env = localGcloud(w.t, w.endpoint, "").Env
+	shell.Env = append(shell.Env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="+w.endpoint+"/compute/v1/")
 	w.runWhileTimePasses(shell)
 }
 

@@ -21,6 +21,8 @@ func (t *tx) addEvent(ctx context.Context, r *fleet.Resource, event fleet.Event)
 		quiet = true
 	case event.Kind == fleet.AddressesChanged:
 		quiet = true
+	case r.Emptied && event.Cause.IsGoogles() && event.Cause == event.FromCause: // emptying a preempted slice is no second preemption
+		quiet = true
 	case !r.Standalone() && r.InCompute():
 		quiet = t.repeatsGroup(r, event)
 	case !r.Standalone():

@@ -31,7 +31,8 @@ func (d Detail) lines() []timelineLine {
 	previous := map[int64]fleet.Event{}
 	for _, event := range slices.Backward(d.Timeline) {
 		own := event.Name == d.Name
-		if !own && (d.Name.HasWorkers() || event.Routine() && !(d.Entry.Pool && event.Preempted())) {
+		notable := !event.Routine() || d.Entry.Pool && event.Preempted()
+		if !own && (d.Name.HasWorkers() || !notable) {
 			continue
 		}
 		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text(), Event: event}

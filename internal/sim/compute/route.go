@@ -143,7 +143,7 @@ func Match(r *http.Request, body []byte) *Call {
 
 // parsePath notes the scope, the kind and the id, and returns the path's pattern.
 func (c *Call) parsePath(parts []string) string {
-	rest := parts
+	var rest []string
 	switch {
 	case len(parts) < 2:
 		c.kind = strings.Join(parts, "")
