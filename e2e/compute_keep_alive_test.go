@@ -74,6 +74,7 @@ func TestAKeptVMComesBackAfterItVanishesAndAfterAStockout(t *testing.T) {
 	kept := w.keptAliveInCompute(vmTarget("solo"), "0s")
 	must(t, w.cloud.Compute.SetCapacity(zone, "v6e", 0))
 	must(t, w.cloud.Preempt(vmTarget("solo")))
+	eventually(t, "it is seen to end", func() bool { return w.storedEntry(vmTarget("solo")).State.Stage == fleet.Ending })
 	w.until("it is asked for again", func() bool { return w.applied(insertVMCall) == 2 })
 	w.wantStatus(w.actions()[0], "failed", "stockout")
 	w.ruleSays(kept, "backoff")

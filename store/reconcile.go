@@ -38,9 +38,8 @@ func (s *Store) saveAbsent(ctx context.Context, name fleet.Name, began Mark, fat
 		if fate.State.Known() && fate.State.Cause != fleet.UnknownCause {
 			return t.endByFate(ctx, row, fate)
 		}
-		// A 404 for something that was just created may be wrong. The members of a parent that
-		// has ended are expected to go, however new it is.
-		if root := t.live(row.Root()); root == row || root != nil && root.State.Phase() != fleet.Dead {
+		// A 404 for something that was just created may be wrong.
+		if root := t.live(row.Root()); root != nil && !expectedToGo(row, root) {
 			if fresh, err := justCreated(ctx, t, root.Name, t.now); err != nil || fresh {
 				return err
 			}
@@ -50,6 +49,11 @@ func (s *Store) saveAbsent(ctx context.Context, name fleet.Name, began Mark, fat
 		}
 		return t.markDeleted(ctx, row, t.now)
 	})
+}
+
+// expectedToGo reports a member of a parent that has ended, or an ended VM that Google deletes, however new it is.
+func expectedToGo(row, root *liveRow) bool {
+	return root.Phase() == fleet.Dead && (root != row || row.SelfDeleting)
 }
 
 // SettlingTime is how long after a create Google may still answer 404 for what it made.
