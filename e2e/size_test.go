@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
