@@ -51,7 +51,7 @@ CREATE TABLE announcements (
     gathered INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE callers (
-    key     INTEGER PRIMARY KEY AUTOINCREMENT,
+    key     INTEGER PRIMARY KEY,
     name    TEXT NOT NULL,
     via     TEXT NOT NULL,
     tool    TEXT NOT NULL,

@@ -2,7 +2,7 @@
 
 -- Each person or account that has made, deleted or reset something, once for each tool that they used.
 CREATE TABLE callers (
-    key     INTEGER PRIMARY KEY AUTOINCREMENT,
+    key     INTEGER PRIMARY KEY,
     name    TEXT NOT NULL,
     via     TEXT NOT NULL,
     tool    TEXT NOT NULL,
