@@ -105,6 +105,7 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 					return len(waiting)+outbox.Waiting.Total == 0
 				})
 				w.polls(1)
+				must(t, w.db.RollUp(t.Context()))
 				return w.usedBytes()
 			}
 			before, after := size(0), 0 // the first wave fills the tables' first pages

@@ -10,8 +10,11 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-// notInLog stands for the creator of a resource that the audit log has been searched for in vain.
-const notInLog = -1
+// These stand in place of a caller's key.
+const (
+	unknownCaller = `-999`
+	notInLog      = `-1` // a creator that the audit log has been searched for in vain
+)
 
 // callerAt selects the caller with a key, for callerColumn. No part of one holds a line break.
 func callerAt(key string) string {
@@ -34,11 +37,8 @@ func (c callerColumn) Scan(source any) error {
 	return nil
 }
 
-// callerKey finds or stores a caller. For nil it is notInLog.
+// callerKey finds or stores a caller.
 func (t *tx) callerKey(ctx context.Context, c *fleet.Caller) (int64, error) {
-	if c == nil {
-		return notInLog, nil
-	}
 	values := []any{c.Name, c.Via, c.Tool, c.Here, at(t.now)}
 	if err := t.exec(ctx, `INSERT INTO callers (name, via, tool, here, used_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at`, values...); err != nil {
 		return 0, err

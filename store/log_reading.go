@@ -71,7 +71,7 @@ func (s *Store) ChangedInCompute(ctx context.Context, project string, since time
 			WHERE NOT e.quiet AND e.time >= ?2 AND (e.kind IN ('appeared', 'gone') OR e.cause != '') AND +r.place IN own)
 		SELECT name FROM resources WHERE key IN (
 			SELECT key FROM news
-			UNION SELECT key FROM resource_rows WHERE deleted_at = 0 AND place IN own AND standalone AND creator = 0 AND create_time >= ?2
+			UNION SELECT key FROM resource_rows WHERE deleted_at = 0 AND place IN own AND standalone AND creator = `+unknownCaller+` AND create_time >= ?2
 			UNION SELECT key FROM resource_rows WHERE lineage IN (SELECT lineage FROM news WHERE cause IN ('preempted', 'google'))
 				AND (+deleted_at = 0 OR +deleted_at >= ?2))
 		GROUP BY name ORDER BY max(standalone) DESC, max(key) DESC LIMIT ?3`, fleet.Location(project, ""), at(since), limit)
@@ -81,7 +81,7 @@ func (s *Store) ChangedInCompute(ctx context.Context, project string, since time
 func (s *Store) WithoutCreator(ctx context.Context, project string, before time.Time, limit int) ([]*fleet.Resource, error) {
 	return queryAll(ctx, s.reader, scanResource, selectRows+`WHERE r.key IN (
 			SELECT key FROM resource_rows WHERE deleted_at = 0 AND +place IN (SELECT key FROM places WHERE prefix GLOB ? || '*')
-			AND standalone AND creator = 0 AND create_time BETWEEN 1 AND ? ORDER BY create_time DESC LIMIT ?)
+			AND standalone AND creator = `+unknownCaller+` AND create_time BETWEEN 1 AND ? ORDER BY create_time DESC LIMIT ?)
 		ORDER BY r.create_time DESC`, fleet.Location(project, ""), at(before), limit)
 }
 
@@ -112,6 +112,6 @@ func (s *Store) GiveUpOnCreators(ctx context.Context, resources []*fleet.Resourc
 		keys = append(keys, r.Key)
 	}
 	return s.writeAs(ctx, repeatable, func(t *tx) error {
-		return t.exec(ctx, `UPDATE resource_rows SET creator = ? WHERE creator = 0 AND key IN (SELECT value FROM json_each(?))`, notInLog, asJSON(&keys))
+		return t.exec(ctx, `UPDATE resource_rows SET creator = `+notInLog+` WHERE creator = `+unknownCaller+` AND key IN (SELECT value FROM json_each(?))`, asJSON(&keys))
 	})
 }

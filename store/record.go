@@ -170,7 +170,7 @@ func (t *tx) rewrite(ctx context.Context, old, row *liveRow) error {
 		return err
 	}
 	return t.exec(ctx, `
-		UPDATE resource_rows SET standalone = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0, deleter = 0 WHERE key = ?`,
+		UPDATE resource_rows SET standalone = ?, digest = ?, state_since = ?, witnessed = ?, short_since = ?, shortfall = ?, written = ?, deleted_at = 0, deleter = `+unknownCaller+` WHERE key = ?`,
 		row.Standalone(), row.digest[:], at(row.StateSince), row.Witnessed, at(row.ShortSince), row.Shortfall, t.number, row.Key)
 }
 

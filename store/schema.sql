@@ -303,7 +303,7 @@ CREATE TABLE "resource_rows" (
     short_since INTEGER NOT NULL DEFAULT 0,
     shortfall   TEXT NOT NULL DEFAULT '',
     claimed_by  TEXT NOT NULL DEFAULT ''
-, creator INTEGER NOT NULL DEFAULT 0, deleter INTEGER NOT NULL DEFAULT 0) STRICT;
+, creator INTEGER NOT NULL DEFAULT -999, deleter INTEGER NOT NULL DEFAULT -999) STRICT;
 CREATE TABLE roll_up (
     last_event    INTEGER NOT NULL,
     pruned_before INTEGER NOT NULL,

@@ -13,9 +13,10 @@ CREATE TABLE callers (
     UNIQUE (name, via, tool, here)
 ) STRICT;
 
--- Keys of callers, or 0 while unknown. A creator of -1 has been looked for in the audit log, in vain.
-ALTER TABLE resource_rows ADD COLUMN creator INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE resource_rows ADD COLUMN deleter INTEGER NOT NULL DEFAULT 0;
+-- Keys of callers. A creator of -1 has been looked for in the audit log, in vain. The default stands for unknown:
+-- it takes as many bytes as a key, where 0 would take none, and a row that grows splits its page.
+ALTER TABLE resource_rows ADD COLUMN creator INTEGER NOT NULL DEFAULT -999;
+ALTER TABLE resource_rows ADD COLUMN deleter INTEGER NOT NULL DEFAULT -999;
 
 -- How far each project's audit log has been read, and when reading began.
 CREATE TABLE log_cursors (
