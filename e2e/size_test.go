@@ -93,7 +93,7 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 			w.start().synced()
 			defer w.stop()
 
-			const waves = 2
+			const waves = 3 // fewer would mostly count the rounding of small tables to whole pages
 			size := func(wave int) int {
 				w.liveAndEnd(wave*c.wave, c.wave, c.script)
 				w.readsLog()
