@@ -66,7 +66,7 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 	try("GET", "/actions/{id}", action, "", 200)
 	try("POST", "/actions/{id}/abandon", action, "", 200)
 	try("POST", "/import", "", "gcloud compute tpus queued-resources create x --zone=us-east5-a --accelerator-type=v6e-8 --nonsense", 200)
-	for route, body := range map[string]object{"/keep-alives": {"target": request("run"), "perDay": 3}, "/races": race("racer", zone, otherZone)} {
+	for route, body := range map[string]object{"/keep-alives": {"target": request("run"), "perDay": 3}, "/leases": {"target": request("run"), "until": "2d"}, "/races": race("racer", zone, otherZone)} {
 		id := try("POST", route, "", body, 201)
 		try("GET", route, "", "", 200)
 		try("GET", route+"/{id}", id, "", 200)

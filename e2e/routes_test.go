@@ -33,7 +33,7 @@ type trial struct {
 	body  string
 }
 
-func routeTable(actionID, ruleID string) map[string]trial {
+func routeTable(actionID, ruleID, leaseID string) map[string]trial {
 	request, lone := pageOf("owned"), "/nodes/lab/"+zone+"/owned-node"
 	subject := "subject=" + url.QueryEscape(requestIn(project, zone, "owned"))
 	table := map[string]trial{
@@ -77,6 +77,13 @@ func routeTable(actionID, ruleID string) map[string]trial {
 		"POST /api/v1/keep-alives":       {owner, "", fmt.Sprintf(`{"target":%q}`, requestIn(project, zone, "owned"))},
 		"POST /autopilot/rules/:id/stop": {owner, "/autopilot/rules/" + ruleID + "/stop", ""}, "DELETE /api/v1/keep-alives/:id": {owner, "/api/v1/keep-alives/" + ruleID, ""},
 		"POST /autopilot/rules/:id/arm": {least: admin}, "GET /autopilot/janitor": {least: admin}, "POST /autopilot/janitor": {least: admin},
+
+		"GET /api/v1/leases": {least: viewer}, "GET /api/v1/leases/:id": {viewer, "/api/v1/leases/" + leaseID, ""},
+		"POST /api/v1/leases": {owner, "", fmt.Sprintf(`{"target":%q}`, requestIn(project, zone, "owned"))}, "DELETE /api/v1/leases/:id": {owner, "/api/v1/leases/" + leaseID, ""},
+		"GET /queued-resources/:project/:zone/:id/lease": {owner, request + "/lease", ""}, "POST /queued-resources/:project/:zone/:id/lease": {owner, request + "/lease", ""},
+		"GET /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""}, "POST /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""},
+		"POST /autopilot/rules/:id/extend": {owner, "/autopilot/rules/" + leaseID + "/extend", ""},
+
 		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},
 		"POST /account/displays": {least: admin},
 		"GET /fleet.csv":         {least: viewer}, "GET /api/v1/fleet": {least: viewer},
@@ -97,7 +104,8 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
 	m.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
 	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("owned")}), http.StatusCreated)
-	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID)
+	leased := decode[rule](t, m.postJSON("/leases", object{"target": request("owned"), "until": "30d"}), http.StatusCreated)
+	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID, leased.ID)
 	server, err := handlers.New(context.Background(), handlers.Options{Store: m.db, Log: slog.Default()})
 	must(t, err)
 	routes := server.Routes()
@@ -153,6 +161,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	deleted := m.wantStatus(m.submit(verb("delete", request("hush-gone"))), "succeeded", "")
 	m.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
 	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("hush")}), http.StatusCreated)
+	leased := decode[rule](t, m.postJSON("/leases", object{"target": request("hush"), "until": "30d"}), http.StatusCreated)
 	m.wantStatus(m.submit(create("hush-failed")), "failed", "quota")
 	must(t, m.cloud.AddSymptom(node("hush"), 0, "OUT_OF_MEMORY", ""))
 	m.polls(2)
@@ -164,7 +173,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
 		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
-		"/fleet.csv", "/api/v1/fleet?deleted=true", "/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races",
+		"/fleet.csv", "/api/v1/fleet?deleted=true", "/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races", "/api/v1/leases",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
 		seen += neighbour.do(http.MethodGet, path, "").body
@@ -174,7 +183,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	equal(t, len(neighbour.requests("q=hush")), 0)
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)
 	lacks(t, neighbour.textAt("/?open=lab/"+zone+"/hush", "#pane"), "v6e-64")
-	for _, path := range []string{shownGroupPage("hush"), "/api/v1/fleet/" + shownGroup("hush"), pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
+	for _, path := range []string{shownGroupPage("hush"), "/api/v1/fleet/" + shownGroup("hush"), pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID, "/api/v1/leases/" + leased.ID} {
 		equal(t, neighbour.status(path), http.StatusNotFound)
 	}
 	equal(t, neighbour.post("/autopilot/pause", nil).status, http.StatusForbidden)

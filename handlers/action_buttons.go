@@ -32,6 +32,7 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 		return b
 	}
 	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
+	b.Lease = e.Lease == nil && s.Pilot.CanLease(who.Name, e) == nil
 	for _, verb := range verbsFor(e) {
 		// A requeue needs no confirmation when nothing is running and the whole spec is known.
 		// Compute Engine keeps the boot disks of what has ended, and a requeue loses them.

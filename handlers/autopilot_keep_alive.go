@@ -101,12 +101,15 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
 }
 
-// givenUp lists the keep-alives that gave up in the last day, for requests that still exist and have no new keep-alive.
+// givenUp lists the keep-alives and leases that gave up in the last day, for resources that still exist and have no new one.
 func (s *Server) givenUp(c echo.Context, snapshot *query.Snapshot) ([]*fleet.Rule, error) {
 	rules, err := s.Store.EndedRules(c.Request().Context(), s.Store.Now().Add(-text.Day), store.Page{Projects: callerOf(c).Projects, Limit: endedShown})
 	listed := map[fleet.Name]bool{}
 	return slices.DeleteFunc(rules, func(rule *fleet.Rule) bool {
-		kept := snapshot.Find(rule.KeepAlive.Target)
+		kept := snapshot.Find(rule.Target())
+		if rule.Kind == fleet.LeaseRule {
+			return !rule.GaveUp || kept == nil || kept.Key != rule.Lease.Resource || kept.Lease != nil
+		}
 		superseded := listed[rule.KeepAlive.Target]
 		listed[rule.KeepAlive.Target] = true
 		if superseded || !rule.GaveUp {

@@ -56,7 +56,10 @@ func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
 
 func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snapshot) (shown views.Rule, err error) {
 	ctx := c.Request().Context()
-	shown = views.Rule{Rule: rule, Kept: snapshot.Find(rule.KeepAlive.Target)}
+	shown = views.Rule{Rule: rule, Kept: snapshot.Find(rule.Target())}
+	if rule.Kind == fleet.LeaseRule {
+		return shown, nil
+	}
 	if shown.Filed, err = s.Store.FiledShown(ctx, rule, max(rule.KeepAlive.PerDay, rule.KeepAlive.PerHour, 1)); err != nil {
 		return shown, err
 	}
@@ -103,7 +106,7 @@ func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule,
 		return nil, notFound
 	case err != nil:
 		return nil, err
-	case s.hides(c, cmp.Or(rule.KeepAlive.Target, fleet.Name{Project: rule.Project})):
+	case s.hides(c, cmp.Or(rule.Target(), fleet.Name{Project: rule.Project})):
 		return nil, notFound
 	case len(kinds) > 0 && !slices.Contains(kinds, rule.Kind):
 		return nil, notFound

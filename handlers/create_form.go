@@ -105,6 +105,7 @@ func (s *Server) create(c echo.Context) error {
 func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error) {
 	target := page.Route.Target
 	if page.Race != nil {
+		page.Race.LeaseUntil = page.LeaseUntil
 		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
 		return autopilotPath, err
 	}
@@ -113,6 +114,9 @@ func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error)
 		intent.Spec = page.Compute.Raw()
 	} else {
 		intent.Spec = tpuspec.Raw(page.Spec)
+	}
+	if !page.LeaseUntil.IsZero() {
+		return views.PaneURL(target), s.Pilot.CreateLeased(c.Request().Context(), intent, page.LeaseUntil)
 	}
 	_, err := s.Actions.Submit(c.Request().Context(), intent)
 	return views.PaneURL(target), err
@@ -152,6 +156,7 @@ func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) 
 		return page, err
 	}
 	page.Problems = draft.Misplaced(page.Route)
+	s.reviewLease(&page)
 	if page.Route.IsCompute() {
 		err := s.reviewCompute(c, &page)
 		return page, err

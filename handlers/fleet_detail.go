@@ -63,8 +63,11 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 	if d.Actions, err = s.Store.ActionsShown(ctx, name, timelineActions); err != nil {
 		return d, err
 	}
-	if d.Entry, err = s.Store.FindShown(ctx, name); err != nil {
-		return d, store.IgnoreNotFound(err)
+	if d.Entry, err = s.Store.FindShown(ctx, name); errors.Is(err, store.ErrNotFound) {
+		err = s.addLeases(c, &d)
+		return d, err
+	} else if err != nil {
+		return d, err
 	}
 	if err := s.pickIncarnation(c, &d); err != nil {
 		return d, err
@@ -86,7 +89,10 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		}
 	}
 	d.Buttons = s.buttons(c, d)
-	d.Timeline, err = s.Store.TimelineOf(ctx, d.Entry.Resource, timelineEvents)
+	if d.Timeline, err = s.Store.TimelineOf(ctx, d.Entry.Resource, timelineEvents); err != nil {
+		return d, err
+	}
+	err = s.addLeases(c, &d)
 	return d, err
 }
 

@@ -184,6 +184,40 @@ paths:
       responses:
         "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAlive"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /leases:
+    get:
+      operationId: listLeases
+      summary: List the leases in force
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/LeaseList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: setLease
+      summary: Set a lease, or move its end
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewLease"}}}}
+      responses:
+        "201": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /leases/{id}:
+    get:
+      operationId: getLease
+      summary: Follow a lease
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeLease
+      summary: Remove a lease
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /races:
     get:
       operationId: listRaces
@@ -511,6 +545,26 @@ components:
         perDay: {type: integer}
         dropDeadline: {type: boolean}
         warnings: {type: array, items: {type: string}, description: "What a requeue's spec may lack."}
+    NewLease:
+      type: object
+      required: [target, until]
+      properties:
+        target: {$ref: "#/components/schemas/Name"}
+        until: {type: string, description: "A time, or a duration from now. At least an hour away, on hardware that is not your own."}
+        createTime: {type: string, format: date-time}
+    Lease:
+      type: object
+      required: [id, status, author, next, reason, finishTime, target, until, warnTime]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [running, ended, stopped], description: "It has ended once its time is up and its target is gone. It has stopped if it ceased in any other way."}
+        author: {type: string, description: "Who last set its end."}
+        next: {type: string, description: "Its next step, or why it ended."}
+        reason: {type: string, description: "A stable code for next, such as warned or protected. More may be added."}
+        finishTime: {type: string, format: date-time, nullable: true}
+        target: {$ref: "#/components/schemas/Name"}
+        until: {type: string, format: date-time, description: "When its target is deleted. A fresh warning moves it."}
+        warnTime: {type: string, format: date-time, nullable: true, description: "When the owner was warned of this end."}
     NewRace:
       type: object
       required: [project, queuedResourceId, zones, spec]
@@ -578,6 +632,13 @@ components:
       required: [items, total, next]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/KeepAlive"}}
+        total: {type: integer}
+        next: {type: string}
+    LeaseList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Lease"}}
         total: {type: integer}
         next: {type: string}
     RaceList:

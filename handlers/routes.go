@@ -75,6 +75,8 @@ func (s *Server) routes() {
 		e.GET(path+"/parts/:part", s.partPage, viewer)
 		e.GET(path+"/edit", s.editForm, researcher)
 		e.POST(path+"/edit", s.edit, researcher)
+		e.GET(path+"/lease", s.leaseForm, researcher)
+		e.POST(path+"/lease", s.setLease, researcher)
 		e.GET(path+"/:verb", s.confirmForm, researcher)
 		e.POST(path+"/:verb", s.confirm, viewer) // actions refuses a viewer, and records what they tried
 	}
@@ -85,6 +87,7 @@ func (s *Server) routes() {
 		e.POST(path+"/keep-alive", s.setKeepAlive, researcher)
 	}
 	e.POST("/autopilot/rules/:id/stop", s.stopRule, researcher)
+	e.POST("/autopilot/rules/:id/extend", s.extendLease, researcher)
 	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)
 	e.GET("/autopilot/janitor", s.janitorForm, admin, s.leaveWithout("project"))
 	e.POST("/autopilot/janitor", s.setJanitor, admin)
@@ -92,6 +95,7 @@ func (s *Server) routes() {
 	e.POST("/autopilot/test", s.testWebhooks, admin, s.requireAllProjects)
 
 	ruleRoutes(s, "/api/v1/keep-alives", fleet.KeepAliveRule, keepAliveAsJSON, s.apiKeepAlive)
+	ruleRoutes(s, "/api/v1/leases", fleet.LeaseRule, leaseAsJSON, s.apiLease)
 	ruleRoutes(s, "/api/v1/races", fleet.RaceRule, raceAsJSON, s.apiRace)
 	e.GET("/metrics", s.metrics, viewer)
 	e.GET("/api/v1/openapi.json", describeAPI, viewer)

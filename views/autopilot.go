@@ -61,7 +61,7 @@ func (r Rule) candidatesText() string {
 
 func ruleTone(status fleet.RuleStatus) string {
 	return map[fleet.RuleStatus]string{
-		fleet.RuleRunning: "busy", fleet.RaceWon: "ok", fleet.RaceFailed: "bad", fleet.RaceCancelled: "ended", fleet.RuleStopped: "ended",
+		fleet.RuleRunning: "busy", fleet.RaceWon: "ok", fleet.RaceFailed: "bad", fleet.RaceCancelled: "ended", fleet.RuleStopped: "ended", fleet.LeaseEnded: "ended",
 	}[status]
 }
 

@@ -28,6 +28,8 @@ type Create struct {
 	Refused  bool // it was sent, and these problems stopped it
 	Warnings fleet.Problems
 	Saving   Saving
+	// LeaseUntil is zero without a lease.
+	LeaseUntil time.Time
 	// Times are those that were typed as times, each in its own zone.
 	Times     map[fleet.Field]time.Time
 	Command   string
@@ -83,6 +85,8 @@ func (c Create) suggestions(field fleet.Field) []option {
 			options[i].label = fleet.ShapeOfType(options[i].value).Size()
 		}
 		return options
+	case fleet.FieldLease:
+		return quickLeases()
 	case fleet.FieldRuntime:
 		return plainOptions(c.Offer().Runtimes)
 	case fleet.FieldReservation:

@@ -52,6 +52,7 @@ func commonGroups() []group {
 			{field: fleet.FieldRuntime, label: "Runtime", control: suggested, placeholder: "The family's default", hint: "Pick one of the zone's, or type any."},
 			{field: fleet.FieldSlices, label: "Slices", hint: "1 is a single node. More make a multislice."},
 			{field: fleet.FieldDeadline, label: "Give up if not started by", placeholder: "No deadline", hint: momentHint},
+			{field: fleet.FieldLease, label: "Lease: delete it after", control: suggested, placeholder: "No end", hint: momentHint + " A duration counts from now."},
 		}},
 		{title: "Tier", inputs: []input{
 			{field: fleet.FieldTier, label: "Tier", control: tierChoice, wide: true},

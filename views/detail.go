@@ -23,6 +23,8 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
+	// Leases are newest first, and may have ended.
+	Leases []*fleet.Rule
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first

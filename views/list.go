@@ -21,7 +21,7 @@ type List struct {
 	Totals        query.Totals
 	Recap         query.Recap
 	FailedActions []*fleet.Action
-	// GivenUp are keep-alives that have lately stopped by themselves, for requests that are still there.
+	// GivenUp are keep-alives and leases that have lately stopped by themselves, for requests that are still there.
 	GivenUp  []*fleet.Rule
 	Rows     []*fleet.Entry // this page's
 	Matching int

@@ -57,6 +57,7 @@ func (d Detail) lines() []timelineLine {
 			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status), Text: text, Action: action})
 		}
 	}
+	lines = append(lines, d.leaseLines()...)
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
 	slices.Reverse(lines)
 	return lines

@@ -123,7 +123,10 @@ func (t *turn) mayComeBack(ctx context.Context, live *fleet.Entry) (bool, error)
 }
 
 func (t *turn) deletedByLease() bool {
-	return len(t.filed) > 0 && t.filed[0].Status != fleet.StatusFailed && t.filed[0].CreateTime.Equal(t.subject.CreateTime)
+	if len(t.filed) == 0 || t.filed[0].AcceptedAt.Before(t.Rule.Lease.Until) {
+		return false
+	}
+	return t.filed[0].Status != fleet.StatusFailed && t.filed[0].CreateTime.Equal(t.subject.CreateTime)
 }
 
 // leaseHeld says why the resource would not be deleted now.

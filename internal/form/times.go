@@ -9,7 +9,7 @@ import (
 )
 
 func momentFields() []fleet.Field {
-	return []fleet.Field{fleet.FieldStartAfter, fleet.FieldDeadline, fleet.FieldRunTime}
+	return []fleet.Field{fleet.FieldStartAfter, fleet.FieldDeadline, fleet.FieldRunTime, fleet.FieldLease}
 }
 
 func isDuration(typed string) bool {
