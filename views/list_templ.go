@@ -74,7 +74,7 @@ func ListPage(l List) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = totals(l.Totals, summarise(l.Snapshot.Feeds.Status(now(ctx))).Known).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = totals(l.Totals, l.IdleCost, summarise(l.Snapshot.Feeds.Status(now(ctx))).Known).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -87,6 +87,10 @@ func ListPage(l List) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = attention(l).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = useNotes(l.UseOffer).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -35,6 +35,9 @@ type history struct {
 	killed int
 	// removals excuse a second create: Google may have forgotten the first, and it was deleted before anyone saw it.
 	removals int
+	// lease is one that was set beside a keep-alive, or that is the rule itself. orders also has the lease of a race.
+	lease  *fleet.Rule
+	orders []leaseOrder
 }
 
 func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
@@ -50,23 +53,30 @@ func TestGuarantee7NoRandomHistoryEndsALiveRunLeaksOrOverspends(t *testing.T) {
 			for range rounds {
 				r.round(histories)
 			}
-			must(t, r.db.Pause(t.Context(), author, false))
+			r.pause(false)
 			for _, h := range histories {
 				for _, name := range h.names {
 					r.cloud.SetUnreachable(project, name.Zone, false)
 				}
 			}
 			r.pass(16, 12*time.Minute)
+			told, leasesEnded := r.announced(), 0
 			for _, h := range histories {
 				h.rule = r.current(h.rule)
 				if h.rule.Reason == "" {
 					t.Errorf("the rule for %s gives no reason: %q", h.names[0], h.rule.Next)
 				}
 				if h.rule.Kind == fleet.RaceRule {
-					r.judgeRace(h)
+					r.judgeRace(h, told)
 				} else {
-					r.judgeKeepAlive(h)
+					r.judgeKeepAlive(h, told)
 				}
+				if len(h.orders) > 0 && r.judgeLease(h) {
+					leasesEnded++
+				}
+			}
+			if leasesEnded == 0 {
+				t.Error("no lease ran to its end, so this world tried little")
 			}
 			if len(r.changes) < historiesInAWorld {
 				t.Errorf("only %d changes reached Google, so this world tried little", len(r.changes))
@@ -93,13 +103,26 @@ func (r *rig) beginHistories() (histories []*history) {
 		}
 	}
 	r.read()
-	for _, h := range histories {
+	for i, h := range histories {
 		var zones []string
 		for _, name := range h.names {
 			zones = append(zones, name.Zone)
 		}
 		if len(zones) > 1 {
-			h.rule = r.race("run", time.Duration(10+r.random.IntN(50))*time.Minute, false, zones...)
+			var leaseUntil time.Time
+			if i%8 == 1 {
+				leaseUntil = r.randomEnd()
+				h.orders = []leaseOrder{{r.cloud.Now(), leaseUntil}}
+			}
+			h.rule = r.leasedRace("run", time.Duration(10+r.random.IntN(50))*time.Minute, false, leaseUntil, zones...)
+			continue
+		}
+		if i%4 == 0 {
+			r.assign(h.names[0], author)
+			r.beginLease(h)
+		}
+		if i%8 == 4 {
+			h.rule = h.lease
 			continue
 		}
 		h.rule = r.keep(h.names[0], func(terms *fleet.KeepAlive) {
@@ -113,6 +136,9 @@ func (r *rig) round(histories []*history) {
 	steps := []func(){r.read, r.decide, func() { r.move(r.disturbCall) }, func() { r.move(r.disturbCall) }, func() {
 		for _, h := range histories {
 			r.disturb(h)
+			if h.lease != nil {
+				r.disturbLease(h)
+			}
 		}
 	}}
 	r.random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
@@ -126,7 +152,7 @@ func (r *rig) round(histories []*history) {
 		r.cloud.Advance(time.Duration(r.random.ExpFloat64() * float64(40*time.Second)))
 	}
 	if r.chance(10) {
-		must(r.t, r.db.Pause(r.t.Context(), author, r.chance(40)))
+		r.pause(r.chance(40))
 	}
 }
 
@@ -185,23 +211,29 @@ func (h *history) remove(r *rig, name string) {
 	}
 }
 
-func (r *rig) judgeKeepAlive(h *history) {
+// judgeKeepAlive also judges a lease without one, whose terms allow no create.
+func (r *rig) judgeKeepAlive(h *history, told []fleet.Announcement) {
 	name, terms := h.names[0], h.rule.KeepAlive
 	changes := r.changesTo(name)
 	var creates []time.Time
+	leaseEnded := false
 	for i, c := range changes {
 		_, foreign := h.foreign[name]
 		switch {
-		case !c.create && (c.force || c.before != "FAILED" && c.before != "SUSPENDED"):
+		case !c.create && (c.force || c.before != "FAILED" && c.before != "SUSPENDED") && !h.leaseAllows(c, told) && (!leaseEnded || c.before == "ACTIVE"):
 			r.t.Errorf("%s was deleted while %s, with force %v", name, c.before, c.force)
 		case !c.create && foreign && i >= h.foreign[name]:
 			r.t.Errorf("%s was deleted after something else had made it", name)
 		case c.create && h.killed >= 0 && i >= h.killed && !foreign:
 			r.t.Errorf("%s was brought back after a person deleted it", name)
+		case c.create && (leaseEnded || h.rule.Kind == fleet.LeaseRule):
+			r.t.Errorf("%s was brought back, without a keep-alive or after its lease", name)
 		case c.create && !strings.Contains(c.body, script):
 			r.t.Errorf("%s was made again without its startup script", name)
 		case c.create:
 			creates = append(creates, c.at)
+		case c.force:
+			leaseEnded = true // what is left of it may take a second delete
 		}
 	}
 	for i, at := range creates {
@@ -211,12 +243,12 @@ func (r *rig) judgeKeepAlive(h *history) {
 	}
 	alive := !slices.Contains([]string{"", "FAILED", "SUSPENDED"}, r.cloud.State(name.String()))
 	excused := slices.Contains([]fleet.RuleReason{fleet.ReasonHourBudget, fleet.ReasonDayBudget, fleet.ReasonNodesRemain, fleet.ReasonRequeuing}, h.rule.Reason)
-	if h.rule.InForce() && !alive && !excused {
+	if h.rule.Kind == fleet.KeepAliveRule && h.rule.InForce() && !alive && !excused {
 		r.t.Errorf("%s is %q, and its rule says %q", name, r.cloud.State(name.String()), h.rule.Next)
 	}
 }
 
-func (r *rig) judgeRace(h *history) {
+func (r *rig) judgeRace(h *history, told []fleet.Announcement) {
 	if h.rule.InForce() {
 		r.t.Errorf("the race of %s is still %s: %s", h.names[0], h.rule.Status, h.rule.Next)
 	}
@@ -229,7 +261,7 @@ func (r *rig) judgeRace(h *history) {
 		for i, c := range r.changesTo(name) {
 			if c.create {
 				creates, foreign = creates+1, foreign && i < since // ours, made after the other one had gone
-			} else if won || foreign && i >= since {
+			} else if won && !h.leaseAllows(c, told) && (len(h.orders) == 0 || c.before == "ACTIVE") || foreign && i >= since {
 				r.t.Errorf("%s was deleted while %s, and was no loser", name, c.before)
 			}
 		}
