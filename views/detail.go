@@ -24,17 +24,14 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
-<<<<<<< HEAD
 	// Leases are newest first, and may have ended.
 	Leases []*fleet.Rule
-=======
 	// IdleCost is that of the time for which it has been idle.
 	IdleCost capacity.Use
 	UseOffer *UseOffer
 	// Ties are its unmatched workers by the reason, and Unmatched is what reports in its zone and is tied to nothing.
 	Ties      map[fleet.HostGap][]fleet.WorkerUse
 	Unmatched fleet.UnmatchedUse
->>>>>>> trunk15
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first
