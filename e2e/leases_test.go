@@ -21,9 +21,8 @@ func (s site) lease(target, until string) reply {
 	return s.postJSON("/leases", object{"target": target, "until": until})
 }
 
-func TestGuarantee7ALeaseDeletesEachKindButNoMemberAndNothingOfGKE(t *testing.T) {
-	w := newWorld(t, sim.Seed{Name: request("run")}, sim.Seed{Name: request("waits"), State: "WAITING_FOR_RESOURCES"}, sim.Seed{Name: node("lone")})
-	w.start().synced()
+func TestGuarantee7ALeaseDeletesEachKindButNoMember(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("run")}, sim.Seed{Name: request("waits"), State: "WAITING_FOR_RESOURCES"}, sim.Seed{Name: node("lone")})
 	slice := w.madeAndRunning(createSliceBody("slice", "spot"))
 	w.madeAndRunning(createVMBody("vm", "spot"))
 	for _, member := range []string{node("run"), slice.Nodes[0].Name.String()} {
@@ -38,7 +37,9 @@ func TestGuarantee7ALeaseDeletesEachKindButNoMemberAndNothingOfGKE(t *testing.T)
 	equal(t, get[lease](w.site, "/leases/"+first.ID).Status, "ended")
 	equal(t, []string{w.cloud.State(request("run")), w.cloud.State(request("waits")), w.cloud.State(node("lone"))}, []string{"", "", ""})
 	equal(t, w.leftInCompute(), nothingInCompute())
+}
 
+func TestGuarantee7WhatGKEManagesTakesNoLease(t *testing.T) {
 	gke := withCompute(t, sim.ComputeSeed{Name: sliceTarget("pool"), Cluster: "lab"})
 	equal(t, gke.lease(sliceTarget("pool"), "2h").status, http.StatusConflict)
 }
