@@ -136,7 +136,15 @@ func workerName(whole fleet.Name, w fleet.WorkerScript) string {
 	case whole == w.Machine.Name || w.Machine.Name.ID == whole.ID:
 		return fmt.Sprintf("worker %d", w.Worker)
 	}
-	return fmt.Sprintf("worker %d of %s", w.Worker, w.Machine.Name.ID)
+	return fmt.Sprintf("worker %d of %s", w.Worker, sliceName(whole, w.Machine.Name))
+}
+
+// sliceName spares the reader the request's id, which the ids of its nodes mostly repeat.
+func sliceName(request, node fleet.Name) string {
+	if number, err := strconv.ParseUint(strings.TrimPrefix(node.ID, request.ID+"-"), 10, 16); err == nil {
+		return fmt.Sprintf("slice %d", number)
+	}
+	return node.ID
 }
 
 func (p Part) heading() string {

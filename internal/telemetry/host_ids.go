@@ -215,9 +215,9 @@ func (r hostRecords) idsOf(node *fleet.Entry, host fleet.Host) (ids []string) {
 		}
 	}
 	fresh := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(host.Former, id) })
-	if len(fresh) > 0 || len(ids) == 0 {
+	if len(fresh) > 0 || len(host.Former) == 0 {
 		return fresh
 	}
-	// Only a VM that has kept its id through the restart is left.
-	return slices.DeleteFunc(ids, func(id string) bool { return id != host.Former[len(host.Former)-1] })
+	// Its last record stands until there is another. If the VM has been made again, the old id reports nothing.
+	return host.Former[len(host.Former)-1:]
 }

@@ -229,6 +229,9 @@ func withNames(node *fleet.Entry, old *fleet.Hosts, names []string, now time.Tim
 		if old != nil && worker < len(old.Workers) {
 			before = old.Workers[worker]
 		}
+		if sameRun {
+			name = cmp.Or(name, before.Name) // one reply without it does not undo a tie
+		}
 		host := fleet.Host{Name: name, Gap: fleet.HostPending}
 		switch {
 		case name == "":

@@ -158,7 +158,7 @@ func TestRecordsThatConflictGiveNoTie(t *testing.T) {
 		{fleet.Host{}, []fleet.HostRecord{elsewhere, earlier}, "no-record"},
 		{fleet.Host{Former: []string{"1"}}, []fleet.HostRecord{record("1"), record("2")}, "2"},
 		{fleet.Host{Former: []string{"1", "2"}}, []fleet.HostRecord{record("1"), record("2")}, "2"},
-		{fleet.Host{Former: []string{"1"}}, nil, "no-record"},
+		{fleet.Host{Former: []string{"1"}}, nil, "1"},
 	} {
 		c.before.Name = "h"
 		records := hostRecords{}
