@@ -17,6 +17,7 @@ import (
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/notify"
+	"tpuboard/internal/telemetry"
 	"tpuboard/store"
 	"tpuboard/views"
 )
@@ -28,8 +29,13 @@ type Dashboard struct {
 	Web     handlers.Options // with the store and the log
 	// KeepHistory is how long history is kept. Zero means for ever.
 	KeepHistory time.Duration
+	// IdleAfter is fleet.DefaultIdleAfter if it is zero.
+	IdleAfter time.Duration
 	// ReadPolicy, if set, is called every second to pick up edits to the config file.
 	ReadPolicy func() (*access.Policy, error)
+
+	// use is set by the demo, which has read the last day before it serves.
+	use *telemetry.UseReader
 }
 
 // Run serves until ctx ends. It returns once nothing uses the store any more.

@@ -1,11 +1,19 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
+
+	"tpuboard/internal/telemetry"
 )
 
 // startTelemetry starts what reads logs and metrics, as far as the settings name them.
 func (d Dashboard) startTelemetry(ctx context.Context, workers *sync.WaitGroup, tick time.Duration) {
+	workers.Go(func() { d.useReader().Run(ctx, tick) })
+}
+
+func (d Dashboard) useReader() *telemetry.UseReader {
+	return cmp.Or(d.use, &telemetry.UseReader{Store: d.Web.Store, Log: d.Web.Log, Metrics: d.Google.Metrics, IdleAfter: d.IdleAfter})
 }
