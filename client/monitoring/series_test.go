@@ -1,6 +1,9 @@
 package monitoring
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -42,7 +45,7 @@ func TestSeriesAreMergedByTheirLabels(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2026, 7, 8, 18, minute, 0, 0, time.UTC) }
 	want := []Series{
 		{Resource: map[string]string{"worker_id": "1"}, Points: []Point{{at(15), 0.002}, {at(10), 7}, {at(5), 0}}},
-		{Resource: map[string]string{"worker_id": "2"}, Points: []Point{}},
+		{Resource: map[string]string{"worker_id": "2"}},
 	}
 	if err != nil || !partial || !reflect.DeepEqual(all, want) {
 		t.Errorf("got %+v, partial %v, %v", all, partial, err)
@@ -67,6 +70,22 @@ func TestFailuresHaveAKindAndAFix(t *testing.T) {
 		_, _, err := answering(t, c.status, map[string]string{"": c.body}).List(t.Context(), Query{Project: "lab"})
 		if failure := fleet.AsError(err); failure == nil || failure.Kind != c.kind || failure.ShutsOut() != c.off || Advise(failure, "lab").Command != c.command {
 			t.Errorf("%s gave %+v", c.body, failure)
+		}
+	}
+}
+
+func TestPointsAreTheSameInAnyLayout(t *testing.T) {
+	point := func(value string) string {
+		return `{"interval":{"startTime":"2026-07-08T18:15:00Z","endTime":"2026-07-08T18:15:00Z"},"value":{` + value + `}}`
+	}
+	for _, last := range []string{`"doubleValue":1e-3`, `"int64Value":"7"`, `"doubleValue":"NaN"`, `"boolValue":true`, `"doubleValue":2,"new":{"a":1}`} {
+		compact := []byte(`{"points":[` + point(`"doubleValue":43.6`) + "," + point(last) + `],"resource":{"labels":{"zone":"a"}}}`)
+		var spaced bytes.Buffer
+		errIndent := json.Indent(&spaced, compact, "", " ")
+		got, errGot := decodeSeries(compact)
+		want, errWant := decodeSeries(spaced.Bytes())
+		if err := errors.Join(errIndent, errGot, errWant); err != nil || len(want.Points) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v, %v", last, got, want, err)
 		}
 	}
 }
