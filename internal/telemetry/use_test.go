@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -256,4 +257,43 @@ func TestGuarantee11ADutyCycleAloneIsUse(t *testing.T) {
 	name := r.request("a", 1)
 	r.pass(0)
 	r.want(r.verdict(name), "busy")
+}
+
+func TestANewTieIsShownWithoutWaitingForTheNextPeriod(t *testing.T) {
+	r := newUseRig(t)
+	r.quirks(sim.MonitoringQuirks{IdleDuration: "absent"})
+	r.untied = true
+	name := r.request("a", 1)
+	r.idleFor(name, 9*time.Hour)
+	r.pass(0)
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { r.reader.Run(ctx, time.Millisecond) })
+	await := func(done func() bool) {
+		for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(time.Millisecond) {
+			r.want(time.Now().Before(deadline), true)
+		}
+	}
+	await(func() bool {
+		feed, _ := r.db.Feeds().TelemetryOf(fleet.MetricsSource, "lab")
+		return !feed.Loading()
+	})
+	r.untied = false
+	r.tie()
+	await(func() bool { return r.verdict(name) == "idle 9h0m0s" })
+}
+
+func TestCheckingMetricsTriesAReadAndNamesWhatHasNone(t *testing.T) {
+	r := newUseRig(t)
+	r.quirks(sim.MonitoringQuirks{ComputeNames: "none"})
+	r.request("a", 2)
+	lacking, err := CheckMetrics(t.Context(), r.reader.Metrics, "lab", r.db.Scope(), r.db.Now())
+	r.must(err)
+	r.want(lacking, []string{"Compute Engine VMs"})
+	r.want(r.cloud.BilledSeries(), 1)
+	r.cloud.Inject(sim.Fault{Method: listSeries, Error: sim.Internal()})
+	_, err = CheckMetrics(t.Context(), r.reader.Metrics, "lab", r.db.Scope(), r.db.Now())
+	r.want(err != nil, true)
 }
