@@ -44,6 +44,7 @@ type rig struct {
 
 	mu      sync.Mutex
 	changes []change
+	paused  bool
 }
 
 // change is a create or a delete that took effect at Google.
@@ -53,6 +54,7 @@ type change struct {
 	before        string // the state just before the call
 	body          string
 	at            time.Time
+	paused        bool
 }
 
 func must(t *testing.T, err error) {
@@ -82,7 +84,7 @@ func (r *rig) recordChanges(w http.ResponseWriter, request *http.Request) {
 	if request.Method != http.MethodGet {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		c := change{name: strings.TrimPrefix(request.URL.Path, "/v2alpha1/"), force: request.URL.Query().Get("force") == "true", at: r.cloud.Now()}
+		c := change{name: strings.TrimPrefix(request.URL.Path, "/v2alpha1/"), force: request.URL.Query().Get("force") == "true", at: r.cloud.Now(), paused: r.paused}
 		method := "queuedResources.delete"
 		c.create = request.Method == http.MethodPost
 		if c.create {
@@ -117,12 +119,22 @@ func (r *rig) restart() {
 	var err error
 	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.cloud.Now, Disposable: true})
 	must(r.t, err)
-	r.db.SetPolicy(&access.Policy{Grants: []access.Grant{{Role: access.Admin, Who: []string{author}}}})
+	r.db.SetPolicy(&access.Policy{
+		Grants:   []access.Grant{{Role: access.Admin, Who: []string{author}}, {Role: access.Researcher, Who: []string{owner, colleague}}},
+		Webhooks: []fleet.Webhook{{Name: "lab"}}, // without one, no announcement is stored
+	})
 	log := slog.New(slog.DiscardHandler)
 	r.reader = poller.New(fleet.TPUSource, r.google, r.db, log)
 	sources := map[fleet.Source]actions.Source{fleet.TPUSource: {Driver: r.google, Specs: tpuspec.Specs{}}}
 	r.runner = actions.New(sources, r.db, actions.Options{Pause: time.Microsecond, Refresh: func(fleet.Place) {}, Log: log})
 	r.pilot = autopilot.New(r.db, r.runner, fleet.Guides{fleet.TPUSource: tpu.Guide{}})
+}
+
+func (r *rig) pause(paused bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.paused = paused
+	must(r.t, r.db.Pause(r.t.Context(), author, paused))
 }
 
 func (r *rig) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
@@ -181,10 +193,14 @@ func (r *rig) keep(name fleet.Name, amend func(*fleet.KeepAlive)) *fleet.Rule {
 }
 
 func (r *rig) race(id string, deadline time.Duration, keep bool, zones ...string) *fleet.Rule {
+	return r.leasedRace(id, deadline, keep, time.Time{}, zones...)
+}
+
+func (r *rig) leasedRace(id string, deadline time.Duration, keep bool, leaseUntil time.Time, zones ...string) *fleet.Rule {
 	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
 	must(r.t, err)
 	race := tpuspec.NewRace(id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
-	race.KeepWinner = keep
+	race.KeepWinner, race.LeaseUntil = keep, leaseUntil
 	rule, err := r.pilot.StartRace(r.t.Context(), author, project, race, "")
 	must(r.t, err)
 	return rule
