@@ -12,7 +12,7 @@ import (
 
 // How many resources one transaction takes. Another owner can move a year of days.
 const (
-	useBatch   = 100
+	useBatch   = 50
 	reownBatch = 5
 )
 
