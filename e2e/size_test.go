@@ -97,7 +97,7 @@ func TestTheBytesOfOneEndedRequest(t *testing.T) {
 			size := func(wave int) int {
 				w.liveAndEnd(wave*c.wave, c.wave, c.script)
 				w.readsLog()
-				contains(t, w.textAt("/history", "tbody tr"), aResearcher, sim.Outsider)
+				contains(t, w.textAt("/history", "tbody tr"), aResearcher, sim.Outsider, "Google's reason for ending it: ")
 				eventually(t, "all is announced", func() bool {
 					waiting, err := w.db.Ungathered(t.Context())
 					outbox, errOutbox := w.db.Outbox(t.Context(), "plain", 1)

@@ -33,5 +33,9 @@ func (s *Server) historyPage(c echo.Context) error {
 	if len(found) > historyShown {
 		found, older = found[:historyShown], strconv.FormatInt(found[historyShown-1].Key, 10)
 	}
-	return s.render(c, http.StatusOK, views.HistoryPage(text, found, older))
+	reasons, err := s.Store.EndReasons(c.Request().Context(), found)
+	if err != nil {
+		return err
+	}
+	return s.render(c, http.StatusOK, views.HistoryPage(text, found, reasons, older))
 }

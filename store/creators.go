@@ -30,3 +30,20 @@ func (s *Store) Creators(ctx context.Context, entries []*fleet.Entry) (map[int64
 		FROM json_each(?) k CROSS JOIN resources r ON r.key = k.value
 		WHERE EXISTS (SELECT 1 FROM actions WHERE target = r.name AND made = r.key)`, asJSON(&keys))
 }
+
+// EndReasons has Google's reason for the last time that each resource stopped running, by its key, where the audit log gave one.
+func (s *Store) EndReasons(ctx context.Context, entries []*fleet.Entry) (map[int64]string, error) {
+	keys, reasons := []int64{}, map[int64]string{}
+	for _, e := range entries {
+		keys = append(keys, e.Key)
+	}
+	return reasons, eachRow(ctx, s.reader, func(rows *sql.Rows) error {
+		var key int64
+		var reason string
+		err := rows.Scan(&key, &reason)
+		reasons[key] = reason
+		return err
+	}, `SELECT k.value, coalesce((
+			SELECT label FROM events e WHERE resource = k.value AND kind IN ('state', 'gone') AND from_stage IN `+runningStages+` ORDER BY e.key DESC LIMIT 1), '')
+		FROM json_each(?) k`, asJSON(&keys))
+}

@@ -139,7 +139,12 @@ func (c *crediting) reviewOwner(ctx context.Context, r *fleet.Resource, ownerWas
 	if r.Lineage.Key != lineageWas || reowned && (r.Deleted() || r.State.Phase() == fleet.Dead || r.CreateTime.Before(c.began)) {
 		c.touched.everything = true
 	}
-	return nil
+	if !reowned || r.CreateTime.Before(c.began) {
+		return nil
+	}
+	// What has not been sent yet can still reach its owner.
+	return c.exec(ctx, `UPDATE announcements SET content = json_set(content, '$.owner', ?) WHERE NOT gathered AND +time >= ? AND content ->> '$.name' = ?`,
+		policy.OwnerOf(r), at(r.CreateTime), r.Name.String())
 }
 
 func (c *crediting) saveDeleter(ctx context.Context, r *fleet.Resource, credit fleet.Credit) error {
@@ -152,7 +157,7 @@ func (c *crediting) saveDeleter(ctx context.Context, r *fleet.Resource, credit f
 	}
 	if r.InCompute() {
 		// Its deletion was announced when it was found. If that has not been sent yet, it can still say who did it.
-		return c.exec(ctx, `UPDATE announcements SET content = json_set(content, '$.text', ?) WHERE NOT gathered AND time >= ? AND content ->> '$.name' = ? AND content ->> '$.text' = ?`,
+		return c.exec(ctx, `UPDATE announcements SET content = json_set(content, '$.text', ?) WHERE NOT gathered AND +time >= ? AND content ->> '$.name' = ? AND content ->> '$.text' = ?`,
 			fleet.OutsideText(fleet.TopicDeleted, &credit.By), at(r.DeletedAt), r.Name.String(), fleet.OutsideText(fleet.TopicDeleted, nil))
 	}
 	// Clearing away what Google has ended takes nothing from anybody.

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"database/sql"
 	"net/url"
 	"testing"
 	"time"
@@ -126,4 +127,29 @@ func TestACreatorWhoIsLearntAfterTheEndGetsTheUsage(t *testing.T) {
 	r.want(r.hoursByOwner(), map[string]int{"": 2})
 	r.read()
 	r.want(r.hoursByOwner(), map[string]int{ann: 2})
+}
+
+func TestAnAnnouncementThatIsStillWaitingGoesToTheCreator(t *testing.T) {
+	r := newAuditRig(t)
+	r.read()
+	r.put(sim.Seed{Name: labRequest("run"), Creator: ann})
+	r.read()
+	waiting, err := r.db.Ungathered(r.Context())
+	r.must(err)
+	r.want([]string{string(waiting[0].Topic), waiting[0].Owner}, []string{"granted", ann})
+}
+
+func TestPruningKeepsTheCallersOfWhatIsLeft(t *testing.T) {
+	r := newAuditRig(t, sim.Seed{Name: labRequest("stays"), Creator: ann}, sim.Seed{Name: labRequest("goes"), Creator: bob})
+	r.read()
+	r.must(r.cloud.RemoveBy(labRequest("goes"), guest))
+	r.read()
+	r.pass(2 * day)
+	r.must(r.db.Prune(r.Context(), r.db.Now().Add(-day)))
+	db, err := sql.Open("sqlite3", r.path+"?mode=ro")
+	r.must(err)
+	defer db.Close()
+	var names string
+	r.must(db.QueryRow(`SELECT group_concat(name) FROM callers`).Scan(&names))
+	r.want(names, ann)
 }
