@@ -60,6 +60,12 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 		return made
 	}
 
+	ask := try("POST", "/asks", "", object{"target": request("run"), "message": "for a deadline"}, 201)
+	try("POST", "/asks", "", object{"target": request("run"), "message": "for a deadline"}, 200)
+	try("POST", "/asks/{id}/answer", ask, object{"answer": "keep", "reason": "training"}, 200)
+	try("DELETE", "/asks/{id}", try("POST", "/asks", "", object{"target": request("novel"), "message": "please"}, 201), "", 200)
+	try("GET", "/asks/{id}", ask, "", 200)
+	try("GET", "/asks", "", "", 200)
 	action := try("POST", "/actions", "", verb("reset", request("run")), 202)
 	try("POST", "/actions", "", verb("reset", request("dead")), 409)
 	try("GET", "/fleet/projects/{project}/locations/{zone}/{collection}/{id}", "run", "", 200)

@@ -33,7 +33,7 @@ type trial struct {
 	body  string
 }
 
-func routeTable(actionID, ruleID string) map[string]trial {
+func routeTable(actionID, ruleID, askID string) map[string]trial {
 	request, lone := pageOf("owned"), "/nodes/lab/"+zone+"/owned-node"
 	subject := "subject=" + url.QueryEscape(requestIn(project, zone, "owned"))
 	table := map[string]trial{
@@ -82,6 +82,7 @@ func routeTable(actionID, ruleID string) map[string]trial {
 		"GET /fleet.csv":         {least: viewer}, "GET /api/v1/fleet": {least: viewer},
 		"GET /api/v1/fleet/projects/:project/locations/:zone/:collection/:id": {viewer, "/api/v1/fleet/" + requestIn(project, zone, "owned"), ""},
 	}
+	maps.Copy(table, askRoutes(askID))
 	// A group and a VM have every route that a request has.
 	for route, tried := range maps.Clone(table) {
 		for _, section := range []string{"/instance-groups/", "/instances/"} {
@@ -97,7 +98,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
 	m.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
 	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("owned")}), http.StatusCreated)
-	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID)
+	table := routeTable(m.wantStatus(m.submit(create("made")), "succeeded", "").ID, kept.ID, m.asks("owned", "please").ID)
 	server, err := handlers.New(context.Background(), handlers.Options{Store: m.db, Log: slog.Default()})
 	must(t, err)
 	routes := server.Routes()
@@ -152,6 +153,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	m.post("/templates", url.Values{"template_name": {"hush-template"}, "project": {project}})
 	deleted := m.wantStatus(m.submit(verb("delete", request("hush-gone"))), "succeeded", "")
 	m.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
+	asked := m.asks("hush", "hush-message")
 	kept := decode[rule](t, m.postJSON("/keep-alives", object{"target": request("hush")}), http.StatusCreated)
 	m.wantStatus(m.submit(create("hush-failed")), "failed", "quota")
 	must(t, m.cloud.AddSymptom(node("hush"), 0, "OUT_OF_MEMORY", ""))
@@ -164,6 +166,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
 		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity",
+		"/asks", "/api/v1/asks",
 		"/fleet.csv", "/api/v1/fleet?deleted=true", "/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)
@@ -175,6 +178,9 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	equal(t, get[list[action]](neighbour, "/actions").Total, 0)
 	lacks(t, neighbour.textAt("/?open=lab/"+zone+"/hush", "#pane"), "v6e-64")
 	for _, path := range []string{shownGroupPage("hush"), "/api/v1/fleet/" + shownGroup("hush"), pageOf("hush"), pageOf("hush") + "/parts/raw", pageOf("hush") + "/problems", pageOf("hush") + "/delete", pageOf("hush") + "/edit", "/new?clone=lab/" + zone + "/hush", "/new?template=1", "/api/v1/actions/" + deleted.ID, "/api/v1/keep-alives/" + kept.ID} {
+		equal(t, neighbour.status(path), http.StatusNotFound)
+	}
+	for _, path := range []string{pageOf("hush") + "/ask", "/asks/" + asked.ID + "/keep", "/api/v1/asks/" + asked.ID} {
 		equal(t, neighbour.status(path), http.StatusNotFound)
 	}
 	equal(t, neighbour.post("/autopilot/pause", nil).status, http.StatusForbidden)

@@ -35,6 +35,15 @@ var attempts = map[string]string{
 	"/activity/:id/abandon":       "Abandon an action",
 	"/api/v1/actions/:id/abandon": "Abandon an action",
 	"/account/displays":           "Make a display link",
+	requestPath + "/ask":          asking,
+	nodePath + "/ask":             asking,
+	groupPath + "/ask":            asking,
+	instancePath + "/ask":         asking,
+	"/api/v1/asks":                asking,
+	"/asks/:id/keep":              answering,
+	"/api/v1/asks/:id/answer":     answering,
+	"/asks/:id/withdraw":          withdrawing,
+	"/api/v1/asks/:id":            withdrawing,
 	"/acknowledge":                "Acknowledge",
 	"/new":                        "Create",
 	"/new/drafts/:id/delete":      "Discard a draft",
@@ -77,6 +86,9 @@ func (s *Server) attemptedOn(c echo.Context) string {
 	}
 	if rule, err := s.Store.Rule(ctx, id); err == nil {
 		return rule.Subject()
+	}
+	if ask, err := s.Store.Ask(ctx, id); err == nil {
+		return ask.Target.String()
 	}
 	if action, err := s.Store.Action(ctx, id); err == nil {
 		return action.Target.String()

@@ -86,6 +86,9 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		}
 	}
 	d.Buttons = s.buttons(c, d)
+	if err := s.addAsks(c, &d); err != nil {
+		return d, err
+	}
 	d.Timeline, err = s.Store.TimelineOf(ctx, d.Entry.Resource, timelineEvents)
 	return d, err
 }

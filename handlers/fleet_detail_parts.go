@@ -61,6 +61,9 @@ func (s *Server) addHistory(c echo.Context, d *views.Detail) (err error) {
 	if d.Actions, err = s.Store.ActionsShown(c.Request().Context(), d.Name, timelineActions); err != nil {
 		return err
 	}
+	if err := s.addAsks(c, d); err != nil {
+		return err
+	}
 	d.Timeline, err = s.Store.TimelineOf(c.Request().Context(), d.Entry.Resource, timelineEvents)
 	return err
 }

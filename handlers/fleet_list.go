@@ -52,6 +52,7 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
 			return nil, err
 		}
+		list.Asks = s.askLists(c, list.Snapshot)
 		if name, open := paneName(views.PaneCollection(collection), c.QueryParam("open")); open {
 			detail, err := s.detail(c, name)
 			if err != nil {

@@ -19,6 +19,7 @@ func (s *Server) livePages() map[string]builder {
 	pages := map[string]builder{
 		"/":           s.listPage(query.Fleet),
 		"/nodes":      s.listPage(fleet.Nodes),
+		"/asks":       s.asksPage,
 		"/activity":   s.activityPage,
 		wallPath:      s.wallPage,
 		autopilotPath: s.autopilotPage,

@@ -142,6 +142,53 @@ paths:
       responses:
         "200": {description: The action, content: {application/json: {schema: {$ref: "#/components/schemas/Action"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /asks:
+    get:
+      operationId: listAsks
+      summary: List the asks that are open, or closed in the last day
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/AskList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: askForItBack
+      summary: Ask for running hardware back, or join the open ask for it. This deletes nothing
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewAsk"}}}}
+      responses:
+        "201": {description: The ask, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+        "200": {description: You had asked already, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /asks/{id}:
+    get:
+      operationId: getAsk
+      summary: Follow an ask
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The ask, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: withdrawAsk
+      summary: Withdraw from an ask, which closes with its last asker
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The ask, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /asks/{id}/answer:
+    post:
+      operationId: answerAsk
+      summary: Answer an ask, as the owner or an admin
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}}
+      responses:
+        "200": {description: The ask, content: {application/json: {schema: {$ref: "#/components/schemas/Ask"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /import:
     post:
       operationId: importText
@@ -257,6 +304,51 @@ components:
       properties:
         kind: {type: string, enum: [invalid, unauthenticated, permission, not-found, exists, state, changed, quota, stockout, rate-limit, api-disabled, unavailable, other]}
         message: {type: string}
+    NewAsk:
+      type: object
+      required: [target, message]
+      properties:
+        target: {$ref: "#/components/schemas/Name"}
+        message: {type: string, minLength: 1, maxLength: 200}
+        createTime: {type: string, description: "The incarnation that you saw. If it has been replaced, nothing is asked."}
+    Answer:
+      type: object
+      required: [answer]
+      properties:
+        answer: {type: string, enum: [release, keep, lease], description: "release deletes the hardware, with force."}
+        reason: {type: string, maxLength: 200, description: Required for keep. A lease takes none.}
+        until: {type: string, description: "The end of a lease: a time or a duration."}
+    Ask:
+      type: object
+      required: [id, target, status, owner, notified, askers, answeredBy, reason, action, until, closeTime]
+      properties:
+        id: {type: string}
+        target: {$ref: "#/components/schemas/Name"}
+        status: {type: string, enum: [open, releasing, released, kept, leased, withdrawn, ended]}
+        owner: {type: string, description: Who was asked. Empty for the admins.}
+        notified: {type: boolean, description: Whether a webhook was told.}
+        askers:
+          type: array
+          items:
+            type: object
+            required: [name, message, time, withdrawn]
+            properties:
+              name: {type: string}
+              message: {type: string}
+              time: {type: string, format: date-time}
+              withdrawn: {type: boolean}
+        answeredBy: {type: string}
+        reason: {type: string}
+        action: {type: string, description: "The id of a release's delete."}
+        until: {type: string, format: date-time, nullable: true, description: The end of the lease that answered it.}
+        closeTime: {type: string, format: date-time, nullable: true}
+    AskList:
+      type: object
+      required: [items, total, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Ask"}}
+        total: {type: integer}
+        next: {type: string}
     Request:
       type: object
       required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, slices, nodes, error, shortfall]

@@ -78,6 +78,7 @@ func (s *Server) routes() {
 		e.GET(path+"/:verb", s.confirmForm, researcher)
 		e.POST(path+"/:verb", s.confirm, viewer) // actions refuses a viewer, and records what they tried
 	}
+	s.askRoutes()
 	e.POST("/activity/:id/abandon", s.abandon, admin)
 
 	for _, path := range []string{requestPath, groupPath, instancePath} {

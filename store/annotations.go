@@ -11,6 +11,7 @@ import (
 
 // edits says which of a snapshot's annotations a transaction has written to.
 type edits struct {
+	asks                    []*fleet.Ask
 	actions                 []string // their ids
 	acknowledgements, rules bool
 }

@@ -61,6 +61,9 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	if s.mirror.annotations, err = loadAnnotations(ctx, s.reader); err != nil {
 		return err
 	}
+	if err := s.loadAsks(ctx); err != nil {
+		return err
+	}
 	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
 		return err
 	}

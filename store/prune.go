@@ -24,6 +24,7 @@ func expiries() []expiry {
 		{"resource_rows", endedBefore},
 		{"actions", `finished_at BETWEEN 1 AND ?1 AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`},
 		{"absences", `ended < ?1`},
+		{"asks", `closed_at BETWEEN 1 AND ?1`},
 		{"deeds", `time < ?1`},
 		{"rules", `finished_at BETWEEN 1 AND ?1`},
 		{"announcements", `gathered AND time < ?1`},

@@ -57,6 +57,9 @@ func (t *tx) allTouches() *touches {
 	for _, rule := range all.rules {
 		all.subjects[rule.id], all.subjects[rule.subject] = true, true
 	}
+	for _, ask := range t.edited.asks {
+		all.subjects[ask.Target.String()] = true
+	}
 	return &all
 }
 

@@ -66,6 +66,9 @@ func (s *Store) writeAs(ctx context.Context, wanted durability, work func(*tx) e
 	if err == nil {
 		err = t.readAnnotations(ctx)
 	}
+	if err == nil {
+		err = t.followAsks(ctx)
+	}
 	if err != nil {
 		_ = sqlTx.Rollback() // SQLite may have done so already, and err says why
 		return s.counters.noteWrite(err)

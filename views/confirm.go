@@ -31,6 +31,9 @@ type Confirm struct {
 }
 
 func (c Confirm) title() string {
+	if c.releases() {
+		return "Release " + c.Entry.Name.ID + "?"
+	}
 	if c.Verb == fleet.Maintain {
 		return "Start maintenance on " + c.Entry.Name.ID + " now?"
 	}

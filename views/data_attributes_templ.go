@@ -32,6 +32,9 @@ func eventAttributes(event fleet.Event) templ.Attributes {
 }
 
 func lineAttributes(line timelineLine) templ.Attributes {
+	if line.Ask != "" {
+		return templ.Attributes{"data-ask": string(line.Ask)}
+	}
 	if line.Action != nil {
 		return actionAttributes(line.Action)
 	}

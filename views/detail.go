@@ -23,6 +23,9 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
+	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
+	Ask  *AskLine
+	Asks []*fleet.Ask
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first

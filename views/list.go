@@ -20,6 +20,7 @@ type List struct {
 	Snapshot      *query.Snapshot
 	Totals        query.Totals
 	Recap         query.Recap
+	Asks          AskLists
 	FailedActions []*fleet.Action
 	// GivenUp are keep-alives that have lately stopped by themselves, for requests that are still there.
 	GivenUp  []*fleet.Rule

@@ -10,14 +10,15 @@ import (
 	"tpuboard/internal/text"
 )
 
-// timelineLine is an event or an action.
+// timelineLine is an event, an action or a step of an ask.
 type timelineLine struct {
 	Time   time.Time
 	Approx bool // it happened at some point before Time
 	Tone   string
 	Text   string
 	Event  fleet.Event
-	Action *fleet.Action // nil for an event
+	Action *fleet.Action   // nil for an event
+	Ask    fleet.AskStatus // set for a step of an ask
 }
 
 const (
@@ -57,6 +58,7 @@ func (d Detail) lines() []timelineLine {
 			lines = append(lines, timelineLine{Time: action.AcceptedAt, Tone: statusTone(action.Status), Text: text, Action: action})
 		}
 	}
+	lines = append(lines, askTimeline(d.Asks)...)
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
 	slices.Reverse(lines)
 	return lines

@@ -106,6 +106,18 @@ func (p *Policy) NamedByRule(r *fleet.Resource) string {
 	return ""
 }
 
+// Named lists the addresses that are given a role in a project. It leaves out whole domains.
+func (p *Policy) Named(role Role, project string) (people []string) {
+	for _, grant := range p.Grants {
+		for _, who := range grant.Who {
+			if grant.Role == role && fleet.Allows(grant.Projects, project) && !strings.HasPrefix(who, "@") {
+				people = append(people, who)
+			}
+		}
+	}
+	return people
+}
+
 // WhomToAsk is shown to people who sign in without a role: the configured contact, or else up to three admins.
 func (p *Policy) WhomToAsk() string {
 	if p.Contact != "" {

@@ -23,6 +23,7 @@ const (
 	TopicRuleStopped Topic = "rule-stopped"
 	TopicUnreadable  Topic = "unreadable"
 	TopicReadable    Topic = "readable"
+	TopicAskedBack   Topic = "asked-back"
 	// These two are for a source other than the project's lead.
 	TopicSourceUnreadable Topic = "source-unreadable"
 	TopicSourceReadable   Topic = "source-readable"
@@ -34,6 +35,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding,
 		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable,
+		TopicAskedBack,
 	}
 }
 
@@ -46,10 +48,15 @@ type Announcement struct {
 	Name    Name      `json:"name,omitzero"`
 	Owner   string    `json:"owner,omitempty"`
 	Text    string    `json:"text"`
+	// AlsoFor are people who are told as if they were its owner.
+	AlsoFor []string `json:"alsoFor,omitempty"`
 
 	AcceleratorType string `json:"acceleratorType,omitempty"`
 	Chips           int    `json:"chips,omitempty"`
 }
+
+// People are those whom it is for.
+func (a Announcement) People() []string { return append([]string{a.Owner}, a.AlsoFor...) }
 
 // Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
@@ -149,7 +156,7 @@ func (w Webhook) Wants(a Announcement) bool {
 		return true
 	case !Allows(w.Projects, a.Project):
 		return false
-	case !ownerless && !Allows(w.Owners, a.Owner):
+	case !ownerless && !slices.ContainsFunc(a.People(), func(person string) bool { return Allows(w.Owners, person) }):
 		return false
 	}
 	return len(w.Topics) == 0 || slices.Contains(w.Topics, a.Topic)

@@ -19,6 +19,8 @@ type Entry struct {
 	KeptAlive        bool
 	// Use is nil for a member, for what does not run, and until metrics have been read.
 	Use *Use
+	// Ask is the latest for this incarnation, if it is open or has lately closed. It is nil for a member.
+	Ask *Ask
 	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.
 	Calm bool
 }

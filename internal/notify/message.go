@@ -24,6 +24,8 @@ type eventJSON struct {
 
 	AcceleratorType string `json:"acceleratorType"`
 	Chips           *int   `json:"chips"` // null when unknown, or when the event is about no resource
+
+	people []string // whom a chat message mentions
 }
 
 type messageJSON struct {
@@ -41,7 +43,7 @@ func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement)
 	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
 	for _, a := range all {
 		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
-		event.AcceleratorType = a.AcceleratorType
+		event.AcceleratorType, event.people = a.AcceleratorType, a.People()
 		if a.Chips > 0 {
 			event.Chips = &a.Chips
 		}
@@ -104,8 +106,10 @@ func slackLine(event eventJSON) string {
 
 func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
 	for _, event := range events {
-		if id := chatIDs[event.Owner]; id != "" && !strings.Contains(text, "<@"+id+">") {
-			text += " <@" + id + ">"
+		for _, person := range event.people {
+			if id := chatIDs[person]; id != "" && !strings.Contains(text, "<@"+id+">") {
+				text += " <@" + id + ">"
+			}
 		}
 	}
 	return text

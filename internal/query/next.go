@@ -14,6 +14,8 @@ import (
 // Annotations is what a snapshot shows beside the resources. Snapshots share its maps, so they are replaced and never edited.
 type Annotations struct {
 	Policy           *access.Policy
+	Asks             fleet.Asks
+	LatestAsk        map[fleet.Name]*fleet.Ask         // it may be for an earlier incarnation
 	Unfinished       map[fleet.Name]*fleet.Action      // by target
 	Acknowledgements map[string]fleet.Acknowledgements // by subject
 	KeptAlive        map[fleet.Name]bool
@@ -27,6 +29,7 @@ func (a Annotations) changedSince(old Annotations) []fleet.Name {
 	names := differingKeys(a.Unfinished, old.Unfinished, func(x, y *fleet.Action) bool { return x == y })
 	names = append(names, differingKeys(a.KeptAlive, old.KeptAlive, func(x, y bool) bool { return x == y })...)
 	names = append(names, a.useChangedSince(old)...)
+	names = append(names, differingKeys(a.LatestAsk, old.LatestAsk, func(x, y *fleet.Ask) bool { return x == y })...)
 	for _, subject := range differingKeys(a.Acknowledgements, old.Acknowledgements, maps.Equal) {
 		if name, err := fleet.ParseName(subject); err == nil {
 			names = append(names, name)
@@ -130,6 +133,9 @@ func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 		e := &fleet.Entry{Resource: r, OwnedBy: annotations.Policy.OwnerOf(r), Action: annotations.Unfinished[r.Name], KeptAlive: annotations.KeptAlive[r.Name]}
 		if len(annotations.Acknowledgements) > 0 {
 			e.Acknowledgements = annotations.Acknowledgements[r.Name.String()]
+		}
+		if ask := annotations.LatestAsk[r.Name]; ask != nil && ask.Resource == r.Key {
+			e.Ask = ask
 		}
 		if r.Standalone() {
 			parents[r.Name] = e
