@@ -89,7 +89,7 @@ func TestAReleaseHeedsProtectionAndOpensTheAskAgainIfItFails(t *testing.T) {
 	equal(t, theOwner.answers(asked, release).status, http.StatusForbidden)
 	theOwner.post(pageOf("owned")+"/edit", url.Values{"was_protected": {"on"}})
 
-	mend := m.cloud.Inject(sim.Fault{Method: "queuedResources.delete", Status: http.StatusForbidden})
+	mend := m.cloud.Inject(sim.Fault{Method: "queuedResources.delete", Error: &sim.Status{Code: 7, Message: "Permission denied"}})
 	equal(t, theOwner.answers(asked, release).status, http.StatusOK)
 	equal(t, m.finished(m.actions()[0]).Status, "failed")
 	equal(t, asker.askStatus(asked), "open")
@@ -123,4 +123,14 @@ func TestAHundredAsksTakeThreeRows(t *testing.T) {
 	equal(t, theOwner.countAt("/", ".asks tr"), 3)
 	equal(t, theOwner.textAt("/", ".asks a[href='/asks']"), "Show all 100")
 	equal(t, theOwner.countAt("/asks", "[data-answer=release]"), 100)
+}
+
+func TestAnAskForWhatGKEManagesSaysWhereToGo(t *testing.T) {
+	pool := sliceTarget("gke")
+	w := withCompute(t, sim.ComputeSeed{Name: pool, Cluster: "research", NodePool: "tpus"})
+	asked := decode[ask](t, w.postJSON("/asks", object{"target": pool, "message": "please"}), http.StatusCreated)
+	contains(t, w.textAt("/", "#asks-to-answer [data-managed]"), "node pool tpus of the cluster research")
+	equal(t, w.textAt("/", "#asks-to-answer [data-answer], #asks-to-answer .forbidden"), "Keep…")
+	equal(t, w.answers(asked, object{"answer": "release"}).status, http.StatusConflict)
+	equal(t, w.askStatus(asked), "open")
 }

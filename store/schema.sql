@@ -50,6 +50,13 @@ CREATE TABLE announcements (
     content  TEXT NOT NULL,
     gathered INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE TABLE asks (
+    key       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE,
+    resource  INTEGER NOT NULL REFERENCES resource_rows (key) ON DELETE CASCADE,
+    ask       TEXT NOT NULL,
+    closed_at INTEGER NOT NULL
+) STRICT;
 CREATE TABLE catalogues (
     source    TEXT NOT NULL,
     project   TEXT NOT NULL,
@@ -405,6 +412,8 @@ CREATE INDEX actions_by_time ON actions (accepted_at, key, actor, target, step);
 CREATE UNIQUE INDEX actions_unfinished ON actions (target) WHERE finished_at = 0;
 CREATE INDEX announcements_by_time ON announcements (time);
 CREATE INDEX announcements_waiting ON announcements (key) WHERE NOT gathered;
+CREATE INDEX asks_by_end ON asks (closed_at);
+CREATE INDEX asks_by_resource ON asks (resource);
 CREATE UNIQUE INDEX deeds_by_batch ON deeds (batch, actor, subject) WHERE batch != '';
 CREATE INDEX deeds_by_time ON deeds (time);
 CREATE INDEX drafts_by_age ON drafts (saved_at);
