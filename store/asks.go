@@ -172,6 +172,9 @@ func (t *tx) stepAsk(ctx context.Context, ask *fleet.Ask, step fleet.AskStep) er
 	if step.Status == fleet.AskOpen || step.Status == fleet.AskReleasing {
 		ask.Closed = time.Time{}
 	}
+	for i := range ask.Askers {
+		ask.Askers[i].Dismissed = false // what they dismissed is no longer the answer
+	}
 	if err := t.saveAsk(ctx, ask); err != nil {
 		return err
 	}

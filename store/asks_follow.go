@@ -50,9 +50,13 @@ func (t *tx) followAsk(ctx context.Context, ask *fleet.Ask) error {
 	if ask.Status == fleet.AskReleasing {
 		return t.followRelease(ctx, ask, gone)
 	}
+	if ask.Status == fleet.AskLeased {
+		return t.followAnsweringLease(ctx, ask)
+	}
 	if !ask.IsOpen() {
 		return nil
 	}
+	lease := t.leaseJustSet(ask)
 	switch action := t.annotations.Unfinished[ask.Target]; {
 	case gone:
 		return t.stepAsk(ctx, ask.Clone(), fleet.AskStep{Status: fleet.AskEnded, What: "Closed the ask, as it was deleted"})
@@ -62,6 +66,8 @@ func (t *tx) followAsk(ctx context.Context, ask *fleet.Ask) error {
 		ask = ask.Clone()
 		ask.Answer = fleet.Answer{By: action.Actor, Reason: action.Reason, Action: action.ID}
 		return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskReleasing, By: action.Actor, What: "Answered the ask: releasing it", Said: action.Reason})
+	case lease != nil:
+		return t.answerWithLease(ctx, ask, lease, "Answered the ask: a lease until ")
 	}
 	return nil
 }
@@ -80,4 +86,42 @@ func (t *tx) followRelease(ctx context.Context, ask *fleet.Ask, gone bool) error
 		return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskEnded, What: "Closed the ask, as it no longer runs, though its delete did not succeed"})
 	}
 	return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskOpen, What: "Opened the ask again, as the delete did not succeed"})
+}
+
+// leaseJustSet is the lease on the ask's incarnation, if a person has set its end in this transaction.
+func (t *tx) leaseJustSet(ask *fleet.Ask) *fleet.Rule {
+	if len(t.edited.leases) == 0 {
+		return nil
+	}
+	before, after := t.store.mirror.annotations.Leases[ask.Target], t.annotations.Leases[ask.Target]
+	if after == nil || after.Lease.Resource != ask.Resource {
+		return nil
+	}
+	if before != nil && before.ID == after.ID && before.Lease.Revision == after.Lease.Revision {
+		return nil
+	}
+	return after
+}
+
+func (t *tx) answerWithLease(ctx context.Context, ask *fleet.Ask, lease *fleet.Rule, what string) error {
+	ask = ask.Clone()
+	ask.Answer = fleet.Answer{By: lease.Author, Until: lease.Lease.Until}
+	return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskLeased, By: lease.Author, What: what + lease.Lease.UntilText()})
+}
+
+// followAnsweringLease keeps an answer true for as long as it is shown.
+func (t *tx) followAnsweringLease(ctx context.Context, ask *fleet.Ask) error {
+	if len(t.edited.leases) == 0 || !ask.Shown(t.now) || t.annotations.LatestAsk[ask.Target] != ask {
+		return nil
+	}
+	if lease := t.leaseJustSet(ask); lease != nil {
+		return t.answerWithLease(ctx, ask, lease, "Changed the answer: a lease until ")
+	}
+	removed := t.store.mirror.annotations.Leases[ask.Target] != nil && t.annotations.Leases[ask.Target] == nil
+	if row := t.live(ask.Target); !removed || row == nil || row.Key != ask.Resource || !row.CanBeAskedFor() {
+		return nil
+	}
+	ask = ask.Clone()
+	ask.Answer = fleet.Answer{}
+	return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskOpen, What: "Opened the ask again, as its lease is no longer in force"})
 }
