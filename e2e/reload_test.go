@@ -42,7 +42,7 @@ func TestATokenFormSentTwiceMakesOneToken(t *testing.T) {
 func TestEveryAddressThatTakesAFormLeadsToAPage(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
 	w.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
-	for route, trial := range routeTable("an-action", "a-rule") {
+	for route, trial := range routeTable("an-action", "a-rule", w.asks("owned", "please").ID) {
 		path, posted := strings.CutPrefix(route, "POST ")
 		if !posted || strings.HasPrefix(path, "/api/") {
 			continue
