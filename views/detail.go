@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
@@ -26,6 +27,12 @@ type Detail struct {
 	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
 	Ask  *AskLine
 	Asks []*fleet.Ask
+	// IdleCost is that of the time for which it has been idle.
+	IdleCost capacity.Use
+	UseOffer *UseOffer
+	// Ties are its unmatched workers by the reason, and Unmatched is what reports in its zone and is tied to nothing.
+	Ties      map[fleet.HostGap][]fleet.WorkerUse
+	Unmatched fleet.UnmatchedUse
 	// Superseded is set for an earlier incarnation of a name that has been used again.
 	Superseded bool
 	Timeline   []fleet.Event   // newest first
