@@ -12,7 +12,7 @@ import (
 	"tpuboard/internal/sim"
 )
 
-type ask struct{ ID, Target, Status, Action string }
+type ask struct{ ID, Target, Status string }
 
 func (s site) asks(id, message string) ask {
 	s.t.Helper()
@@ -107,6 +107,21 @@ func TestAReleaseHeedsProtectionAndOpensTheAskAgainIfItFails(t *testing.T) {
 	asker.wantAt(pageOf("owned"), "#ask[data-ask=released]")
 	m.cloud.Advance(24 * time.Hour)
 	equal(t, asker.countAt("/", ".asks"), 0)
+}
+
+func TestALeaseAnswersAnAskForAsLongAsItStands(t *testing.T) {
+	m := newTeam(t, sim.Seed{Name: request("owned")})
+	asker, theOwner := m.as(aResearcher), m.as(anOwner)
+	asked := asker.asks("owned", "please")
+	theOwner.page(theOwner.page("/").Find("#asks-to-answer [data-answer=lease]").AttrOr("href", "/missing"))
+	equal(t, theOwner.answers(asked, object{"answer": "lease"}).status, http.StatusBadRequest)
+	equal(t, decode[ask](t, theOwner.answers(asked, object{"answer": " Lease", "until": "3h"}), http.StatusOK).Status, "leased")
+	asker.post("/asks/dismiss", url.Values{"ask": {asked.ID}})
+
+	moved := theOwner.postJSON("/leases", object{"target": request("owned"), "until": "5h"})
+	contains(t, asker.textAt("/", "#own-asks"), "Leased by owner until "+m.cloud.Now().Add(5*time.Hour).UTC().Format("Jan 2, 15:04"))
+	theOwner.do(http.MethodDelete, moved.header.Get("Location"), "")
+	equal(t, asker.askStatus(asked), "open")
 }
 
 func TestAHundredAsksTakeThreeRows(t *testing.T) {

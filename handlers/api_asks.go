@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
 	"tpuboard/internal/text"
 )
 
@@ -112,6 +113,8 @@ func (s *Server) apiAnswer(c echo.Context) error {
 		err = s.answerRelease(c, ask, entry, body)
 	case answer == "keep":
 		err = s.answerKeep(c, ask, body)
+	case answer == "lease":
+		err = s.answerLease(c, ask, entry, body)
 	default:
 		err = fleet.Errorf(fleet.Invalid, "answer is release, keep or lease, not %q.", body.Answer)
 	}
@@ -143,5 +146,19 @@ func (s *Server) answerRelease(c echo.Context, ask *fleet.Ask, e *fleet.Entry, b
 	intent := fleet.Intent{Verb: fleet.Delete, Target: e.Name, CreateTime: e.CreateTime, Force: e.Name.Collection != fleet.Nodes, Actor: who}
 	intent.Reason, _ = shortText(body.Reason) // Submit checks the length
 	_, err := s.Actions.Submit(c.Request().Context(), intent)
+	return err
+}
+
+// answerLease sets an ordinary lease, which the store then counts as the answer.
+func (s *Server) answerLease(c echo.Context, ask *fleet.Ask, e *fleet.Entry, body answerJSON) error {
+	switch {
+	case body.Reason != "":
+		return fleet.Errorf(fleet.Invalid, "The answer lease takes no reason.")
+	case !ask.IsOpen():
+		return ask.NotOpen()
+	case e.Key != ask.Resource:
+		return fleet.Replaced(e.Name)
+	}
+	_, err := s.lease(c, e, e.CreateTime, form.Draft{fleet.FieldLease: body.Until})
 	return err
 }

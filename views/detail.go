@@ -27,6 +27,8 @@ type Detail struct {
 	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
 	Ask  *AskLine
 	Asks []*fleet.Ask
+	// Leases are newest first, and may have ended.
+	Leases []*fleet.Rule
 	// IdleCost is that of the time for which it has been idle.
 	IdleCost capacity.Use
 	UseOffer *UseOffer

@@ -60,6 +60,7 @@ func (d Detail) lines() []timelineLine {
 		}
 	}
 	lines = append(lines, askTimeline(d.Asks)...)
+	lines = append(lines, d.leaseLines()...)
 	slices.SortStableFunc(lines, func(a, b timelineLine) int { return a.Time.Compare(b.Time) })
 	slices.Reverse(lines)
 	return lines
