@@ -15,12 +15,17 @@ func TestBrowserFindsAnIdleSliceAsksForItBackAndSeesItsQuotaFreed(t *testing.T) 
 		w.cloud.SetQuota(project, zone, "v6e", "on-demand", 32)
 		w.scope.Telemetry = fleet.TelemetrySources()
 	})
+	// Reads of logs are paced by the clock.
+	eventually(t, "use is read", func() bool {
+		m.cloud.Advance(2 * time.Second)
+		return get[list[item]](m.site, "/fleet?use=idle").Total == 1
+	})
+	m.synced()
 	const free = "[data-account$='/on-demand'] .free"
 
 	asker := m.browseAs(aResearcher, "/capacity")
 	asker.shows(free, "8 of 32")
 	asker.open("/")
-	asker.has(row("owned") + " [data-use=idle]")
 	asker.has(row("busy"))
 	asker.choose("#filter-use", "idle")
 	asker.lacks(row("busy"))
