@@ -23,6 +23,7 @@ type List struct {
 	IdleCost      capacity.Use // of an hour
 	UseOffer      *UseOffer
 	Recap         query.Recap
+	Asks          AskLists
 	FailedActions []*fleet.Action
 	// GivenUp are keep-alives and leases that have lately stopped by themselves, for requests that are still there.
 	GivenUp  []*fleet.Rule
