@@ -239,8 +239,8 @@ func withNames(node *fleet.Entry, old *fleet.Hosts, names []string, now time.Tim
 		case name == before.Name && sameRun:
 			host = before
 		case name == before.Name && before.ID != "":
-			others := slices.DeleteFunc(slices.Clone(before.Former), func(id string) bool { return id == before.ID })
-			host.Former = append(others, before.ID)
+			host.Former = slices.DeleteFunc(slices.Clone(before.Former), func(id string) bool { return id == before.ID })
+			host.Former = append(host.Former, before.ID)
 		case name == before.Name:
 			host.Former = before.Former
 		}
