@@ -87,6 +87,15 @@ func TestTheCreateFormSetsALeaseOnWhatItMakes(t *testing.T) {
 	equal(t, len(w.leases()), 3)
 }
 
+func TestTryingAFailedCreateAgainKeepsItsLease(t *testing.T) {
+	w := running(t)
+	w.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
+	w.post("/new", computeForm("run", "v6e-4", url.Values{"api": {"tpu"}, "tier": {"on-demand"}, "lease": {"2091-05-02 17:00 +02:00"}}))
+	failed := w.wantStatus(w.actions()[0], "failed", "quota")
+	w.until("its lease ends", func() bool { return len(w.leases()) == 0 })
+	equal(t, w.page("/new?retry="+failed.ID).Find("#lease").AttrOr("value", ""), "2091-05-02 15:00 UTC")
+}
+
 func TestAReadOnlyServerChangesNoLease(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run")})
 	set := decode[lease](t, w.lease(request("run"), "2h"), http.StatusCreated)

@@ -101,6 +101,22 @@ func (s *Server) reviewLease(page *views.Create) {
 	page.Problems = append(page.Problems, problems...)
 }
 
+// refillLease puts back, in the form that tries an action again, the lease that went with it.
+func (s *Server) refillLease(c echo.Context, actionID string, draft form.Draft) error {
+	action, err := s.findAction(c, actionID)
+	if err != nil {
+		return err
+	}
+	leases, err := s.Store.LeasesShown(c.Request().Context(), action.Target)
+	for _, rule := range leases {
+		inForceThen := !rule.Made.After(action.AcceptedAt) && (rule.InForce() || !rule.Finished.Before(action.AcceptedAt))
+		if rule.Lease.Create == action.ID || action.Verb == fleet.Requeue && inForceThen {
+			draft[fleet.FieldLease] = rule.Lease.UntilText()
+		}
+	}
+	return err
+}
+
 // addLeases adds those on this incarnation and on the earlier ones of its timeline, or on what a create is about to make.
 func (s *Server) addLeases(c echo.Context, d *views.Detail) error {
 	leases, err := s.Store.LeasesShown(c.Request().Context(), d.Name)

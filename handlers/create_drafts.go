@@ -20,7 +20,11 @@ func (s *Server) startingDraft(c echo.Context) (form.Draft, fleet.Problems, erro
 		return s.cloneDraft(c, name)
 	}
 	if id := c.QueryParam("retry"); id != "" {
-		return s.retryDraft(c, id)
+		draft, notes, err := s.retryDraft(c, id)
+		if err == nil {
+			err = s.refillLease(c, id, draft)
+		}
+		return draft, notes, err
 	}
 	if key := c.QueryParam("template"); key != "" {
 		return s.templateDraft(c, key)
