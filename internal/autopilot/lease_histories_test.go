@@ -63,6 +63,7 @@ func (r *rig) judgeLease(h *history) bool {
 	must(r.t, err)
 	_, foreign := h.foreign[name]
 	switch state := r.cloud.State(name.String()); {
+	case lease.Reason == fleet.ReasonDeleting && state != "ACTIVE": // Google is still at work on it
 	case lease.InForce() && lease.Lease.Late(r.cloud.Now()):
 		r.t.Errorf("the lease of %s is stuck: %s", name, lease.Next)
 	case !lease.InForce() && state != "" && !foreign && !lease.GaveUp && lease.Reason != fleet.ReasonStopped:
