@@ -92,6 +92,9 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		}
 	}
 	d.Buttons = s.buttons(c, d)
+	if err := s.addAsks(c, &d); err != nil {
+		return d, err
+	}
 	if d.Timeline, err = s.Store.TimelineOf(ctx, d.Entry.Resource, timelineEvents); err != nil {
 		return d, err
 	}
