@@ -17,6 +17,7 @@ var missingTitles = map[fleet.MissingUse]string{
 	fleet.UseUnmatched: "Not every worker is tied to its metrics",
 	fleet.UseSilent:    "Not every worker is reporting",
 	fleet.UseNoMetric:  "Google has no metric for it",
+	fleet.UseShort:     "Not all of it is up",
 	fleet.UsePartial:   "Google's reply was incomplete",
 }
 
@@ -30,6 +31,8 @@ func missingReasons(ctx context.Context, d Detail, g useGrid) (reasons []string)
 		return []string{"The latest read of Cloud Monitoring has not finished. Google is slow to answer, or this server has only just started."}
 	case fleet.UseNoMetric:
 		return []string{"Cloud Monitoring lists no metric of use for this kind of hardware in the project. A custom image needs Google's AI Telemetry Collector to send one."}
+	case fleet.UseShort:
+		return []string{"It lacks some of its workers, or is being restarted or repaired. The figures come back when all of it runs."}
 	case fleet.UsePartial:
 		return []string{"Cloud Monitoring left part of the project out. That usually passes, and tpuboard keeps asking."}
 	}

@@ -52,7 +52,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
-	d.Web.AdviseMetrics = monitoring.Advise
+	d.Web.IdleAfter, d.Web.AdviseMetrics = d.IdleAfter, monitoring.Advise
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Scripts = d.scripts()
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
