@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -53,6 +54,18 @@ func quietFor(use *fleet.Use) string {
 	return text.Span(use.Quiet().Length())
 }
 
+// idleSoFar is a lower bound where the stretch began before anything was read.
+func idleSoFar(use *fleet.Use, cost capacity.Use) string {
+	soFar := text.Count(int(math.Round(cost.ChipHours)), "chip-hour") + " so far: " + costBrief(cost, "")
+	switch {
+	case cost.ChipHours == 0:
+		return "Its size is unknown, and so is the cost."
+	case use.QuietAtLeast:
+		return "At least " + soFar + "."
+	}
+	return soFar + "."
+}
+
 // idleAfter is "2 hours".
 func idleAfter(ctx context.Context) string {
 	after := frame(ctx).IdleAfter
@@ -80,9 +93,12 @@ func costBrief(cost capacity.Use, per string) string {
 
 // shareInUse is a lower bound while any hardware has no data.
 func shareInUse(t query.Totals) string {
-	share := fmt.Sprintf("%d%% in use", 100*t.Use.Busy.Chips/max(t.Running.Chips, 1))
+	share := fmt.Sprintf("%d%% of them in use", 100*t.Use.Busy.Chips/max(t.Running.Chips, 1))
 	if t.Use.Unknown.Count() > 0 {
-		return "At least " + share
+		share = "At least " + share
+	}
+	if t.Running.Unsized > 0 {
+		share += " · " + text.Number(t.Running.Unsized) + " of unknown size"
 	}
 	return share
 }

@@ -37,9 +37,9 @@ func missingReasons(ctx context.Context, d Detail, g useGrid) (reasons []string)
 		return []string{"Cloud Monitoring left part of the project out. That usually passes, and tpuboard keeps asking."}
 	}
 	reasons = unmatchedReasons(d, g)
-	if silent := g.lacking(fleet.UseSilent); len(silent) > 0 {
+	if silent := g.silent(); len(silent) > 0 {
 		reasons = append(reasons, "Cloud Monitoring has nothing recent from "+text.Listed(g.names(silent))+". "+
-			"A worker is silent while it boots or hangs, or if its image lacks Google's monitoring agent. If it lasts, try SSH and look at its logs.")
+			"It may be booting or hung, or have a custom image that sends no metrics. If it lasts, try SSH and look at its logs.")
 	}
 	if len(reasons) == 0 && e.Parent != nil {
 		reasons = append(reasons, "The details of "+e.Parent.Name.ID+" say which.")
@@ -58,11 +58,11 @@ func unmatchedReasons(d Detail, g useGrid) (reasons []string) {
 			who = "For each worker"
 		}
 		reasons = append(reasons, who+": "+cmp.Or(gap.Explain(),
-			"Its VM is known, but no series carries that VM's id. It may not have reported yet, or its image may lack Google's monitoring agent."))
+			"Its VM is known, but no series carries that VM's id. It may not have reported yet, or have a custom image that sends no metrics."))
 	}
 	if u := d.Unmatched; len(reasons) > 0 && u.Workers > 0 {
-		reasons = append(reasons, fmt.Sprintf("In all of %s, the series of %s are tied to nothing: %s in use, with a mean of %s. tpuboard never guesses whose they are.",
-			u.Zone, text.Count(u.Workers, "worker"), text.Number(u.Busy), usePercent(u.Percent)))
+		reasons = append(reasons, fmt.Sprintf("Unmatched in all of %s: %s, %s in use, with a mean of %s. tpuboard never guesses whose they are.",
+			u.Zone, text.Count(u.Workers, "reporting worker"), text.Number(u.Busy), usePercent(u.Percent)))
 	}
 	return reasons
 }

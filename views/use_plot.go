@@ -84,6 +84,8 @@ func (p usePlot) yOf(points []fleet.UsePoint) int {
 	return p.Height - (sum*p.Height+full-1)/full
 }
 
+func (p usePlot) label() string { return "Last 24 hours. " + p.Summary }
+
 func (p usePlot) viewBox() string {
 	return "0 0 " + strconv.Itoa(p.Width) + " " + strconv.Itoa(p.Height)
 }
@@ -96,9 +98,9 @@ func daySummary(use *fleet.Use) string {
 			sum, known, peak = sum+int(point), known+1, max(peak, point)
 		}
 	}
-	summary := "Last 24 hours: no use"
+	summary := "No use"
 	if peak > 0 {
-		summary = fmt.Sprintf("Last 24 hours: mean %s, peak %d%%", usePercent(float64(sum)/float64(known)), peak)
+		summary = fmt.Sprintf("Mean %s, peak %d%%", usePercent(float64(sum)/float64(known)), peak)
 	}
 	if known < len(use.Day) {
 		summary += ", no data for " + text.Span(time.Duration(len(use.Day)-known)*fleet.UsePeriod)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"tpuboard/internal/fleet"
 )
@@ -28,7 +27,8 @@ func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 	if use == nil || useMissing(ctx, e) == fleet.UseOutdated {
 		return g
 	}
-	limit := use.StalledBelow()
+	limit, rowStart := use.StalledBelow(), 0
+	g.Workers = make([]workerUse, 0, len(use.Workers))
 	for i, worker := range use.Workers {
 		if e.Parent != nil && worker.Machine != e.Name {
 			continue
@@ -38,21 +38,31 @@ func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 			cell.Number = i
 		}
 		if len(g.Rows) == 0 || !e.InCompute() && worker.Machine != g.Workers[len(g.Workers)-1].Machine {
-			g.Rows = append(g.Rows, nil)
+			g.Rows, rowStart = append(g.Rows, nil), len(g.Workers)
 		}
-		g.Workers, g.Rows[len(g.Rows)-1] = append(g.Workers, cell), append(g.Rows[len(g.Rows)-1], cell)
+		g.Workers = append(g.Workers, cell)
+		g.Rows[len(g.Rows)-1] = g.Workers[rowStart:]
 	}
 	return g
 }
 
-func (g useGrid) where(wanted func(workerUse) bool) []workerUse {
-	return slices.DeleteFunc(slices.Clone(g.Workers), func(w workerUse) bool { return !wanted(w) })
+func (g useGrid) where(wanted func(workerUse) bool) (found []*workerUse) {
+	for i, w := range g.Workers {
+		if wanted(w) {
+			found = append(found, &g.Workers[i])
+		}
+	}
+	return found
 }
 
-func (g useGrid) stalled() []workerUse { return g.where(func(w workerUse) bool { return w.Stalled }) }
+func (g useGrid) stalled() []*workerUse { return g.where(func(w workerUse) bool { return w.Stalled }) }
 
-func (g useGrid) lacking(why fleet.MissingUse) []workerUse {
-	return g.where(func(w workerUse) bool { return w.Missing == why })
+func (g useGrid) reporting() []*workerUse {
+	return g.where(func(w workerUse) bool { return w.Missing == "" })
+}
+
+func (g useGrid) silent() []*workerUse {
+	return g.where(func(w workerUse) bool { return w.Missing == fleet.UseSilent })
 }
 
 func (g useGrid) name(w fleet.WorkerUse) string {
@@ -65,7 +75,7 @@ func (g useGrid) name(w fleet.WorkerUse) string {
 	return fmt.Sprintf("worker %d", w.Worker)
 }
 
-func (g useGrid) names(workers []workerUse) (names []string) {
+func (g useGrid) names(workers []*workerUse) (names []string) {
 	for _, w := range workers {
 		names = append(names, g.name(w.WorkerUse))
 	}
@@ -127,5 +137,5 @@ func (g useGrid) viewBox() string {
 
 // worthShowing leaves out a lone worker, whose use is the chart's, and a grid with no figure in it.
 func (g useGrid) worthShowing(e *fleet.Entry) bool {
-	return (len(g.Workers) > 1 || e.Parent != nil) && slices.ContainsFunc(g.Workers, func(w workerUse) bool { return w.Missing == "" })
+	return (len(g.Workers) > 1 || e.Parent != nil) && len(g.reporting()) > 0
 }
