@@ -146,9 +146,10 @@ func TestTheUseOfAHugeRequestStaysSmall(t *testing.T) {
 	id := "huge-" + strings.Repeat("x", 50)
 	w := newWorld(t, sim.Seed{Name: request(id), Type: "v5litepod-256", Slices: 64})
 	w.scope.Telemetry = []fleet.Source{fleet.MetricsSource}
-	w.cloud.SetAccess(project, sim.MonitoringAPI, sim.Off)
+	w.hold(sim.Fault{Method: sim.MethodDescriptors}) // so that no read replaces what the test shows
 	w.poll = time.Hour
 	w.start().synced()
+	eventually(t, "a read is held", func() bool { return w.cloud.CallCount(sim.MethodDescriptors) > 0 })
 	snapshot, err := w.db.Snapshot(t.Context())
 	must(t, err)
 	huge, now := snapshot.Of(fleet.Requests)[0], w.db.Now()
