@@ -24,6 +24,8 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
+	// Leases are newest first, and may have ended.
+	Leases []*fleet.Rule
 	// IdleCost is that of the time for which it has been idle.
 	IdleCost capacity.Use
 	UseOffer *UseOffer
