@@ -9,7 +9,7 @@ import (
 
 func TestARequeuedSliceShowsEachPreemptionOnce(t *testing.T) {
 	name := fleet.Name{Collection: fleet.Groups, ID: "slice"}
-	d := Detail{Name: name}
+	d := Detail{Name: name, Entry: &fleet.Entry{Resource: &fleet.Resource{Name: name}}}
 	for _, state := range []fleet.State{
 		{Stage: fleet.Up}, {Stage: fleet.Ended, Cause: fleet.Preempted},
 		{Stage: fleet.Ending, Cause: fleet.Preempted}, {Stage: fleet.Ended, Cause: fleet.Preempted},
