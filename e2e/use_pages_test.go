@@ -84,7 +84,9 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
 	w.cloud.Advance(3 * time.Hour)
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
-	w.synced()
+	last := useOf("forgotten").AsOf
+	w.synced().cloud.Advance(fleet.UsePeriod)
+	eventually(t, "a read while the fleet is fresh", func() bool { return useOf("forgotten").AsOf.After(last) })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
 	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 24*hours))
 	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 56*hours, 24*hours, 24*hours*2.70))
