@@ -82,11 +82,11 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	// The report begins when the hardware was first seen. Three hours on, the paused node is idle too.
 	contains(t, w.body("/capacity/use"), "Idle chip-hours")
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
+	release := w.hold(sim.Fault{Method: sim.MethodSeries}) // until the hardware is known to have run through them
 	w.cloud.Advance(3 * time.Hour)
+	w.synced()
+	release()
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
-	last := useOf("forgotten").AsOf
-	w.synced().cloud.Advance(fleet.UsePeriod)
-	eventually(t, "a read while the fleet is fresh", func() bool { return useOf("forgotten").AsOf.After(last) })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
 	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 24*hours))
 	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 56*hours, 24*hours, 24*hours*2.70))
