@@ -79,17 +79,19 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	contains(t, w.body("/metrics"), "tpuboard_idle_chips"+labels+"16\n", "tpuboard_unknown_use_chips"+labels+"16\n", "tpuboard_busy_chips"+labels+"32\n",
 		"tpuboard_idle_usd_per_hour"+labels+"43.2\n", `tpuboard_telemetry_stale{project="lab",source="metrics"} 0`)
 
-	// The report begins when the hardware was first seen. Three hours on, the paused node is idle too.
+	// The report begins when the hardware was first seen. It leaves out the lone node, whose three hours nobody watched.
 	contains(t, w.body("/capacity/use"), "Idle chip-hours")
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
 	release := w.hold(sim.Fault{Method: sim.MethodSeries}) // until the hardware is known to have run through them
 	w.cloud.Advance(3 * time.Hour)
-	w.synced()
+	w.polls(2)
+	w.cloud.Advance(step)
+	w.polls(2)
 	release()
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
-	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 24*hours))
-	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 56*hours, 24*hours, 24*hours*2.70))
+	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 16*hours))
+	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 48*hours, 16*hours, 16*hours*2.70))
 }
 
 func TestUseTurnsToNoDataOnAnOpenPageWhileMonitoringFails(t *testing.T) {
