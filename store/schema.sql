@@ -50,6 +50,24 @@ CREATE TABLE announcements (
     content  TEXT NOT NULL,
     gathered INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE TABLE asks (
+    key       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE,
+    resource  INTEGER NOT NULL REFERENCES resource_rows (key) ON DELETE CASCADE,
+    ask       TEXT NOT NULL,
+    closed_at INTEGER NOT NULL
+) STRICT;
+CREATE TABLE callers (
+    key     INTEGER PRIMARY KEY,
+    name    TEXT NOT NULL,
+    via     TEXT NOT NULL,
+    tool    TEXT NOT NULL,
+    -- They asked tpuboard. Otherwise the audit log names them.
+    here    INTEGER NOT NULL,
+    -- When a row was last known to refer to it.
+    used_at INTEGER NOT NULL,
+    UNIQUE (name, via, tool, here)
+) STRICT;
 CREATE TABLE catalogues (
     source    TEXT NOT NULL,
     project   TEXT NOT NULL,
@@ -235,6 +253,11 @@ CREATE TABLE live_facts (
     resource INTEGER PRIMARY KEY REFERENCES resource_rows ON DELETE CASCADE,
     json     TEXT NOT NULL
 ) STRICT;
+CREATE TABLE log_cursors (
+    project    TEXT PRIMARY KEY,
+    began      INTEGER NOT NULL,
+    read_until INTEGER NOT NULL
+) STRICT;
 CREATE TABLE outbox (
     key         INTEGER PRIMARY KEY AUTOINCREMENT,
     id          TEXT NOT NULL,
@@ -287,7 +310,7 @@ CREATE TABLE "resource_rows" (
     short_since INTEGER NOT NULL DEFAULT 0,
     shortfall   TEXT NOT NULL DEFAULT '',
     claimed_by  TEXT NOT NULL DEFAULT ''
-) STRICT;
+, creator INTEGER NOT NULL DEFAULT -999, deleter INTEGER NOT NULL DEFAULT -999) STRICT;
 CREATE TABLE roll_up (
     last_event    INTEGER NOT NULL,
     pruned_before INTEGER NOT NULL,
@@ -410,6 +433,8 @@ CREATE INDEX actions_by_time ON actions (accepted_at, key, actor, target, step);
 CREATE UNIQUE INDEX actions_unfinished ON actions (target) WHERE finished_at = 0;
 CREATE INDEX announcements_by_time ON announcements (time);
 CREATE INDEX announcements_waiting ON announcements (key) WHERE NOT gathered;
+CREATE INDEX asks_by_end ON asks (closed_at);
+CREATE INDEX asks_by_resource ON asks (resource);
 CREATE UNIQUE INDEX deeds_by_batch ON deeds (batch, actor, subject) WHERE batch != '';
 CREATE INDEX deeds_by_time ON deeds (time);
 CREATE INDEX drafts_by_age ON drafts (saved_at);

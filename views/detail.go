@@ -24,6 +24,9 @@ type Detail struct {
 	Buttons  Buttons
 	Queueing *Queueing
 	Rule     *fleet.Rule
+	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
+	Ask  *AskLine
+	Asks []*fleet.Ask
 	// Leases are newest first, and may have ended.
 	Leases []*fleet.Rule
 	// IdleCost is that of the time for which it has been idle.
