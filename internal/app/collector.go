@@ -11,6 +11,8 @@ const (
 	gcPercent = 75
 	// firstGCPercent puts the first collection off until the heap is about 32 MB. Below that, a start would collect a dozen times.
 	firstGCPercent = 800
+	// firstLimit holds the heap down if the end of that collection is noticed late, as it can be on a busy machine.
+	firstLimit = 80 << 20
 )
 
 func tuneCollector() {
@@ -18,5 +20,10 @@ func tuneCollector() {
 		return
 	}
 	debug.SetGCPercent(firstGCPercent)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, gcPercent)
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, firstLimit))
+	runtime.AddCleanup(new([32]byte), func(limit int64) {
+		debug.SetGCPercent(gcPercent)
+		debug.SetMemoryLimit(limit)
+	}, limit)
 }
