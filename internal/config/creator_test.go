@@ -5,12 +5,12 @@ import "testing"
 func TestACreatorAsPeopleWriteIt(t *testing.T) {
 	const account = "ci@my-lab.iam.gserviceaccount.com"
 	for typed, want := range map[string]string{
-		"": "",
-		" CI@my-lab.iam.gserviceaccount.com ":  account,
-		"serviceAccount:" + account:            account,
-		"ci-*@example.org":                     "ci-*@example.org",
-		"@example.org":                         "*@example.org",
-		"example.org":                          "*@example.org",
+		"":                                    "",
+		"CI@my-lab.iam.gserviceaccount.com":   account,
+		" serviceAccount: " + account:         account,
+		"ci-*@example.org":                    "ci-*@example.org",
+		"@example.org":                        "*@example.org",
+		"example.org":                         "*@example.org",
 		"principal://pools/p/subject/Trainer": "principal://pools/p/subject/Trainer",
 	} {
 		if got, err := creatorPattern(typed); got != want || err != nil {

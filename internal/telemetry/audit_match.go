@@ -112,7 +112,8 @@ func (s story) credits(now time.Time) (credits []fleet.Credit) {
 			}
 		}
 		if c := s.deleteOf(r); c != nil && r.Deleted() {
-			c.done = r.Deleter != nil || googlesAgent.MatchString(c.by.Name) && !(r.Managed() && r.Standalone())
+			byGKE := r.Managed() && r.Standalone()
+			c.done = r.Deleter != nil || googlesAgent.MatchString(c.by.Name) && !byGKE
 			if !c.done {
 				credit(c, r)
 			}
