@@ -32,10 +32,13 @@ type busyLab struct {
 func TestBenchmarkBusyLab(t *testing.T) {
 	b := newBench(t).fleetOf(reference, "--metadata-bytes", scriptBytes, "--shuffle-keys", "--end-per-minute", "100")
 	db := b.pastYear()
-	server, took := b.serve(db)
+	b.meterHalf()
+	server, took := b.serve(db, allSources)
 	b.report("Start to whole fleet", "", true, "%.1f s", took.Seconds())
 	lab := busyLab{bench: b, server: server}
 	large := lab.addLargeRequest()
+	untilUse, besideFirstUse := lab.awaitUse()
+	b.report("Then until 5,000 workers report", "", true, "%.0f s", untilUse.Seconds())
 	lab.quietPages()
 
 	for i := range 16 {
@@ -43,9 +46,11 @@ func TestBenchmarkBusyLab(t *testing.T) {
 	}
 	lab.usual = lab.pagesUntil(time.After(20 * time.Second)).median
 	b.report("Plain fleet page", "", true, "%s", ms(lab.usual))
+	lab.reportTime("Slowest fleet page beside the first read of use", besideFirstUse)
 	lab.firstPages(large)
 	lab.beside("twelve slow searches", 12, "/history?q=no-such-name", "/activity?q=no-such-name", "/history?q=10.64.0.1", "/activity?who=nobody")
 	lab.beside("an export", 1, "/activity.csv")
+	b.report("Workers reporting", "", true, "%d", lab.workersWithUse())
 	b.report("Peak memory, with all the above", "200 MB", b.peakMB(server) <= 200, "%d MB", b.peakMB(server))
 	must(t, server.terminate())
 	lab.prune(db)
@@ -112,7 +117,7 @@ func (l busyLab) firstPages(large string) {
 	for _, path := range []string{
 		l.firstRow("state=waiting&q=00002"), large, "/queued-resources/sim-project-1/us-east1-d/vision-past-000001", "/new", "/nodes", "/wall",
 		"/capacity", "/capacity/waits", "/capacity/use", "/capacity/use?since=360d", "/capacity/use.csv?since=360d",
-		"/?q=no-such", "/history", "/history?q=past", "/history?q=000123", "/history?q=10.64.0.9", "/history?q=nothing",
+		"/?use=idle", "/?sort=use", "/api/v1/fleet", "/?q=no-such", "/history", "/history?q=past", "/history?q=000123", "/history?q=10.64.0.9", "/history?q=nothing",
 		"/activity", "/activity?q=past", "/activity?q=000123", "/activity?q=nothing", "/activity?who=rl", "/activity?show=refused", "/activity?project=sim-project-3",
 		"/api/v1/queued-resources?deleted=true&limit=1", "/api/v1/queued-resources?deleted=true&q=000123", "/api/v1/queued-resources?deleted=true&state=failed&owner=rl",
 		"/api/v1/nodes?deleted=true", "/api/v1/queued-resources", "/api/v1/actions", "/api/v1/capacity", "/metrics",
@@ -160,7 +165,7 @@ func (l busyLab) discard(ctx context.Context, path string) {
 // prune restarts the server with 30 days of history, and uses it until the older 138,000 requests are gone.
 func (l busyLab) prune(path string) {
 	began := time.Now()
-	l.server, _ = l.serve(path, "--keep-history", "30d")
+	l.server, _ = l.serve(path, allSources, "--keep-history", "30d")
 	edit := l.firstRow("tier=on-demand") + "/edit"
 	var page, write time.Duration
 	var wal int64
