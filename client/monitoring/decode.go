@@ -42,9 +42,8 @@ func (n *number) UnmarshalJSON(text []byte) (err error) {
 
 // decodeSeries leaves out a point without a number, which must not pass for zero.
 func decodeSeries(document []byte) (Series, error) {
-	document, points := cutPlainPoints(document)
 	wire, err := client.Decode[wireSeries](document)
-	series := Series{Resource: wire.Resource.Labels, Metric: wire.Metric.Labels, Points: points}
+	series := Series{Resource: wire.Resource.Labels, Metric: wire.Metric.Labels}
 	for _, p := range wire.Points {
 		switch {
 		case err == nil && p.Interval.End.IsZero():

@@ -29,8 +29,7 @@ type Query struct {
 	// Start is excluded, and End included. Periods are counted back from End, and a point has the time of its period's end.
 	Start, End time.Time
 	Period     time.Duration
-	// Combine is empty for raw points.
-	Combine Function
+	Combine    Function
 	// ByResource and ByMetric are the labels that tell the groups apart. Other labels vanish.
 	ByResource, ByMetric []string
 }
@@ -49,22 +48,9 @@ type Point struct {
 // pointsPerPage is half of Google's most, so that a page of a back-fill arrives well within a call's time.
 const pointsPerPage = 50_000
 
-// List returns every series whole. If partial is set, Google has said that some data may be missing.
-func (c *Client) List(ctx context.Context, q Query) (all []Series, partial bool, err error) {
-	positions := map[string]int{}
-	partial, err = c.Each(ctx, q, func(s Series) {
-		labels := fmt.Sprintf("%q %q", s.Resource, s.Metric)
-		if i, seen := positions[labels]; seen {
-			all[i].Points = append(all[i].Points, s.Points...)
-		} else {
-			positions[labels], all = len(all), append(all, s)
-		}
-	})
-	return all, partial, err
-}
-
 // Each holds one series in memory at a time. It joins one that goes on from a page to the next, but
 // Google promises no order, so the same labels may come again. It can fail after some visits.
+// If partial is set, Google has said that some data may be missing.
 func (c *Client) Each(ctx context.Context, q Query, visit func(Series)) (partial bool, err error) {
 	var held *Series
 	var unreadable error
@@ -101,14 +87,13 @@ func (c *Client) Each(ctx context.Context, q Query, visit func(Series)) (partial
 }
 
 func (c *Client) pager(q Query) client.Pager {
-	list := c.projects.TimeSeries.List("projects/" + q.Project).View("FULL").PageSize(pointsPerPage).
-		Filter("metric.type = " + strconv.Quote(q.Metric) + " AND resource.type = " + strconv.Quote(q.Resource)).
-		IntervalStartTime(q.Start.UTC().Format(time.RFC3339)).IntervalEndTime(q.End.UTC().Format(time.RFC3339))
-	if q.Combine != "" {
-		list.AggregationAlignmentPeriod(fmt.Sprintf("%ds", int64(q.Period.Seconds()))).
-			AggregationPerSeriesAligner("ALIGN_" + string(q.Combine)).AggregationCrossSeriesReducer("REDUCE_" + string(q.Combine)).
-			AggregationGroupByFields(slices.Concat(fields("resource", q.ByResource), fields("metric", q.ByMetric))...)
-	}
+	// Without the first term, a project that scopes the metrics of others returns theirs too, and pays for them.
+	filter := fmt.Sprintf("project = %q AND metric.type = %q AND resource.type = %q", q.Project, q.Metric, q.Resource)
+	list := c.projects.TimeSeries.List("projects/" + q.Project).View("FULL").PageSize(pointsPerPage).Filter(filter).
+		IntervalStartTime(q.Start.UTC().Format(time.RFC3339)).IntervalEndTime(q.End.UTC().Format(time.RFC3339)).
+		AggregationAlignmentPeriod(fmt.Sprintf("%ds", int64(q.Period.Seconds()))).
+		AggregationPerSeriesAligner("ALIGN_" + string(q.Combine)).AggregationCrossSeriesReducer("REDUCE_" + string(q.Combine)).
+		AggregationGroupByFields(slices.Concat(fields("resource", q.ByResource), fields("metric", q.ByMetric))...)
 	return func(token string) client.Call {
 		if token != "" {
 			list.PageToken(token)

@@ -1,13 +1,11 @@
 package monitoring
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,10 +13,18 @@ import (
 	"tpuboard/internal/fleet"
 )
 
+// stub is a client whose server keeps the last filter.
+type stub struct {
+	*Client
+	filter atomic.Pointer[string]
+}
+
 // answering gives each page token its body.
-func answering(t *testing.T, status int, pages map[string]string) *Client {
+func answering(t *testing.T, status int, pages map[string]string) *stub {
 	t.Helper()
+	s := &stub{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.filter.Store(new(r.URL.Query().Get("filter")))
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, pages[r.URL.Query().Get("pageToken")])
 	}))
@@ -27,25 +33,28 @@ func answering(t *testing.T, status int, pages map[string]string) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c
+	s.Client = c
+	return s
 }
 
 func seriesOf(worker, minute, value string) string {
 	return `{"resource":{"labels":{"worker_id":"` + worker + `"}},"points":[{"interval":{"endTime":"2026-07-08T18:` + minute + `:00Z"},"value":{` + value + `}}]}`
 }
 
-func TestSeriesAreMergedByTheirLabels(t *testing.T) {
+func TestASeriesGoesOnOverPages(t *testing.T) {
 	c := answering(t, http.StatusOK, map[string]string{
 		"":  `{"timeSeries":[` + seriesOf("1", "15", `"doubleValue":0.002`) + `],"nextPageToken":"b"}`,
 		"b": `{"nextPageToken":"c","unreachable":["us-east5"]}`,
 		"c": `{"timeSeries":[` + seriesOf("1", "10", `"int64Value":"7"`) + "," + seriesOf("2", "15", `"doubleValue":"NaN"`) + "," +
 			seriesOf("2", "10", ``) + "," + seriesOf("1", "05", `"doubleValue":0`) + `]}`,
 	})
-	all, partial, err := c.List(t.Context(), Query{Project: "lab"})
+	var all []Series
+	partial, err := c.Each(t.Context(), Query{Project: "lab"}, func(s Series) { all = append(all, s) })
 	at := func(minute int) time.Time { return time.Date(2026, 7, 8, 18, minute, 0, 0, time.UTC) }
 	want := []Series{
-		{Resource: map[string]string{"worker_id": "1"}, Points: []Point{{at(15), 0.002}, {at(10), 7}, {at(5), 0}}},
+		{Resource: map[string]string{"worker_id": "1"}, Points: []Point{{at(15), 0.002}, {at(10), 7}}},
 		{Resource: map[string]string{"worker_id": "2"}},
+		{Resource: map[string]string{"worker_id": "1"}, Points: []Point{{at(5), 0}}},
 	}
 	if err != nil || !partial || !reflect.DeepEqual(all, want) {
 		t.Errorf("got %+v, partial %v, %v", all, partial, err)
@@ -67,25 +76,19 @@ func TestFailuresHaveAKindAndAFix(t *testing.T) {
 		{429, refusal("Quota exceeded for quota metric"), fleet.RateLimit, false, ""},
 		{200, `{"timeSeries":[` + seriesOf("1", "15", `"doubleValue":"much"`) + `]}`, fleet.Unavailable, false, ""},
 	} {
-		_, _, err := answering(t, c.status, map[string]string{"": c.body}).List(t.Context(), Query{Project: "lab"})
+		_, err := answering(t, c.status, map[string]string{"": c.body}).Each(t.Context(), Query{Project: "lab"}, func(Series) {})
 		if failure := fleet.AsError(err); failure == nil || failure.Kind != c.kind || failure.ShutsOut() != c.off || Advise(failure, "lab").Command != c.command {
 			t.Errorf("%s gave %+v", c.body, failure)
 		}
 	}
 }
 
-func TestPointsAreTheSameInAnyLayout(t *testing.T) {
-	point := func(value string) string {
-		return `{"interval":{"startTime":"2026-07-08T18:15:00Z","endTime":"2026-07-08T18:15:00Z"},"value":{` + value + `}}`
+func TestOnlyTheProjectsOwnSeriesAreAskedFor(t *testing.T) {
+	list := answering(t, http.StatusOK, map[string]string{"": `{}`})
+	if _, err := list.Each(t.Context(), Query{Project: "example.com:lab", Metric: `a"b`, Resource: "r"}, func(Series) {}); err != nil {
+		t.Fatal(err)
 	}
-	for _, last := range []string{`"doubleValue":1e-3`, `"int64Value":"7"`, `"doubleValue":"NaN"`, `"boolValue":true`, `"doubleValue":2,"new":{"a":1}`} {
-		compact := []byte(`{"points":[` + point(`"doubleValue":43.6`) + "," + point(last) + `],"resource":{"labels":{"zone":"a"}}}`)
-		var spaced bytes.Buffer
-		errIndent := json.Indent(&spaced, compact, "", " ")
-		got, errGot := decodeSeries(compact)
-		want, errWant := decodeSeries(spaced.Bytes())
-		if err := errors.Join(errIndent, errGot, errWant); err != nil || len(want.Points) == 0 || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %+v, want %+v, %v", last, got, want, err)
-		}
+	if want := `project = "example.com:lab" AND metric.type = "a\"b" AND resource.type = "r"`; *list.filter.Load() != want {
+		t.Errorf("got %s, want %s", *list.filter.Load(), want)
 	}
 }

@@ -126,7 +126,7 @@ func discover(ctx context.Context, api Metrics, project string, kind hardware) (
 func (m metric) query(project string, from, to fleet.Slot) monitoring.Query {
 	return monitoring.Query{
 		Project: project, Metric: m.name, Resource: m.resource, Start: from.Start(), End: to.Start(), Period: fleet.UsePeriod,
-		Combine: m.combine, ByResource: append([]string{"project_id"}, m.labels...),
+		Combine: m.combine, ByResource: m.labels,
 	}
 }
 

@@ -36,7 +36,9 @@ func (c *Call) filter() (*filter.Filter, *Error) {
 		return nil, invalid("Field filter had an invalid value of %.200q: %v", c.Query.Get("filter"), err)
 	}
 	for _, comparison := range f.Comparisons() {
-		comparison.Field = canonical(comparison.Field)
+		if comparison.Field = canonical(comparison.Field); comparison.Field == "project" {
+			comparison.Field = resourcePrefix + "project_id"
+		}
 	}
 	return f, nil
 }
