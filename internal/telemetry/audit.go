@@ -1,7 +1,6 @@
 package telemetry
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -15,10 +14,12 @@ const (
 	auditEvery = time.Minute
 	// auditSoonest is the least time between two reads when the fleet keeps changing.
 	auditSoonest = 20 * time.Second
-	// Google does not say how late an entry can arrive. Each read goes back by overlap, and once an hour by a day.
+	// Google does not say how late an entry can arrive. Each read goes back by overlap, and by a day after a start and once an hour.
 	overlap     = 15 * time.Minute
 	rereadEvery = time.Hour
 	day         = 24 * time.Hour
+	// longestPoll is the most that one search covers.
+	longestPoll = 2 * day
 	// mostComputeNames bounds the calls of one read.
 	mostComputeNames = 1000
 )
@@ -33,7 +34,7 @@ type Audit struct {
 func NewAudit(db *store.Store, logs *logging.Client, log *slog.Logger) *Audit {
 	a := &Audit{store: db, log: log, projects: map[string]*projectAudit{}}
 	for _, project := range db.Scope().Projects {
-		a.projects[project] = &projectAudit{store: db, logs: logs, project: project, calls: ledger{}, started: db.Now(), reread: db.Now()}
+		a.projects[project] = &projectAudit{store: db, logs: logs, project: project, calls: ledger{}, started: db.Now(), rereadDue: db.Now().Add(auditEvery)}
 	}
 	return a
 }
@@ -56,7 +57,7 @@ type projectAudit struct {
 	project string
 	calls   ledger
 
-	started, polled, reread time.Time
+	started, polled, rereadDue time.Time
 	// These are the store's Turnover when the log was last read, and when its calls were last tied to resources.
 	polledAt, creditedAt int64
 }
@@ -88,30 +89,35 @@ func (p *projectAudit) pollDue() time.Time {
 	return p.polled.Add(auditEvery)
 }
 
-// poll reads from the cursor to now, a day at a time. The cursor moves only once a day's last page has been credited.
+// poll reads from the cursor to now, a period at a time. The cursor moves only once a period's last page has been credited.
 func (p *projectAudit) poll(ctx context.Context) error {
 	now := p.store.Now()
 	cursor, err := p.store.LogCursor(ctx, p.project)
 	if err != nil {
 		return err
 	}
-	from := cmp.Or(cursor.ReadUntil, now).Add(-overlap)
-	if now.Sub(from) > 2*overlap && now.Sub(p.started) < auditEvery {
+	from, back := cursor.ReadUntil, overlap
+	if from.IsZero() {
+		p.rereadDue = now.Add(rereadEvery)
+	}
+	if from.IsZero() || from.After(now) { // the clock may have been set back
+		from = now
+	}
+	if now.Sub(from) > overlap && now.Sub(p.started) < auditEvery {
 		return nil // the fleet is read first, to tell which of Compute Engine's names to ask for
 	}
-	rereading := now.Sub(p.reread) >= rereadEvery
-	if rereading && now.Sub(from) < day {
-		from = now.Add(-day)
+	if !now.Before(p.rereadDue) {
+		back = day
 	}
-	for from = fleet.Later(from, now.Add(-auditRetention)); from.Before(now); from = from.Add(day) {
-		period := fleet.Period{Start: from, End: from.Add(day)}.Within(fleet.Period{Start: from, End: now})
+	for from = fleet.Later(from.Add(-back), now.Add(-auditRetention)); from.Before(now); from = from.Add(longestPoll) {
+		period := fleet.Period{Start: from, End: from.Add(longestPoll)}.Within(fleet.Period{Start: from, End: now})
 		if err := p.readPeriod(ctx, period, &cursor); err != nil {
 			return err
 		}
 	}
 	p.polled, p.polledAt = now, p.creditedAt
-	if rereading {
-		p.reread = now
+	if back == day {
+		p.rereadDue = now.Add(rereadEvery)
 	}
 	return nil
 }

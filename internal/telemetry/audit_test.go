@@ -11,6 +11,7 @@ import (
 	"tpuboard/internal/sim"
 	"tpuboard/internal/sim/compute"
 	simlogging "tpuboard/internal/sim/logging"
+	"tpuboard/store"
 )
 
 func labVM(id string) string    { return inLab(fleet.Instances, id).String() }
@@ -155,6 +156,32 @@ func TestWhatHappenedWhileStoppedOrArrivedLateIsFound(t *testing.T) {
 		r.read()
 	}
 	r.want(r.entry(labRequest("b")).Deleter.Address(), guest)
+}
+
+func TestAnEntryThatWasStillOnItsWayAtAStopIsFound(t *testing.T) {
+	for title, stopped := range map[string]time.Duration{"briefly": 20 * time.Minute, "for days": 3 * day} {
+		t.Run(title, func(t *testing.T) {
+			r := newAuditRig(t, sim.Seed{Name: labRequest("a"), Creator: ann})
+			r.read()
+			r.cloud.SetQuirks(sim.Quirks{Logging: simlogging.Quirks{Late: 40 * time.Minute}})
+			r.must(r.cloud.RemoveBy(labRequest("a"), bob))
+			r.pass(30 * time.Minute)
+			r.read()
+			r.pass(stopped)
+			r.startReader()
+			r.read()
+			r.want(r.entry(labRequest("a")).Deleter.Address(), bob)
+		})
+	}
+}
+
+func TestACursorFromBeforeTheClockWasSetBackSkipsNothing(t *testing.T) {
+	r := newAuditRig(t, sim.Seed{Name: labRequest("a"), Creator: ann})
+	r.read()
+	r.must(r.db.SaveLogCursor(t.Context(), "lab", store.LogCursor{Began: r.db.Now(), ReadUntil: r.db.Now().Add(3 * day)}))
+	r.must(r.cloud.RemoveBy(labRequest("a"), bob))
+	r.read()
+	r.want(r.entry(labRequest("a")).Deleter.Address(), bob)
 }
 
 func TestGuarantee9NoRequestBodyIsStored(t *testing.T) {
