@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -25,9 +26,10 @@ type lookUps struct {
 	retries map[namedRun]retry
 	// waitingSince is when names were first left waiting for more to come.
 	waitingSince time.Time
-	// series are the records of the last read of series.
-	series   []fleet.HostRecord
-	seriesAt time.Time
+	// series are the records that series have given for a period.
+	series    []fleet.HostRecord
+	seriesFor fleet.Period
+	seriesAt  time.Time
 }
 
 // namedRun is a run with one set of names.
@@ -135,7 +137,8 @@ func (p *projectHosts) tie(ctx context.Context, open []search, now time.Time) er
 	}))
 }
 
-// readSeries keeps the last records if it fails, and the feed of metrics reports the trouble.
+// readSeries reads only what is new, or each read would pay again for every worker that has come and gone since.
+// It keeps the last records if it fails, and the feed of metrics reports the trouble.
 func (p *projectHosts) readSeries(ctx context.Context, since, now time.Time) {
 	l := &p.lookUps
 	if !p.readable(fleet.MetricsSource) || now.Sub(l.seriesAt) < seriesGap {
@@ -144,12 +147,24 @@ func (p *projectHosts) readSeries(ctx context.Context, since, now time.Time) {
 	if oldest := now.Add(-fleet.WorkerLogsLast); since.Before(oldest) {
 		since = oldest
 	}
-	found, err := p.Series.HostRecords(ctx, p.project, since, now)
+	kept, first, from := l.series, l.seriesFor.Start, l.seriesFor.End
+	if since.Before(first) || since.After(from) || l.seriesFor.Length() > 2*fleet.WorkerLogsLast {
+		kept, first, from = nil, since, since
+	}
+	found, err := p.Series.HostRecords(ctx, p.project, from, now)
 	if l.seriesAt = now; err == nil {
-		l.series = found
+		l.series, l.seriesFor = distinct(slices.Concat(kept, found)), fleet.Period{Start: first, End: now}
 	} else if fleet.MayPass(err) {
 		l.seriesAt = now.Add(longestRetry - seriesGap)
 	}
+}
+
+func distinct(records []fleet.HostRecord) []fleet.HostRecord {
+	set := map[fleet.HostRecord]bool{}
+	for _, record := range records {
+		set[record] = true
+	}
+	return slices.Collect(maps.Keys(set))
 }
 
 type zonedHost struct{ zone, name string }

@@ -138,6 +138,21 @@ func TestACountOfInterruptionsTiesAWorkerAndIsReadHourly(t *testing.T) {
 	r.wantTied(labNode("n0"))
 }
 
+func TestTheSeriesOfPastWorkersArePaidForOnce(t *testing.T) {
+	r := newHostRig(t, someNodes(5)...)
+	r.cloud.SetQuirks(sim.Quirks{Monitoring: sim.MonitoringQuirks{InterruptionZeros: true}})
+	r.setFeed(fleet.MetricsSource, nil)
+	for i := 1; i < 5; i++ {
+		r.must(r.cloud.Remove(labNode(fmt.Sprint("n", i))))
+	}
+	r.pass(3 * seriesGap)
+	r.finder.readSeries(t.Context(), r.entry(labNode("n0")).CreateTime, r.db.Now())
+	r.want(r.cloud.BilledSeries(), 5*4)
+	r.pass(seriesGap)
+	r.finder.readSeries(t.Context(), r.entry(labNode("n0")).CreateTime, r.db.Now())
+	r.want(r.cloud.BilledSeries(), 5*4+4)
+}
+
 func TestRecordsThatConflictGiveNoTie(t *testing.T) {
 	r := &hostRig{T: t}
 	made := time.Unix(1000, 0)
