@@ -62,7 +62,7 @@ func (u *Use) MissingAt(now time.Time) MissingUse {
 	switch {
 	case u == nil:
 		return UseNotRead
-	case now.After(u.FreshUntil):
+	case now.After(u.FreshUntil), now.Before(u.AsOf): // the clock may have been set back
 		return UseOutdated
 	}
 	return u.Missing

@@ -28,6 +28,17 @@ type UseHistory struct {
 	WatchedFrom Slot `json:"watchedFrom"`
 	// Told is when its owner needed no more telling that it is idle. Use after that clears it.
 	Told Slot `json:"told,omitempty"`
+	// PoolSize is how many VMs a pool last ran, and Shrank the first period after it was seen to have fewer.
+	PoolSize int  `json:"poolSize,omitempty"`
+	Shrank   Slot `json:"shrank,omitempty"`
+}
+
+// CountPool notes when VMs leave a pool, since the quiet of the others says nothing of what those did.
+func (h *UseHistory) CountPool(size int, now time.Time) {
+	if size < h.PoolSize {
+		h.Shrank = SlotFrom(now)
+	}
+	h.PoolSize = size
 }
 
 // QuietStretch is a series of periods in which every worker reported no use. The zero value is none.

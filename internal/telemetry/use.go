@@ -179,13 +179,13 @@ func (p *projectUse) readKind(ctx context.Context, kind hardware, tracked []*tra
 	}
 	needsDutyCycle, needsNames := k.needs(kind, tracked, end)
 	if !needsDutyCycle {
-		k.dutyCycle = window{}
+		k.dutyCycle.drop(end)
 	} else if err := k.dutyCycle.read(ctx, p.Metrics, p.project, k.metrics.dutyCycle, end); err != nil {
 		return err
 	}
 	k.end = end
 	if !needsNames {
-		k.idleDuration = window{}
+		k.idleDuration.drop(end)
 		return nil
 	}
 	return k.idleDuration.read(ctx, p.Metrics, p.project, k.metrics.idleDuration, end)
@@ -200,7 +200,8 @@ func (k *kindUse) needs(kind hardware, tracked []*trackedUse, end fleet.Slot) (d
 		for _, w := range t.workers {
 			tied := k.tensorCore.lines[w.key] != nil
 			dutyCycle = dutyCycle || tied || w.key.id != "" && len(k.tensorCore.lines) == 0
-			idleDuration = idleDuration || !tied && !w.pending && w.machine.State.Stage == fleet.Up && end-w.from >= tieTime
+			awaited := w.pending && end-t.seen < tieTime
+			idleDuration = idleDuration || !tied && !awaited && w.machine.State.Stage == fleet.Up && end-w.from >= tieTime
 		}
 	}
 	return dutyCycle, idleDuration && k.tensorCore.end == end

@@ -18,7 +18,7 @@ const useLasts = 3*fleet.UsePeriod + longestDelay/2
 func (k *kindUse) join(e *fleet.Entry, workers []worker, old fleet.UseHistory, idleAfter time.Duration) (*fleet.Use, fleet.UseHistory) {
 	use := &fleet.Use{AsOf: k.end.Start(), FreshUntil: k.end.Start().Add(useLasts), Workers: make([]fleet.WorkerUse, len(workers))}
 	reporters, sum := make([]reporter, len(workers)), 0.0
-	var began fleet.Slot
+	began := old.Shrank
 	for i, w := range workers {
 		reporters[i] = k.tie(w)
 		use.Workers[i] = k.latest(&reporters[i])
@@ -28,11 +28,14 @@ func (k *kindUse) join(e *fleet.Entry, workers []worker, old fleet.UseHistory, i
 	if !whole {
 		use.Missing = cmp.Or(use.Missing, fleet.UseShort)
 	}
+	if k.end <= old.Shrank && sum == 0 {
+		use.Missing = cmp.Or(use.Missing, fleet.UseNotRead)
+	}
 	h := old.Until(k.end)
 	h.WatchedFrom = cmp.Or(h.WatchedFrom, k.end)
 	for slot := k.end - fleet.SlotsPerDay; slot < k.end; slot++ {
 		if slot >= h.First { // it is, unless the clock has been set back
-			merge(&h, slot, k.together(reporters, slot, whole, e.Pool))
+			merge(&h, slot, k.together(reporters, slot, whole, e.Pool, slot < began))
 		}
 	}
 	if h.At(began-1) == 0 { // no quiet stretch reaches into a run from before it
@@ -63,21 +66,19 @@ func worse(a, b fleet.MissingUse) fleet.MissingUse {
 }
 
 // together is the mean of all workers. If one has no figure and another may have had use, it is maybeUsed.
-// A pool's use from before its newest VMs came is that of the others, but their quiet says nothing of the VMs that have left.
-func (k *kindUse) together(reporters []reporter, slot fleet.Slot, whole, pool bool) fleet.UsePoint {
-	sum, count, doubt, young := 0, 0, false, false
+// A pool's use from before it last changed is that of the VMs that it still has, but their quiet says nothing of those that have left.
+func (k *kindUse) together(reporters []reporter, slot fleet.Slot, whole, pool, beforeChange bool) fleet.UsePoint {
+	sum, count, doubt := 0, 0, false
 	for i := range reporters {
 		switch point := k.point(&reporters[i], slot); {
 		case point >= 0:
 			sum, count = sum+int(point), count+1
-		case pool && slot < reporters[i].from:
-			young = true
-		default:
+		case !pool || slot >= reporters[i].from:
 			whole, doubt = false, doubt || point == maybeUsed
 		}
 	}
 	switch {
-	case whole && count > 0 && (sum > 0 || !young):
+	case whole && count > 0 && (sum > 0 || !beforeChange):
 		return fleet.UsePoint((sum + count - 1) / count)
 	case sum > 0 || doubt:
 		return maybeUsed

@@ -2,7 +2,6 @@ package telemetry
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -237,23 +236,9 @@ func TestTheOwnerIsToldOnceForEachIdleStretch(t *testing.T) {
 	r.want(len(actions), 0)
 }
 
-// withoutTensorCores makes every worker's TensorCore use zero, whatever its duty cycle.
-type withoutTensorCores struct{ Metrics }
-
-func (m withoutTensorCores) Each(ctx context.Context, q monitoring.Query, visit func(monitoring.Series)) (bool, error) {
-	return m.Metrics.Each(ctx, q, func(s monitoring.Series) {
-		for i := range s.Points {
-			if strings.HasSuffix(q.Metric, "/tensorcore_utilization") {
-				s.Points[i].Value = 0
-			}
-		}
-		visit(s)
-	})
-}
-
 func TestGuarantee11ADutyCycleAloneIsUse(t *testing.T) {
 	r := newUseRig(t)
-	r.reader.Metrics = withoutTensorCores{r.reader.Metrics}
+	r.reader.Metrics = rewritten{r.reader.Metrics, "/tensorcore_utilization", func(p *monitoring.Point) { p.Value = 0 }}
 	name := r.request("a", 1)
 	r.pass(0)
 	r.want(r.verdict(name), "busy")

@@ -12,8 +12,10 @@ import (
 
 // trackedUse is one running entry.
 type trackedUse struct {
-	entry   *fleet.Entry
-	run     uint64
+	entry *fleet.Entry
+	run   uint64
+	// seen is how far points had arrived when the run was first seen.
+	seen    fleet.Slot
 	hosts   []*fleet.Hosts
 	workers []worker
 	history fleet.UseHistory // as stored
@@ -43,6 +45,9 @@ func (p *projectUse) track(ctx context.Context) error {
 		t := p.tracked[e.Key]
 		if t == nil {
 			t = &trackedUse{history: histories[e.Key]}
+		}
+		if t.run != e.RunID() {
+			t.seen = p.end(p.Store.Now())
 		}
 		var hosts []*fleet.Hosts
 		for _, machine := range machinesOf(e) {
@@ -100,6 +105,9 @@ func (t *trackedUse) remembered() *fleet.Use {
 
 func (t *trackedUse) update(k *kindUse, idleAfter time.Duration, now time.Time, stale bool) (change store.UseChange, differs bool) {
 	before := t.history.Until(k.end)
+	if t.entry.Pool {
+		t.history.CountPool(len(t.workers), now)
+	}
 	use, h := k.join(t.entry, t.workers, t.history, idleAfter)
 	if !stale && use.Idle(now) {
 		change.Announcement = tell(t.entry, use, &h, idleAfter)
@@ -115,5 +123,5 @@ func (t *trackedUse) update(k *kindUse, idleAfter time.Duration, now time.Time, 
 			change.Days = append(change.Days, day)
 		}
 	}
-	return change, len(change.Days) > 0 || h.Told != before.Told
+	return change, len(change.Days) > 0 || h.Told != before.Told || h.PoolSize != before.PoolSize
 }

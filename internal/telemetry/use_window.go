@@ -58,10 +58,6 @@ func (w *window) read(ctx context.Context, api Metrics, project string, m metric
 	first := end - fleet.SlotsPerDay
 	from, lines := max(w.end-reread, first), make(map[seriesKey]*line, len(w.lines))
 	partial, err := api.Each(ctx, m.query(project, from, end), func(s monitoring.Series) {
-		// A project that scopes the metrics of others returns theirs too.
-		if of := s.Resource["project_id"]; of != project && fleet.ValidProject(of) && !isNumber(of) {
-			return
-		}
 		key := m.key(s.Resource)
 		if lines[key] == nil {
 			lines[key] = newLine()
@@ -83,7 +79,12 @@ func (w *window) read(ctx context.Context, api Metrics, project string, m metric
 	return nil
 }
 
-func isNumber(project string) bool { return project[0] >= '0' && project[0] <= '9' }
+// drop empties a window that is not needed, unless it has this period already: that could be needed again, and paid for twice.
+func (w *window) drop(end fleet.Slot) {
+	if w.answered < end {
+		*w = window{}
+	}
+}
 
 // carryInto fills in newer lines from the window's own. A line without points goes, unless a worker is tied to it.
 func (w *window) carryInto(lines map[seriesKey]*line, first fleet.Slot) {
@@ -117,13 +118,15 @@ func (m metric) point(points []monitoring.Point, i int) fleet.UsePoint {
 	}
 }
 
-// idlePoint reads the least idle duration of a period. Use within it leaves a sample of at most a minute.
+// idlePoint reads the least idle duration of a period. Use within it leaves a sample of at most a minute, or else a fall.
 // The duration may stand still on idle hardware too, so only one that grows proves anything, and none proves use.
 func idlePoint(newestFirst []monitoring.Point, i int) fleet.UsePoint {
 	switch seconds, oldest := newestFirst[i].Value, i == len(newestFirst)-1; {
-	case seconds <= time.Minute.Seconds():
+	case seconds <= time.Minute.Seconds(), !oldest && seconds < newestFirst[i+1].Value:
 		return maybeUsed
-	case !oldest && seconds > newestFirst[i+1].Value, oldest && i > 0 && seconds < newestFirst[i-1].Value:
+	case !oldest && seconds > newestFirst[i+1].Value:
+		return 0
+	case oldest && i > 0 && seconds > fleet.UsePeriod.Seconds() && seconds < newestFirst[i-1].Value: // a fall to less would not show
 		return 0
 	}
 	return fleet.NoData
