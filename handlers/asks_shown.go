@@ -36,10 +36,10 @@ func (s *Server) askLists(c echo.Context, snapshot *query.Snapshot) (lists views
 		switch line := s.askLine(c, ask, snapshot.Find(ask.Target)); {
 		case line.Answerable && line.Entry.OwnedBy == who:
 			lists.ToAnswer = append(lists.ToAnswer, line)
-		case ask.Follows(who) && ask.IsOpen() && !(line.Answerable && ask.Owner == ""):
-			waiting = append(waiting, line)
 		case line.Answerable && ask.Owner == "":
 			forAdmins = append(forAdmins, line)
+		case ask.Follows(who) && ask.IsOpen():
+			waiting = append(waiting, line)
 		case line.Answerable:
 			forOwners = append(forOwners, line)
 		case ask.Follows(who):
