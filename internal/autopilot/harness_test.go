@@ -36,6 +36,7 @@ type rig struct {
 	cloud  *sim.Sim
 	google *tpu.Client
 	path   string
+	ahead  time.Duration // of the server's clock
 
 	db     *store.Store
 	reader *poller.Poller
@@ -112,12 +113,14 @@ func (r *rig) changesTo(name fleet.Name) (found []change) {
 	return found
 }
 
+func (r *rig) now() time.Time { return r.cloud.Now().Add(r.ahead) }
+
 func (r *rig) restart() {
 	if r.db != nil {
 		must(r.t, r.db.Close())
 	}
 	var err error
-	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.cloud.Now, Disposable: true})
+	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.now, Disposable: true})
 	must(r.t, err)
 	r.db.SetPolicy(&access.Policy{
 		Grants:   []access.Grant{{Role: access.Admin, Who: []string{author}}, {Role: access.Researcher, Who: []string{owner, colleague}}},
