@@ -115,11 +115,7 @@ func (s *Server) apiKeepAlive(c echo.Context) (*fleet.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	aim, err := intentJSON{Target: body.Target, CreateTime: body.CreateTime}.intent()
-	if err != nil {
-		return nil, err
-	}
-	entry, err := s.findEntry(c, aim.Target)
+	entry, seen, err := s.findTarget(c, body.Target, body.CreateTime)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +125,17 @@ func (s *Server) apiKeepAlive(c echo.Context) (*fleet.Rule, error) {
 	if body.DropDeadline {
 		typed[autopilot.FieldDropDeadline] = "on"
 	}
-	return s.keepAlive(c, entry, aim.CreateTime, typed)
+	return s.keepAlive(c, entry, seen, typed)
+}
+
+// findTarget reads a body's target and createTime, which may be empty.
+func (s *Server) findTarget(c echo.Context, target, createTime string) (entry *fleet.Entry, seen time.Time, err error) {
+	aim, err := intentJSON{Target: target, CreateTime: createTime}.intent()
+	if err != nil {
+		return nil, seen, err
+	}
+	entry, err = s.findEntry(c, aim.Target)
+	return entry, aim.CreateTime, err
 }
 
 func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {

@@ -147,13 +147,9 @@ func (s *Server) apiLease(c echo.Context) (*fleet.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	aim, err := intentJSON{Target: body.Target, CreateTime: body.CreateTime}.intent()
+	entry, seen, err := s.findTarget(c, body.Target, body.CreateTime)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := s.findEntry(c, aim.Target)
-	if err != nil {
-		return nil, err
-	}
-	return s.lease(c, entry, aim.CreateTime, form.Draft{fleet.FieldLease: body.Until})
+	return s.lease(c, entry, seen, form.Draft{fleet.FieldLease: body.Until})
 }

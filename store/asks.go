@@ -90,7 +90,7 @@ func (t *tx) announceAsk(ctx context.Context, ask *fleet.Ask, entry *fleet.Entry
 	a := fleet.Announce(fleet.TopicAskedBack, entry, "is asked back by "+ask.Askers[0].Name+": “"+ask.Askers[0].Message+"”")
 	if ask.Owner == "" {
 		a.Text += " Nobody owns it here, so the admins are asked."
-		a.AlsoFor = policy.Named(access.Admin, entry.Name.Project)
+		a.Tell(policy.Named(access.Admin, entry.Name.Project)...)
 	}
 	if left == 1 {
 		a.Text += " For a while, further asks are only on the fleet page."

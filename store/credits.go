@@ -113,40 +113,6 @@ func (c *crediting) saveCreator(ctx context.Context, r *fleet.Resource, by *flee
 	return nil
 }
 
-// reviewOwner applies the rules of succession, now that the creator is known.
-func (c *crediting) reviewOwner(ctx context.Context, r *fleet.Resource, ownerWas string) (err error) {
-	policy, lineageWas := c.store.Policy(), r.Lineage.Key
-	if !r.Deleted() && r.Creator.Outside() && policy.NamedByRule(r) != "" {
-		var fresh fleet.Lineage
-		if c.now.Sub(r.CreateTime) > time.Hour || r.CreateTime.Before(c.began) { // they may have been set for this very incarnation
-			fresh.Note, fresh.Protected = r.Lineage.Note, r.Lineage.Protected
-		}
-		madeHere, err := queryValue(ctx, c, scanValue[bool], `SELECT true FROM specs WHERE resource = +? AND origin = ?`, r.Key, fleet.SpecSent)
-		if err != nil {
-			return err
-		}
-		if !madeHere { // a requeue keeps the owner
-			if r.Lineage, err = c.reviewSuccession(ctx, r, fresh); err != nil {
-				return err
-			}
-		}
-	}
-	reowned := policy.OwnerOf(r) != ownerWas
-	if reowned && r.Deleted() {
-		c.reowned = append(c.reowned, r)
-	}
-	// Recaps name the owners of what has ended.
-	if r.Lineage.Key != lineageWas || reowned && (r.Deleted() || r.State.Phase() == fleet.Dead || r.CreateTime.Before(c.began)) {
-		c.touched.everything = true
-	}
-	if !reowned || r.CreateTime.Before(c.began) {
-		return nil
-	}
-	// What has not been sent yet can still reach its owner.
-	return c.exec(ctx, `UPDATE announcements SET content = json_set(content, '$.owner', ?) WHERE NOT gathered AND +time >= ? AND content ->> '$.name' = ?`,
-		policy.OwnerOf(r), at(r.CreateTime), r.Name.String())
-}
-
 func (c *crediting) saveDeleter(ctx context.Context, r *fleet.Resource, credit fleet.Credit) error {
 	if r.Deleter != nil || !r.Deleted() {
 		return nil

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -15,7 +16,7 @@ func enterWAL(ctx context.Context, db *sql.DB, now time.Time) error {
 	if err != nil || mode == "wal" {
 		return err
 	}
-	if err := doubtUnsentCalls(ctx, db, now); err != nil {
+	if err := errors.Join(doubtUnsentCalls(ctx, db, now), forgetLeaseWarnings(ctx, db)); err != nil {
 		return err
 	}
 	_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
@@ -31,5 +32,11 @@ func doubtUnsentCalls(ctx context.Context, db *sql.DB, now time.Time) error {
 		UPDATE actions SET status = 'running', sent_at = iif(sent_at = 0, accepted_at, sent_at), last_sent_at = ?
 		WHERE finished_at = 0 AND operation = '' AND step NOT IN ('delete', 'sweep');
 		UPDATE actions SET doubt = ? WHERE finished_at = 0`, at(now), asJSON(&doubt))
+	return err
+}
+
+// forgetLeaseWarnings makes each lease warn again before it deletes, as it may have been extended or removed after the copy was made.
+func forgetLeaseWarnings(ctx context.Context, db *sql.DB) error {
+	_, err := db.ExecContext(ctx, `UPDATE rules SET rule = json_remove(rule, '$.lease.warned') WHERE finished_at = 0 AND kind = ?`, fleet.LeaseRule)
 	return err
 }

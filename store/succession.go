@@ -93,6 +93,9 @@ func (t *tx) reviewSuccession(ctx context.Context, r *fleet.Resource, fresh flee
 	if err != nil || claimant != "" {
 		return r.Lineage, err
 	}
+	if keeps, err := t.keepsOwnerByRequeue(ctx, r); err != nil || keeps {
+		return r.Lineage, err
+	}
 	s, err := t.successionOf(ctx, r, r.Lineage)
 	if err != nil {
 		return r.Lineage, err
@@ -101,6 +104,16 @@ func (t *tx) reviewSuccession(ctx context.Context, r *fleet.Resource, fresh flee
 		return r.Lineage, err
 	}
 	return t.startLineage(ctx, r, fresh, r.Lineage)
+}
+
+// keepsOwnerByRequeue reports that tpuboard made it, and that only the creator of the original speaks for another owner.
+func (t *tx) keepsOwnerByRequeue(ctx context.Context, r *fleet.Resource) (bool, error) {
+	uncredited := *r
+	uncredited.Creator = nil
+	if t.store.Policy().NamedByRule(&uncredited) != "" {
+		return false, nil
+	}
+	return queryValue(ctx, t, scanValue[bool], `SELECT true FROM specs WHERE resource = +? AND origin = ?`, r.Key, fleet.SpecSent)
 }
 
 // reviewLabels covers labels that are learnt late, such as from a request's members.

@@ -72,7 +72,7 @@ func TestARuleThatStopsForANewOwnerTellsItsAuthorToo(t *testing.T) {
 	r.wantLastReaches(fleet.TopicRuleStopped, owner, colleague)
 }
 
-func TestALeaseThatLosesTrackOfItsCreateSaysSo(t *testing.T) {
+func TestALeaseFindsWhatItsCreateMadeAfterAnAbsence(t *testing.T) {
 	r := newRig(t, 1, sim.Quirks{DropLabels: true})
 	r.read()
 	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
@@ -81,12 +81,11 @@ func TestALeaseThatLosesTrackOfItsCreateSaysSo(t *testing.T) {
 	create.Spec, _ = tpuspec.Specs{}.ForRace(tpuspec.NewRace(leased.ID, []string{zone}, spec, r.cloud.Now().Add(time.Hour), r.cloud.Now()), leased, r.cloud.Now())
 	must(t, r.pilot.CreateLeased(t.Context(), create, r.cloud.Now().Add(8*time.Hour)))
 	r.move(undisturbed)
-	// It runs and is preempted unseen, which takes the label that says who made it.
+	// It runs and is preempted unseen, so no list shows the label that says who made it.
 	r.cloud.Advance(20 * time.Minute)
 	must(t, r.cloud.Preempt(leased.String()))
 	r.pass(6, 40*time.Minute)
-	t.Log(r.entry(leased).Lease, r.entry(leased).State, r.entry(leased).Labels, r.announced())
 	if r.entry(leased).Lease == nil {
-		r.wantTold("rule-stopped " + owner)
+		t.Error("it has lost its lease")
 	}
 }

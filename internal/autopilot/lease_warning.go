@@ -21,6 +21,9 @@ func (t *turn) warnInTime() bool {
 	case owner != terms.Owner:
 		terms.Owner = owner
 		t.tellOwner()
+	case terms.Until.Sub(t.now) > fleet.LeaseWarning+fleet.LeaseLateness:
+		terms.Warned = time.Time{} // one given while the clock ran ahead would be forgotten by the end
+		return false
 	case !terms.Warned.IsZero(), !terms.EndsSoon(t.now):
 		return false
 	case terms.Until.Sub(t.now) < fleet.LeaseWarning-fleet.LeaseLateness:
@@ -58,6 +61,7 @@ func (t *turn) tellOwner() {
 func (t *turn) announceLease(topic fleet.Topic, what string) {
 	t.Announcement = fleet.Announce(topic, t.subject, what)
 	t.Announcement.Owner = cmp.Or(t.Announcement.Owner, t.Rule.Author)
+	t.Announcement.Tell(t.Rule.Warnee()) // the owner may be only a label
 }
 
 // noteChange puts a line in the activity and in the timeline.

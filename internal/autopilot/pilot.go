@@ -180,6 +180,9 @@ func (t *turn) stop(reason fleet.RuleReason, why string) error {
 		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, t.Rule.Kind.Lapsed()+". "+why)
 		t.Announcement.Owner = cmp.Or(t.subject.OwnedBy, t.Rule.Author)
 	}
+	if reason == fleet.ReasonOwnerChanged {
+		t.Announcement.Tell(t.Rule.Author)
+	}
 	return t.finish(reason, why)
 }
 

@@ -61,9 +61,23 @@ type Announcement struct {
 // People are those whom it is for.
 func (a Announcement) People() []string { return append([]string{a.Owner}, a.AlsoFor...) }
 
+// Tell adds people to those whom it is for.
+func (a *Announcement) Tell(people ...string) {
+	for _, person := range people {
+		if person != "" && !slices.Contains(a.AlsoFor, person) {
+			a.AlsoFor = append(a.AlsoFor, person)
+		}
+	}
+}
+
 // Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
-	return &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
+	a := &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
+	// Webhooks and mentions that go by the owner label still work once the audit log has named a creator.
+	if e.Lineage.Owner == "" && e.OwnedBy == e.CreatedBy().Address() {
+		a.Tell(e.Labels["owner"])
+	}
+	return a
 }
 
 // Announcement is nil for an event that nobody would want to be told of.

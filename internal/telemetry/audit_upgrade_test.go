@@ -71,3 +71,17 @@ func TestWhatARequeueMadeKeepsItsOwnerThroughTheBackfillAndARestart(t *testing.T
 	r.must(r.db.AdoptPolicy(r.Context(), labPolicy(), ""))
 	r.want(r.entry(run).OwnedBy, ann)
 }
+
+func TestProtectionSetBeforeTheCreatorIsKnownStays(t *testing.T) {
+	run := labRequest("run")
+	r := newAuditRig(t, sim.Seed{Name: run, Creator: ann})
+	r.read()
+	r.put(sim.Seed{Name: run, Creator: bob})
+	r.must(r.db.EditLineage(r.Context(), r.entry(run).Lineage.Key, func(l *fleet.Lineage) []fleet.AuditEntry {
+		l.Protected = true
+		return []fleet.AuditEntry{{Actor: "admin", Subject: run, What: "Protected it"}}
+	}))
+	r.read()
+	r.wantOwner(run, bob, bob)
+	r.want(r.entry(run).Lineage.Protected, true)
+}
