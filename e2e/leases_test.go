@@ -39,6 +39,15 @@ func TestGuarantee7ALeaseDeletesEachKindButNoMember(t *testing.T) {
 	equal(t, w.leftInCompute(), nothingInCompute())
 }
 
+func TestGuarantee7ALeaseDeletesARegionalGroupButNoPartMadeElsewhere(t *testing.T) {
+	target := fleet.Location(project, "us-east5") + "/instanceGroupManagers/regional"
+	w := withCompute(t, sim.ComputeSeed{Name: target, Zone: zone})
+	equal(t, w.lease(target, "1h").status, http.StatusCreated)
+	w.cloud.Advance(time.Hour)
+	w.until("the lease has ended", func() bool { return len(w.leases()) == 0 })
+	equal(t, w.leftInCompute(), map[string]int{"instanceTemplates": 1, "resourcePolicies": 1})
+}
+
 func TestGuarantee7WhatGKEManagesTakesNoLease(t *testing.T) {
 	gke := withCompute(t, sim.ComputeSeed{Name: sliceTarget("pool"), Cluster: "lab"})
 	equal(t, gke.lease(sliceTarget("pool"), "2h").status, http.StatusConflict)
