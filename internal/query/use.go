@@ -44,20 +44,27 @@ func (t *UseTotals) Measured() bool { return t.Busy.Count()+t.Quiet.Count()+t.Id
 // UseKnown reports whether a count of idle chips says anything.
 func (t *Totals) UseKnown() bool { return t.Use.Measured() || t.Running.Count() == 0 }
 
-// placeUse is added up once for all viewers, and holds until the first of its figures turns outdated.
+// placeUse is added up once for all viewers, and holds while all of its figures are current.
 type placeUse struct {
-	totals  UseTotals
-	workers int       // that run
-	until   time.Time // zero when it has no figures
+	totals      UseTotals
+	workers     int       // that run
+	from, until time.Time // zero when it has no figures
 }
 
 func newPlaceUse(roots []*fleet.Entry) (p placeUse) {
 	for _, e := range roots {
-		p.totals.count(e, time.Time{})
+		var asOf time.Time
+		if e.Use != nil {
+			asOf = e.Use.AsOf
+		}
+		p.totals.count(e, asOf)
 		if e.Phase() == fleet.Running {
 			p.workers += e.Shape.Workers
 		}
-		if e.Use.Known(time.Time{}) && (p.until.IsZero() || e.Use.FreshUntil.Before(p.until)) {
+		if !e.Use.Known(asOf) {
+			continue
+		}
+		if p.from = fleet.Later(p.from, asOf); p.until.IsZero() || e.Use.FreshUntil.Before(p.until) {
 			p.until = e.Use.FreshUntil
 		}
 	}
@@ -66,7 +73,7 @@ func newPlaceUse(roots []*fleet.Entry) (p placeUse) {
 
 // Use must not be changed, as viewers share it.
 func (g ZoneGroup) Use(now time.Time) (t UseTotals) {
-	if g.use.until.IsZero() || !now.After(g.use.until) {
+	if g.use.until.IsZero() || !now.Before(g.use.from) && !now.After(g.use.until) {
 		return g.use.totals
 	}
 	for _, e := range g.Roots {
