@@ -44,6 +44,9 @@ func (p *projectHosts) readIDs(ctx context.Context) error {
 	if l.ticks++; l.ticks%ticksPerSurvey != 0 || now.Before(l.pause.due) || !p.wanted() {
 		return nil
 	}
+	if feed, read := p.Store.Feeds().TelemetryOf(fleet.LogsSource, p.project); read && feed.Loading() {
+		return nil // its records are free, and those of series are not
+	}
 	due, keys, err := p.surveyIDs(ctx, now)
 	if err != nil || len(due) == 0 {
 		return err

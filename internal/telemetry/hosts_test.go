@@ -138,6 +138,19 @@ func TestACountOfInterruptionsTiesAWorkerAndIsReadHourly(t *testing.T) {
 	r.wantTied(labNode("n0"))
 }
 
+func TestNoSeriesIsPaidForWhileTheLogsHaveYetToAnswer(t *testing.T) {
+	r := newHostRig(t, someNodes(1)...)
+	loading, _ := r.db.Feeds().TelemetryOf(fleet.LogsSource, "lab")
+	loading.LastSuccess = time.Time{}
+	r.must(r.db.SaveTelemetryFeed(t.Context(), loading))
+	r.setFeed(fleet.MetricsSource, nil)
+	r.search()
+	r.want(r.cloud.CallCount(sim.MethodSeries), 0)
+	r.setFeed(fleet.LogsSource, nil)
+	r.search()
+	r.wantTied(labNode("n0"))
+}
+
 func TestTheSeriesOfPastWorkersArePaidForOnce(t *testing.T) {
 	r := newHostRig(t, someNodes(5)...)
 	r.cloud.SetQuirks(sim.Quirks{Monitoring: sim.MonitoringQuirks{InterruptionZeros: true}})
