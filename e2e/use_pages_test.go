@@ -82,15 +82,12 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	// The report begins when the hardware was first seen. It leaves out the lone node, whose three hours nobody watched.
 	contains(t, w.body("/capacity/use"), "Idle chip-hours")
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
-	release := w.hold(sim.Fault{Method: sim.MethodSeries}) // until the hardware is known to have run through them
 	w.cloud.Advance(3 * time.Hour)
-	w.polls(2)
-	w.cloud.Advance(step)
-	w.polls(2)
-	release()
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
-	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 16*hours))
+	eventually(t, "the idle hours are counted", func() bool {
+		return w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]") == fmt.Sprintf("%.0f", 16*hours)
+	})
 	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 48*hours, 16*hours, 16*hours*2.70))
 }
 
@@ -140,7 +137,9 @@ func TestEachProjectsUseAndRefusalReachOnlyItsPeople(t *testing.T) {
 	lacks(t, neighbour.body("/metrics"), `project="lab"`)
 
 	nameless := "/queued-resources/" + blocked + "/" + zone + "/nameless"
-	eventually(t, "the reason is shown", func() bool { return strings.Contains(stranger.textAt(nameless, "#use"), "disableGuestAttributesAccess") })
+	eventually(t, "the reason is shown", func() bool {
+		return strings.Contains(stranger.textAt(nameless, "#use"), "disableGuestAttributesAccess")
+	})
 	contains(t, stranger.textAt(nameless, "#use"), "Unmatched in all of "+zone+": 4 reporting workers")
 	contains(t, stranger.textAt("/", "#total-idle"), "–", "No data for 16 chips")
 	equal(t, stranger.countAt("/", ".use-note")+stranger.countAt("/capacity/use?project="+url.QueryEscape(project), "[data-idle-hours]"), 0)

@@ -594,6 +594,5 @@ INSERT INTO goose_db_version VALUES (15, 14, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (16, 15, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (17, 16, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (18, 17, 1, '1970-01-01 00:00:00');
-INSERT INTO goose_db_version VALUES (19, 18, 1, '1970-01-01 00:00:00');
 INSERT INTO roll_up VALUES (0, 0, '', '');
 INSERT INTO settings VALUES ('last-deletion', '0');

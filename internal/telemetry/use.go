@@ -109,14 +109,16 @@ func (p *projectUse) running(ctx context.Context) (entries []*fleet.Entry, err e
 	return entries, nil
 }
 
-// hasNews reports a run or a tie that the last read did not know of.
+// hasNews reports a run, a tie or the end of a zone's outage that the last read did not know of.
 func (p *projectUse) hasNews(ctx context.Context) bool {
 	if p.ticks++; p.ticks%ticksPerLook != 0 {
 		return false
 	}
 	entries, _ := p.running(ctx) // the next read reports a failure
+	feeds, now := p.Store.Feeds(), p.Store.Now()
 	return p.Store.HostsVersion(p.project) != p.hostsVersion || slices.ContainsFunc(entries, func(e *fleet.Entry) bool {
-		return p.tracked[e.Key] == nil || p.tracked[e.Key].run != e.RunID()
+		t := p.tracked[e.Key]
+		return t == nil || t.run != e.RunID() || t.savedStale && !feeds.Stale(e.Name, now)
 	})
 }
 

@@ -70,3 +70,18 @@ func TestARuleGivesTheIdleTimeOfWhatIsGoneToItsOwner(t *testing.T) {
 	r.must(r.db.RollUp(t.Context()))
 	r.want(r.minutesByOwner(ever), map[string][3]int{"ana@example.org": {180, 0, 180}})
 }
+
+func TestUseThatIsReadWhileTheFleetIsStaleCountsOnceItIsKnownToHaveRun(t *testing.T) {
+	r := newUseRig(t)
+	r.request("a", 1)
+	r.pass(time.Minute)
+	ever := fleet.Period{Start: r.db.Now().Add(-week), End: r.db.Now().Add(week)}
+	place := fleet.Place{Source: fleet.TPUSource, Project: "lab", Zone: fleet.AllZones}
+	r.must(r.db.SaveReading(t.Context(), store.Reading{Place: place, Error: fleet.Errorf(fleet.Unavailable, "down")}))
+	r.cloud.Advance(14*time.Hour + 4*time.Minute) // across midnight
+	_, err := r.reader.Read(t.Context(), "lab")
+	r.must(err)
+	r.want(r.minutesByOwner(ever), map[string][3]int{})
+	r.pass(0)
+	r.want(r.minutesByOwner(ever), map[string][3]int{"": {14 * 60, 14 * 60, 0}})
+}

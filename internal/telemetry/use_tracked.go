@@ -22,6 +22,8 @@ type trackedUse struct {
 	use     *fleet.Use
 	// joinedAt is how far the windows had been read when use was worked out. New workers clear it.
 	joinedAt [4]fleet.Slot
+	// savedStale is set while its zone is stale. Sums leave out periods that it is not known to have run, so they are saved again afterwards.
+	savedStale bool
 }
 
 // track follows the fleet: it drops what has stopped, loads the history of what has started, and lists workers again where they may differ.
@@ -67,13 +69,13 @@ func (p *projectUse) publish(ctx context.Context, now time.Time) (err error) {
 	var changes []store.UseChange
 	uses, feeds := make(map[*fleet.Entry]*fleet.Use, len(p.tracked)), p.Store.Feeds()
 	for _, t := range p.tracked {
-		k := &p.kinds[hardwareOf(t.entry)]
+		k, stale := &p.kinds[hardwareOf(t.entry)], feeds.Stale(t.entry.Name, p.Store.Now())
 		switch read := [4]fleet.Slot{k.end, k.tensorCore.end, k.dutyCycle.end, k.idleDuration.end}; {
 		case k.end == 0:
 			t.use = t.remembered()
-		case read != t.joinedAt:
+		case read != t.joinedAt, t.savedStale && !stale:
 			t.joinedAt = read
-			if change, differs := t.update(k, p.IdleAfter, now, feeds.Stale(t.entry.Name, now)); differs {
+			if change, differs := t.update(k, p.IdleAfter, now, stale); differs {
 				changes = append(changes, change)
 			}
 		}
@@ -117,9 +119,11 @@ func (t *trackedUse) update(k *kindUse, idleAfter time.Duration, now time.Time, 
 	}
 	change.Resource, change.History, t.history = t.entry.Key, h, h
 	classesBefore, classes := before.Classes(idleAfter), h.Classes(idleAfter)
+	again := t.savedStale && !stale
+	t.savedStale = stale
 	for i := range classes {
 		day := h.First.Day() + int64(i)
-		if classes[i] != classesBefore[i] || !slices.Equal(h.OfDay(day), before.OfDay(day)) {
+		if again || classes[i] != classesBefore[i] || !slices.Equal(h.OfDay(day), before.OfDay(day)) {
 			change.Days = append(change.Days, day)
 		}
 	}
