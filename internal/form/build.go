@@ -125,7 +125,7 @@ func (c Clock) Future(typed string) (time.Time, error) {
 		t, err := c.readTime(typed)
 		return t.UTC(), err
 	}
-	d, err := text.ParseDuration(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), "in "))
+	d, err := text.ParseWait(typed)
 	return c.Now.Add(d), err
 }
 

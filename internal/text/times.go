@@ -9,7 +9,10 @@ import (
 	"time"
 )
 
-var durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*`)
+var (
+	durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*`)
+	numberFirst  = regexp.MustCompile(`^p?\d`)
+)
 
 const maxDuration = 10 * 366 * Day
 
@@ -41,6 +44,16 @@ func ParseDuration(text string) (time.Duration, error) {
 		return 0, invalid("%q is longer than ten years.", text)
 	}
 	return time.Duration(math.Round(total)), nil
+}
+
+// ParseWait is ParseDuration for a field that also takes a time, so it allows "in" or "for" and names both in its refusal.
+func ParseWait(text string) (time.Duration, error) {
+	rest := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(foldSpaces(text)), "in "), "for ")
+	d, err := ParseDuration(rest)
+	if err != nil && !numberFirst.MatchString(rest) {
+		return 0, invalid("%q is not a duration such as 90m, or a time such as Friday 5pm or 2031-05-02 17:00 UTC.", strings.TrimSpace(text))
+	}
+	return d, err
 }
 
 func durationUnit(word string) time.Duration {

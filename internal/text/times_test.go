@@ -23,6 +23,19 @@ func TestDurationsAsPeopleTypeThem(t *testing.T) {
 	equal(t, []string{ExactDuration(36 * time.Hour), ExactDuration(61500 * time.Millisecond)}, []string{"1d12h", "1m1.5s"})
 }
 
+func TestAWaitIsRefusedAsNeitherADurationNorATime(t *testing.T) {
+	for _, text := range []string{"3h", " In 3 hours", "for 3h"} {
+		if got, err := ParseWait(text); err != nil || got != 3*time.Hour {
+			t.Errorf("%q: %v, %v", text, got, err)
+		}
+	}
+	for text, cause := range map[string]string{"Jan 3": `"Jan 3" is not a duration such as 90m, or a time`, "in 5": "no unit", "P1M": "months"} {
+		if _, err := ParseWait(text); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: %v, want %q", text, err, cause)
+		}
+	}
+}
+
 func TestTimesAsPeopleTypeThem(t *testing.T) {
 	want := time.Date(2031, 5, 2, 17, 0, 0, 0, time.UTC)
 	for _, text := range []string{

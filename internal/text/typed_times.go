@@ -2,16 +2,18 @@ package text
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 )
 
+const weekdayPattern = `mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?`
+
 var (
 	datePattern   = regexp.MustCompile(`(?i)^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:t|,?\s+(?:at\s+)?)(.+))?$`)
-	dayPattern    = regexp.MustCompile(`(?i)^(?:(today|tomorrow),?\s+)?(?:at\s+)?(.*)$`)
+	dayPattern    = regexp.MustCompile(`(?i)^(?:(?:until|till|on)\s+)?(?:(today|tomorrow|` + weekdayPattern + `)(?:,?\s+|$))?(?:at\s+)?(.*)$`)
+	wordPattern   = regexp.MustCompile(`(?i)^(noon|midnight)\b`)
 	clockPattern  = regexp.MustCompile(`(?i)^(\d\d?)(?:[:.](\d\d)(:\d\d(?:\.\d+)?)?)?\s*(?:([ap])\.?m\b\.?)?\s*(.*)$`)
 	offsetPattern = regexp.MustCompile(`^(?:UTC|GMT)?([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$`)
 )
@@ -70,20 +72,35 @@ func ParseZonedTime(text string, local *time.Location) (time.Time, error) {
 	return moment, nil
 }
 
-// IsTimeOfDay is true of a time without a date, such as 5pm, 17:00 UTC or tomorrow 9am, and false of a duration such as 1.25h.
-func IsTimeOfDay(text string) bool {
+// splitDay takes "Friday at noon" apart, into "friday" and "12pm". Midnight stays a word beside a day, as it could be that day's start or its end.
+func splitDay(text string) (day, clock string) {
 	part := dayPattern.FindStringSubmatch(foldSpaces(text))
-	clock, found := splitClock(part[2])
-	return found && (part[1] != "" || clock.half != "" || strings.HasPrefix(part[2], clock.hour+":"))
+	day, clock = strings.ToLower(part[1]), part[2]
+	switch word := wordPattern.FindString(clock); {
+	case strings.EqualFold(word, "noon"):
+		clock = "12pm" + clock[len(word):]
+	case word != "" && day == "":
+		clock = "12am" + clock[len(word):]
+	}
+	return day, clock
+}
+
+// IsTimeOfDay is true of a time without a date, such as 5pm, 17:00 UTC or Friday 9am, and false of a duration such as 1.25h.
+func IsTimeOfDay(text string) bool {
+	day, rest := splitDay(text)
+	clock, found := splitClock(rest)
+	return day != "" || found && (clock.half != "" || strings.HasPrefix(rest, clock.hour+":"))
 }
 
 // ParseTimeOfDay reads what IsTimeOfDay accepts. Without "today" or "tomorrow" it is the next time that the zone's clocks show it.
 func ParseTimeOfDay(text string, now time.Time, local *time.Location) (time.Time, error) {
 	text = foldSpaces(text)
-	part := dayPattern.FindStringSubmatch(text)
-	day := strings.ToLower(part[1])
-	clock, _ := splitClock(part[2]) // what is no time of day fails below
-	if day+clock.half+clock.zone == "" {
+	day, rest := splitDay(text)
+	clock, found := splitClock(rest)
+	switch {
+	case day != "" && !found:
+		return time.Time{}, invalid("%q needs a time of day, as in %s 5pm or %s 23:59.", text, day, day)
+	case day+clock.half+clock.zone == "":
 		return time.Time{}, invalid("%q could be a duration or a time of day. Write it as 1h30m, 5:30pm or today 17:30.", text)
 	}
 	zone, err := parseZone(clock.zone, local)
@@ -91,14 +108,17 @@ func ParseTimeOfDay(text string, now time.Time, local *time.Location) (time.Time
 		return time.Time{}, err
 	}
 	year, month, today := now.In(zone).Date()
-	moment, err := clock.on(fmt.Sprintf("%04d-%d-%d", year, month, today), zone)
-	if day == "tomorrow" || day == "" && !moment.After(now) {
-		moment, err = clock.on(time.Date(year, month, today+1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), zone)
+	for ahead := 0; ; ahead++ {
+		date := time.Date(year, month, today+ahead, 0, 0, 0, 0, time.UTC)
+		moment, err := clock.on(date.Format(time.DateOnly), zone)
+		if err != nil {
+			return time.Time{}, invalid("%q is not a time of day.", text)
+		}
+		onTheDay := strings.HasPrefix(strings.ToLower(date.Weekday().String()), day)
+		if day == "today" || day == "tomorrow" && ahead == 1 || onTheDay && moment.After(now) || ahead == 7 {
+			return moment, nil
+		}
 	}
-	if err != nil {
-		return time.Time{}, invalid("%q is not a time of day.", text)
-	}
-	return moment, nil
 }
 
 func parseZone(text string, local *time.Location) (*time.Location, error) {
