@@ -113,13 +113,15 @@ func TestALeaseAnswersAnAskForAsLongAsItStands(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")})
 	asker, theOwner := m.as(aResearcher), m.as(anOwner)
 	asked := asker.asks("owned", "please")
-	theOwner.page(theOwner.page("/").Find("#asks-to-answer [data-answer=lease]").AttrOr("href", "/missing"))
+	contains(t, theOwner.textAt(theOwner.page("/").Find("#asks-to-answer [data-answer=lease]").AttrOr("href", "/missing"), ".asker"), "please")
+	contains(t, theOwner.textAt(pageOf("owned"), "#ask"), "waiting for your answer")
 	equal(t, theOwner.answers(asked, object{"answer": "lease"}).status, http.StatusBadRequest)
 	equal(t, decode[ask](t, theOwner.answers(asked, object{"answer": " Lease", "until": "3h"}), http.StatusOK).Status, "leased")
 	asker.post("/asks/dismiss", url.Values{"ask": {asked.ID}})
 
 	moved := theOwner.postJSON("/leases", object{"target": request("owned"), "until": "5h"})
-	contains(t, asker.textAt("/", "#own-asks"), "Leased by owner until "+m.cloud.Now().Add(5*time.Hour).UTC().Format("Jan 2, 15:04"))
+	contains(t, asker.textAt("/", "#own-asks"), "Lease set by owner · to be deleted at "+m.cloud.Now().Add(5*time.Hour).UTC().Format("Jan 2, 15:04"))
+	equal(t, theOwner.countAt(pageOf("owned"), "#timeline:contains('Changed the answer')"), 0)
 	theOwner.do(http.MethodDelete, moved.header.Get("Location"), "")
 	equal(t, asker.askStatus(asked), "open")
 }

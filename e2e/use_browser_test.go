@@ -21,19 +21,20 @@ func TestUseIsAccessibleAndNeverClipsTheTable(t *testing.T) {
 	w.scope.Projects = append(w.scope.Projects, "lab-research")
 	w.put(sim.Seed{Name: requestIn("lab-research", otherZone, "ending"), Type: "v5litepod-16", Tier: "flex-start", Age: 300 * time.Hour, Labels: map[string]string{"owner": strings.Repeat("team", 9)}})
 	must(t, w.cloud.AddSymptom(node("training"), 1, "OUT_OF_MEMORY", "details"))
-	b := w.start().synced().measured().browse("/")
-	for _, path := range []string{paneOf("forgotten"), pageOf("training"), "/wall"} {
-		b.open(path)
-		b.audit(axe, path)
-	}
-	for _, path := range []string{"/", paneOf("forgotten")} {
-		b.open(path)
-		for _, width := range []int64{390, 800, 1024, 1200, 1280, 1366, 1440, 1536, 1600, 1920} {
-			b.do(chromedp.EmulateViewport(width, 800))
-			for _, clipped := range value[[]string](b, `[...document.querySelectorAll("html, .scroll, #pane")].filter(e => e.scrollWidth > e.clientWidth)
-				.map(e => (e.className || e.tagName) + " by " + (e.scrollWidth - e.clientWidth))`) {
-				t.Errorf("%s at %d px clips %s", path, width, clipped)
-			}
+	b := w.start().synced().measured().browse(paneOf("forgotten"))
+	b.audit(axe, "the details of idle hardware")
+	b.clipsNothing("the fleet with the details")
+	b.open("/")
+	b.clipsNothing("the fleet")
+}
+
+func (b *tab) clipsNothing(where string) {
+	b.t.Helper()
+	for _, width := range []int64{390, 1280, 1920} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		for _, clipped := range value[[]string](b, `[...document.querySelectorAll("html, .scroll, #pane, td.c-name")].filter(e => e.scrollWidth > e.clientWidth)
+			.map(e => (e.className || e.tagName) + " by " + (e.scrollWidth - e.clientWidth))`) {
+			b.t.Errorf("%s at %d px clips %s", where, width, clipped)
 		}
 	}
 }

@@ -58,6 +58,9 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	}
 	equal(t, w.do(http.MethodGet, "/api/v1/fleet?use=asleep", "").status, http.StatusBadRequest)
 	contains(t, w.textAt("/wall", ".tile.unused"), "forgotten", "Idle 9h")
+	equal(t, w.textAt("/wall", ".tile:has([data-use=unknown]) b"), "mute")
+	equal(t, w.countAt("/", "[data-stalled]"), 1)
+	equal(t, w.textAt("/", row("training")+" [data-stalled]"), "1 worker behind")
 
 	type measure struct {
 		Percent   float64

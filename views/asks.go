@@ -77,8 +77,11 @@ func askTone(status fleet.AskStatus) string {
 }
 
 func askLabel(status fleet.AskStatus) string {
-	if status == fleet.AskOpen {
+	switch status {
+	case fleet.AskOpen:
 		return "Asked back"
+	case fleet.AskLeased:
+		return "Lease set"
 	}
 	return text.Sentence(string(status))
 }
@@ -125,7 +128,10 @@ func stepText(step fleet.AskStep) string {
 
 func askTimeline(asks []*fleet.Ask) (lines []timelineLine) {
 	for _, ask := range asks {
-		for _, step := range ask.Steps {
+		for i, step := range ask.Steps {
+			if i > 0 && step.Status == fleet.AskLeased && ask.Steps[i-1].Status == fleet.AskLeased {
+				continue // the lease has its own line for a new end
+			}
 			lines = append(lines, timelineLine{Time: step.Time, Tone: askTone(step.Status), Text: stepText(step), Ask: step.Status})
 		}
 	}

@@ -35,7 +35,7 @@ type group struct {
 
 func (g group) summaryID() string { return "summary-" + string(g.inputs[0].field) }
 
-const momentHint = "Such as 90m, 1d12h, 5pm or 2031-05-02 17:00 UTC."
+const momentHint = "Such as 90m, 1d12h, 5pm, Friday 9am or 2031-05-02 17:00 UTC."
 
 // commonGroups are always shown.
 func commonGroups() []group {
@@ -43,8 +43,8 @@ func commonGroups() []group {
 		{title: "Where and what", inputs: []input{
 			{field: fleet.FieldProject, label: "Project", control: menu},
 			{field: fleet.FieldZone, label: "Zone", control: suggested, hint: "Pick one, or type any."},
-			{field: fleet.FieldID, label: "Request id", hint: "Lower-case letters, digits and hyphens are safest."},
-			{field: fleet.FieldNodeID, label: "Node id", placeholder: "Same as the request id", hint: "For a multislice this is the prefix of -0, -1 and so on."},
+			{field: fleet.FieldID, label: "Name", hint: "Lower-case letters, digits and hyphens are safest."},
+			{field: fleet.FieldNodeID, label: "Node id", placeholder: "Same as the name", hint: "For a multislice this is the prefix of -0, -1 and so on."},
 			{field: fleet.FieldType, label: "Accelerator type", control: suggested, hint: "Pick one of the zone's, or type any, such as v6e-8."},
 			{field: form.FieldAPI, label: "API", control: menu,
 				options: []option{{"", "Automatic"}, {string(fleet.TPUSource), "Queued resource"}, {string(fleet.ComputeSource), "Compute Engine"}}},

@@ -280,7 +280,7 @@ func CreatePage(c Create) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, ">Create request</button> <button id=\"save-template\" class=\"plain small\" formaction=\"/templates/new\" hx-post=\"/templates/new\" hx-target=\"#dialog\">Save as a team template…</button> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, ">Create</button> <button id=\"save-template\" class=\"plain small\" formaction=\"/templates/new\" hx-post=\"/templates/new\" hx-target=\"#dialog\">Save as a team template…</button> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -26,7 +26,7 @@ func missingReasons(ctx context.Context, d Detail, g useGrid) (reasons []string)
 	e := d.Entry
 	switch useMissing(ctx, e) {
 	case fleet.UseNotRead:
-		return []string{"The first figures come some minutes after it starts to run. This page fills in by itself."}
+		return []string{"The first figures come 10 to 15 minutes after it starts to run. This page fills in by itself."}
 	case fleet.UseOutdated:
 		return []string{"The latest read of Cloud Monitoring has not finished. Google is slow to answer, or this server has only just started."}
 	case fleet.UseNoMetric:

@@ -33,7 +33,7 @@ func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 		if e.Parent != nil && worker.Machine != e.Name {
 			continue
 		}
-		cell := workerUse{WorkerUse: worker, Number: worker.Worker, Stalled: worker.Missing == "" && worker.Percent < limit}
+		cell := workerUse{WorkerUse: worker, Number: worker.Worker, Stalled: isStalled(worker, limit)}
 		if e.InCompute() {
 			cell.Number = i
 		}
@@ -44,6 +44,24 @@ func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 		g.Rows[len(g.Rows)-1] = g.Workers[rowStart:]
 	}
 	return g
+}
+
+func isStalled(worker fleet.WorkerUse, limit float64) bool {
+	return worker.Missing == "" && worker.Percent < limit
+}
+
+// countStalled is zero for a pool, whose VMs need not work together.
+func countStalled(ctx context.Context, e *fleet.Entry) (count int) {
+	if e.Pool || e.UseState(now(ctx)) != fleet.UseBusy || e.Use == nil {
+		return 0
+	}
+	limit := e.Use.StalledBelow()
+	for _, worker := range e.Use.Workers {
+		if isStalled(worker, limit) && (e.Parent == nil || worker.Machine == e.Name) {
+			count++
+		}
+	}
+	return count
 }
 
 func (g useGrid) where(wanted func(workerUse) bool) (found []*workerUse) {
