@@ -42,15 +42,15 @@ func (w *world) shows(seeds ...compute.Seed) {
 	for _, seed := range seeds {
 		must(w.t, w.cloud.Compute.Put(seed))
 	}
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 }
 
-func (w *world) computeIsRead() {
+func (w *world) isRead(source fleet.Source) {
 	w.t.Helper()
 	for range 2 {
 		w.cloud.Advance(time.Nanosecond) // so that the next read has a later time
 		now := w.cloud.Now()
-		eventually(w.t, "Compute Engine is read", func() bool { return !w.db.Feeds().StatusOf(fleet.ComputeSource, project, now).LastSuccess.Before(now) })
+		eventually(w.t, source.Label()+" is read", func() bool { return !w.db.Feeds().StatusOf(source, project, now).LastSuccess.Before(now) })
 	}
 }
 
@@ -82,7 +82,7 @@ func TestTheFleetInJSONHasEverySourceLiveAndDeleted(t *testing.T) {
 	w.shows(compute.Seed{Name: regional, Zone: zone}, compute.Seed{Name: shownGroup("queued"), State: compute.Waiting, Tier: "flex-start"},
 		compute.Seed{Name: shownGroup("pool"), Pool: 2, Cluster: "serving", NodePool: "decode"}, compute.Seed{Name: shownVM("gone")})
 	must(t, w.cloud.Compute.Remove(shownVM("gone")))
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 
 	var got []string
 	for cursor := ""; len(got) == 0 || cursor != ""; {
@@ -140,10 +140,10 @@ func TestGuarantee9ComputeMetadataReachesOnlyItsOwner(t *testing.T) {
 func TestASliceOf256VMsHasASmallPageAndSendsOneEventForEachChange(t *testing.T) {
 	w, box, name := newWorld(t), newInbox(t), shownGroup("big")
 	w.policy, w.poll = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url, Secret: "s"}}}, 500*time.Millisecond
-	w.start().synced().computeIsRead()
+	w.start().synced().isRead(fleet.ComputeSource)
 	w.shows(compute.Seed{Name: name, Type: "tpu7x-2048", Tier: "spot"})
 	must(t, w.cloud.Compute.ScheduleMaintenance(w.cloud.Compute.Members(name)[0], time.Hour))
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 	for _, path := range []string{shownGroupPage("big"), "/?open=instance-groups/lab/" + zone + "/big", shownGroupPage("big") + "/parts/workers", shownGroupPage("big") + "/problems"} {
 		if page := w.do(http.MethodGet, path, ""); page.status != http.StatusOK || len(page.body) > 300_000 {
 			t.Errorf("%s: status %d, %d bytes", path, page.status, len(page.body))
@@ -153,7 +153,7 @@ func TestASliceOf256VMsHasASmallPageAndSendsOneEventForEachChange(t *testing.T) 
 
 	must(t, w.cloud.Compute.Preempt(name))
 	w.until("it has ended", func() bool { return get[shownItem](w.site, "/fleet/"+name).Cause == "preempted" })
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 	eventually(t, "it is told", func() bool {
 		w.cloud.Advance(100 * time.Millisecond)
 		return box.has("preempted big")()
@@ -166,7 +166,7 @@ func TestASliceOf256VMsHasASmallPageAndSendsOneEventForEachChange(t *testing.T) 
 func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.T) {
 	w, box := newWorld(t), newInbox(t)
 	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url, Secret: "s", Topics: []fleet.Topic{fleet.TopicDeleted, fleet.TopicFailed, fleet.TopicPreempted}}}}
-	w.start().synced().computeIsRead()
+	w.start().synced().isRead(fleet.ComputeSource)
 	w.shows(compute.Seed{Name: shownGroup("ours")}, compute.Seed{Name: shownGroup("theirs")}, compute.Seed{Name: shownGroup("pool"), Pool: 2, Cluster: "serving"})
 	vm := shownVM("made")
 	w.wantStatus(w.submit(object{"verb": "create", "target": vm, "spec": object{"acceleratorType": "v6e-4", "tier": "spot"}}), "succeeded", "")
@@ -177,13 +177,13 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 		w.cloud.Advance(step)
 		return len(get[list[shownItem]](w.site, "/fleet?deleted=true&cause=preempted&q=made").Items) == 1
 	})
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 	w.wantStatus(w.submit(verb("requeue", vm)), "succeeded", "")
 	equal(t, get[shownItem](w.site, "/fleet/"+vm).Creator, "admin")
 
 	must(t, w.cloud.Compute.Resize(shownGroup("pool"), 0, false))
 	w.wantStatus(w.submit(object{"verb": "delete", "target": shownGroup("ours"), "force": true}), "succeeded", "")
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 	must(t, w.cloud.Compute.Remove(shownGroup("theirs")))
 	w.until("it is told", box.has("deleted theirs"))
 	equal(t, box.events(), []string{"preempted made", "deleted theirs"})
@@ -193,7 +193,7 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 
 func TestASliceOffersSSHOnlyWhileItRunsAndExplainsItsStateOnce(t *testing.T) {
 	w := withCompute(t, compute.Seed{Name: shownGroup("up"), Type: "v6e-16"}, compute.Seed{Name: shownGroup("lost"), Type: "v6e-16", Tier: "spot", State: "preempted"})
-	w.computeIsRead()
+	w.isRead(fleet.ComputeSource)
 	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
 	equal(t, []int{w.countAt(shownGroupPage("up"), "#google-state + .dim"), w.countAt(shownGroupPage("lost"), "#google-state + .dim")}, []int{0, 1})
 }

@@ -85,12 +85,13 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	// The report begins when the hardware was first seen. It leaves out the lone node, whose three hours nobody watched.
 	contains(t, w.body("/capacity/use"), "Idle chip-hours")
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
+	release := w.hold(sim.Fault{Method: sim.MethodSeries}) // until the hardware is known to have run through them
 	w.cloud.Advance(3 * time.Hour)
+	w.isRead(fleet.TPUSource)
+	release()
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
-	eventually(t, "the idle hours are counted", func() bool {
-		return w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]") == fmt.Sprintf("%.0f", 16*hours)
-	})
+	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 16*hours))
 	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 48*hours, 16*hours, 16*hours*2.70))
 }
 
