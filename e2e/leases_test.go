@@ -58,6 +58,7 @@ func TestAnOwnerIsToldOfALeaseAndExtendsItOnce(t *testing.T) {
 	admin, owner, page := m.as(anAdmin), m.as(anOwner), pageOf("owned")
 	refused := admin.post(page+"/lease", url.Values{"lease": {"30 Minutes"}}).html(t)
 	equal(t, []string{refused.Find("input#lease").AttrOr("value", ""), textOf(refused.Find(".fault"))}, []string{"30 Minutes", "On hardware that is not your own, the end is at least an hour away."})
+	contains(t, textOf(owner.post(page+"/lease", url.Values{"lease": {"5s"}}).html(t).Find(".fault")), "only 5s from now", "at least 5m")
 	equal(t, admin.post(page+"/lease", url.Values{"lease": {"nonsense"}, "quick": {"1d"}}).status, http.StatusSeeOther)
 	contains(t, owner.textAt("/", "#lease-warnings"), "owned", "set by "+anAdmin)
 	equal(t, admin.countAt("/", "#lease-warnings")+m.as(aResearcher).countAt(page, ".extend-lease"), 0)
@@ -81,7 +82,7 @@ func TestAnOwnerIsToldOfALeaseAndExtendsItOnce(t *testing.T) {
 
 func TestTheCreateFormSetsALeaseOnWhatItMakes(t *testing.T) {
 	w := running(t)
-	for _, typed := range []string{"soon", "2001-01-01 10:00 UTC"} {
+	for _, typed := range []string{"soon", "2m", "2001-01-01 10:00 UTC"} {
 		page := w.post("/new", computeForm("vm", "v6e-4", url.Values{"lease": {typed}})).html(t)
 		equal(t, []any{page.Find("#lease[data-refused]").AttrOr("value", ""), len(w.actions())}, []any{typed, 0})
 	}

@@ -159,6 +159,6 @@ func (s *Server) answerLease(c echo.Context, ask *fleet.Ask, e *fleet.Entry, bod
 	case e.Key != ask.Resource:
 		return fleet.Replaced(e.Name)
 	}
-	_, err := s.lease(c, e, e.CreateTime, form.Draft{fleet.FieldLease: body.Until})
+	_, err := s.lease(c, e, e.CreateTime, form.Draft{fleet.FieldLease: body.Until}, 0)
 	return err
 }

@@ -49,7 +49,7 @@ func (s *Server) setLease(c echo.Context) error {
 	if quick := typed.Text(views.QuickLeaseField); quick != "" {
 		typed[fleet.FieldLease] = quick
 	}
-	_, err = s.lease(c, entry, text.ReadTime(values.Get("create_time")), typed)
+	_, err = s.lease(c, entry, text.ReadTime(values.Get("create_time")), typed, form.ShortestLease)
 	if problems, invalid := errors.AsType[fleet.Problems](err); invalid {
 		return s.renderLease(c, http.StatusUnprocessableEntity, entry, typed, problems)
 	} else if err != nil {
@@ -59,11 +59,11 @@ func (s *Server) setLease(c echo.Context) error {
 }
 
 // lease serves the dialog and the JSON route. seen is the createTime of what the person saw, or zero.
-func (s *Server) lease(c echo.Context, entry *fleet.Entry, seen time.Time, typed form.Draft) (*fleet.Rule, error) {
+func (s *Server) lease(c echo.Context, entry *fleet.Entry, seen time.Time, typed form.Draft, shortest time.Duration) (*fleet.Rule, error) {
 	if err := s.Pilot.CanLease(callerOf(c).Name, entry); err != nil {
 		return nil, s.refusedByRule(c, entry.Name.String(), settingLease, err)
 	}
-	until, problems := typed.LeaseEnd(s.clockOf(typed))
+	until, problems := typed.LeaseEnd(s.clockOf(typed), shortest)
 	if typed.Text(fleet.FieldLease) == "" {
 		problems.Addf(fleet.FieldLease, "Say until when: a duration such as 8h, or a time such as 2031-05-02 17:00 UTC.")
 	}
@@ -91,7 +91,7 @@ func (s *Server) extendLease(c echo.Context) error {
 // reviewLease reads the create form's lease.
 func (s *Server) reviewLease(page *views.Create) {
 	clock := s.clockOf(page.Draft)
-	until, problems := page.Draft.LeaseEnd(clock)
+	until, problems := page.Draft.LeaseEnd(clock, form.ShortestLease)
 	if !until.IsZero() {
 		problems = autopilot.CheckLeaseEnd(until, clock.Now, true)
 	}
@@ -151,5 +151,5 @@ func (s *Server) apiLease(c echo.Context) (*fleet.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.lease(c, entry, seen, form.Draft{fleet.FieldLease: body.Until})
+	return s.lease(c, entry, seen, form.Draft{fleet.FieldLease: body.Until}, 0)
 }

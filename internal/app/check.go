@@ -33,7 +33,7 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 		}
 		return apireport.Write(ctx, out, google.TPU, c.Scope())
 	}
-	failures, working := 0, map[fleet.Source]bool{}
+	failures, withoutUse, working := 0, 0, map[fleet.Source]bool{}
 	for _, project := range c.Project {
 		trials := c.try(ctx, sourcesOf(google), project)
 		readable := slices.ContainsFunc(trials, (*trial).readable)
@@ -43,12 +43,16 @@ func (c *Check) Run(ctx context.Context, out io.Writer) error {
 			working[t.name] = working[t.name] || t.readable()
 		}
 		c.checkLogs(ctx, out, google.Logs, project)
-		c.checkMetrics(ctx, out, google.Metrics, project)
+		withoutUse += fleet.CountTrue(c.checkMetrics(ctx, out, google.Metrics, project))
 	}
 	if failures > 0 {
 		return fmt.Errorf("%s of %d cannot be fully read", text.Count(failures, "project"), len(c.Project))
 	}
-	fmt.Fprintln(out, "Reading works.")
+	if withoutUse > 0 {
+		fmt.Fprintf(out, "The fleet can be read, but use cannot in %s. The fix is above.\n", text.Count(withoutUse, "project"))
+	} else {
+		fmt.Fprintln(out, "Reading works.")
+	}
 	for _, name := range c.Scope().Sources {
 		if working[name] {
 			fmt.Fprintf(out, "To create, reset and delete through %s, the account also needs %s, which this does not test.\n",

@@ -55,6 +55,18 @@ func (f Feeds) Untried(source Source, project string) bool {
 	})
 }
 
+// AwaitsRead reports that some source of some project is still waiting for a read to end, as all are after a start.
+func (f Feeds) AwaitsRead(now time.Time) bool {
+	for _, project := range f.Projects {
+		for _, source := range f.SourcesOf(project) {
+			if status := f.StatusOf(source, project, now); status.Stale && status.Error == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Lead is the source that stands for a project. It is the first, unless that one is refused and another works or still may.
 func (f Feeds) Lead(project string) Source {
 	sources := f.SourcesOf(project)

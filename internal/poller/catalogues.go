@@ -48,24 +48,12 @@ func (p *Poller) awaitFleet(ctx context.Context, project string) bool {
 		changed := p.store.Changed()
 		if !p.store.Feeds().StaleAt(p.allZones(project), p.store.Now()) {
 			// The limit keeps a project that hangs from holding up the catalogues of the rest.
-			p.await(ctx, fleet.FreshIntervals*p.store.Interval(), p.noneAwaited)
+			p.await(ctx, fleet.FreshIntervals*p.store.Interval(), func(feeds fleet.Feeds) bool { return !feeds.AwaitsRead(p.store.Now()) })
 			return ctx.Err() == nil
 		}
 		sleep(ctx, catalogueRetry, changed)
 	}
 	return false
-}
-
-// noneAwaited reports that no source of any project is still waiting for a read to end, as all are after a start.
-func (p *Poller) noneAwaited(feeds fleet.Feeds) bool {
-	for _, project := range feeds.Projects {
-		for _, source := range feeds.SourcesOf(project) {
-			if status := feeds.StatusOf(source, project, p.store.Now()); status.Stale && status.Error == nil {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (p *Poller) readCatalogues(ctx context.Context, project string) error {

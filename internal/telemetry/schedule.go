@@ -32,11 +32,24 @@ const (
 
 // run looks at the store's clock every tick, so that it follows a simulated one too.
 func (s schedule) run(ctx context.Context, tick time.Duration) {
+	s.awaitFleet(ctx, tick)
 	var projects sync.WaitGroup
 	for _, project := range s.store.Scope().Projects {
 		projects.Go(func() { s.follow(ctx, project, tick) })
 	}
 	projects.Wait()
+}
+
+// awaitFleet lets the fleet be read first after a start, but does not wait long for a project that hangs.
+func (s schedule) awaitFleet(ctx context.Context, tick time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, fleet.FreshIntervals*s.store.Interval())
+	defer cancel()
+	for ctx.Err() == nil && s.store.Feeds().AwaitsRead(s.store.Now()) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(tick):
+		}
+	}
 }
 
 func (s schedule) follow(ctx context.Context, project string, tick time.Duration) {
