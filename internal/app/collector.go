@@ -1,9 +1,11 @@
 package app
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 const (
@@ -11,19 +13,33 @@ const (
 	gcPercent = 75
 	// firstGCPercent puts the first collection off until the heap is about 32 MB. Below that, a start would collect a dozen times.
 	firstGCPercent = 800
-	// firstLimit holds the heap down if the end of that collection is noticed late, as it can be on a busy machine.
-	firstLimit = 80 << 20
+	// softLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 70 MB more.
+	softLimit = 115 << 20
 )
 
 func tuneCollector() {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	debug.SetGCPercent(firstGCPercent)
-	limit := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(limit, firstLimit))
-	runtime.AddCleanup(new([32]byte), func(limit int64) {
+	debug.SetMemoryLimit(softLimit)
+	retuneAfterCollection()
+}
+
+func retuneAfterCollection() {
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
 		debug.SetGCPercent(gcPercent)
-		debug.SetMemoryLimit(limit)
-	}, limit)
+		debug.SetMemoryLimit(limitFor(live[0].Value.Uint64()))
+		retuneAfterCollection()
+	}, struct{}{})
+}
+
+// limitFor lifts the limit for a fleet that nearly fills it, which would otherwise be collected without a break.
+func limitFor(liveBytes uint64) int64 {
+	if liveBytes > softLimit*3/4 {
+		return math.MaxInt64
+	}
+	return softLimit
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -27,8 +28,8 @@ var (
 	projectPattern  = regexp.MustCompile(`^[a-z0-9][a-z0-9.:-]*$`)
 	regionPattern   = regexp.MustCompile(`^[a-z]+-[a-z0-9]+$`)
 	zonePattern     = regexp.MustCompile(`^[a-z]+-[a-z0-9]+-[a-z0-9]+$`)
-	labelKey        = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$`)
-	labelValue      = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+	labelKey        = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelValue      = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 	metadataPattern = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
 )
 
@@ -75,7 +76,7 @@ func checkProperties(p *properties, at string) *Error {
 
 func checkKeys(p *properties, at string) *Error {
 	for _, key := range slices.Sorted(maps.Keys(p.Labels)) {
-		if !labelKey.MatchString(key) || !labelValue.MatchString(p.Labels[key]) {
+		if !fitsLabel(labelKey, key) || !fitsLabel(labelValue, p.Labels[key]) {
 			return invalid(at+".labels", key, "Labels may hold only lowercase letters, digits, underscores and dashes, up to 63 of them.")
 		}
 	}
@@ -147,4 +148,9 @@ func checkScheduling(p *properties) *Error {
 		return invalid(at+"instanceTerminationAction", s.Action, "A standard VM can have one only with maxRunDuration.")
 	}
 	return nil
+}
+
+// fitsLabel checks the length apart, as a pattern that counts Unicode letters takes megabytes.
+func fitsLabel(pattern *regexp.Regexp, text string) bool {
+	return utf8.RuneCountInString(text) <= 63 && pattern.MatchString(text)
 }
