@@ -32,6 +32,18 @@ func Path(name fleet.Name) string {
 	return "/" + Section(name.Collection) + "/" + url.PathEscape(name.Project) + "/" + url.PathEscape(name.Zone) + "/" + url.PathEscape(name.ID)
 }
 
+// RacePath is a race's own page.
+func RacePath(id string) string { return "/races/" + url.PathEscape(id) }
+
+// RacePaneURL is the fleet page with a race's details open.
+func RacePaneURL(id string) string { return link("/", "open", racePane+id) }
+
+// racePane begins the open parameter of a race.
+const racePane = "races/"
+
+// RaceInPane reads the id out of an open parameter that names a race.
+func RaceInPane(value string) (id string, found bool) { return strings.CutPrefix(value, racePane) }
+
 // partURL keeps to this incarnation when the name is used again.
 func partURL(e *fleet.Entry, kind PartKind) string {
 	path := Path(e.Name) + "/parts/" + string(kind)
