@@ -13,8 +13,8 @@ const (
 	gcPercent = 75
 	// firstGCPercent puts the first collection off until the heap is about 32 MB. Below that, a start would collect a dozen times.
 	firstGCPercent = 800
-	// softLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 70 MB more.
-	softLimit = 115 << 20
+	// softLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 85 MB more.
+	softLimit = 105 << 20
 )
 
 func tuneCollector() {
