@@ -26,13 +26,9 @@ func (s *Server) reclaim(c echo.Context) error {
 			continue
 		}
 		for _, dead := range deadIn(c, line) {
-			switch {
-			case line.Stale:
-				bulk.Skip(dead.Name, "Its zone is stale, so what it is doing now is not known.")
-			case dead.KeptAlive:
-				bulk.Skip(dead.Name, "It is kept alive, so it is about to be requeued.")
-			case dead.HoldsHardware():
-				bulk.Skip(dead.Name, fleet.StillHasNodes(dead.Name, len(dead.WorkingNodes())).Message)
+			switch reason := line.Keeps(dead); {
+			case reason != "":
+				bulk.Skip(dead.Name, reason)
 			case len(picks) == fleet.MaxBulk:
 				bulk.Skip(dead.Name, "This round is full. Reclaim again afterwards.")
 			default:

@@ -106,6 +106,23 @@ paths:
       responses:
         "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/AccountList"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /options:
+    get:
+      operationId: listOptions
+      summary: List the ways of getting a number of chips, best first
+      parameters:
+        - {name: chips, in: query, required: true, schema: {type: integer, minimum: 1, maximum: 100000}}
+        - {name: min, in: query, description: The fewest chips that would do. By default the same as chips., schema: {type: integer, minimum: 1}}
+        - {name: family, in: query, description: "Generations, such as v6e or v5p, separated by commas.", schema: {type: string}}
+        - {name: tier, in: query, description: "By default reserved, spot, flex-start and on-demand.", schema: {type: string}}
+        - {name: region, in: query, description: "Regions such as us-east5, or their beginnings, such as us-east or europe.", schema: {type: string}}
+        - {name: id, in: query, description: The id to put in each item's target., schema: {type: string}}
+        - $ref: "#/components/parameters/project"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/OptionList"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /actions:
     get:
       operationId: listActions
@@ -517,6 +534,43 @@ components:
         error: {$ref: "#/components/schemas/Error"}
         lastSuccess: {type: string, format: date-time, nullable: true}
         unreachable: {type: array, items: {type: string}}
+    Option:
+      type: object
+      required: [project, zone, source, acceleratorType, tier, chips, fit, free, wait, lifetime, usdPerHour, why, reservation, reclaim,
+        waitsSeen, waitBorrowed, lifetimesSeen, lifetimeBorrowed, billing, suggested, kind, collection, target, spec]
+      properties:
+        project: {type: string}
+        zone: {type: string}
+        source: {type: string, enum: [tpu, compute]}
+        acceleratorType: {type: string}
+        tier: {$ref: "#/components/schemas/Tier"}
+        chips: {type: integer}
+        fit: {type: string, enum: ["yes", after-reclaim, unknown, "no"]}
+        free: {type: integer, nullable: true, description: "The chips that quota leaves, or that are free in the reservation."}
+        wait: {type: integer, nullable: true, description: "The median wait, in seconds."}
+        lifetime: {type: integer, nullable: true, description: "The median time until a preemption, in seconds."}
+        usdPerHour: {type: number, nullable: true, description: "For all its chips. Zero inside a grant or a reservation, and null where there is no price."}
+        why: {type: string, description: "Why it does not simply fit, in words that may change."}
+        reservation: {type: string}
+        reclaim: {type: array, items: {$ref: "#/components/schemas/Name"}, description: The ended requests to delete so that it fits.}
+        waitsSeen: {type: integer}
+        waitBorrowed: {type: boolean, description: The wait is that of similar sizes.}
+        lifetimesSeen: {type: integer}
+        lifetimeBorrowed: {type: boolean}
+        billing: {type: string, enum: [billed, grant, prepaid, unknown]}
+        suggested: {type: boolean, description: One of the few that the page ticks.}
+        kind: {type: string, enum: [queued-resource, instance, instance-group]}
+        collection: {type: string, enum: [queuedResources, instances, instanceGroupManagers]}
+        target: {type: string, description: The full name to create. Empty unless the query has an id.}
+        spec: {$ref: "#/components/schemas/Spec"}
+    OptionList:
+      type: object
+      required: [items, total, next, note]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Option"}}
+        total: {type: integer}
+        next: {type: string}
+        note: {type: string, description: "Why there are none, or why they are larger than was asked for."}
     ComputeAccount:
       type: object
       description: In chips. The counts are null for an unknown accelerator.

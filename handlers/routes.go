@@ -106,6 +106,7 @@ func (s *Server) routes() {
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)
 	e.GET("/api/v1/capacity", s.apiCapacity, viewer)
+	e.GET("/api/v1/options", s.apiOptions, viewer)
 	e.GET("/api/v1/actions", s.apiActions, viewer)
 	e.POST("/api/v1/actions", s.apiSubmit, viewer) // actions refuses a viewer, and records what they tried
 	e.GET("/api/v1/actions/:id", s.apiAction, viewer)

@@ -29,6 +29,7 @@ func KindOf(source fleet.Source, zone string, shape fleet.Shape, tier fleet.Tier
 type Experience struct {
 	Kind
 	Wait, Lifetime Curve
+	tallies        tallies // for adding up similar sizes
 }
 
 type Experiences map[Kind]Experience
@@ -127,7 +128,9 @@ func (e *estimate) of(projects []string) Experiences {
 			}
 		}
 		if sum.waits.subjects+sum.lifetimes.subjects > 0 {
-			all[kind] = Experience{kind, sum.waits.Curve(), sum.lifetimes.Curve()}
+			sum.waits.trim()
+			sum.lifetimes.trim()
+			all[kind] = Experience{kind, sum.waits.Curve(), sum.lifetimes.Curve(), sum}
 		}
 	}
 	if len(e.curves) >= mostViews {

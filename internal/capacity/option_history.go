@@ -1,0 +1,74 @@
+package capacity
+
+import "tpuboard/internal/fleet"
+
+// mostSimilar is how many times larger or smaller a size may be, and still lend its history.
+const mostSimilar = 4
+
+// history answers for options from the advisor's estimates. It reads no database.
+type history struct {
+	byFamily map[Kind][]sizedExperience // with the family in place of the type
+	answers  map[Kind][2]Typical
+}
+
+type sizedExperience struct {
+	Experience
+	chips int
+}
+
+func newHistory(all Experiences) history {
+	h := history{map[Kind][]sizedExperience{}, map[Kind][2]Typical{}}
+	for kind, experience := range all {
+		if shape := fleet.ShapeOfType(kind.Type); shape.Known() { // which a multislice's label is not
+			kind.Type = shape.Family
+			h.byFamily[kind] = append(h.byFamily[kind], sizedExperience{experience, shape.Chips})
+		}
+	}
+	return h
+}
+
+func (h history) ofFamily(o fleet.Offer) []sizedExperience {
+	return h.byFamily[Kind{o.Source, o.Zone, o.Shape.Family, o.Tier}]
+}
+
+// hasStarted reports whether any size of the offer's family has started in its zone and tier.
+func (h history) hasStarted(o fleet.Offer) bool {
+	for _, e := range h.ofFamily(o) {
+		if e.Wait.Ended > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (h history) typical(o fleet.Offer) (wait, lifetime Typical) {
+	kind := KindOf(o.Source, o.Zone, o.Shape, o.Tier)
+	answer, known := h.answers[kind]
+	if !known {
+		sizes := h.ofFamily(o)
+		answer[0] = typicalOf(sizes, o.Shape.Chips, func(t tallies) Tally { return t.waits })
+		answer[1] = typicalOf(sizes, o.Shape.Chips, func(t tallies) Tally { return t.lifetimes })
+		h.answers[kind] = answer
+	}
+	return answer[0], answer[1]
+}
+
+// typicalOf takes the size's own history, and widens it to ever less similar sizes until there is enough for a figure.
+func typicalOf(sizes []sizedExperience, chips int, of func(tallies) Tally) (own Typical) {
+	for factor := 1; factor <= mostSimilar; factor *= 2 {
+		var sum Tally
+		for _, e := range sizes {
+			if e.chips <= chips*factor && chips <= e.chips*factor {
+				sum.merge(of(e.tallies))
+			}
+		}
+		found := Typical{Figure: sum.Curve().Median(), Seen: sum.subjects, Borrowed: factor > 1}
+		if !found.TooFew {
+			return found
+		}
+		if factor == 1 {
+			own = found
+		}
+	}
+	return own
+}
