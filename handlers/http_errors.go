@@ -88,7 +88,7 @@ func statusOf(kind fleet.Kind) int {
 		return http.StatusBadRequest
 	case fleet.Unauthenticated:
 		return http.StatusUnauthorized
-	case fleet.Permission:
+	case fleet.Permission, fleet.OverLimit:
 		return http.StatusForbidden
 	case fleet.NotFound:
 		return http.StatusNotFound

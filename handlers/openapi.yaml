@@ -355,7 +355,7 @@ components:
       nullable: true
       required: [kind, message]
       properties:
-        kind: {type: string, enum: [invalid, unauthenticated, permission, not-found, exists, state, changed, quota, stockout, rate-limit, api-disabled, unavailable, other]}
+        kind: {type: string, enum: [invalid, unauthenticated, permission, not-found, exists, state, changed, quota, stockout, rate-limit, api-disabled, unavailable, other, limit]}
         message: {type: string}
     NewAsk:
       type: object

@@ -16,9 +16,10 @@ type Identity struct {
 // Domain is the part of an address after the last @.
 func Domain(address string) string { return address[strings.LastIndexByte(address, '@')+1:] }
 
-// NamedPerson is Person without the roles that are given to a whole domain.
+// NamedPerson is Person without the roles that are given to a whole domain. The domain's limit still applies.
 func (p *Policy) NamedPerson(name string, projects []string) Person {
 	named := Policy{Grants: slices.DeleteFunc(slices.Clone(p.Grants), func(grant Grant) bool { return !slices.Contains(grant.Who, name) })}
+	named.PersonLimits = p.PersonLimits
 	return named.Person(name, projects)
 }
 

@@ -15,6 +15,7 @@ type Person struct {
 	Projects []string        // those that they can see, in the config's order
 	// Unlimited marks an admin whose role is not limited to named projects. They also manage what belongs to no project, such as tokens.
 	Unlimited bool
+	Limit     Limit
 }
 
 func (p Person) Sees(project string) bool { return p.Roles[project] >= Viewer }

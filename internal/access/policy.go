@@ -35,6 +35,8 @@ type Policy struct {
 	Accounts map[string][]string
 	Contact  string
 
+	PersonLimits []LimitEntry
+
 	Limits     []fleet.Limit
 	Prices     []fleet.Price
 	Allowances []fleet.Allowance
@@ -86,6 +88,7 @@ func (p *Policy) Person(name string, projects []string) Person {
 			person.Projects = append(person.Projects, project)
 		}
 	}
+	person.Limit = p.limitOf(person)
 	return person
 }
 

@@ -60,6 +60,11 @@ func (p *Policy) Settings() Settings {
 	s := Settings{}
 	p.addRoles(s)
 	p.addOwnerRules(s)
+	for _, entry := range p.PersonLimits {
+		for _, who := range entry.Who {
+			s["the limit for "+who] = Setting{Value: entry.String()}
+		}
+	}
 	s.Add("the contact", p.Contact)
 	for project, accounts := range p.Accounts {
 		s.Add("the service accounts of "+project, cmp.Or(strings.Join(slices.Sorted(slices.Values(accounts)), ", "), "none"))

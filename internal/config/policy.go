@@ -56,7 +56,7 @@ func (s *Serve) policyOf(settings map[string]json.RawMessage) (*access.Policy, e
 	policy := &access.Policy{Accounts: map[string][]string{}}
 	var accounts map[string]words
 	var written map[string]string
-	var errs [11]error
+	var errs [12]error
 	policy.Grants, errs[0] = entries(settings, "roles", s.grant)
 	policy.Owners, errs[1] = entries(settings, "owners", ownerRule)
 	policy.Limits, errs[2] = entries(settings, "quotas", s.limit)
@@ -68,6 +68,7 @@ func (s *Serve) policyOf(settings map[string]json.RawMessage) (*access.Policy, e
 	errs[8] = checkWebhookNames(policy.Webhooks)
 	written, errs[9] = section[map[string]string](settings, "chat-ids")
 	policy.ChatIDs, errs[10] = chatIDs(written)
+	policy.PersonLimits, errs[11] = s.personLimits(settings)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -93,15 +94,24 @@ func (s *Serve) grant(entry grantEntry) (access.Grant, error) {
 	case entry.Projects != nil && len(entry.Projects) == 0:
 		return access.Grant{Role: grant.Role}, nil // a role in no project is nobody's
 	}
-	for _, who := range entry.Who {
+	var err error
+	if grant.Who, err = people(entry.Who); err != nil {
+		return grant, err
+	}
+	return grant, s.checkWatched("projects", grant.Projects)
+}
+
+// people reads a `who`: addresses, and domains, to which it gives a leading @.
+func people(written words) (named []string, err error) {
+	for _, who := range written {
 		if domain := domainPattern.FindStringSubmatch(who); domain != nil {
 			who = "@" + domain[1]
 		} else if !emailPattern.MatchString(who) {
-			return grant, fmt.Errorf("%q is neither an email address nor a domain", who)
+			return nil, fmt.Errorf("%q is neither an email address nor a domain", who)
 		}
-		grant.Who = append(grant.Who, who)
+		named = append(named, who)
 	}
-	return grant, s.checkWatched("projects", grant.Projects)
+	return named, nil
 }
 
 func (s *Serve) checkWatched(key string, projects []string) error {

@@ -9,7 +9,7 @@ import (
 )
 
 // sections are the keys that only the file can hold, as they are too nested for a flag.
-var sections = []string{"roles", "owners", "service-accounts", "contact", "quotas", "prices", "grants", "webhooks", "chat-ids"}
+var sections = []string{"roles", "limits", "owners", "service-accounts", "contact", "quotas", "prices", "grants", "webhooks", "chat-ids"}
 
 // section decodes one of the sections. An unknown key inside it is an error.
 func section[T any](settings map[string]json.RawMessage, key string) (value T, err error) {

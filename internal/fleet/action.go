@@ -42,6 +42,9 @@ func (v Verb) Doing() string { return verbs[v].doing }
 
 func (v Verb) Known() bool { return v.Label() != "" }
 
+// BringsChips reports a verb after which someone may hold chips that they did not before.
+func (v Verb) BringsChips() bool { return v == Create || v == Requeue || v == Start }
+
 func Verbs() []Verb { return slices.Sorted(maps.Keys(verbs)) }
 
 func VerbNames() string {
@@ -115,6 +118,8 @@ type Action struct {
 	FinishedAt time.Time
 	// Made is the key of the resource that a create turned out to make.
 	Made int64
+	// Original is what a requeue replaces, so that its owner is known while it is gone. Only a snapshot's actions have it.
+	Original *Resource
 }
 
 // LostOriginal reports a requeue that deleted its request, and did not succeed in making the next.

@@ -28,6 +28,10 @@ const (
 	Other           Kind = "other"
 )
 
+// OverLimit is tpuboard's refusal of what a person's limit does not allow.
+const OverLimit Kind = "limit"
+
+// Kinds are those that a call to Google can fail with.
 func Kinds() []Kind {
 	return []Kind{Invalid, Unauthenticated, Permission, NotFound, Exists, WrongState, Changed, Quota, Stockout, RateLimit, APIDisabled, Unavailable, Other}
 }

@@ -109,6 +109,7 @@ func (s *Snapshot) touchedBy(changes map[fleet.Name]*fleet.Resource, annotations
 
 func (s *Snapshot) replace(outdated []*fleet.Entry, resources []*fleet.Resource, annotations Annotations) *Snapshot {
 	next := &Snapshot{All: s.All, byName: s.byName, index: s.index, shown: s.shown, places: s.places, annotations: annotations, parts: &sync.Map{}}
+	next.limits = &limitUses{}
 	if len(outdated)+len(resources) > 0 {
 		fresh := link(resources, annotations)
 		change := newSplice(s.All, outdated, fresh, compareByDefault)

@@ -27,6 +27,7 @@ type Snapshot struct {
 	shown       positions // the part of the index that is in All
 	places      []ZoneGroup
 	parts       *sync.Map // the results of Within, by list of projects
+	limits      *limitUses
 }
 
 // Find returns nil for a name that does not exist now.
