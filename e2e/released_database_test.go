@@ -45,7 +45,7 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 		}
 		path += found.Project + "/" + found.Zone + "/" + found.ID
 		for _, line := range w.page(path).Find("#timeline dd").EachIter() {
-			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+textOf(line))
+			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+strings.Replace(textOf(line), "'s race", "'s zone race", 1)) // its name then
 		}
 	}
 	keepsLines(t, "format2/timelines.txt", timelines)

@@ -91,7 +91,7 @@ func TestAPastedSharedReservationSurvivesTheFormAndARace(t *testing.T) {
 		own.Tpu = built.Tpu
 		equal(t, tpuspec.Equivalent(own, built), want == "")
 
-		raw, _ := tpuspec.Specs{}.ForRace(tpuspec.NewRace("run", []string{zone, otherZone}, built, time.Time{}, now), fleet.Name{Project: project, Zone: otherZone}, now)
+		raw, _ := tpuspec.Specs{}.ForRace(tpuspec.NewRace(project, "run", []string{otherZone}, built, time.Time{}, now), fleet.Name{Project: project, Zone: otherZone, Collection: fleet.Requests, ID: "run"}, now)
 		entrant, err := tpuspec.Read(raw)
 		must(t, err)
 		equal(t, entrant.ReservationName, strings.Replace(want, zone, otherZone, 1))

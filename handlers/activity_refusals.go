@@ -30,7 +30,7 @@ var attempts = map[string]string{
 	instancePath + "/lease":       settingLease,
 	"/api/v1/leases":              settingLease,
 	"/api/v1/leases/:id":          "Stop a rule",
-	"/api/v1/races":               "Start a zone race",
+	"/api/v1/races":               "Start a race",
 	"/api/v1/keep-alives/:id":     "Stop a rule",
 	"/api/v1/races/:id":           "Stop a rule",
 	"/autopilot/rules/:id/stop":   "Stop a rule",

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -14,7 +13,6 @@ import (
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
 	"tpuboard/internal/text"
-	"tpuboard/internal/tpuspec"
 )
 
 type ruleJSON struct {
@@ -37,18 +35,6 @@ type keepAliveJSON struct {
 	Warnings     []string   `json:"warnings"`
 }
 
-// raceJSON has no spec, as a spec holds metadata.
-type raceJSON struct {
-	ruleJSON
-	Project          string                `json:"project"`
-	QueuedResourceID string                `json:"queuedResourceId"`
-	Zones            []string              `json:"zones"`
-	Deadline         time.Time             `json:"deadline"`
-	Winner           string                `json:"winner"`
-	Refusals         map[string]*errorJSON `json:"refusals"`
-	Warnings         []string              `json:"warnings"`
-}
-
 func ruleAsJSON(r *fleet.Rule) ruleJSON {
 	return ruleJSON{r.ID, r.Status, r.Author, r.Next, r.Reason, orNull(r.Finished)}
 }
@@ -58,17 +44,6 @@ func keepAliveAsJSON(r *fleet.Rule) keepAliveJSON {
 	return keepAliveJSON{
 		ruleAsJSON(r), terms.Target, text.GoogleDuration(terms.Grace), terms.Until, terms.PerHour, terms.PerDay, terms.DropDeadline, append([]string{}, terms.Warnings...),
 	}
-}
-
-func raceAsJSON(r *fleet.Rule) raceJSON {
-	race := raceJSON{ruleAsJSON(r), r.Project, r.Race.RequestID, r.Race.Zones, r.Race.Deadline, "", map[string]*errorJSON{}, append([]string{}, r.Race.Warnings...)}
-	for zone, refusal := range r.Race.Refusals {
-		race.Refusals[zone] = errorAsJSON(refusal)
-	}
-	if r.Race.Winner != "" {
-		race.Winner = r.Entrant(r.Race.Winner).String()
-	}
-	return race
 }
 
 // ruleRoutes adds the routes that every kind of rule has.
@@ -136,37 +111,4 @@ func (s *Server) findTarget(c echo.Context, target, createTime string) (entry *f
 	}
 	entry, err = s.findEntry(c, aim.Target)
 	return entry, aim.CreateTime, err
-}
-
-func (s *Server) apiRace(c echo.Context) (*fleet.Rule, error) {
-	body, err := decodeBody[struct {
-		Project, QueuedResourceID, Deadline string
-		Zones                               []string
-		Spec                                json.RawMessage
-		KeepAlive                           bool
-	}](c)
-	if err != nil {
-		return nil, err
-	}
-	if len(body.Spec) == 0 {
-		return nil, fleet.Errorf(fleet.Invalid, "A race needs a spec.")
-	}
-	spec, err := tpuspec.Parse(body.Spec)
-	if err != nil {
-		return nil, err
-	}
-	var deadline time.Time
-	if strings.TrimSpace(body.Deadline) != "" {
-		if deadline, err = s.clockOf(nil).Future(body.Deadline); err != nil {
-			return nil, err
-		}
-	}
-	race := tpuspec.NewRace(strings.TrimSpace(body.QueuedResourceID), body.Zones, spec, deadline, s.Store.Now())
-	race.KeepWinner = body.KeepAlive
-	return s.startRace(c, strings.ToLower(strings.TrimSpace(body.Project)), race, strings.TrimSpace(c.Request().Header.Get("Idempotency-Key")))
-}
-
-func (s *Server) startRace(c echo.Context, project string, race fleet.Race, key string) (*fleet.Rule, error) {
-	rule, err := s.Pilot.StartRace(c.Request().Context(), callerOf(c).Name, project, race, key)
-	return rule, s.refusedByRule(c, s.watchedSubject(fleet.Name{Project: project}), "Start a zone race", err)
 }

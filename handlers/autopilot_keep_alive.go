@@ -74,7 +74,15 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 		terms.Watching = seen
 	}
 	terms.DropDeadline, terms.FormKey = typed.Ticked(autopilot.FieldDropDeadline), typed.Text("key")
-	var problems fleet.Problems
+	if problems := s.readTerms(typed, &terms); len(problems) > 0 {
+		return nil, problems
+	}
+	rule, err := s.Pilot.KeepAlive(ctx, callerOf(c).Name, entry, terms)
+	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
+}
+
+// readTerms reads the end, the grace and the budget, where they are typed.
+func (s *Server) readTerms(typed form.Draft, terms *fleet.KeepAlive) (problems fleet.Problems) {
 	read := func(field fleet.Field, parse func(value string) error) {
 		if value := typed.Text(field); value != "" {
 			if err := parse(value); err != nil {
@@ -94,11 +102,7 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 	read(autopilot.FieldGrace, func(value string) (err error) { terms.Grace, err = text.ParseDuration(value); return err })
 	read(autopilot.FieldPerHour, count(&terms.PerHour))
 	read(autopilot.FieldPerDay, count(&terms.PerDay))
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	rule, err := s.Pilot.KeepAlive(ctx, callerOf(c).Name, entry, terms)
-	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
+	return problems
 }
 
 // givenUp lists the keep-alives and leases that gave up in the last day, for resources that still exist and have no new one.

@@ -74,10 +74,10 @@ func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snap
 
 func (s *Server) entrants(ctx context.Context, race *fleet.Rule) ([]autopilot.Entrant, error) {
 	subjects := []string{race.ID}
-	for _, zone := range race.Race.Zones {
-		subjects = append(subjects, race.Entrant(zone).String())
+	for _, option := range race.Race.Options {
+		subjects = append(subjects, option.Target.String())
 	}
-	return store.KeepAbout(ctx, s.Store, "entrants", subjects, func() ([]autopilot.Entrant, error) { return s.Pilot.Entrants(ctx, race) })
+	return store.KeepAbout(ctx, s.Store, fmt.Sprint("entrants ", subjects), subjects, func() ([]autopilot.Entrant, error) { return s.Pilot.Entrants(ctx, race) })
 }
 
 // ruleFor returns the request's current or latest keep-alive, or else the race that created it, or store.ErrNotFound.
@@ -106,12 +106,12 @@ func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule,
 		return nil, notFound
 	case err != nil:
 		return nil, err
-	case s.hides(c, cmp.Or(rule.Target(), fleet.Name{Project: rule.Project})):
+	case rule.Within(callerOf(c).Projects) == nil && s.hides(c, cmp.Or(rule.Target(), fleet.Name{Project: rule.Project})):
 		return nil, notFound
 	case len(kinds) > 0 && !slices.Contains(kinds, rule.Kind):
 		return nil, notFound
 	}
-	return rule, nil
+	return cmp.Or(rule.Within(callerOf(c).Projects), rule), nil
 }
 
 // refusedByRule returns err, after adding it to the audit trail if it is a permission error. The actions package records its own.

@@ -41,7 +41,7 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 		page.Advice = ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances)
 	}
 	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
-		for _, target.Zone = range page.Race.Zones[1:] {
+		for _, target.Zone = range page.Race.Zones()[1:] {
 			usd, priced := prices.Now(target, shape, tier, s.Store.Now())
 			page.USD, page.Priced = max(page.USD, usd), page.Priced && priced // any of its zones may win
 			offers := func(offer views.ZoneOffer) bool {
@@ -64,7 +64,7 @@ func (s *Server) warnOfRaceClashes(c echo.Context, page *views.Create) error {
 	if page.Race == nil || page.Problems.Of(fleet.FieldRaceZones) != "" {
 		return nil
 	}
-	_, warnings, err := s.Pilot.RaceClashes(c.Request().Context(), callerOf(c).Name, page.Draft.Target().Project, *page.Race)
+	warnings, err := s.Pilot.RaceWarnings(c.Request().Context(), callerOf(c).Name, *page.Race)
 	for _, warning := range warnings {
 		page.Warnings.Addf(fleet.FieldID, "%s", warning)
 	}

@@ -106,7 +106,7 @@ func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error)
 	target := page.Route.Target
 	if page.Race != nil {
 		page.Race.LeaseUntil = page.LeaseUntil
-		_, err := s.startRace(c, target.Project, *page.Race, formKey(page))
+		_, err := s.startRace(c, *page.Race, formKey(page))
 		return autopilotPath, err
 	}
 	intent := fleet.Intent{Verb: fleet.Create, Target: target, Actor: callerOf(c).Name, IdempotencyKey: formKey(page)}
@@ -176,7 +176,7 @@ func (s *Server) reviewQueued(c echo.Context, page views.Create) (views.Create, 
 	}
 	page.Race = draft.Race(page.Spec, s.Store.Now())
 	if page.Race != nil && !slices.ContainsFunc(found, blocksSpec) {
-		if found, err = s.Pilot.CheckRace(ctx, callerOf(c).Name, target.Project, *page.Race); err != nil {
+		if found, err = s.Pilot.CheckRace(ctx, callerOf(c).Name, *page.Race); err != nil {
 			return page, err
 		}
 	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {

@@ -286,7 +286,7 @@ paths:
   /races:
     get:
       operationId: listRaces
-      summary: List the zone races in force
+      summary: List the races in force
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -295,7 +295,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     post:
       operationId: startRace
-      summary: Start a zone race
+      summary: Start a race
       parameters:
         - $ref: "#/components/parameters/idempotencyKey"
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewRace"}}}}
@@ -305,7 +305,7 @@ paths:
   /races/{id}:
     get:
       operationId: getRace
-      summary: Follow a zone race
+      summary: Follow a race
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -313,7 +313,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     delete:
       operationId: stopRace
-      summary: Cancel a zone race
+      summary: Cancel a race
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -701,7 +701,7 @@ components:
         until: {type: string, description: "A time, or a duration from now. At least an hour away, on hardware that is not your own."}
         createTime: {type: string, format: date-time}
     Lease:
-      type: object
+        error: {$ref: "#/components/schemas/Error"}
       required: [id, status, author, next, reason, finishTime, target, until, warnTime]
       properties:
         id: {type: string}
@@ -715,17 +715,50 @@ components:
         warnTime: {type: string, format: date-time, nullable: true, description: "When the owner was warned of this end."}
     NewRace:
       type: object
-      required: [project, queuedResourceId, zones, spec]
+      description: "Give entrants, or else project, queuedResourceId, zones and spec."
       properties:
+        entrants: {type: array, minItems: 1, maxItems: 8, items: {$ref: "#/components/schemas/NewEntrant"}}
         project: {type: string}
-        queuedResourceId: {type: string}
+        queuedResourceId: {type: string, description: "The race's name. With entrants, the first one's id unless given."}
         zones: {type: array, minItems: 2, maxItems: 8, items: {type: string}}
         spec: {$ref: "#/components/schemas/Spec"}
         deadline: {type: string, description: "A time, or a duration from now."}
         keepAlive: {type: boolean}
+        again: {type: boolean, description: "Start the whole race anew when the winner is preempted."}
+        until: {type: string, description: "With again: a time, or a duration from now."}
+        grace: {type: string, description: "With again: a duration."}
+        perHour: {type: integer}
+        perDay: {type: integer}
+    NewEntrant:
+      type: object
+      required: [target]
+      properties:
+        target: {$ref: "#/components/schemas/Name"}
+        spec: {type: object, description: "As for a create. Without one, the target must be waiting, and keeps its place in the queue."}
+        after: {type: string, description: "A duration from the start of each round."}
+        createTime: {type: string, description: "Without a spec: refuses the race if the target has been replaced."}
+        reclaim:
+          type: array
+          description: "Ended queued resources of its project to delete first."
+          items:
+            type: object
+            required: [target, createTime]
+            properties:
+              target: {$ref: "#/components/schemas/Name"}
+              createTime: {type: string}
+    Entrant:
+      type: object
+      required: [target, acceleratorType, tier, after, status, error]
+      properties:
+        target: {$ref: "#/components/schemas/Name"}
+        acceleratorType: {type: string}
+        tier: {type: string}
+        after: {type: string}
+        status: {type: string, enum: [delayed, reclaiming, requested, waiting, won, failed, cancelling, cancelled, left]}
+        error: {nullable: true, description: "Why it dropped out.", allOf: [{$ref: "#/components/schemas/Error"}]}
     Race:
       type: object
-      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, refusals, warnings]
+      required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, refusals, warnings, entrants, again, until, round]
       properties:
         id: {type: string}
         status: {type: string, enum: [running, won, failed, cancelled]}
@@ -737,9 +770,13 @@ components:
         queuedResourceId: {type: string}
         zones: {type: array, items: {type: string}}
         deadline: {type: string, format: date-time}
-        winner: {type: string, description: "A full name, or empty."}
+        winner: {type: string, description: "A full name. Empty until an option has started, and while it races again."}
+        entrants: {type: array, items: {$ref: "#/components/schemas/Entrant"}, description: "Those in projects that the caller sees."}
+        again: {type: boolean}
+        until: {type: string, format: date-time, nullable: true, description: "When it stops racing again."}
+        round: {type: integer}
         refusals: {type: object, description: "By zone, why it dropped out.", additionalProperties: {$ref: "#/components/schemas/Error"}}
-        warnings: {type: array, items: {type: string}, description: "Other uses of its id when it started."}
+        warnings: {type: array, items: {type: string}, description: "Such as other uses of its id, as they were when it started."}
     RequestList:
       type: object
       required: [items, total, next]

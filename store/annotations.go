@@ -14,6 +14,7 @@ type edits struct {
 	asks                    []*fleet.Ask
 	actions                 []string     // their ids
 	leases                  []fleet.Rule // as they were saved
+	unleased                []fleet.Name // what a lease has moved away from
 	acknowledgements, rules bool
 }
 
@@ -92,11 +93,14 @@ func acknowledgementsBySubject(ctx context.Context, q querier) (map[string]fleet
 	return bySubject, err
 }
 
+// keptAlive includes the winners of races that race again.
 func keptAlive(ctx context.Context, q querier) (map[fleet.Name]bool, error) {
 	names, err := queryAll(ctx, q, func(rows *sql.Rows) (name fleet.Name, err error) {
 		err = rows.Scan(fullName{&name})
 		return name, err
-	}, `SELECT subject FROM rules WHERE finished_at = 0 AND kind = ?`, fleet.KeepAliveRule)
+	}, `SELECT subject FROM rules WHERE finished_at = 0 AND kind = ?
+		UNION SELECT rule ->> '$.race.winnerName' AS winner FROM rules
+		WHERE finished_at = 0 AND kind = ? AND rule ->> '$.race.again' IS NOT NULL AND winner != ''`, fleet.KeepAliveRule, fleet.RaceRule)
 	kept := make(map[fleet.Name]bool, len(names))
 	for _, name := range names {
 		kept[name] = true

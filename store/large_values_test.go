@@ -62,7 +62,7 @@ func TestAScriptIsStoredOnceAndGoesWithItsLastUse(t *testing.T) {
 		}
 	}
 	must(t, f.AddAction(ctx, &fleet.Action{ID: "a", Intent: fleet.Intent{Verb: fleet.Create, Target: name, Spec: spec}}))
-	race := &fleet.Rule{ID: "r", Kind: "race", Project: name.Project, Race: fleet.Race{Spec: spec}}
+	race := &fleet.Rule{ID: "r", Kind: "race", Project: name.Project, Race: fleet.Race{Options: []fleet.RaceOption{{Target: name, Spec: spec}}}}
 	must(t, f.SaveRules(ctx, RuleChange{Rule: race}))
 	item := seen(created, active, string(spec))
 	item.Facts.Labels = map[string]string{fleet.ActionLabel: "a"}
@@ -98,7 +98,7 @@ func (f *fixture) expectSpecs(want []byte) {
 	must(f.t, err)
 	sources, err := f.SpecSources(f.t.Context(), f.find().Resource)
 	must(f.t, err)
-	for i, got := range []json.RawMessage{action.Spec, rule.Race.Spec, sources.Spec} {
+	for i, got := range []json.RawMessage{action.Spec, rule.Race.Options[0].Spec, sources.Spec} {
 		if !bytes.Equal(got, want) {
 			f.t.Errorf("spec %d is %s", i, got)
 		}

@@ -22,6 +22,9 @@ func (t *tx) applyEditedLeases() {
 		return
 	}
 	leases := maps.Clone(t.annotations.Leases)
+	for _, name := range t.edited.unleased {
+		delete(leases, name)
+	}
 	for _, rule := range t.edited.leases {
 		if rule.InForce() {
 			leases[rule.Lease.Target] = &rule
@@ -37,11 +40,6 @@ func (s *Store) LeasesShown(ctx context.Context, name fleet.Name) ([]*fleet.Rule
 	return KeepAbout(ctx, s, "leases", []string{name.String()}, func() ([]*fleet.Rule, error) {
 		return queryAll(ctx, s.reader, scanRule, selectRules+`WHERE subject = ? AND kind = ? ORDER BY key DESC LIMIT 10`, name.String(), fleet.LeaseRule)
 	})
-}
-
-// Leased returns the resource, live or deleted, that a lease is for, or ErrNotFound.
-func (s *Store) Leased(ctx context.Context, lease fleet.Lease) (*fleet.Entry, error) {
-	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = ?`, lease.Resource)
 }
 
 // ErrSent means that it is too late to call an action off.

@@ -67,5 +67,10 @@ func (s *Store) Incarnation(ctx context.Context, name fleet.Name, createTime tim
 
 // MadeBy returns the resource, live or deleted, that an action made, or ErrNotFound.
 func (s *Store) MadeBy(ctx context.Context, action *fleet.Action) (*fleet.Entry, error) {
-	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = +?`, action.Made)
+	return s.EntryByKey(ctx, action.Made)
+}
+
+// EntryByKey returns a resource, live or deleted, or ErrNotFound.
+func (s *Store) EntryByKey(ctx context.Context, key int64) (*fleet.Entry, error) {
+	return findOne(ctx, s.reader, s.scanEntry, selectRows+`WHERE r.key = +?`, key)
 }

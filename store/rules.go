@@ -13,6 +13,8 @@ type RuleChange struct {
 	Rule         *fleet.Rule
 	Actor, What  string
 	Announcement *fleet.Announcement
+	// MovedFrom is the former target of a lease that has followed a race.
+	MovedFrom fleet.Name
 }
 
 // SaveRules stores changes together, or not at all.
@@ -21,10 +23,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 		t.visible, t.edited.rules = true, true
 		for _, change := range changes {
 			rule := change.Rule
-			t.touched.rules = append(t.touched.rules, touchedRule{rule.ID, rule.Subject(), !rule.Finished.IsZero()})
-			if rule.Kind == fleet.LeaseRule {
-				t.edited.leases = append(t.edited.leases, *rule)
-			}
+			t.touchRule(change)
 			err := t.saveRule(ctx, rule)
 			if err == nil && change.What != "" {
 				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
@@ -40,30 +39,44 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 	})
 }
 
-// saveRule cuts large values only out of a race, which has a spec. A keep-alive is edited in SQL, and that would shift its cuts.
+func (t *tx) touchRule(change RuleChange) {
+	rule := change.Rule
+	subjects := []string{rule.Subject()}
+	for _, project := range rule.Race.Projects() {
+		subjects = append(subjects, fleet.Location(project, fleet.AllZones))
+	}
+	if change.MovedFrom != (fleet.Name{}) {
+		subjects, t.edited.unleased = append(subjects, change.MovedFrom.String()), append(t.edited.unleased, change.MovedFrom)
+	}
+	for _, subject := range subjects {
+		t.touched.rules = append(t.touched.rules, touchedRule{rule.ID, subject, !rule.InForce()})
+	}
+	if rule.Kind == fleet.LeaseRule {
+		t.edited.leases = append(t.edited.leases, *rule)
+	}
+}
+
+// saveRule cuts large values only out of a race, which has specs. A keep-alive is edited in SQL, and that would shift its cuts.
 func (t *tx) saveRule(ctx context.Context, rule *fleet.Rule) error {
 	whole, err := json.Marshal(rule)
 	stored := cutJSON{rest: whole}
-	if err == nil && len(rule.Race.Spec) > 0 {
+	if err == nil && len(rule.Race.Options) > 0 {
 		stored, err = t.cutValues(ctx, whole)
 	}
 	if err != nil {
 		return err
 	}
 	return t.exec(ctx, `INSERT INTO rules (id, kind, subject, rule, cuts, finished_at) VALUES (?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET rule = excluded.rule, cuts = excluded.cuts, finished_at = excluded.finished_at`,
+		ON CONFLICT (id) DO UPDATE SET subject = excluded.subject, rule = excluded.rule, cuts = excluded.cuts, finished_at = excluded.finished_at`,
 		rule.ID, rule.Kind, rule.Subject(), string(stored.rest), stored.cuts, at(rule.Finished))
 }
 
 const selectRules = `SELECT ` + withValues + `rule FROM rules `
 
 func scanRule(rows *sql.Rows) (*fleet.Rule, error) {
-	rule := &fleet.Rule{}
-	err := rows.Scan(wholeValue(rule))
-	if string(rule.Race.Spec) == "null" { // an earlier release stored a missing spec as null
-		rule.Race.Spec = nil
-	}
-	return rule, err
+	var stored storedRule
+	err := rows.Scan(wholeValue(&stored))
+	return stored.current(), err
 }
 
 // Rule returns ErrNotFound for an id that is not stored.
@@ -81,18 +94,33 @@ func (s *Store) RuleInForce(ctx context.Context, kind fleet.RuleKind, subject st
 	return findOne(ctx, s.reader, scanRule, selectRules+`WHERE subject = ? AND kind = ? AND finished_at = 0`, subject, kind)
 }
 
-// RulesInForce lists them oldest first.
+// RulesInForce lists them oldest first. A race has only its options in these projects.
 func (s *Store) RulesInForce(ctx context.Context, projects []string) ([]*fleet.Rule, error) {
-	return queryAll(ctx, s.reader, scanRule, selectRules+inForceWithin(), s.prefixesOf(projects))
+	prefixes := s.prefixesOf(projects)
+	rules, err := queryAll(ctx, s.reader, scanRule, selectRules+inForceWithin(), prefixes, prefixes)
+	return rulesWithin(rules, projects), err
 }
 
 // RuleIDsInForce is RulesInForce for a caller that reads each rule later.
 func (s *Store) RuleIDsInForce(ctx context.Context, projects []string) ([]string, error) {
-	return queryAll(ctx, s.reader, scanValue[string], `SELECT id FROM rules `+inForceWithin(), s.prefixesOf(projects))
+	prefixes := s.prefixesOf(projects)
+	return queryAll(ctx, s.reader, scanValue[string], `SELECT id FROM rules `+inForceWithin(), prefixes, prefixes)
 }
 
-func inForceWithin() string {
-	return `WHERE finished_at = 0 AND ` + within("subject || '/'") + ` ORDER BY key`
+func inForceWithin() string { return `WHERE finished_at = 0 AND ` + ruleWithin() + ` ORDER BY key` }
+
+// ruleWithin is within for a rule, which may be a race with options in several projects. It takes the prefixes twice.
+func ruleWithin() string {
+	return `(` + within("subject || '/'") + ` OR kind = 'race' AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(rule, '"target":"' || value)))`
+}
+
+func rulesWithin(rules []*fleet.Rule, projects []string) (shown []*fleet.Rule) {
+	for _, rule := range rules {
+		if part := rule.Within(projects); part != nil {
+			shown = append(shown, part)
+		}
+	}
+	return shown
 }
 
 const filedByRule = `WHERE rule = +? AND rule != '' ORDER BY key DESC LIMIT +?`
@@ -123,10 +151,4 @@ func (s *Store) Pause(ctx context.Context, actor string, paused bool) error {
 		}
 		return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: actor, What: what})
 	})
-}
-
-// RaceOf is the race that made a request, or ErrNotFound.
-func (s *Store) RaceOf(ctx context.Context, r *fleet.Resource) (*fleet.Rule, error) {
-	return findOne(ctx, s.reader, scanRule, selectRules+`
-		WHERE kind = 'race' AND id IN (SELECT a.rule FROM actions a WHERE a.target = ? AND a.made = ?)`, r.Name.String(), r.Key)
 }

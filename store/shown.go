@@ -126,8 +126,9 @@ func (s *Store) EndedRules(ctx context.Context, since time.Time, page Page) ([]*
 	finished := func(r *fleet.Rule) time.Time { return r.Finished }
 	return keepSince(ctx, s, fmt.Sprint("ended rules ", page), since, finished, func(from time.Time) (answer[[]*fleet.Rule], error) {
 		ended, err := queryAll(ctx, s.history.lookups, scanRule,
-			selectRules+`WHERE finished_at > ? AND `+within("subject || '/'")+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
-			at(from), s.prefixesOf(page.Projects), page.Limit)
+			selectRules+`WHERE finished_at > ? AND `+ruleWithin()+` ORDER BY finished_at DESC, key DESC LIMIT ?`,
+			at(from), s.prefixesOf(page.Projects), s.prefixesOf(page.Projects), page.Limit)
+		ended = rulesWithin(ended, page.Projects)
 		matters := func(rule touchedRule) bool {
 			return rule.ended || slices.ContainsFunc(ended, func(r *fleet.Rule) bool { return r.ID == rule.id })
 		}

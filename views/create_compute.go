@@ -82,7 +82,7 @@ func (c Create) computeHint(field fleet.Field) string {
 	case fleet.FieldReservation:
 		return "Its name. For one shared from another project: projects/P/reservations/NAME."
 	case fleet.FieldRaceZones:
-		return computespec.NoRaces
+		return form.ZonesAreForRequests
 	case fleet.FieldBootSize:
 		return fmt.Sprintf("Left empty, it is %d.", computespec.DefaultDiskGB)
 	case fleet.FieldBootImage:

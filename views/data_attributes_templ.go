@@ -47,7 +47,7 @@ func ruleAttributes(rule *fleet.Rule) templ.Attributes {
 		"data-status":   string(rule.Status),
 		"data-reason":   string(rule.Reason),
 		"data-in-force": rule.InForce(),
-		"data-winner":   rule.Race.Winner,
+		"data-winner":   rule.Race.Winner.Zone,
 	}
 }
 

@@ -151,7 +151,7 @@ func ruleLine(e *fleet.Entry, rule *fleet.Rule) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case rule.Race.Winner == e.Name.Zone:
+		case rule.Race.Winner == e.Name:
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()

@@ -65,7 +65,16 @@ func (p Person) BarredFromRule(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error
 	if kept != nil && p.Barred(kept) == nil {
 		return nil
 	}
-	return p.BarredFrom(rule.Project, rule.Author)
+	barred := p.BarredFrom(rule.Project, rule.Author)
+	projects := rule.Race.Projects()
+	mayAct := func(project string) bool { return p.BarredFrom(project, rule.Author) == nil }
+	switch {
+	case p.Name == rule.Author && slices.ContainsFunc(projects, mayAct):
+		return nil
+	case len(projects)+rule.Race.Hidden > 1 && (rule.Race.Hidden > 0 || len(slices.DeleteFunc(projects, mayAct)) > 0):
+		return fleet.Errorf(fleet.Permission, "It belongs to %s. Only they or an admin of all of its projects can stop it.", rule.Author)
+	}
+	return barred
 }
 
 // Forbids says why the person's rights, or the resource's protection, rule out a verb.

@@ -66,6 +66,12 @@ func (r *Runner) guardUnwanted(ctx context.Context, target fleet.Name) error {
 	if target.Source() != fleet.TPUSource {
 		return fleet.Errorf(fleet.WrongState, "Janitors and reclaims cover queued resources alone, so it is left alone.")
 	}
+	switch race, err := r.store.RaceControlling(ctx, target); {
+	case store.IgnoreNotFound(err) != nil:
+		return err
+	case err == nil && race.Race.Winner == target:
+		return fleet.Errorf(fleet.WrongState, "Its race is about to race again, so it is left alone.")
+	}
 	if _, err := r.store.RuleInForce(ctx, fleet.KeepAliveRule, target.String()); err != nil {
 		return store.IgnoreNotFound(err)
 	}

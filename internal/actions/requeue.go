@@ -20,14 +20,20 @@ func (r *Runner) Copy(ctx context.Context, request *fleet.Resource) (fleet.Copy,
 // RequeueSpec returns what a requeue would create: the given spec, or else the request's own. If the error
 // is fleet.Problems it still returns the spec, for a person to correct.
 func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fleet.RawSpec) (fleet.Copy, error) {
-	if request.Name.RequeuedInPlace() {
+	race, err := r.store.RaceControlling(ctx, request.Name)
+	switch {
+	case store.IgnoreNotFound(err) != nil:
+		return fleet.Copy{}, err
+	case err == nil && race.Race.Winner != request.Name:
+		return fleet.Copy{}, fleet.Errorf(fleet.WrongState, "It is an option of a race, which would lose track of it.")
+	case request.Name.RequeuedInPlace():
 		return fleet.Copy{}, takesNoSpec(given)
 	}
 	own, err := r.Copy(ctx, request.Resource)
 	if err != nil {
 		return own, err
 	}
-	race, err := r.store.RaceOf(ctx, request.Resource)
+	_, err = r.store.RaceOf(ctx, request.Resource)
 	raced := err == nil
 	if err = store.IgnoreNotFound(err); err != nil {
 		return own, err
@@ -35,8 +41,6 @@ func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fl
 	var problems fleet.Problems
 	specs, now := r.Specs(request.Name), r.store.Now()
 	switch {
-	case raced && race.InForce() && race.Race.Winner != request.Name.Zone:
-		return own, fleet.Errorf(fleet.WrongState, "It is an entrant of a zone race, which would lose track of it.")
 	case given != nil:
 		var cleaned fleet.Copy
 		cleaned, err = specs.Copy(request.Name, fleet.SpecSources{Origin: fleet.SpecGiven, Spec: given})

@@ -136,7 +136,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 	return j.fail(ctx, fleet.Replaced(j.Target))
 }
 
-// chooseForce updates the force flag when deleting a race's loser or a leased request, which may have started or ended since the delete was filed.
+// chooseForce updates the force flag when deleting a race's option or a leased request, which may have started or ended since the delete was filed.
 func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
 	force := found.Facts.State.Stage == fleet.Up || j.Force && !found.Facts.State.InQueue()
 	whateverItsState := j.RuleKind == fleet.RaceRule || j.RuleKind == fleet.LeaseRule && j.Target.IsRequest()

@@ -44,8 +44,8 @@ type Specs interface {
 	SameMachines(a, b fleet.RawSpec) bool
 	// WithoutDeadline leaves out a deadline that is a fixed time.
 	WithoutDeadline(spec fleet.RawSpec, now time.Time) (fleet.RawSpec, error)
-	// ForRace returns the spec for one zone of a race, and any problems that keep the race's spec from being used in all of its zones.
-	ForRace(race fleet.Race, entrant fleet.Name, began time.Time) (fleet.RawSpec, fleet.Problems)
+	// ForRace returns the spec to send for the option with this target, and any problems that only a race has. It is nil if it cannot be read.
+	ForRace(race fleet.Race, target fleet.Name, requested time.Time) (fleet.RawSpec, fleet.Problems)
 }
 
 func (r *Runner) driver(name fleet.Name) Driver { return r.sources[name.Source()].Driver }

@@ -202,9 +202,9 @@ func (r *rig) race(id string, deadline time.Duration, keep bool, zones ...string
 func (r *rig) leasedRace(id string, deadline time.Duration, keep bool, leaseUntil time.Time, zones ...string) *fleet.Rule {
 	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
 	must(r.t, err)
-	race := tpuspec.NewRace(id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
+	race := tpuspec.NewRace(project, id, zones, spec, r.cloud.Now().Add(deadline), r.cloud.Now())
 	race.KeepWinner, race.LeaseUntil = keep, leaseUntil
-	rule, err := r.pilot.StartRace(r.t.Context(), author, project, race, "")
+	rule, err := r.pilot.StartRace(r.t.Context(), author, race, "")
 	must(r.t, err)
 	return rule
 }

@@ -252,12 +252,12 @@ func (r *rig) judgeRace(h *history, told []fleet.Announcement) {
 	if h.rule.InForce() {
 		r.t.Errorf("the race of %s is still %s: %s", h.names[0], h.rule.Status, h.rule.Next)
 	}
-	if len(h.rule.Race.Spared) > 0 && h.rule.Reason != fleet.ReasonLoserLeft {
+	if slices.ContainsFunc(h.rule.Race.Options, func(o fleet.RaceOption) bool { return o.Spared }) && h.rule.Reason != fleet.ReasonLoserLeft {
 		r.t.Errorf("the race of %s left a loser without saying so: %s", h.names[0], h.rule.Next)
 	}
 	for _, name := range h.names {
 		since, foreign := h.foreign[name]
-		creates, won := 0, name.Zone == h.rule.Race.Winner
+		creates, won := 0, name == h.rule.Race.Winner
 		for i, c := range r.changesTo(name) {
 			if c.create {
 				creates, foreign = creates+1, foreign && i < since // ours, made after the other one had gone
@@ -265,7 +265,7 @@ func (r *rig) judgeRace(h *history, told []fleet.Announcement) {
 				r.t.Errorf("%s was deleted while %s, and was no loser", name, c.before)
 			}
 		}
-		if _, touched := h.foreign[name]; !won && !touched && !slices.Contains(h.rule.Race.Spared, name.Zone) && r.cloud.State(name.String()) != "" {
+		if _, touched := h.foreign[name]; !won && !touched && !h.rule.Race.Option(name).Spared && r.cloud.State(name.String()) != "" {
 			r.t.Errorf("%s leaked, as %s", name, r.cloud.State(name.String()))
 		}
 		if creates > 1+h.removals {

@@ -160,6 +160,9 @@ type knownDeadline struct {
 
 // requeueEnded requeues a request that Google has ended.
 func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
+	if waits, err := t.awaitsRace(ctx); waits || err != nil {
+		return err
+	}
 	why, err := t.whyNotRequeue(ctx, live)
 	if err != nil {
 		return err
@@ -205,6 +208,9 @@ func (t *turn) requeueEnded(ctx context.Context, live *fleet.Entry) error {
 
 // recreate is for a request that is gone. Only one that a requeue took away is brought back.
 func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
+	if waits, err := t.awaitsRace(ctx); waits || err != nil {
+		return err
+	}
 	switch {
 	case requeue == nil, requeue.Step.Deletes() && requeue.Status == fleet.StatusFailed:
 		return t.stop(fleet.ReasonDeleted, "It was deleted.")
@@ -231,21 +237,30 @@ func (t *turn) recreate(ctx context.Context, requeue *fleet.Action) error {
 
 // due reports whether a requeue may be filed now. If not, it has noted what the rule waits for.
 func (t *turn) due(graceEnds time.Time) bool {
-	terms := t.Rule.KeepAlive
-	next, at := explanation{fleet.ReasonGrace, "Requeue it after the grace period."}, graceEnds
-	notBefore := func(reason fleet.RuleReason, sentence string, moment time.Time) {
+	var tries []time.Time
+	for _, requeue := range t.filed {
+		tries = append(tries, requeue.FinishedAt)
+	}
+	return t.dueAfter("Requeue it", tries, t.Rule.KeepAlive.PerHour, t.Rule.KeepAlive.PerDay, graceEnds)
+}
+
+// dueAfter is due for any step that has a budget. The earlier tries come newest first.
+func (t *turn) dueAfter(step string, tries []time.Time, perHour, perDay int, graceEnds time.Time) bool {
+	next, at := explanation{fleet.ReasonGrace, step + " after the grace period."}, graceEnds
+	notBefore := func(reason fleet.RuleReason, when string, moment time.Time) {
 		if moment.After(at) {
-			next, at = explanation{reason, sentence}, moment
+			next, at = explanation{reason, step + when}, moment
 		}
 	}
-	if today := fleet.Spent(t.filed, text.Day, t.now); today > 0 {
-		notBefore(fleet.ReasonBackoff, "Requeue it after backing off.", t.filed[0].FinishedAt.Add(retryWait(today)))
+	today := slices.DeleteFunc(slices.Clone(tries), func(try time.Time) bool { return t.now.Sub(try) >= text.Day })
+	if len(today) > 0 {
+		notBefore(fleet.ReasonBackoff, " after backing off.", tries[0].Add(retryWait(len(today))))
 	}
-	if len(t.filed) >= terms.PerHour {
-		notBefore(fleet.ReasonHourBudget, "Requeue it when the hour's budget allows.", t.filed[terms.PerHour-1].FinishedAt.Add(time.Hour))
+	if len(tries) >= perHour {
+		notBefore(fleet.ReasonHourBudget, " when the hour's budget allows.", tries[perHour-1].Add(time.Hour))
 	}
-	if len(t.filed) >= terms.PerDay {
-		notBefore(fleet.ReasonDayBudget, "Requeue it when the day's budget allows.", t.filed[terms.PerDay-1].FinishedAt.Add(text.Day))
+	if len(tries) >= perDay {
+		notBefore(fleet.ReasonDayBudget, " when the day's budget allows.", tries[perDay-1].Add(text.Day))
 	}
 	if !at.After(t.now) {
 		next, at = t.held, time.Time{}
@@ -273,7 +288,7 @@ func (t *turn) afterSubmit(_ *fleet.Action, err error) error {
 // explain describes a failure without Google's own text, as the result may be sent to a chat.
 func (t *turn) explain(failure *fleet.Error) string {
 	if failure.Upstream {
-		return t.guides.Advise(failure, t.Rule.Target()).Title + "."
+		return t.guides.Advise(failure, t.Rule.Kept()).Title + "."
 	}
 	return failure.Message
 }

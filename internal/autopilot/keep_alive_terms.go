@@ -94,6 +94,12 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	case err == nil:
 		return Outlook{}, fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
 	}
+	if race, err := p.store.RaceControlling(ctx, request.Name); !errors.Is(err, store.ErrNotFound) {
+		if err != nil {
+			return Outlook{}, err
+		}
+		return Outlook{}, fleet.Errorf(fleet.WrongState, "The race for %s may yet cancel or replace it. Stop that race first, or wait for its end.", race.Title())
+	}
 	outlook, err := p.outlook(ctx, request)
 	if refusal, refused := fleet.AsRefusal(err); refused {
 		return outlook, fleet.Errorf(fleet.WrongState, "It could not be requeued as it is. %s", refusal.Message)
@@ -115,7 +121,7 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 		return nil, fleet.Replaced(request.Name)
 	}
 	outlook, err := p.CanKeep(ctx, actor, request)
-	if err := cmp.Or(err, checkTerms(terms, p.store.Now())); err != nil {
+	if err := cmp.Or(err, checkTerms(terms, p.store.Now()).Err()); err != nil {
 		return nil, err
 	}
 	if !outlook.Deadline.IsZero() && !p.store.Now().Before(outlook.Deadline) && !terms.DropDeadline {
@@ -126,10 +132,9 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 	return change.Rule, p.store.SaveRules(ctx, change)
 }
 
-func checkTerms(terms fleet.KeepAlive, now time.Time) error {
-	var p fleet.Problems
+func checkTerms(terms fleet.KeepAlive, now time.Time) (p fleet.Problems) {
 	if !terms.Until.After(now) || terms.Until.Sub(now) > MaxLife {
-		p.Addf(FieldUntil, "A keep-alive ends within the next %s.", text.ExactDuration(MaxLife))
+		p.Addf(FieldUntil, "The end is within the next %s.", text.ExactDuration(MaxLife))
 	}
 	if terms.Grace > text.Day {
 		p.Addf(FieldGrace, "The grace period is at most a day.")
@@ -140,7 +145,7 @@ func checkTerms(terms fleet.KeepAlive, now time.Time) error {
 	if terms.PerDay < 1 || terms.PerDay > MaxPerDay {
 		p.Addf(FieldPerDay, "The budget for a day is from 1 to %d requeues.", MaxPerDay)
 	}
-	return p.Err()
+	return p
 }
 
 func newKeepAlive(author string, terms fleet.KeepAlive, now time.Time) store.RuleChange {

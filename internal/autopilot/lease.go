@@ -58,30 +58,36 @@ func (t *turn) followLease(ctx context.Context) (err error) {
 		}
 		terms.Resource, t.requeue = t.requeue.Made, nil
 	}
-	if live := t.fleet.Find(terms.Target); live != nil && live.Key == terms.Resource {
+	terms.Resource, err = t.followResource(ctx, terms.Target, terms.Resource)
+	return err
+}
+
+// followResource returns the key of what requeues from here have made of a resource. It sets t.subject and t.requeue, as followLease does.
+func (t *turn) followResource(ctx context.Context, name fleet.Name, key int64) (_ int64, err error) {
+	if live := t.fleet.Find(name); live != nil && live.Key == key {
 		t.subject = live
-		return nil
+		return key, nil
 	}
 	for {
 		// The resource is read first, so that a requeue which has deleted it is among the actions.
-		if t.subject, err = t.store.Leased(ctx, *terms); err != nil {
-			return store.IgnoreNotFound(err)
+		if t.subject, err = t.store.EntryByKey(ctx, key); err != nil {
+			return key, store.IgnoreNotFound(err)
 		}
-		all, err := t.store.ActionsOn(ctx, terms.Target, maxFiled)
+		all, err := t.store.ActionsOn(ctx, name, maxFiled)
 		if err != nil {
-			return err
+			return key, err
 		}
 		requeues := slices.DeleteFunc(all, func(a *fleet.Action) bool {
 			return a.Verb != fleet.Requeue || !a.Accepted() || !a.CreateTime.Equal(t.subject.CreateTime)
 		})
-		if i := slices.IndexFunc(requeues, func(a *fleet.Action) bool { return a.Made > terms.Resource }); i >= 0 {
-			terms.Resource = requeues[i].Made
+		if i := slices.IndexFunc(requeues, func(a *fleet.Action) bool { return a.Made > key }); i >= 0 {
+			key = requeues[i].Made
 			continue
 		}
 		if len(requeues) > 0 {
 			t.requeue = requeues[0]
 		}
-		return nil
+		return key, nil
 	}
 }
 
@@ -98,17 +104,19 @@ func (t *turn) awaitCreate() error {
 	return t.finish(fleet.ReasonDeleted, "It was not created.")
 }
 
-// mayComeBack is for a resource that is gone. It ends the lease, unless a requeue from here may yet make the resource again.
+// mayComeBack is for a resource that is gone. It ends the lease, unless a requeue from here or a race may yet make the resource again.
 func (t *turn) mayComeBack(ctx context.Context, live *fleet.Entry) (bool, error) {
 	terms := t.Rule.Lease
 	_, err := t.store.RuleInForce(ctx, fleet.KeepAliveRule, terms.Target.String())
-	switch keptAlive := err == nil; {
-	case store.IgnoreNotFound(err) != nil:
+	_, errRace := t.raceToReplace(ctx, terms.Target)
+	keptAlive, raced := err == nil, errRace == nil
+	switch err := cmp.Or(store.IgnoreNotFound(err), store.IgnoreNotFound(errRace)); {
+	case err != nil:
 		return false, err
 	case t.deletedByLease():
 		t.Rule.Status = fleet.LeaseEnded
 		return false, t.finish(fleet.ReasonEndDate, "Its time was up, and it was deleted.")
-	case t.mayYetMake():
+	case t.mayYetMake(), raced:
 		return true, nil
 	case live != nil && live.Key != t.subject.Key:
 		return false, t.stop(fleet.ReasonReplaced, "Something else deleted it and made it again.")
@@ -170,7 +178,7 @@ func (t *turn) endLease(ctx context.Context) error {
 		t.awaitEnd()
 		return nil
 	}
-	if err := t.stopKeepAlive(ctx); err != nil {
+	if err := cmp.Or(t.stopKeepAlive(ctx), t.stopRaceOfLease(ctx)); err != nil {
 		return err
 	}
 	if e.Deleted() {
@@ -196,7 +204,13 @@ func (t *turn) stopKeepAlive(ctx context.Context) error {
 	if err != nil {
 		return store.IgnoreNotFound(err)
 	}
+	return t.store.SaveRules(ctx, t.endKeepAlive(rule, fleet.ReasonLeaseEnded, "Its lease ended."))
+}
+
+// endKeepAlive is for another rule that takes its resource away. The caller stores the change.
+func (t *turn) endKeepAlive(rule *fleet.Rule, reason fleet.RuleReason, why string) store.RuleChange {
 	kept := &turn{Pilot: t.Pilot, RuleChange: store.RuleChange{Rule: rule, Actor: t.Actor}, now: t.now}
 	rule.Status = fleet.RuleStopped
-	return cmp.Or(kept.finish(fleet.ReasonLeaseEnded, "Its lease ended."), t.store.SaveRules(ctx, kept.RuleChange))
+	_ = kept.finish(reason, why)
+	return kept.RuleChange
 }

@@ -54,8 +54,8 @@ func (h *history) leaseAllows(c change, told []fleet.Announcement) bool {
 // judgeLease holds a lease to its other half: it is not forgotten. It reports whether the lease deleted anything.
 func (r *rig) judgeLease(h *history) bool {
 	name := h.names[0]
-	if h.rule.Race.Winner != "" {
-		name = h.rule.Entrant(h.rule.Race.Winner)
+	if h.rule.Race.HasWinner() {
+		name = h.rule.Race.Winner
 	} else if h.rule.Kind == fleet.RaceRule {
 		return false
 	}

@@ -78,7 +78,7 @@ func TestALeaseFindsWhatItsCreateMadeAfterAnAbsence(t *testing.T) {
 	spec, err := tpuspec.Parse([]byte(`{"spot": {}, "tpu": {"nodeSpec": [{"node": {"acceleratorType": "v6e-8", "runtimeVersion": "v2-alpha-tpuv6e"}}]}}`))
 	must(t, err)
 	create := fleet.Intent{Verb: fleet.Create, Target: leased, Actor: owner}
-	create.Spec, _ = tpuspec.Specs{}.ForRace(tpuspec.NewRace(leased.ID, []string{zone}, spec, r.cloud.Now().Add(time.Hour), r.cloud.Now()), leased, r.cloud.Now())
+	create.Spec, _ = tpuspec.Specs{}.ForRace(tpuspec.NewRace(project, leased.ID, []string{zone}, spec, r.cloud.Now().Add(time.Hour), r.cloud.Now()), leased, r.cloud.Now())
 	must(t, r.pilot.CreateLeased(t.Context(), create, r.cloud.Now().Add(8*time.Hour)))
 	r.move(undisturbed)
 	// It runs and is preempted unseen, so no list shows the label that says who made it.

@@ -221,23 +221,3 @@ func (p *Pilot) submitLeased(ctx context.Context, create fleet.Intent, until tim
 	}
 	return p.actions.Submit(ctx, create)
 }
-
-// leaseWinner gives a race's winner the lease that was asked for with the race.
-func (t *turn) leaseWinner(ctx context.Context, winner *fleet.Entry) error {
-	until := t.Rule.Race.LeaseUntil
-	if _, err := t.store.RuleInForce(ctx, fleet.LeaseRule, winner.Name.String()); until.IsZero() || !errors.Is(err, store.ErrNotFound) {
-		return store.IgnoreNotFound(err)
-	}
-	lease, err := t.newLease(ctx, uuid.NewString(), winner)
-	if err != nil {
-		return err
-	}
-	// Only an owner's own short lease is its own warning. Any other that a slow race has eaten into gets the full hour.
-	ownShort := winner.OwnedBy == t.Rule.Author && until.Sub(t.Rule.Made) <= fleet.LeaseWarning && until.After(t.now)
-	if earliest := t.now.Add(fleet.LeaseWarning); !ownShort && until.Before(earliest) {
-		until = earliest
-	}
-	lease.setEnd(t.Rule.Author, "Set a lease until", until)
-	t.otherChanges = append(t.otherChanges, lease.RuleChange)
-	return nil
-}

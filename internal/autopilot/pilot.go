@@ -1,4 +1,4 @@
-// Package autopilot keeps hardware alive, races zones, ends leases and clears away dead requests. It only decides: every change is an ordinary action.
+// Package autopilot keeps hardware alive, runs races, ends leases and clears away dead requests. It only decides: every change is an ordinary action.
 package autopilot
 
 import (
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -72,7 +73,7 @@ type turn struct {
 	fleet *query.Snapshot
 	// held says why nothing may be filed now.
 	held explanation
-	// subject is the request that a keep-alive watches, or the resource that is leased, even if it has been deleted.
+	// subject is the request that a keep-alive or a race watches, or the resource that is leased, even if it has been deleted.
 	subject *fleet.Entry
 	// requeue is the subject's latest requeue, by the rule or by a person. It is nil when there has been none.
 	requeue *fleet.Action
@@ -97,6 +98,7 @@ func (p *Pilot) takeTurn(ctx context.Context, id string, work func(*turn) error)
 		return store.IgnoreNotFound(err)
 	}
 	before := *rule
+	before.Race.Options = slices.Clone(rule.Race.Options)
 	t, err := p.newTurn(ctx, rule)
 	if err != nil {
 		return err
@@ -165,6 +167,9 @@ func (t *turn) finish(reason fleet.RuleReason, why string) error {
 	if t.Rule.Kind == fleet.LeaseRule {
 		t.addToTimeline("The lease ended. " + why)
 	}
+	for i := range t.Rule.Race.Options {
+		t.Rule.Race.Options[i].Spec = nil
+	}
 	return t.wait(reason, why)
 }
 
@@ -186,10 +191,10 @@ func (t *turn) stop(reason fleet.RuleReason, why string) error {
 	return t.finish(reason, why)
 }
 
-// Stop ends a keep-alive, a lease or a janitor, or cancels a race. An action that has already been sent is not undone.
+// Stop ends a keep-alive, a lease or a janitor, or cancels a race or keeps it from racing again. An action that has already been sent is not undone.
 func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
-		kept, err := t.store.Find(ctx, t.Rule.Target())
+		kept, err := t.store.Find(ctx, t.Rule.Kept())
 		if store.IgnoreNotFound(err) != nil {
 			return err
 		}
@@ -199,7 +204,7 @@ func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 		t.Actor = actor
 		switch t.Rule.Kind {
 		case fleet.RaceRule:
-			return t.cancel(ctx)
+			return t.stopRace(ctx)
 		case fleet.LeaseRule:
 			return t.removeLease(ctx)
 		}

@@ -1,100 +1,52 @@
 package autopilot
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
-// CheckRace lists what stands in the way of a race. A name in use is listed only if the race could then buy a second TPU.
-func (p *Pilot) CheckRace(ctx context.Context, actor, project string, race fleet.Race) (fleet.Problems, error) {
-	problems := race.Problems(p.store.Now())
-	if problems.Of(fleet.FieldRaceZones) != "" {
-		return problems, nil
-	}
-	for _, zone := range race.Zones {
-		entrant := (&fleet.Rule{Project: project, Race: race}).Entrant(zone)
-		spec, specProblems := p.actions.Specs(entrant).ForRace(race, entrant, p.store.Now())
-		found, err := p.actions.Check(ctx, actor, entrant, spec)
-		if err != nil {
-			return nil, err
-		}
-		for _, problem := range append(specProblems, found...) {
-			if problem.Field == fleet.FieldZone {
-				problem.Field = fleet.FieldRaceZones
-			}
-			if problem.Kind != fleet.Exists && !slices.Contains(problems, problem) {
-				problems = append(problems, problem)
-			}
-		}
-	}
-	clashes, _, err := p.RaceClashes(ctx, actor, project, race)
-	return append(problems, clashes...), err
-}
-
-// StartRace stores a race, whose next turn files its entrants. The same idempotency key gives the same race.
-func (p *Pilot) StartRace(ctx context.Context, actor, project string, race fleet.Race, idempotencyKey string) (*fleet.Rule, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	id := uuid.NewSHA1(uuid.Nil, []byte(actor+"\n"+cmp.Or(idempotencyKey, uuid.NewString()))).String()
-	switch earlier, err := p.store.Rule(ctx, id); {
-	case err == nil && (earlier.Project != project || earlier.Race.RequestID != race.RequestID):
-		return nil, fleet.Errorf(fleet.Invalid, "That idempotency key was already used, to race %s.", earlier.Title())
-	case !errors.Is(err, store.ErrNotFound):
-		return earlier, err
-	}
-	problems, err := p.CheckRace(ctx, actor, project, race)
-	held, errHeld := p.Held(ctx)
-	switch err := cmp.Or(err, errHeld, problems.Err()); {
-	case err != nil:
-		return nil, err
-	case p.actions.ReadOnly():
-		return nil, fleet.ReadOnlyRefusal()
-	case held != "":
-		return nil, fleet.Errorf(fleet.WrongState, "%s No race starts meanwhile, as its losers would not be deleted.", held)
-	}
-	if _, race.Warnings, err = p.RaceClashes(ctx, actor, project, race); err != nil {
-		return nil, err
-	}
-	rule := &fleet.Rule{
-		ID: id, Kind: fleet.RaceRule, Author: actor, Project: project, Made: p.store.Now(), Status: fleet.RuleRunning,
-		Reason: fleet.ReasonRacing, Next: racing, Race: race,
-	}
-	return rule, p.store.SaveRules(ctx, store.RuleChange{Rule: rule, Actor: actor, What: "Started a zone race for " + race.RequestID + " in " + text.Listed(race.Zones)})
-}
-
-// Entrant is a race's request in one zone.
+// Entrant is an option with what has become of it in the current round.
 type Entrant struct {
-	Name fleet.Name
+	Name   fleet.Name
+	Option *fleet.RaceOption
 	// Create is nil until it has been filed, and Request until it has been seen. Request may have been deleted since.
 	Create  *fleet.Action
 	Request *fleet.Entry
-	// Deletes are newest first.
-	Deletes []*fleet.Action
+	// Deletes are those of Request, and earlier those of what had its name before. Both are newest first.
+	Deletes, earlier []*fleet.Action
 }
 
 func (e Entrant) exists() bool { return e.Request != nil && !e.Request.Deleted() }
 
-// Entrants finds each request through the action that created it, so that another of the same name is never mistaken for it.
+func (e Entrant) requested() bool { return e.Create != nil || e.Option.Adopted }
+
+// givenUp reports an option that must not win, whatever it does now.
+func (e Entrant) givenUp() bool { return e.Option.Spared || len(e.Deletes) > 0 }
+
+// Entrants finds each request by its key or through the action that created it, so that another of the same name is never mistaken for it.
 func (p *Pilot) Entrants(ctx context.Context, rule *fleet.Rule) ([]Entrant, error) {
 	var entrants []Entrant
-	for _, zone := range rule.Race.Zones {
-		e := Entrant{Name: rule.Entrant(zone)}
-		filed, err := p.store.FiledOn(ctx, rule, e.Name)
+	for i, option := range rule.Race.Options {
+		e := Entrant{Name: option.Target, Option: &rule.Race.Options[i]}
+		filed, err := p.store.FiledInRound(ctx, rule, e.Name)
 		if err != nil {
 			return nil, err
 		}
-		if len(filed) > 0 {
-			e.Create, e.Deletes = filed[len(filed)-1], filed[:len(filed)-1]
-			e.Request, err = p.store.MadeBy(ctx, e.Create)
-			if store.IgnoreNotFound(err) != nil {
+		key := option.Resource
+		switch create := slices.IndexFunc(filed, func(a *fleet.Action) bool { return a.Verb == fleet.Create }); {
+		case create >= 0:
+			e.Deletes, e.Create, e.earlier = filed[:create], filed[create], filed[create+1:]
+			key = max(key, e.Create.Made)
+		case option.Adopted:
+			e.Deletes = filed
+		default:
+			e.earlier = filed
+		}
+		if key != 0 {
+			if e.Request, err = p.store.EntryByKey(ctx, key); store.IgnoreNotFound(err) != nil {
 				return nil, err
 			}
 		}

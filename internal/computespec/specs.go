@@ -68,9 +68,7 @@ func (Specs) SameMachines(a, b fleet.RawSpec) bool {
 // WithoutDeadline changes nothing, as a spec's times are all durations.
 func (Specs) WithoutDeadline(raw fleet.RawSpec, _ time.Time) (fleet.RawSpec, error) { return raw, nil }
 
-// NoRaces is why a race cannot use Compute Engine.
-const NoRaces = "Zone races work only with queued resources for now, and not with Compute Engine."
-
-func (Specs) ForRace(fleet.Race, fleet.Name, time.Time) (fleet.RawSpec, fleet.Problems) {
-	return nil, fleet.Problems{{Field: fleet.FieldRaceZones, Message: NoRaces}}
+// ForRace changes nothing, as Compute Engine takes no deadline. The autopilot ends the wait.
+func (Specs) ForRace(race fleet.Race, target fleet.Name, _ time.Time) (fleet.RawSpec, fleet.Problems) {
+	return race.Option(target).Spec, nil
 }

@@ -2,57 +2,113 @@ package fleet
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"tpuboard/internal/text"
 )
 
-const (
-	MaxRaceZones        = 8
-	DefaultRaceDeadline = text.Day
-)
+const DefaultRaceDeadline = text.Day
 
+// Race asks for several options, keeps the first to start and cancels the others. With Again it does so in rounds.
 type Race struct {
-	RequestID  string    `json:"requestId"`
-	Zones      []string  `json:"zones"`
-	Spec       RawSpec   `json:"spec,omitempty"`
-	Shape      Shape     `json:"shape"`
+	// RequestID is the race's name. Its options may have other ids.
+	RequestID string       `json:"requestId"`
+	Options   []RaceOption `json:"options"`
+	// Deadline is when the current round gives up. Each round gets as long as the first.
 	Deadline   time.Time `json:"deadline"`
 	KeepWinner bool      `json:"keepWinner,omitempty"`
-	Winner     string    `json:"winner,omitempty"` // a zone
+	Again      Again     `json:"again,omitzero"`
 	// LeaseUntil is the end of the lease that the winner gets, if any.
 	LeaseUntil time.Time `json:"leaseUntil,omitzero"`
-	// Spared are the zones whose losing requests tpuboard did not delete. It never tries again, as someone may be using them by then.
-	Spared []string `json:"spared,omitempty"`
-	// Refusals say, by zone, why an entrant dropped out before the race was decided.
-	Refusals map[string]*Error `json:"refusals,omitempty"`
-	// Warnings are the other uses of its names, as they were when it started.
+	// ByZones marks a new race that was given as one spec and a list of zones, so that the spec must hold in all of them.
+	ByZones bool `json:"-"`
+
+	// The autopilot sets the rest.
+
+	// Winner is the target of the option that won the current round. It is zero until one has.
+	Winner Name  `json:"winnerName,omitzero"`
+	Round  Round `json:"round"`
+	// Warnings are as they were when it started.
 	Warnings []string `json:"warnings,omitempty"`
+	// Hidden counts the options that Rule.Within has left out.
+	Hidden int `json:"-"`
 }
 
-// RaceZones trims, lowers and deduplicates typed zones. It keeps one more than MaxRaceZones, so that Problems can refuse the excess.
-func RaceZones(typed []string) (zones []string) {
-	for _, zone := range typed {
-		zone = strings.ToLower(strings.TrimSpace(zone))
-		if !slices.Contains(zones, zone) && len(zones) <= MaxRaceZones {
-			zones = append(zones, zone)
+// Again is the terms, as those of a keep-alive, on which a preemption of the winner starts a new round. It is zero for a race of one round.
+type Again struct {
+	Until   time.Time     `json:"until"`
+	Grace   time.Duration `json:"grace"`
+	PerHour int           `json:"perHour"`
+	PerDay  int           `json:"perDay"`
+}
+
+func (a Again) On() bool { return a != Again{} }
+
+// Round is one try at all of a race's options.
+type Round struct {
+	// Number counts from 1. Delays count from Began.
+	Number int       `json:"number"`
+	Began  time.Time `json:"began"`
+	// Restarts are when the latest rounds but the first began, newest first. They spend the budget.
+	Restarts []time.Time `json:"restarts,omitempty"`
+	// AfterAction is the key of the race's last action in an earlier round.
+	AfterAction int64 `json:"afterAction,omitempty"`
+	// Former is the last winner of an earlier round, and FormerResource its key. This round deletes it.
+	Former         Name  `json:"former,omitzero"`
+	FormerResource int64 `json:"formerResource,omitempty"`
+	// Lost marks a round that every option has dropped out of, and that another will follow.
+	Lost bool `json:"lost,omitempty"`
+	// Cleared marks a round that has been won, and whose other options are gone.
+	Cleared bool `json:"cleared,omitempty"`
+}
+
+func (r Race) HasWinner() bool { return r.Winner != Name{} }
+
+// Option is the one with this target, or nil.
+func (r Race) Option(target Name) *RaceOption {
+	if i := slices.IndexFunc(r.Options, func(o RaceOption) bool { return o.Target == target }); i >= 0 {
+		return &r.Options[i]
+	}
+	return nil
+}
+
+// DueAt is when an option is requested in the current round.
+func (r Race) DueAt(option RaceOption) time.Time { return r.Round.Began.Add(option.After) }
+
+// Zones names each zone once, in the order of the options.
+func (r Race) Zones() []string { return r.distinct(func(target Name) string { return target.Zone }) }
+
+// Projects names each project once, in the order of the options.
+func (r Race) Projects() []string {
+	return r.distinct(func(target Name) string { return target.Project })
+}
+
+func (r Race) distinct(part func(Name) string) (parts []string) {
+	for _, option := range r.Options {
+		if !slices.Contains(parts, part(option.Target)) {
+			parts = append(parts, part(option.Target))
 		}
 	}
-	return zones
+	return parts
 }
 
-// Problems lists what is wrong with the race's zones and its deadline.
-func (r Race) Problems(now time.Time) (p Problems) {
-	if len(r.Zones) < 2 || len(r.Zones) > MaxRaceZones {
-		p.Addf(FieldRaceZones, "A race takes from 2 to %d different zones.", MaxRaceZones)
-		return p
+// Refused lists the options that have dropped out of the current round.
+func (r Race) Refused() []RaceOption {
+	return slices.DeleteFunc(slices.Clone(r.Options), func(o RaceOption) bool { return o.Refusal == nil })
+}
+
+// Largest is the shape of the option with the most chips.
+func (r Race) Largest() (largest Shape) {
+	for i, option := range r.Options {
+		if i == 0 || option.Shape.Chips > largest.Chips {
+			largest = option.Shape
+		}
 	}
-	if i := slices.IndexFunc(r.Zones, func(zone string) bool { return !ValidZone(zone) }); i >= 0 {
-		p.Addf(FieldRaceZones, "%q is not a zone, such as us-east5-a.", r.Zones[i])
-	}
-	if !r.Deadline.After(now) {
-		p.Addf(FieldDeadline, "The deadline, %s, has passed.", text.UTCText(r.Deadline))
-	}
-	return p
+	return largest
+}
+
+// Succeeds reports whether the winner takes the place of what has this name, and so takes over its lease.
+func (r Race) Succeeds(name Name) bool {
+	option := r.Option(name)
+	return option != nil && (option.Adopted || name == r.Round.Former)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"tpuboard/internal/text"
 )
 
 type RuleKind string
@@ -16,13 +18,16 @@ const (
 )
 
 func (k RuleKind) Label() string {
-	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Zone race", JanitorRule: "Janitor", LeaseRule: "Lease"}[k]
+	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Race", JanitorRule: "Janitor", LeaseRule: "Lease"}[k]
 }
 
-// Lapsed completes a sentence about a resource whose keep-alive or lease has stopped.
+// Lapsed completes a sentence about a resource whose rule has stopped.
 func (k RuleKind) Lapsed() string {
-	if k == LeaseRule {
+	switch k {
+	case LeaseRule:
 		return "no longer has a lease"
+	case RaceRule:
+		return "will not be raced for again"
 	}
 	return "is no longer kept alive"
 }
@@ -44,7 +49,7 @@ type Rule struct {
 	ID      string     `json:"id"`
 	Kind    RuleKind   `json:"kind"`
 	Author  string     `json:"author"`
-	Project string     `json:"project"`
+	Project string     `json:"project"` // for a race, that of its first option
 	Made    time.Time  `json:"made"`
 	Status  RuleStatus `json:"status"`
 	// Next is its next step, due at NextAt if that is known, or why it has ended.
@@ -53,7 +58,7 @@ type Rule struct {
 	Reason RuleReason `json:"reason,omitempty"` // Next as a code; empty in a rule stored by an earlier release
 	// GaveUp marks a rule that ended because it could not go on.
 	GaveUp bool `json:"gaveUp,omitempty"`
-	// Finished is later than a race's result, by the time that it takes to delete the losers.
+	// Finished is later than a race's result, by the time that it takes to cancel its other options. One that races again stays in force while its winner runs.
 	Finished time.Time `json:"finished,omitzero"`
 
 	KeepAlive KeepAlive `json:"keepAlive,omitzero"`
@@ -86,10 +91,43 @@ type Janitor struct {
 
 func (r *Rule) InForce() bool { return r.Finished.IsZero() }
 
-func (r *Rule) Entrant(zone string) Name { return Name{r.Project, zone, Requests, r.Race.RequestID} }
+// Controls reports whether the rule is a race that may yet cancel or replace what has this name. No keep-alive acts on that meanwhile.
+func (r *Rule) Controls(name Name) bool {
+	return r.InForce() && r.Race.Option(name) != nil && (name != r.Race.Winner || r.Race.Again.On())
+}
+
+// Within is the rule as it is shown to someone who sees only these projects, or nil if they see none of it. A race loses its other options.
+func (r *Rule) Within(projects []string) *Rule {
+	hidden := func(option RaceOption) bool { return !slices.Contains(projects, option.Target.Project) }
+	if !slices.ContainsFunc(r.Race.Options, hidden) {
+		if !slices.Contains(projects, r.Project) {
+			return nil
+		}
+		return r
+	}
+	part := *r
+	race := &part.Race
+	race.Options = slices.DeleteFunc(slices.Clone(race.Options), hidden)
+	if len(race.Options) == 0 {
+		return nil
+	}
+	race.Hidden += len(r.Race.Options) - len(race.Options)
+	race.Warnings, part.Project = nil, race.Options[0].Target.Project
+	part.Next = "It also has " + text.Count(race.Hidden, "option") + " in projects that you cannot see."
+	if race.Option(race.Winner) == nil {
+		race.Winner = Name{}
+	}
+	if race.Option(race.Round.Former) == nil {
+		race.Round.Former, race.Round.FormerResource = Name{}, 0
+	}
+	return &part
+}
 
 // Target is the resource of a keep-alive or a lease. It is zero for any other rule.
 func (r *Rule) Target() Name { return cmp.Or(r.KeepAlive.Target, r.Lease.Target) }
+
+// Kept is Target, or for a race its winner.
+func (r *Rule) Kept() Name { return cmp.Or(r.Target(), r.Race.Winner) }
 
 // Subject is a resource's full name or a Location, as in an AuditEntry.
 func (r *Rule) Subject() string {
@@ -109,7 +147,7 @@ func (r *Rule) Forbids(verb Verb) *Error {
 	switch {
 	case !r.InForce():
 	case r.Kind == JanitorRule && !r.Janitor.Armed:
-	case r.Kind == RaceRule && verb == Create && r.Status != RuleRunning: // the race is over, and only deletes its losers now
+	case r.Kind == RaceRule && verb == Create && r.Status != RuleRunning: // the race is over, and only cancels its options now
 	default:
 		return nil
 	}

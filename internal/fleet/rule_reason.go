@@ -49,8 +49,9 @@ const (
 	ReasonReplaced RuleReason = "replaced"
 )
 
-// Why a race waits, or has ended.
+// Why a race waits, or has ended. One that races again shares others with a keep-alive.
 const (
+	ReasonDelayed        RuleReason = "delayed"
 	ReasonRacing         RuleReason = "racing"
 	ReasonDeletingLosers RuleReason = "deleting-losers"
 	ReasonWon            RuleReason = "won"

@@ -154,7 +154,7 @@ func (d Draft) Misplaced(route Route) (problems fleet.Problems) {
 		}
 	}
 	if d.holds(fleet.FieldRaceZones) {
-		problems.Addf(fleet.FieldRaceZones, "%s %s", computespec.NoRaces, remedy)
+		problems.Addf(fleet.FieldRaceZones, "%s %s", ZonesAreForRequests, remedy)
 	}
 	return problems
 }

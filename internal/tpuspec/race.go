@@ -39,27 +39,54 @@ func raceProblems(spec *Spec, zones []string) (p fleet.Problems) {
 	return p
 }
 
-// addressToEntrant edits a spec, in place, for one zone of a race. It sets the race's
+// addressToOption edits a spec, in place, for one option of a race. It sets the race's
 // deadline, so that Google ends the wait even if tpuboard is down.
-func addressToEntrant(spec *Spec, entrant fleet.Name, began, deadline time.Time) {
+func addressToOption(spec *Spec, target fleet.Name, began, deadline time.Time) {
 	after, _ := Window(spec.QueueingPolicy, began)
 	spec.QueueingPolicy = &tpu.QueueingPolicy{ValidUntilTime: text.GoogleTime(deadline)}
 	if !after.IsZero() {
 		spec.QueueingPolicy = &tpu.QueueingPolicy{ValidInterval: &tpu.Interval{StartTime: text.GoogleTime(after), EndTime: text.GoogleTime(deadline)}}
 	}
-	spec.ReservationName = reservationIn(entrant.Zone, spec.ReservationName)
+	spec.ReservationName = reservationIn(target.Zone, spec.ReservationName)
 	for _, nodeSpec := range NodeSpecs(spec) {
 		if node := nodeSpec.Node; node != nil && node.SchedulingConfig != nil {
-			node.SchedulingConfig.ReservationName = reservationIn(entrant.Zone, node.SchedulingConfig.ReservationName)
+			node.SchedulingConfig.ReservationName = reservationIn(target.Zone, node.SchedulingConfig.ReservationName)
 		}
 	}
 }
 
-// NewRace takes its deadline from the spec, or else the default, unless one is given.
-func NewRace(requestID string, zones []string, spec *Spec, deadline, now time.Time) fleet.Race {
-	_, own := Window(spec.QueueingPolicy, now)
-	return fleet.Race{
-		RequestID: requestID, Zones: fleet.RaceZones(zones), Spec: Raw(spec), Shape: ShapeOf(spec),
-		Deadline: cmp.Or(deadline, own, now.Add(fleet.DefaultRaceDeadline).Truncate(time.Second)),
+func (Specs) ForRace(race fleet.Race, target fleet.Name, requested time.Time) (_ fleet.RawSpec, problems fleet.Problems) {
+	spec, err := Read(race.Option(target).Spec)
+	if err != nil {
+		return nil, fleet.Problems{{Message: err.Error()}}
 	}
+	if race.ByZones {
+		problems = raceProblems(spec, race.Zones())
+	}
+	deadline := race.Deadline
+	if _, own := Window(spec.QueueingPolicy, requested); own.After(requested) && own.Before(deadline) {
+		deadline = own
+	}
+	addressToOption(spec, target, requested, deadline)
+	return Raw(spec), problems
+}
+
+// NewRace is a race of one spec in several zones of one project.
+// It takes its deadline from the spec, or else the default, unless one is given.
+func NewRace(project, id string, zones []string, spec *Spec, deadline, now time.Time) fleet.Race {
+	after, own := Window(spec.QueueingPolicy, now)
+	race := fleet.Race{RequestID: id, ByZones: true, Deadline: cmp.Or(deadline, own, now.Add(fleet.DefaultRaceDeadline).Truncate(time.Second))}
+	shared := *spec
+	if !own.IsZero() { // the race's deadline takes its place
+		shared.QueueingPolicy = nil
+		if !after.IsZero() {
+			shared.QueueingPolicy = &tpu.QueueingPolicy{ValidAfterTime: text.GoogleTime(after)}
+		}
+	}
+	raw := Raw(&shared)
+	for _, zone := range fleet.RaceZones(zones) {
+		target := fleet.Name{Project: project, Zone: zone, Collection: fleet.Requests, ID: id}
+		race.Options = append(race.Options, fleet.RaceOption{Target: target, Spec: raw, Shape: ShapeOf(spec), Tier: TierOf(spec, V2Alpha1)})
+	}
+	return race
 }

@@ -65,13 +65,3 @@ func (Specs) SameMachines(a, b fleet.RawSpec) bool {
 	second, errB := Read(b)
 	return errA == nil && errB == nil && Equivalent(&Spec{Tpu: first.Tpu}, &Spec{Tpu: second.Tpu})
 }
-
-func (Specs) ForRace(race fleet.Race, entrant fleet.Name, began time.Time) (fleet.RawSpec, fleet.Problems) {
-	spec, err := Read(race.Spec)
-	if err != nil {
-		return nil, fleet.Problems{{Message: err.Error()}}
-	}
-	problems := raceProblems(spec, race.Zones)
-	addressToEntrant(spec, entrant, began, race.Deadline)
-	return Raw(spec), problems
-}
