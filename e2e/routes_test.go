@@ -50,7 +50,7 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
 		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher},
 		"GET /api/v1/options": {least: viewer},
-		"POST /recap/look": {least: viewer}, "GET /reclaim/progress": {least: researcher},
+		"POST /recap/look":    {least: viewer}, "GET /reclaim/progress": {least: researcher},
 		"POST /recap/dismiss": {least: viewer}, "POST /account/tokens": {least: viewer}, "POST /account/tokens/:key/revoke": {viewer, "/account/tokens/0/revoke", ""},
 		"GET /api/v1/queued-resources": {least: viewer}, "GET /api/v1/nodes": {least: viewer}, "GET /api/v1/sources": {least: viewer},
 		"GET /api/v1/actions": {least: viewer}, "GET /api/v1/actions/:id": {viewer, "/api/v1/actions/" + actionID, ""},
@@ -84,6 +84,8 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /queued-resources/:project/:zone/:id/lease": {owner, request + "/lease", ""}, "POST /queued-resources/:project/:zone/:id/lease": {owner, request + "/lease", ""},
 		"GET /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""}, "POST /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""},
 		"POST /autopilot/rules/:id/extend": {owner, "/autopilot/rules/" + leaseID + "/extend", ""},
+
+		"GET /races/:id": {least: viewer}, "GET /races/:id/cancel": {least: researcher}, "POST /races/:id/cancel": {least: researcher},
 
 		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},
 		"POST /account/displays": {least: admin},

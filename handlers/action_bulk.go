@@ -47,7 +47,7 @@ func (s *Server) previewBulk(c echo.Context) error {
 			ticked[pick] = true
 		}
 		for _, entry := range matching {
-			if pick := views.Pick(entry); !ticked[pick] {
+			if pick := views.Pick(entry); !ticked[pick] && !entry.IsRaceRow() {
 				picks = append(picks, pick)
 			}
 		}

@@ -31,7 +31,8 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	if e.Deleted() {
 		return b
 	}
-	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && (d.Rule == nil || !d.Rule.InForce())
+	ruled := d.Rule != nil && d.Rule.InForce() || e.Race != nil && e.Race.Rule.Controls(e.Name)
+	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && !ruled
 	b.Lease = e.Lease == nil && s.Pilot.CanLease(who.Name, e) == nil
 	for _, verb := range verbsFor(e) {
 		// A requeue needs no confirmation when nothing is running and the whole spec is known.

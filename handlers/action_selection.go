@@ -13,7 +13,7 @@ import (
 
 // selectionJSON tells static/selection.js what one page of the table cannot.
 type selectionJSON struct {
-	// Gone are the posted picks that have been deleted or replaced, or that the caller may no longer act on.
+	// Gone are the posted picks that have been deleted, replaced or folded into a race, or that the caller may no longer act on.
 	Gone []string `json:"gone"`
 	// Matching is everything under the table's filter that the caller may act on, if "all" was posted.
 	Matching []string `json:"matching"`
@@ -35,7 +35,7 @@ func (s *Server) checkSelection(c echo.Context) error {
 	for _, pick := range values["pick"] {
 		name, seen, err := parsePick(pick)
 		entry := list.Snapshot.Find(name)
-		if err != nil || entry == nil || !entry.CreateTime.Equal(seen) || who.Barred(entry) != nil {
+		if err != nil || entry == nil || entry.FoldedIntoRace() || !entry.CreateTime.Equal(seen) || who.Barred(entry) != nil {
 			answer.Gone = append(answer.Gone, pick)
 		}
 	}
@@ -43,7 +43,7 @@ func (s *Server) checkSelection(c echo.Context) error {
 		return c.JSON(http.StatusOK, answer)
 	}
 	for _, entry := range matching {
-		if who.Barred(entry) == nil {
+		if !entry.IsRaceRow() && who.Barred(entry) == nil {
 			answer.Matching = append(answer.Matching, views.Pick(entry))
 		}
 	}

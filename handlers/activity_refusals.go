@@ -34,6 +34,7 @@ var attempts = map[string]string{
 	"/api/v1/keep-alives/:id":     "Stop a rule",
 	"/api/v1/races/:id":           "Stop a rule",
 	"/autopilot/rules/:id/stop":   "Stop a rule",
+	racePath + "/cancel":          "Stop a rule",
 	"/autopilot/rules/:id/arm":    "Let a janitor delete",
 	"/autopilot/rules/:id/extend": extendingLease,
 	"/autopilot/janitor":          "Set a janitor",

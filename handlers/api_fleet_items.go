@@ -25,6 +25,7 @@ type fleetItemJSON struct {
 	Cluster   string        `json:"cluster"`
 	Pool      string        `json:"pool"`
 	Creator   string        `json:"creator"`
+	Race      string        `json:"race"` // the id of the race in force that it is an option of
 	Addresses []addressJSON `json:"addresses"`
 	Error     *errorJSON    `json:"error"`
 	// WaitReason is what Google last said of something that still waits. It is no failure.
@@ -75,6 +76,9 @@ func (s *Server) fleetItem(e *fleet.Entry, feeds fleet.Feeds) fleetItemJSON {
 		Addresses: addressesOf(e), Error: errorAsJSON(e.Request.Failure), WaitReason: errorAsJSON(e.Request.WaitReason),
 	}
 	item.Use = useAsJSON(e, s.Store.Now())
+	if e.Race != nil {
+		item.Race = e.Race.Rule.ID
+	}
 	if e.EmptyPool() {
 		item.Chips, item.Workers = new(0), new(0)
 	}

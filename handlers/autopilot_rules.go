@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
@@ -36,6 +34,10 @@ func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
 	}
 	var page views.Autopilot
 	for _, rule := range rules {
+		if rule.Kind == fleet.RaceRule {
+			page.Races = append(page.Races, raceView(c, rule, snapshot))
+			continue
+		}
 		shown, err := s.ruleView(c, rule, snapshot)
 		if err != nil {
 			return nil, err
@@ -44,6 +46,12 @@ func (s *Server) autopilotPage(c echo.Context) (templ.Component, error) {
 	}
 	if page.Ended, err = s.Store.EndedRules(ctx, s.Store.Now().Add(-endedShownFor), store.Page{Projects: who.Projects, Limit: endedShown}); err != nil {
 		return nil, err
+	}
+	page.EndedRaces = map[string]views.Race{}
+	for _, rule := range page.Ended {
+		if rule.Kind == fleet.RaceRule {
+			page.EndedRaces[rule.ID] = raceView(c, rule, snapshot)
+		}
 	}
 	if who.Unlimited {
 		if page.Webhooks, err = s.webhooks(ctx); err != nil {
@@ -63,38 +71,22 @@ func (s *Server) ruleView(c echo.Context, rule *fleet.Rule, snapshot *query.Snap
 	if shown.Filed, err = s.Store.FiledShown(ctx, rule, max(rule.KeepAlive.PerDay, rule.KeepAlive.PerHour, 1)); err != nil {
 		return shown, err
 	}
-	switch rule.Kind {
-	case fleet.RaceRule:
-		shown.Entrants, err = s.entrants(ctx, rule)
-	case fleet.JanitorRule:
+	if rule.Kind == fleet.JanitorRule {
 		shown.Candidates = s.Pilot.Candidates(rule, snapshot)
 	}
 	return shown, err
 }
 
-func (s *Server) entrants(ctx context.Context, race *fleet.Rule) ([]autopilot.Entrant, error) {
-	subjects := []string{race.ID}
-	for _, option := range race.Race.Options {
-		subjects = append(subjects, option.Target.String())
-	}
-	return store.KeepAbout(ctx, s.Store, fmt.Sprint("entrants ", subjects), subjects, func() ([]autopilot.Entrant, error) { return s.Pilot.Entrants(ctx, race) })
-}
-
-// ruleFor returns the request's current or latest keep-alive, or else the race that created it, or store.ErrNotFound.
-func (s *Server) ruleFor(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
+// keepAliveOf returns the keep-alive that a resource has or last had, or store.ErrNotFound.
+func (s *Server) keepAliveOf(c echo.Context, e *fleet.Entry) (*fleet.Rule, error) {
 	ctx := c.Request().Context()
-	races := (&fleet.Rule{Kind: fleet.RaceRule, Project: e.Name.Project}).Subject()
-	return store.KeepAbout(ctx, s.Store, fmt.Sprint("rule ", e.Key), []string{e.Name.String(), races}, func() (*fleet.Rule, error) { return s.readRuleFor(ctx, e) })
-}
-
-func (s *Server) readRuleFor(ctx context.Context, e *fleet.Entry) (*fleet.Rule, error) {
-	switch keepAlive, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String()); {
-	case store.IgnoreNotFound(err) != nil:
-		return nil, err
-	case err == nil && (keepAlive.InForce() || keepAlive.KeepAlive.Watching.Equal(e.CreateTime)):
-		return keepAlive, nil
-	}
-	return s.Store.RaceOf(ctx, e.Resource)
+	return store.KeepAbout(ctx, s.Store, fmt.Sprint("keep-alive ", e.Key), []string{e.Name.String()}, func() (*fleet.Rule, error) {
+		rule, err := s.Store.LatestRule(ctx, fleet.KeepAliveRule, e.Name.String())
+		if err == nil && !rule.InForce() && !rule.KeepAlive.Watching.Equal(e.CreateTime) {
+			return nil, store.ErrNotFound
+		}
+		return rule, err
+	})
 }
 
 // findRule loads the rule whose id is in the path. With no kinds given, any kind matches.

@@ -41,20 +41,21 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 		page.Advice = ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances)
 	}
 	if page.Race != nil && page.Problems.Of(fleet.FieldRaceZones) == "" {
-		for _, target.Zone = range page.Race.Zones()[1:] {
+		var byZone []capacity.ZoneWarnings
+		for _, target.Zone = range page.Race.Zones() {
 			usd, priced := prices.Now(target, shape, tier, s.Store.Now())
 			page.USD, page.Priced = max(page.USD, usd), page.Priced && priced // any of its zones may win
+			warnings := ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances)
 			offers := func(offer views.ZoneOffer) bool {
 				return offer.Zone == target.Zone && slices.Contains(offer.Types, shape.Type)
 			}
-			if len(page.Zones) > 0 && !slices.ContainsFunc(page.Zones, offers) {
-				page.Advice = append(page.Advice, capacity.Warning{Message: "Google does not list " + shape.Type + " in " + target.Zone + " for this project."})
+			// The form's own fields already warn of the first zone.
+			if len(byZone) > 0 && len(page.Zones) > 0 && !slices.ContainsFunc(page.Zones, offers) {
+				warnings = append(warnings, capacity.Warning{Place: target.Zone, Message: "Google does not list " + shape.Type + " in " + target.Zone + " for this project."})
 			}
-			for _, warning := range ledger.Warnings(target, tpuspec.Summarise(target, page.Spec), policy.Allowances) {
-				warning.Message = target.Zone + ": " + warning.Message
-				page.Advice = append(page.Advice, warning)
-			}
+			byZone = append(byZone, capacity.ZoneWarnings{Zone: target.Zone, Warnings: warnings})
 		}
+		page.Advice = capacity.MergeWarnings(byZone)
 	}
 	return err
 }

@@ -87,7 +87,10 @@ func (s *Server) detail(c echo.Context, name fleet.Name) (d views.Detail, err er
 		return d, err
 	}
 	if name.Collection != fleet.Nodes && d.Entry.Standalone() {
-		if d.Rule, err = s.ruleFor(c, d.Entry); store.IgnoreNotFound(err) != nil {
+		if d.Rule, err = s.keepAliveOf(c, d.Entry); store.IgnoreNotFound(err) != nil {
+			return d, err
+		}
+		if d.Race, err = s.raceOfEntry(c, d.Entry); store.IgnoreNotFound(err) != nil {
 			return d, err
 		}
 	}

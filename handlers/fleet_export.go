@@ -15,7 +15,7 @@ import (
 // export writes every row of the filtered table, in its order.
 func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		list, entries, err := s.table(c, collection, c.QueryParams())
+		list, entries, err := s.listWith((*query.Snapshot).Table, c, collection, c.QueryParams())
 		if err != nil {
 			return err
 		}

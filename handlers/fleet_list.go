@@ -3,6 +3,7 @@ package handlers
 import (
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -16,8 +17,15 @@ import (
 // failureShownFor is how long a failed action stays in the list of things that need attention.
 const failureShownFor = time.Hour
 
-// table filters and sorts as a list's query says. The page, its export and "select all" share it, so that they agree.
+// lister is Snapshot.Rows, which folds each race into one row, or Snapshot.Table, which has every resource.
+type lister func(*query.Snapshot, fleet.Collection, query.Filter, query.Order, time.Time) []*fleet.Entry
+
+// table filters and sorts as a list's query says. The page and "select all" share it, so that they agree.
 func (s *Server) table(c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
+	return s.listWith((*query.Snapshot).Rows, c, collection, params)
+}
+
+func (s *Server) listWith(entries lister, c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
 	filter, err := query.ParseFilter(params, callerOf(c).Name)
 	if err != nil {
 		return views.List{}, nil, err
@@ -27,7 +35,7 @@ func (s *Server) table(c echo.Context, collection fleet.Collection, params url.V
 		return views.List{}, nil, err
 	}
 	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Mine: filter.Mine != nil, Order: query.Order(params.Get("sort"))}
-	return list, snapshot.Table(collection, filter, list.Order, s.Store.Now()), nil
+	return list, entries(snapshot, collection, filter, list.Order, s.Store.Now()), nil
 }
 
 func (s *Server) listPage(collection fleet.Collection) builder {
@@ -50,17 +58,29 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		if list.GivenUp, err = s.givenUp(c, list.Snapshot); err != nil {
 			return nil, err
 		}
+		if list.FailedRaces, err = s.racesGivenUp(c, list.Snapshot); err != nil {
+			return nil, err
+		}
 		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
 			return nil, err
 		}
 		list.Asks = s.askLists(c, list.Snapshot)
-		if name, open := paneName(views.PaneCollection(collection), c.QueryParam("open")); open {
-			detail, err := s.detail(c, name)
-			if err != nil {
-				return nil, err
-			}
-			list.Open = &detail
-		}
-		return views.ListPage(list), nil
+		err = s.openPane(c, &list)
+		return views.ListPage(list), err
 	}
+}
+
+func (s *Server) openPane(c echo.Context, list *views.List) error {
+	if id, open := views.RaceInPane(c.QueryParam("open")); open && !strings.Contains(id, "/") { // a project may be named races
+		race, err := s.shownRace(c, list.Snapshot, id)
+		list.OpenRace = &race
+		return err
+	}
+	name, open := paneName(views.PaneCollection(list.Collection), c.QueryParam("open"))
+	if !open {
+		return nil
+	}
+	detail, err := s.detail(c, name)
+	list.Open = &detail
+	return err
 }

@@ -12,12 +12,12 @@ import (
 
 const (
 	wallEvents = 5
-	// wallEventsSearched is how far back a filtered wall looks for them.
+	// wallEventsSearched is how far back a wall looks for them, when it leaves some out.
 	wallEventsSearched = 100
 )
 
 func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
-	ctx, now := c.Request().Context(), s.Store.Now()
+	now := s.Store.Now()
 	filter, err := query.ParseFilter(c.QueryParams(), callerOf(c).Name)
 	if err != nil {
 		return nil, err
@@ -32,6 +32,13 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 	}
 	wall.Totals = wall.Snapshot.Totals(now)
 	wall.IdleCost = s.hourlyCost(wall.Totals.Use.IdleEntries, now)
+	wall.News, err = s.wallNews(c, filter, snapshot.Feeds, page)
+	return views.WallPage(wall), err
+}
+
+// wallNews looks further back if the options of races have crowded out the rest.
+func (s *Server) wallNews(c echo.Context, filter query.Filter, feeds fleet.Feeds, page store.Page) (shown []fleet.Event, err error) {
+	ctx := c.Request().Context()
 	news, err := s.Store.News(ctx, page)
 	if err != nil {
 		return nil, err
@@ -41,12 +48,23 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 		if store.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
-		if err == nil && len(filter.Select([]*fleet.Entry{entry}, snapshot.Feeds, now)) > 0 {
-			wall.News = append(wall.News, event)
-			if len(wall.News) == wallEvents {
-				break
-			}
+		if err != nil || len(filter.Select([]*fleet.Entry{entry}, feeds, s.Store.Now())) == 0 {
+			continue
+		}
+		routine, err := s.routineInRace(c, entry, event)
+		if err != nil {
+			return nil, err
+		}
+		if !routine {
+			shown = append(shown, event)
+		}
+		if len(shown) == wallEvents {
+			return shown, nil
 		}
 	}
-	return views.WallPage(wall), nil
+	if len(news) == page.Limit && page.Limit < wallEventsSearched {
+		page.Limit = wallEventsSearched
+		return s.wallNews(c, filter, feeds, page)
+	}
+	return shown, nil
 }

@@ -452,7 +452,7 @@ components:
     FleetItem:
       type: object
       required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale,
-        source, kind, phase, cause, runsIn, managedBy, cluster, pool, creator, addresses, error, waitReason, use]
+        source, kind, phase, cause, runsIn, managedBy, cluster, pool, race, creator, addresses, error, waitReason, use]
       properties:
         name: {$ref: "#/components/schemas/Name"}
         project: {type: string}
@@ -478,6 +478,7 @@ components:
         managedBy: {type: string, enum: ["", gke]}
         cluster: {type: string}
         pool: {type: string}
+        race: {type: string, description: "The id of the race in force that it is an option of, or empty."}
         creator: {type: string, description: "Who made it, here or as the audit log says, or empty. A requeue keeps it."}
         addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
         error: {$ref: "#/components/schemas/Error"}

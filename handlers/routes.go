@@ -87,6 +87,8 @@ func (s *Server) routes() {
 		e.GET(path+"/keep-alive", s.keepAliveForm, researcher)
 		e.POST(path+"/keep-alive", s.setKeepAlive, researcher)
 	}
+	e.GET(racePath+"/cancel", s.cancelRaceForm, researcher)
+	e.POST(racePath+"/cancel", s.cancelRace, researcher)
 	e.POST("/autopilot/rules/:id/stop", s.stopRule, researcher)
 	e.POST("/autopilot/rules/:id/extend", s.extendLease, researcher)
 	e.POST("/autopilot/rules/:id/arm", s.armJanitor, admin)

@@ -13,7 +13,7 @@ import (
 type edits struct {
 	asks                    []*fleet.Ask
 	actions                 []string     // their ids
-	leases                  []fleet.Rule // as they were saved
+	leases, races           []fleet.Rule // as they were saved
 	unleased                []fleet.Name // what a lease has moved away from
 	acknowledgements, rules bool
 }
@@ -33,6 +33,11 @@ func loadAnnotations(ctx context.Context, q querier) (a query.Annotations, err e
 	if a.Leases, err = leasesInForce(ctx, q); err != nil {
 		return a, err
 	}
+	races, err := racesInForce(ctx, q)
+	if err != nil {
+		return a, err
+	}
+	a.SetRaces(races)
 	a.KeptAlive, err = keptAlive(ctx, q)
 	return a, err
 }
@@ -42,6 +47,7 @@ func (t *tx) readAnnotations(ctx context.Context) (err error) {
 	a := &t.annotations
 	*a = t.store.mirror.annotations
 	t.applyEditedLeases()
+	t.applyEditedRaces()
 	if t.edited.acknowledgements {
 		if a.Acknowledgements, err = acknowledgementsBySubject(ctx, t); err != nil {
 			return err

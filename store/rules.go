@@ -54,6 +54,9 @@ func (t *tx) touchRule(change RuleChange) {
 	if rule.Kind == fleet.LeaseRule {
 		t.edited.leases = append(t.edited.leases, *rule)
 	}
+	if rule.Kind == fleet.RaceRule {
+		t.edited.races = append(t.edited.races, *rule)
+	}
 }
 
 // saveRule cuts large values only out of a race, which has specs. A keep-alive is edited in SQL, and that would shift its cuts.

@@ -6,16 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 )
 
 type Autopilot struct {
-	Rules    []Rule
-	Ended    []*fleet.Rule
-	Webhooks []Webhook // for admins of every project
-	PausedBy string
+	Rules      []Rule // but for races
+	Races      []Race
+	Ended      []*fleet.Rule
+	EndedRaces map[string]Race // by id
+	Webhooks   []Webhook       // for admins of every project
+	PausedBy   string
 }
 
 // Rule is a rule in force, with the actions that it has submitted and the resources that it manages.
@@ -23,7 +24,6 @@ type Rule struct {
 	*fleet.Rule
 	Filed      []*fleet.Action // newest first
 	Kept       *fleet.Entry    // nil while it does not exist
-	Entrants   []autopilot.Entrant
 	Candidates []*fleet.Entry
 }
 
@@ -63,13 +63,4 @@ func ruleTone(status fleet.RuleStatus) string {
 	return map[fleet.RuleStatus]string{
 		fleet.RuleRunning: "busy", fleet.RaceWon: "ok", fleet.RaceFailed: "bad", fleet.RaceCancelled: "ended", fleet.RuleStopped: "ended", fleet.LeaseEnded: "ended",
 	}[status]
-}
-
-func regionsOf(zones []string) (regions []string) {
-	for _, zone := range zones {
-		if !slices.Contains(regions, fleet.Region(zone)) {
-			regions = append(regions, fleet.Region(zone))
-		}
-	}
-	return regions
 }

@@ -23,7 +23,8 @@ type Detail struct {
 	Gaps     []string
 	Buttons  Buttons
 	Queueing *Queueing
-	Rule     *fleet.Rule
+	Rule     *fleet.Rule // its keep-alive
+	Race     *fleet.Rule
 	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
 	Ask  *AskLine
 	Asks []*fleet.Ask

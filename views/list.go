@@ -34,6 +34,9 @@ type List struct {
 	Mine     bool
 	Order    query.Order
 	Open     *Detail
+	OpenRace *Race
+	// FailedRaces have lately given up.
+	FailedRaces []*fleet.Rule
 }
 
 func (l List) title() string {
@@ -60,8 +63,28 @@ func (l List) showsUse() bool { return l.Collection == query.Fleet && l.Snapshot
 
 func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
 
+func (l List) isOpenRace(id string) bool {
+	return l.OpenRace != nil && l.OpenRace.Rule != nil && l.OpenRace.ID == id
+}
+
+// pendingCreates have rows of their own, but for those of a race.
+func (l List) pendingCreates() []*fleet.Action {
+	if l.Collection != query.Fleet {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.Snapshot.PendingCreates), func(a *fleet.Action) bool { return a.RuleKind == fleet.RaceRule })
+}
+
+// exceptRaces qualifies "select all", as bulk actions leave races alone.
+func (l List) exceptRaces() string {
+	if slices.ContainsFunc(l.Snapshot.Races(), (*query.Race).Undecided) {
+		return " (not races)"
+	}
+	return ""
+}
+
 func (l List) position() string {
-	first, all := (l.Page-1)*PageSize, l.Snapshot.Count(l.Collection)
+	first, all := (l.Page-1)*PageSize, l.Snapshot.RowCount(l.Collection)
 	label := text.Count(l.Matching, l.noun())
 	if l.Matching > len(l.Rows) {
 		label = fmt.Sprintf("%s–%s of %s", text.Number(first+1), text.Number(first+len(l.Rows)), label)

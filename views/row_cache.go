@@ -47,6 +47,9 @@ func (c *RowCache) put(key rowKey, html []byte) {
 
 func sharedRow(l List, e *fleet.Entry) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		if e.IsRaceRow() {
+			return raceRow(l, e).Render(ctx, w)
+		}
 		cache := frame(ctx).Rows
 		if cache == nil {
 			return row(l, e).Render(ctx, w)

@@ -59,7 +59,9 @@ func (p *panel) addPlace(place query.ZoneGroup, feeds fleet.Feeds, now time.Time
 		p.Stale = new(feed)
 	}
 	for _, e := range place.Roots {
-		p.add(e, kindOfTile(e, stale, now), now)
+		if kind := kindOfTile(e, stale, now); !e.FoldedIntoRace() || kind.isProblem() {
+			p.add(e, kind, now)
+		}
 	}
 }
 
@@ -75,7 +77,7 @@ func (p *panel) add(e *fleet.Entry, kind tileKind, now time.Time) {
 	case e.Phase() == fleet.Running:
 		p.Running += e.Shape.Chips
 		p.Idle += e.Shape.Chips * fleet.CountTrue(e.Use.Idle(now))
-	case !queued:
+	case !queued, e.FoldedIntoRace():
 	case e.State.Stage == fleet.Provisioning:
 		p.Provisioning.add(e)
 	default:
@@ -110,9 +112,19 @@ func byShownZone(place query.ZoneGroup) map[string]query.ZoneGroup {
 	return parts
 }
 
+// racePlaces has each undecided race once, in the zone of its largest option.
+func (w Wall) racePlaces() (places []query.ZoneGroup) {
+	for _, race := range w.Snapshot.Races() {
+		if race.Undecided() {
+			places = append(places, query.ZoneGroup{Place: race.Row.Name.Place(), Roots: []*fleet.Entry{race.Row}})
+		}
+	}
+	return places
+}
+
 func (w Wall) gather(now time.Time, titleOf func(zone string) string) []*panel {
 	byTitle := map[string]*panel{}
-	for _, place := range w.Snapshot.Places() {
+	for _, place := range slices.Concat(w.Snapshot.Places(), w.racePlaces()) {
 		for zone, part := range byShownZone(place) {
 			title := titleOf(zone)
 			if byTitle[title] == nil {

@@ -60,6 +60,11 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Scripts = d.scripts()
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
+	if d.Web.Demo {
+		if err := startDemoRace(ctx, d.Web.Pilot, d.Web.Store.Now()); err != nil {
+			return err
+		}
+	}
 	notifier := &notify.Notifier{Store: d.Web.Store, Log: d.Web.Log, Guides: d.Web.Guides, Link: d.link}
 	tick := min(d.Web.Store.Interval()/4, time.Second)
 	// The pollers come first, so that Google is already answering while the rest starts.

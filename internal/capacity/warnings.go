@@ -13,6 +13,11 @@ type Warning struct {
 	Message string
 	// Reclaim is where deleting dead requests would help. Its Family is empty when any of the zone's would.
 	Reclaim *Account
+	// Place is the zone or region that Message names after "in", if it could name several there.
+	Place   string
+	OfQuota bool
+	// Parts are the warnings that it sums up.
+	Parts []Warning
 }
 
 // manyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
@@ -25,12 +30,15 @@ func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances [
 		quotaWarnings = l.chipWarning
 	}
 	warnings := quotaWarnings(target, spec)
-	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
-		warnings = append(warnings, Warning{Message: fmt.Sprintf(
-			"Needs %d external IP addresses. If %s has fewer left (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
+	for i := range warnings {
+		warnings[i].OfQuota = true
 	}
-	if message := l.outsideGrant(target, spec.Shape, spec.Tier, allowances); message != "" {
-		warnings = append(warnings, Warning{Message: message})
+	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
+		warnings = append(warnings, Warning{Place: fleet.Region(target.Zone), Message: fmt.Sprintf(
+			"Needs %d external IP addresses. If fewer are left in %s (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
+	}
+	if warning := l.outsideGrant(target, spec.Shape, spec.Tier, allowances); warning.Message != "" {
+		warnings = append(warnings, warning)
 	}
 	return warnings
 }
@@ -59,7 +67,7 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 	warning.Message += "."
 	if shape.Cores > line.Limit.Value {
 		warning.Message += fmt.Sprintf(" The whole limit in %s is %s.", account.Zone, text.Number(line.Limit.Value))
-		warning.Reclaim = nil
+		warning.Reclaim, warning.Place = nil, account.Zone
 	}
 	return []Warning{warning}
 }
@@ -86,17 +94,17 @@ func (l Ledger) countWarning(target fleet.Name) []Warning {
 }
 
 // outsideGrant warns of a request that no research grant covers. It is empty for a project that has no grants.
-func (l Ledger) outsideGrant(target fleet.Name, shape fleet.Shape, tier fleet.Tier, allowances []fleet.Allowance) (message string) {
+func (l Ledger) outsideGrant(target fleet.Name, shape fleet.Shape, tier fleet.Tier, allowances []fleet.Allowance) (warning Warning) {
 	for _, allowance := range allowances {
 		switch covers := allowance.Covers(target.Zone, shape, tier); {
 		case allowance.Project != target.Project:
 		case covers && (allowance.Until.IsZero() || l.now.Before(allowance.Until)):
-			return ""
+			return Warning{}
 		case covers:
-			message = "The grant for this ended on " + allowance.Until.Format("2006-01-02") + ", so it would be billed."
-		case message == "":
-			message = fmt.Sprintf("No grant of %s covers %s %s in %s, so it would be billed.", target.Project, tier, shape.Type, target.Zone)
+			warning = Warning{Message: "The grant for this ended on " + allowance.Until.Format("2006-01-02") + ", so it would be billed."}
+		case warning.Message == "":
+			warning = Warning{Place: target.Zone, Message: fmt.Sprintf("No grant of %s covers %s %s in %s, so it would be billed.", target.Project, tier, shape.Type, target.Zone)}
 		}
 	}
-	return message
+	return warning
 }

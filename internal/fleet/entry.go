@@ -23,6 +23,8 @@ type Entry struct {
 	Use *Use
 	// Ask is the latest for this incarnation, if it is open or has lately closed. It is nil for a member.
 	Ask *Ask
+	// Race is set for an option of a race in force. It is nil for a member.
+	Race *RaceMember
 	// Calm is set when the entry has no trouble and cannot get any just by time passing, so pages can skip its health check.
 	Calm bool
 }

@@ -85,6 +85,8 @@ type index struct {
 	mayBeTroubled positions
 	// orphans are the members whose parent is not listed.
 	orphans positions
+	// folded are the options that pages show only as part of their race.
+	folded positions
 	// trigrams is nil in an index that is used once.
 	trigrams *trigrams
 	// rootsByState is the order of the fleet page. Its first viewer works it out for all.
@@ -103,7 +105,7 @@ func newIndex(entries []*fleet.Entry) *index {
 
 // next moves the bits of the entries that stay, and looks only at those that are new.
 func (x *index) next(change *splice) *index {
-	next := &index{entries: change.entries, mayBeTroubled: change.move(x.mayBeTroubled), orphans: change.move(x.orphans)}
+	next := &index{entries: change.entries, mayBeTroubled: change.move(x.mayBeTroubled), orphans: change.move(x.orphans), folded: change.move(x.folded)}
 	for f := range facets {
 		next.byValue[f] = make(map[string]positions, len(x.byValue[f]))
 		for value, set := range x.byValue[f] {
@@ -137,6 +139,9 @@ func (x *index) add(i int) {
 	}
 	if e.Parent == nil && !e.Standalone() {
 		x.orphans.add(i)
+	}
+	if e.FoldedIntoRace() {
+		x.folded.add(i)
 	}
 }
 

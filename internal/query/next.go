@@ -23,6 +23,9 @@ type Annotations struct {
 	Use              map[fleet.Name]RunUse
 	UnmatchedUse     map[string][]fleet.UnmatchedUse // by project
 	UseVersion       int64                           // changes with Use, which is too large to compare for each snapshot
+
+	races       []*Race
+	racesByName map[fleet.Name][]*Race // by the targets of their options
 }
 
 // changedSince lists the names that are annotated differently. It ignores the policy.
@@ -32,6 +35,7 @@ func (a Annotations) changedSince(old Annotations) []fleet.Name {
 	names = append(names, a.useChangedSince(old)...)
 	names = append(names, differingKeys(a.LatestAsk, old.LatestAsk, func(x, y *fleet.Ask) bool { return x == y })...)
 	names = append(names, differingKeys(a.Leases, old.Leases, func(x, y *fleet.Rule) bool { return x == y })...)
+	names = append(names, differingKeys(a.racesByName, old.racesByName, slices.Equal)...)
 	for _, subject := range differingKeys(a.Acknowledgements, old.Acknowledgements, maps.Equal) {
 		if name, err := fleet.ParseName(subject); err == nil {
 			names = append(names, name)
@@ -109,7 +113,7 @@ func (s *Snapshot) touchedBy(changes map[fleet.Name]*fleet.Resource, annotations
 
 func (s *Snapshot) replace(outdated []*fleet.Entry, resources []*fleet.Resource, annotations Annotations) *Snapshot {
 	next := &Snapshot{All: s.All, byName: s.byName, index: s.index, shown: s.shown, places: s.places, annotations: annotations, parts: &sync.Map{}}
-	next.limits = &limitUses{}
+	next.limits, next.races = &limitUses{}, annotations.races
 	if len(outdated)+len(resources) > 0 {
 		fresh := link(resources, annotations)
 		change := newSplice(s.All, outdated, fresh, compareByDefault)
@@ -143,6 +147,7 @@ func link(resources []*fleet.Resource, annotations Annotations) []*fleet.Entry {
 		if ask := annotations.LatestAsk[r.Name]; ask != nil && ask.Resource == r.Key {
 			e.Ask = ask
 		}
+		e.Race = annotations.raceOf(r)
 		if r.Standalone() {
 			parents[r.Name] = e
 		}

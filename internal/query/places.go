@@ -14,8 +14,8 @@ type ZoneGroup struct {
 	Roots  []*fleet.Entry // the entries that have no parent
 	totals Totals         // the part that time does not change
 	use    placeUse
-	// acknowledged are the roots that have acknowledgements.
-	acknowledged []*fleet.Entry
+	// explained are the roots whose problems may need no attention: they have acknowledgements, or are folded into a race.
+	explained []*fleet.Entry
 }
 
 // Places lists those that have anything, by project and zone.
@@ -58,8 +58,8 @@ func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
 	group := ZoneGroup{Place: place, Roots: roots, use: newPlaceUse(roots)}
 	t := &group.totals
 	for _, e := range roots {
-		if len(e.Acknowledgements) > 0 {
-			group.acknowledged = append(group.acknowledged, e)
+		if len(e.Acknowledgements) > 0 || e.FoldedIntoRace() {
+			group.explained = append(group.explained, e)
 		}
 		t.Nodes += len(e.Members())
 		switch phase := e.Phase(); {
@@ -67,6 +67,7 @@ func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
 		case phase == fleet.Running:
 			t.Running.count(e)
 		case e.Name.Collection == fleet.Nodes && !e.State.InQueue():
+		case phase == fleet.Waiting && e.FoldedIntoRace(): // the race counts once for all of its options
 		case phase == fleet.Waiting:
 			t.Waiting.count(e)
 			t.noteWait(e.WaitingSince())

@@ -27,6 +27,12 @@ func (p positions) addAll(other positions) {
 	}
 }
 
+func (p positions) removeAll(other positions) {
+	for i, word := range other {
+		p[i] &^= word
+	}
+}
+
 func (p positions) keepOnly(other positions) {
 	for i, word := range other {
 		p[i] &= word

@@ -26,6 +26,7 @@ type Snapshot struct {
 	index       *index
 	shown       positions // the part of the index that is in All
 	places      []ZoneGroup
+	races       []*Race
 	parts       *sync.Map // the results of Within, by list of projects
 	limits      *limitUses
 }
@@ -63,6 +64,7 @@ func (s *Snapshot) limitedTo(projects []string) *Snapshot {
 	part.shown.keepOnly(s.shown)
 	part.All = s.index.appendEntries(nil, part.shown)
 	part.places = slices.DeleteFunc(slices.Clone(s.places), func(g ZoneGroup) bool { return !slices.Contains(projects, g.Project) })
+	part.races = racesWithin(s.races, projects)
 	part.PendingCreates = slices.DeleteFunc(slices.Clone(s.PendingCreates), func(a *fleet.Action) bool { return !slices.Contains(projects, a.Target.Project) })
 	return &part
 }
@@ -71,7 +73,7 @@ func (s *Snapshot) limitedTo(projects []string) *Snapshot {
 func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
 	part := *s
 	part.Feeds.Projects = slices.DeleteFunc(slices.Clone(s.Feeds.Projects), func(project string) bool { return !fleet.Allows(f.Projects, project) })
-	part.All = nil
+	part.All, part.races = nil, s.racesMatching(f, s.matching(Fleet, f, now), now)
 	for _, e := range s.Table(Fleet, f, "", now) {
 		part.All = append(append(part.All, e), e.Nodes...)
 	}

@@ -46,17 +46,33 @@ func (s *Snapshot) Values(collection fleet.Collection, facet Facet) (values []st
 	for _, e := range s.examples(s.positionsOf(collection), facet) {
 		values = append(values, facet.of(e))
 	}
+	if collection == Fleet {
+		for _, standIn := range s.standIns() {
+			if value := facet.of(standIn); value != "" && !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+	}
 	slices.SortFunc(values, text.CompareNatural)
 	return values
 }
 
 // Table returns, in a new slice, what matches a filter. The empty order, or one that is not known, puts trouble first.
 func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now time.Time) []*fleet.Entry {
-	x, matches := s.index, s.positionsOf(collection)
-	x.narrow(matches, f, s.Feeds, now)
-	rows := make([]*fleet.Entry, 0, matches.count())
+	return s.sorted(collection, s.matching(collection, f, now), nil, order, now)
+}
+
+func (s *Snapshot) matching(collection fleet.Collection, f Filter, now time.Time) positions {
+	matches := s.positionsOf(collection)
+	s.index.narrow(matches, f, s.Feeds, now)
+	return matches
+}
+
+// sorted uses up matches. Only Fleet has raceRows.
+func (s *Snapshot) sorted(collection fleet.Collection, matches positions, raceRows []*fleet.Entry, order Order, now time.Time) []*fleet.Entry {
+	x, rows := s.index, make([]*fleet.Entry, 0, matches.count()+len(raceRows))
 	if compare := order.comparison(now); compare != nil {
-		rows = x.appendEntries(rows, matches)
+		rows = append(x.appendEntries(rows, matches), raceRows...)
 		slices.SortStableFunc(rows, compare)
 		return rows
 	}
@@ -69,7 +85,7 @@ func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now
 	if collection == Fleet {
 		slices.SortStableFunc(rows, byState)
 		alarmsFirst(rows, now)
-		return x.appendByState(rows, matches)
+		return insertByState(x.appendByState(rows, matches), len(rows), raceRows)
 	}
 	alarmsFirst(rows, now)
 	return x.appendEntries(rows, matches)

@@ -11,29 +11,39 @@ import (
 type Tally struct {
 	Requests, LoneNodes int
 	Groups, VMs         int // of Compute Engine; a VM counts only outside a group
+	Races               int
 	Chips, Cores        int
 	Unsized             int // how many have an unknown number of chips, and so are missing from Chips
 	Stale               int
 }
 
 func (t *Tally) count(e *fleet.Entry) {
-	t.Requests += fleet.CountTrue(e.Name.Collection == fleet.Requests)
-	t.LoneNodes += fleet.CountTrue(e.Name.Collection == fleet.Nodes)
-	t.Groups += fleet.CountTrue(e.Name.Collection == fleet.Groups)
-	t.VMs += fleet.CountTrue(e.Name.Collection == fleet.Instances)
+	switch collection := e.Name.Collection; {
+	case e.IsRaceRow():
+		t.Races++
+	case collection == fleet.Requests:
+		t.Requests++
+	case collection == fleet.Nodes:
+		t.LoneNodes++
+	case collection == fleet.Groups:
+		t.Groups++
+	case collection == fleet.Instances:
+		t.VMs++
+	}
 	t.Chips += e.Shape.Chips
 	t.Cores += e.Shape.Cores
 	t.Unsized += fleet.CountTrue(!e.Shape.Known() && !e.EmptyPool())
 }
 
-// Count is how many resources it adds up.
-func (t *Tally) Count() int { return t.Requests + t.LoneNodes + t.Groups + t.VMs }
+// Count is how many resources and races it adds up.
+func (t *Tally) Count() int { return t.Requests + t.LoneNodes + t.Groups + t.VMs + t.Races }
 
 func (t *Tally) add(other Tally, stale bool) {
 	t.Requests += other.Requests
 	t.LoneNodes += other.LoneNodes
 	t.Groups += other.Groups
 	t.VMs += other.VMs
+	t.Races += other.Races
 	t.Unsized += other.Unsized
 	t.Chips += other.Chips
 	t.Cores += other.Cores
@@ -68,9 +78,9 @@ func (t *Totals) noteWait(since time.Time) {
 // addAcknowledged adds what is known in a place, and the dead requests there that are not.
 func (t *Totals) addAcknowledged(place ZoneGroup, now time.Time) {
 	var known Tally
-	for _, e := range place.acknowledged {
+	for _, e := range place.explained {
 		t.Known = append(t.Known, e.Known(now)...)
-		if !e.Name.HasWorkers() && e.Phase() == fleet.Dead && e.EndAcknowledged(now) {
+		if !e.Name.HasWorkers() && e.Phase() == fleet.Dead && (e.FoldedIntoRace() || e.EndAcknowledged(now)) {
 			known.count(e)
 		}
 	}
@@ -91,7 +101,7 @@ func (t *Totals) addEnded(place ZoneGroup, now time.Time) {
 		return
 	}
 	for _, e := range place.Roots {
-		if e.State.Stage == fleet.Ended && e.Standalone() && !e.Managed() && !e.HoldsNothing() && !e.EndAcknowledged(now) {
+		if e.State.Stage == fleet.Ended && e.Standalone() && !e.Managed() && !e.HoldsNothing() && !e.FoldedIntoRace() && !e.EndAcknowledged(now) {
 			t.RaisedEnded.count(e)
 		}
 	}
@@ -108,6 +118,7 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 		t.Nodes, t.StaleNodes = t.Nodes+p.Nodes, t.StaleNodes+fleet.CountTrue(stale)*p.Nodes
 		t.addAcknowledged(place, now)
 	}
+	t.addRaces(s.races, s.Feeds, now)
 	slices.Sort(t.DeadZones)
 	for _, collection := range fleet.Collections() {
 		suspects := s.positionsOf(collection)
@@ -121,5 +132,6 @@ func (s *Snapshot) Totals(now time.Time) (t Totals) {
 		}
 	}
 	alarmsFirst(t.Troubled, now)
+	t.Troubled = onePerRace(t.Troubled)
 	return t
 }

@@ -11,6 +11,9 @@ const (
 	demoQuotaStep = 128 // cores; each limit leaves at least this much free
 )
 
+// DemoRace is the id of the requests that the demo keeps waiting, so that a race for them stays undecided.
+const DemoRace = "siglip-sweep"
+
 // demo simulates the teams of an imaginary lab, and their waits for capacity.
 type demo struct {
 	sim    *Sim

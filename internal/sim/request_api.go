@@ -39,6 +39,7 @@ func (s *Sim) createRequest(c *call) (*operation, *Status) {
 		return nil, refusal
 	}
 	r.madeIn, r.visible = c.version, s.now.Add(s.quirks.HiddenAfterCreate)
+	r.held = s.demo != nil && c.id == DemoRace
 	s.register(r, 0)
 	s.enter(r, stateCreating)
 	op := s.begin(c, s.timing.Admit, func() (encodings, *Status) {
