@@ -106,9 +106,9 @@ func (s *Server) findRule(c echo.Context, kinds ...fleet.RuleKind) (*fleet.Rule,
 	return cmp.Or(rule.Within(callerOf(c).Projects), rule), nil
 }
 
-// refusedByRule returns err, after adding it to the audit trail if it is a permission error. The actions package records its own.
+// refusedByRule returns err, after adding it to the audit trail if it is about rights or a limit. The actions package records its own.
 func (s *Server) refusedByRule(c echo.Context, subject, what string, err error) error {
-	if fleet.IsKind(err, fleet.Permission) {
+	if fleet.IsKind(err, fleet.Permission) || fleet.IsKind(err, fleet.OverLimit) {
 		return s.refuse(c, subject, what, fleet.AsError(err))
 	}
 	return err

@@ -79,7 +79,7 @@ func (s *Server) create(c echo.Context) error {
 		return s.renderCreate(c, http.StatusOK, page)
 	}
 	page.Problems = append(page.Problems, rerouted(page, c.FormValue(views.RouteField))...)
-	// Two problems are left to Submit: an id in use, which may come from a double click on this form, and a lack of rights, which it records.
+	// Some problems are left to Submit: an id in use, which may come from a double click on this form, and a lack of rights or a limit, which it records.
 	if !slices.ContainsFunc(page.Problems, blocksSpec) {
 		next, err := s.submitCreate(c, page)
 		if err == nil {
@@ -122,7 +122,7 @@ func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error)
 	return views.PaneURL(target), err
 }
 
-// blocksSpec is false for an id in use or a lack of rights, which are no fault of the spec.
+// blocksSpec is false for an id in use, a lack of rights or a limit, which are no fault of the spec.
 func blocksSpec(p fleet.Problem) bool { return p.Kind == "" }
 
 // formKey is the idempotency key. It hashes the fields too, so that going back, editing the form and sending it again makes a new request.
@@ -153,6 +153,10 @@ func (s *Server) reviewPosted(c echo.Context) (views.Create, error) {
 func (s *Server) review(c echo.Context, draft form.Draft) (views.Create, error) {
 	page := views.Create{Draft: draft, Projects: callerOf(c).Where(access.Researcher)}
 	if err := s.route(c, &page); err != nil {
+		return page, err
+	}
+	var err error
+	if page.Limit, err = s.limitUse(c); err != nil {
 		return page, err
 	}
 	page.Problems = draft.Misplaced(page.Route)

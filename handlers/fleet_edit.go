@@ -64,6 +64,11 @@ func (s *Server) edit(c echo.Context) error {
 			edit.OwnerFault = access.AssigneeFault(owner, s.Store.Person(owner).Roles[entry.Name.Project], entry.Name.Project)
 		}
 	}
+	if edit.Typed.Protected && !edit.Was.Protected && edit.NoteFault == "" {
+		if edit.NoteFault, err = s.whyNotProtect(c, entry); err != nil {
+			return err
+		}
+	}
 	if edit.NoteFault+edit.OwnerFault != "" {
 		return s.renderDialog(c, http.StatusUnprocessableEntity, views.EditForm(edit))
 	}

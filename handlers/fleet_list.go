@@ -64,6 +64,7 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		if list.Recap, err = s.recap(c, list.Snapshot); err != nil {
 			return nil, err
 		}
+		list.Overruns = list.Snapshot.Overruns(callerOf(c).Person, s.Store.Person)
 		list.Asks = s.askLists(c, list.Snapshot)
 		err = s.openPane(c, &list)
 		return views.ListPage(list), err

@@ -36,6 +36,9 @@ func (s *Server) renderAccount(c echo.Context, status int, page views.Account) e
 	if err != nil {
 		return err
 	}
+	if err := s.addLimits(c, &page); err != nil {
+		return err
+	}
 	who := callerOf(c)
 	page.Tokens = slices.DeleteFunc(tokens, func(token *access.Token) bool { return !s.mayRevoke(who, token) })
 	page.Ended, page.FormKey, page.WithheldDomain = map[int64]string{}, rand.Text(), s.withheldDomain(who.Name)

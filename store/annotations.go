@@ -25,6 +25,9 @@ func loadAnnotations(ctx context.Context, q querier) (a query.Annotations, err e
 	}
 	a.Unfinished = map[fleet.Name]*fleet.Action{}
 	for _, action := range unfinished {
+		if err := addOriginal(ctx, q, action); err != nil {
+			return a, err
+		}
 		a.Unfinished[action.Target] = action
 	}
 	if a.Acknowledgements, err = acknowledgementsBySubject(ctx, q); err != nil {
@@ -78,6 +81,9 @@ func (t *tx) readEditedActions(ctx context.Context) error {
 		case err != nil:
 			return err
 		case action.FinishedAt.IsZero():
+			if err := addOriginal(ctx, t, action); err != nil {
+				return err
+			}
 			unfinished[action.Target] = action
 		case unfinished[action.Target] != nil && unfinished[action.Target].ID == id:
 			delete(unfinished, action.Target)

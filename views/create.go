@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
@@ -17,6 +18,7 @@ import (
 
 // Create is the form for a new request, with the problems and advice for what has been typed so far.
 type Create struct {
+	Limit access.LimitUse
 	Draft form.Draft
 	Key   string
 	Route form.Route

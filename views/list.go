@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
@@ -25,6 +26,7 @@ type List struct {
 	Recap         query.Recap
 	Asks          AskLists
 	FailedActions []*fleet.Action
+	Overruns      []access.LimitUse
 	// GivenUp are keep-alives and leases that have lately stopped by themselves, for requests that are still there.
 	GivenUp  []*fleet.Rule
 	Rows     []*fleet.Entry // this page's

@@ -125,7 +125,7 @@ func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error
 		return err
 	case intent.Batch != "", intent.Rule != "":
 		return err // a batch or a rule records its own refusals
-	case !slices.Contains([]fleet.Kind{fleet.Permission, fleet.WrongState, fleet.Changed}, refusal.Kind):
+	case !slices.Contains([]fleet.Kind{fleet.Permission, fleet.WrongState, fleet.Changed, fleet.OverLimit}, refusal.Kind):
 		return err // bad input is not worth auditing
 	}
 	what := (&fleet.Action{Intent: intent}).Label()

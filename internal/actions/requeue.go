@@ -84,6 +84,6 @@ func (r *Runner) prepareRequeue(ctx context.Context, request *fleet.Entry, actio
 func (r *Runner) Recreate(ctx context.Context, intent fleet.Intent) (*fleet.Action, error) {
 	return r.accept(ctx, intent, fleet.StepCreate, func(ctx context.Context, action *fleet.Action) error {
 		_, problems := r.checkSpec(action)
-		return cmp.Or(r.guard(ctx, action), problems.Err())
+		return cmp.Or(r.guard(ctx, action), problems.Err(), r.guardLimit(ctx, action, fleet.Facts{}))
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 	"tpuboard/store"
 )
@@ -109,7 +110,10 @@ func (r *Runner) prepare(ctx context.Context, action *fleet.Action) error {
 	case fleet.Maintain:
 		action.Nodes, err = nodesToMaintain(entry, action.Nodes)
 	}
-	return err
+	if err != nil || !action.Verb.BringsChips() {
+		return err
+	}
+	return r.guardLimit(ctx, action, entry.Facts)
 }
 
 // nodesToMaintain fixes the choice now, so that maintenance announced later is not started unasked.
@@ -136,15 +140,19 @@ func (r *Runner) prepareCreate(ctx context.Context, action *fleet.Action) (err e
 	if r.opts.ReadOnly {
 		return fleet.ReadOnlyRefusal()
 	}
-	problems, err := r.Check(ctx, action.Actor, action.Target, action.Spec)
+	problems, err := r.check(ctx, action.Actor, action.Target, action.Spec, query.Replaced{Race: action.Rule})
 	if err != nil {
 		return err
 	}
 	return problems.Err()
 }
 
-// Check lists what stands in the way of a create.
-func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spec fleet.RawSpec) (fleet.Problems, error) {
+// Check lists what stands in the way of a create. rivals are waiting requests that it would race, and so is not added to under a limit.
+func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spec fleet.RawSpec, rivals ...fleet.Name) (fleet.Problems, error) {
+	return r.check(ctx, actor, target, spec, query.Replaced{Names: rivals})
+}
+
+func (r *Runner) check(ctx context.Context, actor string, target fleet.Name, spec fleet.RawSpec, replaced query.Replaced) (fleet.Problems, error) {
 	now, scope := r.store.Now(), r.store.Scope()
 	summary, problems := r.Specs(target).Check(target, spec, now)
 	person := r.store.Person(actor)
@@ -165,8 +173,15 @@ func (r *Runner) Check(ctx context.Context, actor string, target fleet.Name, spe
 		problems = append(r.store.Policy().AccountProblems(person, target.Project, summary.Accounts), problems...)
 	}
 	snapshot, err := r.store.Snapshot(ctx)
-	if err != nil || snapshot.Feeds.Stale(target, now) {
-		return problems, err // stale data cannot show which names are taken, so Google decides
+	if err != nil {
+		return problems, err
 	}
-	return append(problems, snapshot.Conflicts(target, summary.Members)...), nil
+	if !snapshot.Feeds.Stale(target, now) { // stale data cannot show which names are taken, so Google decides
+		problems = append(problems, snapshot.Conflicts(target, summary.Members)...)
+	}
+	if len(problems) > 0 && (!summary.Shape.Known() || !person.Sees(target.Project)) {
+		return problems, nil // too little of it is right to hold against a limit
+	}
+	overLimit, err := r.limitProblems(ctx, actor, target.Project, summary, replaced)
+	return append(problems, overLimit...), err
 }

@@ -278,6 +278,8 @@ func (t *turn) afterSubmit(_ *fleet.Action, err error) error {
 		return err
 	case refusal.Kind == fleet.Permission:
 		return t.stop(fleet.ReasonNoRights, refusal.Message)
+	case refusal.Kind == fleet.OverLimit:
+		return t.wait(fleet.ReasonOverLimit, "Wait until the limit allows it. "+refusal.Message)
 	case refusal.Kind == fleet.Invalid:
 		return t.stop(fleet.ReasonRequeueRefused, refusal.Message)
 	default:

@@ -68,7 +68,7 @@ func (p *Pilot) createProblems(ctx context.Context, actor string, race fleet.Rac
 	if spec == nil {
 		return problems, nil
 	}
-	found, err := p.actions.Check(ctx, actor, option.Target, spec)
+	found, err := p.actions.Check(ctx, actor, option.Target, spec, race.Widened())
 	return append(problems, slices.DeleteFunc(found, func(problem fleet.Problem) bool { return problem.Kind == fleet.Exists })...), err
 }
 

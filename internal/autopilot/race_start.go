@@ -14,9 +14,17 @@ import (
 
 // StartRace stores a race, whose next turn requests its options. The same idempotency key gives the same race.
 // Its faults come back as fleet.Problems.
-func (p *Pilot) StartRace(ctx context.Context, actor string, race fleet.Race, idempotencyKey string) (*fleet.Rule, error) {
+func (p *Pilot) StartRace(ctx context.Context, actor string, race fleet.Race, idempotencyKey string) (rule *fleet.Rule, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	err = p.actions.Exclusively(func() error {
+		rule, err = p.startRace(ctx, actor, race, idempotencyKey)
+		return err
+	})
+	return rule, err
+}
+
+func (p *Pilot) startRace(ctx context.Context, actor string, race fleet.Race, idempotencyKey string) (*fleet.Rule, error) {
 	if err := race.ListProblems().Err(); err != nil {
 		return nil, err
 	}

@@ -107,6 +107,15 @@ func (r Race) Largest() (largest Shape) {
 	return largest
 }
 
+// Widened is the target of the first adopted option, or zero. It alone counts as part of the race under a limit,
+// since cancelling a race leaves all that it adopted.
+func (r Race) Widened() Name {
+	if i := slices.IndexFunc(r.Options, func(o RaceOption) bool { return o.Adopted }); i >= 0 {
+		return r.Options[i].Target
+	}
+	return Name{}
+}
+
 // Succeeds reports whether the winner takes the place of what has this name, and so takes over its lease.
 func (r Race) Succeeds(name Name) bool {
 	option := r.Option(name)

@@ -25,6 +25,7 @@ const (
 	ReasonGrace                 RuleReason = "grace"
 	ReasonHourBudget            RuleReason = "hour-budget"
 	ReasonDayBudget             RuleReason = "day-budget"
+	ReasonOverLimit             RuleReason = "over-limit"
 	ReasonRequeuing             RuleReason = "requeuing"
 )
 

@@ -9,6 +9,8 @@ type holding struct {
 	name  fleet.Name
 	tier  fleet.Tier
 	chips int // 0: unknown
+	// race is the id of the race that it is an option of, if any.
+	race string
 }
 
 // holdingsOf covers every project, however the snapshot is limited. It looks only at the owner's own entries.
@@ -19,18 +21,26 @@ func (s *Snapshot) holdingsOf(owner string) (held []holding) {
 			continue // counted with its parent, or with its action
 		}
 		if chips, holds := chipsHeld(e); holds {
-			held = append(held, holding{e.Name, e.Tier, chips})
+			held = append(held, holding{e.Name, e.Tier, chips, racingIn(e)})
 		}
 	}
-	for _, action := range s.annotations.Unfinished {
-		if !bringsChips(action) {
-			continue
+	return append(held, s.promised()[owner]...)
+}
+
+// promised is what unfinished actions and races will bring, by owner.
+func (s *Snapshot) promised() map[string][]holding {
+	s.limits.promising.Do(func() {
+		byOwner := s.raceHoldings()
+		for _, action := range s.annotations.Unfinished {
+			if bringsChips(action) {
+				owner, h := s.holdingFor(action)
+				h.race = s.raceBehind(action)
+				byOwner[owner] = append(byOwner[owner], h)
+			}
 		}
-		if holder, h := s.holdingFor(action); holder == owner {
-			held = append(held, h)
-		}
-	}
-	return held
+		s.limits.promised = byOwner
+	})
+	return s.limits.promised
 }
 
 func bringsChips(action *fleet.Action) bool { return action != nil && action.Verb.BringsChips() }
@@ -53,7 +63,7 @@ func chipsHeld(e *fleet.Entry) (chips int, holds bool) {
 
 // holdingFor says what an unfinished action will bring, and to whom. A requeue's is the owner's, whoever asked for it.
 func (s *Snapshot) holdingFor(action *fleet.Action) (owner string, h holding) {
-	h = holding{action.Target, action.Tier, action.Shape.Chips}
+	h = holding{name: action.Target, tier: action.Tier, chips: action.Shape.Chips}
 	if action.Verb == fleet.Create {
 		return action.Actor, h
 	}
