@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -53,7 +54,6 @@ func createOf(id, acceleratorType string) object {
 }
 
 func TestALimitCountsWhatIsHeldOrAwaitedInBothSources(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(32),
 		sim.Seed{Name: request("owned-outside")}, sim.Seed{Name: request("owned-ended"), State: "SUSPENDED"}, sim.Seed{Name: request("anothers")})
 	owner := m.as(anOwner)
@@ -79,7 +79,6 @@ func TestALimitCountsWhatIsHeldOrAwaitedInBothSources(t *testing.T) {
 }
 
 func TestCreatesAndRacesAtOneInstantCannotShareTheLastChips(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(24))
 	m.hold(sim.Fault{Method: createCall})
 	owner := m.as(anOwner)
@@ -106,7 +105,6 @@ func TestCreatesAndRacesAtOneInstantCannotShareTheLastChips(t *testing.T) {
 }
 
 func TestALimitHoldsTiersAndProjects(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, access.Limit{Tiers: []fleet.Tier{fleet.Spot}, Projects: []string{project}}, sim.Seed{Name: request("owned"), State: "SUSPENDED"})
 	owner, elsewhere := m.as(anOwner), create("run")
 	elsewhere["target"] = requestIn(nextDoor, zone, "run")
@@ -122,7 +120,6 @@ func TestALimitHoldsTiersAndProjects(t *testing.T) {
 }
 
 func TestARequeueCountsForItsOwnerWhileItsRequestIsGone(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(8), sim.Seed{Name: request("owned-a"), State: "SUSPENDED"}, sim.Seed{Name: request("owned-b"), State: "SUSPENDED"})
 	owner := m.as(anOwner)
 	larger := verb("requeue", request("owned-a"))
@@ -133,6 +130,7 @@ func TestARequeueCountsForItsOwnerWhileItsRequestIsGone(t *testing.T) {
 	requeue := m.as(anAdmin).submit(verb("requeue", request("owned-a")))
 	m.until("it is deleted", func() bool { return len(m.requests("")) == 1 })
 	owner.overLimit(verb("requeue", request("owned-b")))
+	contains(t, owner.textAt(pageOf("owned-b")+"/requeue", "main"), "is 8 chips")
 	m.restart()
 	owner = m.as(anOwner)
 	equal(t, owner.chipsHeld(), 8)
@@ -148,7 +146,6 @@ func TestARequeueCountsForItsOwnerWhileItsRequestIsGone(t *testing.T) {
 }
 
 func TestABulkRequeueStopsAtTheLimit(t *testing.T) {
-	t.Parallel()
 	ended := func(id string) sim.Seed { return sim.Seed{Name: request(id), State: "SUSPENDED"} }
 	m := newLimitedTeam(t, chipCap(16), ended("owned-a"), ended("owned-b"), ended("owned-c"))
 	owner := m.as(anOwner)
@@ -159,12 +156,13 @@ func TestABulkRequeueStopsAtTheLimit(t *testing.T) {
 }
 
 func TestAutoRequeueWaitsForRoomAndKeepsTheEndedRequest(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(8), sim.Seed{Name: request("owned"), Tier: "spot"}, sim.Seed{Name: request("owned-outside")})
 	owner := m.as(anOwner)
 	equal(t, owner.postJSON("/keep-alives", object{"target": request("owned")}).status, http.StatusCreated)
 	must(t, m.cloud.Preempt(request("owned")))
-	m.until("it waits", func() bool { return owner.countAt("/autopilot", "[data-reason=over-limit]") > 0 })
+	m.until("it waits", func() bool {
+		return strings.Contains(owner.do(http.MethodGet, "/api/v1/keep-alives", "").body, `"over-limit"`)
+	})
 	contains(t, owner.textAt("/autopilot", "#keep-alives"), "is 8 chips")
 	equal(t, len(m.actions()), 0)
 	equal(t, len(m.requests("")), 2)
@@ -174,7 +172,6 @@ func TestAutoRequeueWaitsForRoomAndKeepsTheEndedRequest(t *testing.T) {
 }
 
 func TestARaceCountsAsItsLargestOption(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(40))
 	m.cloud.SetCapacity(zone, "v6e", 0)
 	m.cloud.SetCapacity(otherZone, "v6e", 0)
@@ -211,7 +208,6 @@ func TestARaceCountsAsItsLargestOption(t *testing.T) {
 }
 
 func TestAdoptingSeveralRequestsFreesNoChips(t *testing.T) {
-	t.Parallel()
 	m := newLimitedTeam(t, chipCap(16))
 	m.cloud.SetCapacity(zone, "v6e", 0)
 	m.cloud.SetCapacity(otherZone, "v6e", 0)
@@ -220,5 +216,32 @@ func TestAdoptingSeveralRequestsFreesNoChips(t *testing.T) {
 	m.wantStatus(owner.submit(create("first")), "succeeded", "")
 	m.wantStatus(owner.submit(second), "succeeded", "")
 	equal(t, owner.postJSON("/races", object{"entrants": []object{{"target": request("first")}, {"target": second["target"]}}}).status, http.StatusCreated)
+	equal(t, owner.chipsHeld(), 16)
+}
+
+func TestAStoppedNodeCountsOnlyOnceItIsStarted(t *testing.T) {
+	m := newLimitedTeam(t, chipCap(8), sim.Seed{Name: node("owned-a"), State: "STOPPED"}, sim.Seed{Name: node("owned-b"), State: "STOPPED"})
+	owner := m.as(anOwner)
+	equal(t, owner.chipsHeld(), 0)
+	owner.submit(verb("start", node("owned-a")))
+	owner.overLimit(verb("start", node("owned-b")))
+}
+
+func TestARaceThatRacesAgainKeepsItsRoom(t *testing.T) {
+	m := newLimitedTeam(t, chipCap(16))
+	owner, small := m.as(anOwner), spec("v6e-8")
+	small["spot"] = object{}
+	equal(t, owner.postJSON("/races", object{"again": true, "entrants": []object{
+		{"target": request("small"), "spec": small},
+		{"target": requestIn(project, otherZone, "large"), "spec": spec("v6e-16"), "after": "6h"},
+	}}).status, http.StatusCreated)
+	m.until("it has won", func() bool { return owner.countAt("/autopilot", "[data-reason=watching]") > 0 })
+	equal(t, owner.chipsHeld(), 16)
+	first := m.find("small").CreateTime
+	must(t, m.cloud.Preempt(request("small")))
+	m.until("it runs again", func() bool {
+		active := m.requests("state=ACTIVE")
+		return len(active) == 1 && active[0].CreateTime != first
+	})
 	equal(t, owner.chipsHeld(), 16)
 }

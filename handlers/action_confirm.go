@@ -65,6 +65,9 @@ func (s *Server) confirmForm(c echo.Context) error {
 		return err
 	}
 	question.Key, question.Refusal = uuid.NewString(), s.refusal(c, question.Entry, question.Verb)
+	if question.Refusal == nil {
+		question.Refusal = s.limitRefusal(c, question.Entry, question.Verb)
+	}
 	// A single node is ticked in advance. With several, the person must choose.
 	if nodes := question.Entry.Maintainable(); len(nodes) == 1 {
 		question.Nodes = []string{nodes[0].Name.ID}

@@ -50,3 +50,16 @@ func (s *Server) whyNotProtect(c echo.Context, e *fleet.Entry) (string, error) {
 	}
 	return "Your limit counts its race once, so the race must be able to cancel it. Protect it once it has won.", nil
 }
+
+// limitRefusal lets a dialog say before the click that the caller's limit rules out a requeue or a start.
+func (s *Server) limitRefusal(c echo.Context, e *fleet.Entry, verb fleet.Verb) *fleet.Error {
+	who := callerOf(c)
+	if !verb.BringsChips() || !who.Limit.Any() {
+		return nil
+	}
+	_, _, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{Verb: verb, Target: e.Name, Force: verb == fleet.Requeue && e.LacksNodes(), Actor: who.Name})
+	if !fleet.IsKind(err, fleet.OverLimit) {
+		return nil // anything else is for the dialog's answers to settle
+	}
+	return fleet.AsError(err)
+}
