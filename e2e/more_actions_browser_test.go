@@ -151,6 +151,7 @@ func TestBrowserPastesAndCannotBuyOnDemandByAccident(t *testing.T) {
 	b.await(`tags.value === "ssh" && tags.checkVisibility()`)
 	b.click("#submit")
 	b.shows("#field-tier", "Choose a tier")
+	b.click("#more-tiers summary")
 	b.click("[name=tier][value=best-effort]")
 	b.shows("#equal-command", "--best-effort")
 	b.click("#submit")

@@ -79,6 +79,8 @@ func TestTheOpenAPIDescriptionHoldsForEveryRealReply(t *testing.T) {
 		try("DELETE", route+"/{id}", id, "", 200)
 		try("GET", route+"/{id}", "nothing", "", 404)
 	}
+	w.optionsOnceRead("chips=8", func(all []option) bool { return len(all) > 0 })
+	try("GET", "/options?chips=8&id=new", "", "", 200)
 	for _, route := range []string{"/fleet?deleted=true", "/queued-resources", "/nodes?deleted=true", "/sources", "/capacity", "/capacity?source=compute", "/actions?limit=2"} {
 		try("GET", route, "", "", 200)
 	}

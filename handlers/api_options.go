@@ -18,16 +18,21 @@ import (
 // market is what the caller can ask for, in every project where they are at least a researcher.
 func (s *Server) market(c echo.Context) (capacity.Market, error) {
 	ctx, person := c.Request().Context(), callerOf(c)
-	projects := person.Where(access.Researcher)
+	snapshot, err := s.Store.Snapshot(ctx)
+	if err != nil {
+		return capacity.Market{}, err
+	}
+	projects, limit := person.Where(access.Researcher), snapshot.LimitUse(person.Person)
 	market := capacity.Market{
 		Ledgers: map[fleet.Source]capacity.Ledger{}, Prices: capacity.NewPrices(s.Store.Policy()), Now: s.Store.Now(),
 		MayAsk: func(o fleet.Offer) bool {
-			return o.Source != fleet.TPUSource || s.API != tpuspec.V2 || !tpuspec.TierNeedsAlpha(o.Tier)
+			needsAlpha := o.Source == fleet.TPUSource && s.API == tpuspec.V2 && tpuspec.TierNeedsAlpha(o.Tier)
+			return !needsAlpha && limit.AllowsProject(o.Project) && limit.AllowsTier(o.Project, o.Tier)
 		},
 		MayDelete: func(e *fleet.Entry) bool {
 			return person.Forbids(fleet.Delete, e) == nil && s.Actions.Refusal(e, fleet.Delete, false) == nil
 		},
-		OverLimit: func(fleet.Offer) string { return "" },
+		OverLimit: func(o fleet.Offer) string { return limit.Problems(o.Project, o.Shape, o.Tier).Error() },
 	}
 	for _, source := range fleet.Sources() {
 		shops, err := capacity.LoadShops(ctx, s.Store, source, projects)
@@ -39,7 +44,6 @@ func (s *Server) market(c echo.Context) (capacity.Market, error) {
 			return market, err
 		}
 	}
-	var err error
 	market.Experiences, err = s.advisor.Experiences(ctx, person.Projects)
 	return market, err
 }

@@ -49,6 +49,8 @@ type Store struct {
 	history  history
 	reports  reportCache
 
+	catalogues keptCatalogues
+
 	durability  durability // of the writer's connection
 	identities  identities
 	configFault atomic.Value // a string

@@ -13,6 +13,7 @@ import (
 
 	"tpuboard/client"
 	"tpuboard/handlers"
+	"tpuboard/internal/access"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
@@ -66,6 +67,7 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 		}
 		opts.Interval, opts.Scope.Telemetry = demoPoll, fleet.TelemetrySources()
 		return withStore(ctx, opts, func(db *store.Store) error {
+			db.SetPolicy(&access.Policy{Allowances: []fleet.Allowance{{Project: "lab-sandbox", Tiers: []fleet.Tier{fleet.Spot}}}})
 			dashboard := Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}
 			dashboard.use = dashboard.useReader()
 			if err := telemetry.CatchUp(ctx, dashboard.hostFinder(), dashboard.use); err != nil {

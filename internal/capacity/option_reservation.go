@@ -11,7 +11,7 @@ import (
 )
 
 // reservationsFreshFor is well above the time between two good reads of a zone's reservations.
-const reservationsFreshFor = 3 * time.Hour
+const reservationsFreshFor = time.Hour
 
 // fitReservation picks the zone's reservation with the most chips free. It reports false if none can be used for the family.
 func (f *finder) fitReservation(o *Option, shop Shop) (found bool) {
@@ -73,7 +73,7 @@ func chipsOf(r fleet.Reservation, amount int, shape fleet.Shape) int {
 	return amount
 }
 
-// freeIn goes by the fleet where that shows more use than Google did, since reservations are read rarely.
+// freeIn goes by the fleet where that shows more use than Google did, since reservations are read only every few minutes.
 func (f *finder) freeIn(r fleet.Reservation, o fleet.Offer) int {
 	ledger, held := f.Ledgers[o.Source], 0
 	account := ledger.Charged(fleet.Name{Project: o.Project, Zone: o.Zone}, o.Shape, fleet.Reserved, true)

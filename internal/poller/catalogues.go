@@ -15,15 +15,17 @@ import (
 const (
 	catalogueLifetime = time.Hour
 	catalogueRetry    = 5 * time.Minute
-	cataloguesAtOnce  = 4
+	// reservationsLifetime is for a zone that has reservations, since their use decides what fits.
+	reservationsLifetime = 5 * time.Minute
+	cataloguesAtOnce     = 4
 )
 
-// watchCatalogues reads what each zone offers. A failure here only costs suggestions, so it marks nothing stale.
+// watchCatalogues reads what each zone offers. A failure here only costs suggestions and options, so it marks nothing stale.
 func (p *Poller) watchCatalogues(ctx context.Context, project string) {
 	for failures := 0; p.awaitFleet(ctx, project); {
-		next := catalogueLifetime
+		var next time.Duration
 		if err := p.readCatalogues(ctx, project); err == nil {
-			failures = 0
+			failures, next = 0, p.shortestLifetime(ctx, project)
 		} else if ctx.Err() == nil {
 			p.log.Warn("cannot read a zone's catalogue", "source", p.source, "project", project, "error", err)
 			failures++
@@ -31,6 +33,29 @@ func (p *Poller) watchCatalogues(ctx context.Context, project string) {
 		}
 		sleep(ctx, next, nil)
 	}
+}
+
+func lifetimeOf(catalogue store.ZoneCatalogue) time.Duration {
+	if len(catalogue.Reservations) > 0 {
+		return reservationsLifetime
+	}
+	return catalogueLifetime
+}
+
+func (p *Poller) due(old store.ZoneCatalogue) bool {
+	return old.Incomplete || p.store.Now().Sub(old.ReadAt) >= lifetimeOf(old)
+}
+
+func (p *Poller) shortestLifetime(ctx context.Context, project string) time.Duration {
+	stored, err := p.store.Catalogues(ctx, p.source, project)
+	if err != nil {
+		return catalogueRetry
+	}
+	shortest := catalogueLifetime
+	for _, catalogue := range stored {
+		shortest = min(shortest, lifetimeOf(catalogue))
+	}
+	return shortest
 }
 
 // retryAfter doubles from two intervals up to longest, which is also the wait after a failure that will not pass by itself.
@@ -84,7 +109,7 @@ func (p *Poller) readEachZone(ctx context.Context, reader ZoneCatalogues, projec
 	var reads errgroup.Group
 	reads.SetLimit(cataloguesAtOnce)
 	for _, zone := range zones {
-		if old := earlier[zone]; old.Incomplete || p.store.Now().Sub(old.ReadAt) >= catalogueLifetime {
+		if old := earlier[zone]; p.due(old) {
 			reads.Go(func() error { return p.readCatalogue(ctx, reader, project, zone, old.Catalogue) })
 		}
 	}

@@ -12,10 +12,7 @@ import (
 
 // readAllZones reads a project's catalogues with a few calls, unless those stored are recent. It replaces only what Google has answered for.
 func (p *Poller) readAllZones(ctx context.Context, reader ProjectCatalogues, project string, earlier map[string]store.ZoneCatalogue) error {
-	due := func(old store.ZoneCatalogue) bool {
-		return old.Incomplete || p.store.Now().Sub(old.ReadAt) >= catalogueLifetime
-	}
-	if len(earlier) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(earlier)), due) {
+	if len(earlier) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(earlier)), p.due) {
 		return nil
 	}
 	types, errTypes := reader.TypesByZone(ctx, project)

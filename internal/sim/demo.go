@@ -50,7 +50,7 @@ func (s *Sim) populateTPUDemo() bool {
 	}
 	d := &demo{sim: s, random: newRand(s.seed, 2), shown: s.now.Add(s.demoPast)}
 	s.demo = d
-	s.reserve(s.ensureSite(research, east5a), demoReservation(research, east5a), "v5p", 320)
+	s.reserve(s.ensureSite(research, east5a), demoReservation(research, east5a), "v5p", 448)
 	s.reserve(s.ensureSite(research, east5b), demoReservation(research, east5b), "v6e", 256)
 	s.reserve(s.ensureSite(prod, east1d), demoReservation(prod, east1d), "v6e", 128)
 	s.placeDemoNodes()
@@ -62,7 +62,21 @@ func (s *Sim) populateTPUDemo() bool {
 			s.tellDemoStory(j.request.name())
 		}
 	}
+	d.leaveQuotaForLargeRuns()
 	return true
+}
+
+// leaveQuotaForLargeRuns lets 256 spot chips fit in a few places. In europe-west4-a they fit only without an abandoned request.
+func (d *demo) leaveQuotaForLargeRuns() {
+	for _, room := range []struct {
+		project, zone, family string
+		cores                 int
+	}{
+		{research, east5b, "v6e", 320}, {research, east5a, "v5p", 512}, {research, europe4a, "v6e", 192}, {sandbox, east1d, "v6e", 256},
+	} {
+		q := d.sim.ensureSite(room.project, room.zone).quota(room.family, poolPreemptible)
+		q.limit = d.sim.quotaUsed(q) + room.cores
+	}
 }
 
 // makeRoom keeps the fleet's own jobs from crowding out a visitor's small request. A huge one waits.
