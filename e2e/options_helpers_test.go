@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 type option struct {
@@ -56,4 +57,15 @@ func (s site) wantOptions(query string, want ...string) []option {
 func (w *world) requestOption(o option, suffix string) action {
 	w.t.Helper()
 	return w.submit(object{"verb": "create", "target": o.Target + suffix, "spec": o.Spec})
+}
+
+// endsAs lets time pass in larger steps than wantStatus does, since the harsh simulator leaves a create in doubt for a while.
+func (w *world) endsAs(a action, status, kind string) {
+	w.t.Helper()
+	eventually(w.t, "the "+a.Verb+" ends", func() bool {
+		w.cloud.Advance(200 * time.Millisecond)
+		a = w.action(a.ID)
+		return a.Status != "pending" && a.Status != "running"
+	})
+	w.wantStatus(a, status, kind)
 }

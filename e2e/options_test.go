@@ -16,13 +16,10 @@ import (
 
 func underBothQuirks(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()
-	harsh := sim.Harsh()
-	harsh.HiddenAfterCreate = step
-	for name, quirks := range map[string]sim.Quirks{"plain": {}, "harsh": harsh} {
+	for name, quirks := range map[string]sim.Quirks{"plain": {}, "harsh": sim.Harsh()} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.cloud.SetQuirks(quirks)
-			w.poll = slowInterval
 			test(t, w)
 		})
 	}
@@ -40,7 +37,7 @@ func TestGoogleAcceptsEveryOptionThatIsOffered(t *testing.T) {
 			sent = append(sent, w.requestOption(o, strconv.Itoa(i)))
 		}
 		for i, a := range sent {
-			w.wantStatus(a, "succeeded", "")
+			w.endsAs(a, "succeeded", "")
 			made := w.storedEntry(a.Target)
 			equal(t, []string{made.Shape.Type, string(made.Tier)}, []string{all[i].AcceleratorType, all[i].Tier})
 			if w.cloud.State(a.Target) == "FAILED" {
@@ -63,12 +60,12 @@ func TestWhetherAnOptionFitsAgreesWithGooglesQuota(t *testing.T) {
 		equal(t, []int{*all[0].Free, *all[5].Free}, []int{4, 0})
 		equal(t, all[1].Reclaim, []string{request("ended")})
 
-		w.wantStatus(w.requestOption(all[5], "-vm"), "failed", "quota")
-		w.wantStatus(w.requestOption(all[0], "-small"), "succeeded", "")
-		w.wantStatus(w.submit(verb("delete", request("ended"))), "succeeded", "")
-		w.wantStatus(w.requestOption(all[1], "-medium"), "succeeded", "")
+		w.endsAs(w.requestOption(all[5], "-vm"), "failed", "quota")
+		w.endsAs(w.requestOption(all[0], "-small"), "succeeded", "")
+		w.endsAs(w.submit(verb("delete", request("ended"))), "succeeded", "")
+		w.endsAs(w.requestOption(all[1], "-medium"), "succeeded", "")
 		full := w.optionsOnceRead("chips=4&family=v5p&tier=spot&id=try", func(all []option) bool { return all[0].Fit == "no" })
-		w.wantStatus(w.requestOption(full[0], "-more"), "failed", "quota")
+		w.endsAs(w.requestOption(full[0], "-more"), "failed", "quota")
 	})
 }
 

@@ -78,9 +78,8 @@ type optionJSON struct {
 
 func (s *Server) apiOptions(c echo.Context) error {
 	wish, problems := capacity.ParseWish(c.QueryParams())
-	shared := form.Blank("")
-	shared[fleet.FieldID] = strings.TrimSpace(c.QueryParam("id"))
-	if id := shared[fleet.FieldID]; id != "" && !fleet.ValidID(id) {
+	id := strings.TrimSpace(c.QueryParam("id"))
+	if id != "" && !fleet.ValidID(id) {
 		problems.Addf(fleet.FieldID, "%q is not an id. Lower-case letters, digits and - work in both sources.", id)
 	}
 	if len(problems) > 0 {
@@ -104,13 +103,15 @@ func (s *Server) apiOptions(c echo.Context) error {
 		Note string `json:"note"`
 	}{listJSON[optionJSON]{Items: []optionJSON{}, Total: len(ranks), Next: next}, found.Note}
 	for _, rank := range page {
-		reply.Items = append(reply.Items, optionOf(found.All[rank], shared, form.Clock{Now: market.Now}))
+		reply.Items = append(reply.Items, optionOf(found.All[rank], id, form.Clock{Now: market.Now}))
 	}
 	return c.JSON(http.StatusOK, reply)
 }
 
-func optionOf(o capacity.Option, shared form.Draft, clock form.Clock) optionJSON {
-	target, spec, _ := shared.Request(o.Offer, clock) // it has no field that could be unreadable
+// optionOf leaves the id out of the spec, so that it serves under any name.
+func optionOf(o capacity.Option, id string, clock form.Clock) optionJSON {
+	target, spec, _ := form.Blank("").Request(o.Offer, clock) // a blank form has nothing that could be unreadable
+	target.ID = id
 	item := optionJSON{
 		Project: o.Project, Zone: o.Zone, Source: o.Source, AcceleratorType: o.Shape.Type, Tier: o.Tier, Chips: o.Shape.Chips, Fit: o.Fit,
 		Wait: medianSeconds(o.Wait), WaitsSeen: o.Wait.Seen, WaitBorrowed: o.Wait.Borrowed,

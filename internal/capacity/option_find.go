@@ -77,34 +77,40 @@ type finder struct {
 	history history
 	largest int // in chips, of the wish's families and regions
 
-	shapes map[string]fleet.Shape
-	rooms  map[roomKey]*room
-	ended  map[fleet.Place][]*fleet.Entry // by region
+	sizes        map[string]map[string][]fleet.Shape // by a list of types, then by family
+	rooms        map[roomKey]*room
+	regionCaps   map[Account]Cap
+	requestCaps  map[fleet.Place]Cap
+	staleRegions map[fleet.Place]bool
+	ended        map[fleet.Place][]*fleet.Entry // by region
 }
 
 func (m Market) Options(wish Wish) Options {
 	m.Shops = slices.DeleteFunc(slices.Clone(m.Shops), func(shop Shop) bool { return !fleet.Allows(wish.Projects, shop.Project) })
-	f := &finder{Market: m, wish: wish, history: newHistory(m.Experiences), shapes: map[string]fleet.Shape{}, rooms: map[roomKey]*room{}}
-	found := Options{All: f.offers(wish.within), Estimating: m.Experiences == nil}
-	if len(found.All) == 0 {
-		found.All = f.offers(wish.nextLarger)
-		found.Note = f.note(len(found.All) > 0)
+	f := &finder{
+		Market: m, wish: wish, history: newHistory(m.Experiences), sizes: map[string]map[string][]fleet.Shape{}, rooms: map[roomKey]*room{},
+		regionCaps: map[Account]Cap{}, requestCaps: map[fleet.Place]Cap{}, staleRegions: map[fleet.Place]bool{},
 	}
-	found.All = ranked(found.All)
+	found, options := Options{Estimating: m.Experiences == nil}, f.offers(wish.within)
+	if len(options) == 0 {
+		options = f.offers(wish.nextLarger)
+		found.Note = f.note(len(options) > 0)
+	}
+	found.All = ranked(options)
 	f.suggest(found.All)
 	return found
 }
 
 // option reports false for an offer that is not sold, or not to this person.
-func (f *finder) option(shop Shop, offer fleet.Offer) (Option, bool) {
-	o := Option{Offer: offer, Larger: offer.Shape.Chips > f.wish.Chips}
-	switch {
-	case !f.sells(offer) || !f.MayAsk(offer):
-		return o, false
-	case offer.Tier != fleet.Reserved:
-		f.fitQuota(&o)
-	case !f.fitReservation(&o, shop):
-		return o, false
+func (f *finder) option(shop Shop, offer fleet.Offer) (*Option, bool) {
+	if !f.sells(shop, offer) || !f.MayAsk(offer) {
+		return nil, false
+	}
+	o := &Option{Offer: offer, Larger: offer.Shape.Chips > f.wish.Chips}
+	if offer.Tier == fleet.Reserved {
+		f.fitReservation(o, shop)
+	} else {
+		f.fitQuota(o)
 	}
 	if why := f.OverLimit(offer); why != "" {
 		o.Fit, o.Why, o.Reclaim, o.OverLimit = DoesNotFit, why, nil, true

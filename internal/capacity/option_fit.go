@@ -7,7 +7,7 @@ import (
 	"tpuboard/internal/text"
 )
 
-// room is what an account has left in one zone, in the unit of its line.
+// room is what an account has left, in the unit of its line.
 type room struct {
 	line Line
 	// region and requests are the Cloud TPU API's other two limits.
@@ -16,24 +16,37 @@ type room struct {
 }
 
 type roomKey struct {
-	fleet.Place
+	fleet.Source
 	Account
 }
 
-// roomOf is worked out once for all the sizes and tiers that share it.
+// remembered works a value out once for each key.
+func remembered[K comparable, V any](known map[K]V, key K, find func() V) V {
+	value, found := known[key]
+	if !found {
+		value = find()
+		known[key] = value
+	}
+	return value
+}
+
+// roomOf is shared by many options, and its parts by many rooms. Each takes a pass over a project's limits or feeds.
 func (f *finder) roomOf(o fleet.Offer) *room {
 	ledger := f.Ledgers[o.Source]
 	account := ledger.Charged(fleet.Name{Project: o.Project, Zone: o.Zone}, o.Shape, o.Tier, o.Reservation.Calendar)
-	key := roomKey{o.Place, account}
-	if f.rooms[key] == nil {
-		r := &room{line: ledger.Line(account), region: ledger.RegionCap(account)}
-		if o.Source == fleet.TPUSource {
-			r.requests = ledger.RequestCap(o.Project, o.Zone)
+	return remembered(f.rooms, roomKey{o.Source, account}, func() *room {
+		r := &room{line: ledger.Line(account)}
+		r.stale = r.line.Stale
+		if o.Source != fleet.TPUSource {
+			return r
 		}
-		r.stale = r.line.Stale || r.region.Limit.Known && ledger.regionStale(account.inRegion())
-		f.rooms[key] = r
-	}
-	return f.rooms[key]
+		r.region = remembered(f.regionCaps, account.inRegion(), func() Cap { return ledger.RegionCap(account) })
+		r.requests = remembered(f.requestCaps, o.Place, func() Cap { return ledger.RequestCap(o.Project, o.Zone) })
+		if r.region.Limit.Known && !r.stale {
+			r.stale = remembered(f.staleRegions, o.In(fleet.Region(o.Zone)), func() bool { return ledger.regionStale(account.inRegion()) })
+		}
+		return r
+	})
 }
 
 // lack is how far an option is over each limit.

@@ -42,14 +42,12 @@ func (h history) hasStarted(o fleet.Offer) bool {
 }
 
 func (h history) typical(o fleet.Offer) (wait, lifetime Typical) {
-	kind := KindOf(o.Source, o.Zone, o.Shape, o.Tier)
-	answer, known := h.answers[kind]
-	if !known {
-		sizes := h.ofFamily(o)
-		answer[0] = typicalOf(sizes, o.Shape.Chips, func(t tallies) Tally { return t.waits })
-		answer[1] = typicalOf(sizes, o.Shape.Chips, func(t tallies) Tally { return t.lifetimes })
-		h.answers[kind] = answer
-	}
+	answer := remembered(h.answers, KindOf(o.Source, o.Zone, o.Shape, o.Tier), func() [2]Typical {
+		return [2]Typical{
+			typicalOf(h.ofFamily(o), o.Shape.Chips, func(t tallies) Tally { return t.waits }),
+			typicalOf(h.ofFamily(o), o.Shape.Chips, func(t tallies) Tally { return t.lifetimes }),
+		}
+	})
 	return answer[0], answer[1]
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
+	"strings"
 
 	"tpuboard/internal/fleet"
 )
@@ -12,12 +14,7 @@ import (
 func (f *finder) sizesOf(types []string) map[string][]fleet.Shape {
 	byFamily := map[string][]fleet.Shape{}
 	for _, name := range types {
-		shape, seen := f.shapes[name]
-		if !seen {
-			shape = fleet.ShapeOfType(name)
-			f.shapes[name] = shape
-		}
-		if shape.Known() && fleet.Allows(f.wish.Families, shape.Family) {
+		if shape := fleet.ShapeOfType(name); shape.Known() && fleet.Allows(f.wish.Families, shape.Family) {
 			byFamily[shape.Family] = append(byFamily[shape.Family], shape)
 		}
 	}
@@ -29,7 +26,10 @@ func (f *finder) sizesOf(types []string) map[string][]fleet.Shape {
 
 // within picks the largest and the smallest size that would do, and the powers of two between them. v5p has dozens of others.
 func (w Wish) within(sizes []fleet.Shape) (picked []fleet.Shape) {
-	sizes = slices.DeleteFunc(slices.Clone(sizes), func(s fleet.Shape) bool { return s.Chips < w.Min || s.Chips > w.Chips })
+	from := func(chips int) int {
+		return sort.Search(len(sizes), func(i int) bool { return sizes[i].Chips >= chips })
+	}
+	sizes = sizes[from(min(w.Min, w.Chips)):from(w.Chips+1)]
 	for i, size := range sizes {
 		if i == 0 || i == len(sizes)-1 || bits.OnesCount(uint(size.Chips)) == 1 {
 			picked = append(picked, size)
@@ -46,13 +46,14 @@ func (w Wish) nextLarger(sizes []fleet.Shape) []fleet.Shape {
 }
 
 // offers are what the shops sell in the sizes that pick chooses of each family.
-func (f *finder) offers(pick func([]fleet.Shape) []fleet.Shape) (options []Option) {
+func (f *finder) offers(pick func([]fleet.Shape) []fleet.Shape) (options []*Option) {
 	tiers := f.wish.tiers()
 	for _, shop := range f.Shops {
 		if !f.wish.near(shop.Zone) {
 			continue
 		}
-		for _, sizes := range f.sizesOf(shop.Types) {
+		byFamily := remembered(f.sizes, strings.Join(shop.Types, " "), func() map[string][]fleet.Shape { return f.sizesOf(shop.Types) })
+		for _, sizes := range byFamily {
 			f.largest = max(f.largest, sizes[len(sizes)-1].Chips)
 			for _, shape := range pick(sizes) {
 				for _, tier := range tiers {
@@ -67,14 +68,16 @@ func (f *finder) offers(pick func([]fleet.Shape) []fleet.Shape) (options []Optio
 }
 
 // sells reports whether a zone that has a family sells it in a tier. No catalogue says so.
-func (f *finder) sells(o fleet.Offer) bool {
-	if o.Source == fleet.ComputeSource {
+func (f *finder) sells(shop Shop, o fleet.Offer) bool {
+	switch {
+	case o.Tier == fleet.Reserved:
+		return slices.ContainsFunc(shop.Reservations, func(r fleet.Reservation) bool { return f.usable(r, o.Shape.Family) })
+	case o.Source == fleet.ComputeSource:
 		return slices.Contains(UsualTiers(), o.Tier)
+	case o.Tier == fleet.FlexStart:
+		return slices.Contains(flexStartZones(o.Shape.Family), o.Zone) || f.history.hasStarted(o)
 	}
-	if o.Tier != fleet.FlexStart {
-		return true
-	}
-	return slices.Contains(flexStartZones(o.Shape.Family), o.Zone) || f.history.hasStarted(o)
+	return true
 }
 
 // flexStartZones are where Google documents flex-start for the Cloud TPU API. Elsewhere a request is accepted, and then fails.

@@ -52,12 +52,8 @@ func compareOptions(a, b *Option) int {
 	)
 }
 
-// ranked sorts pointers, as an option is large to move.
-func ranked(options []Option) []Option {
-	order := make([]*Option, len(options))
-	for i := range options {
-		order[i] = &options[i]
-	}
+// ranked sorts the options, and marks twins.
+func ranked(order []*Option) []Option {
 	slices.SortFunc(order, compareOptions)
 	type sameThing struct {
 		project, zone, size string

@@ -13,20 +13,16 @@ import (
 // reservationsFreshFor is well above the time between two good reads of a zone's reservations.
 const reservationsFreshFor = time.Hour
 
-// fitReservation picks the zone's reservation with the most chips free. It reports false if none can be used for the family.
-func (f *finder) fitReservation(o *Option, shop Shop) (found bool) {
+// fitReservation picks the zone's reservation with the most chips free.
+func (f *finder) fitReservation(o *Option, shop Shop) {
 	for _, r := range shop.Reservations {
 		if !f.usable(r, o.Shape.Family) {
 			continue
 		}
-		if free := f.freeIn(r, o.Offer); !found || free > o.Free {
-			o.Reservation, o.Free, found = r, free, true
+		if free := f.freeIn(r, o.Offer); !o.FreeKnown || free > o.Free {
+			o.Reservation, o.Free, o.FreeKnown = r, free, true
 		}
 	}
-	if !found {
-		return false
-	}
-	o.FreeKnown = true
 	switch r := f.roomOf(o.Offer); {
 	case r.stale || f.Now.Sub(shop.ReservationsReadAt) > reservationsFreshFor:
 		o.Fit, o.Why, o.Free, o.FreeKnown = FitUnknown, staleReason, 0, false
@@ -36,7 +32,6 @@ func (f *finder) fitReservation(o *Option, shop Shop) (found bool) {
 	default:
 		f.fitReservedQuota(o, r)
 	}
-	return true
 }
 
 // fitReservedQuota is for an option that its reservation has room for. In the Cloud TPU API some reservations
