@@ -121,6 +121,23 @@ func TestOptionsKnowReservationsGrantsAndPrices(t *testing.T) {
 	}
 }
 
+func TestAReservedOptionFollowsItsReservationsUseAndDoubtsQuota(t *testing.T) {
+	w := newWorld(t)
+	w.scope.Zones, w.scope.Sources = []string{zone}, []fleet.Source{fleet.TPUSource}
+	w.cloud.AddReservation(project, zone, "year", "v5p", 16)
+	w.cloud.SetQuota(project, zone, "v5p", "on-demand", 16)
+	w.put(sim.Seed{Name: request("held"), Type: "v5p-32", Tier: "reserved"})
+	w.start().synced()
+	const query = "chips=16&min=8&tier=reserved"
+	w.wantOptions(query, "lab us-east5-a tpu v5p-32 reserved: no", "lab us-east5-a tpu v5p-16 reserved: no")
+
+	must(t, w.cloud.Remove(request("held")))
+	w.cloud.Advance(5 * time.Minute)
+	w.restart() // the wait until the next read is in real time
+	all := w.wantOptions(query, "lab us-east5-a tpu v5p-16 reserved: yes", "lab us-east5-a tpu v5p-32 reserved: unknown")
+	contains(t, all[1].Why, "may draw on on-demand quota")
+}
+
 func TestOptionsLeaveOutWhatThisServerCannotAskFor(t *testing.T) {
 	w := newWorld(t)
 	w.api, w.scope.Zones, w.scope.Sources = tpuspec.V2, []string{zone}, []fleet.Source{fleet.TPUSource}

@@ -702,7 +702,7 @@ components:
         until: {type: string, description: "A time, or a duration from now. At least an hour away, on hardware that is not your own."}
         createTime: {type: string, format: date-time}
     Lease:
-        error: {$ref: "#/components/schemas/Error"}
+      type: object
       required: [id, status, author, next, reason, finishTime, target, until, warnTime]
       properties:
         id: {type: string}

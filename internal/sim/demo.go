@@ -77,6 +77,9 @@ func (d *demo) leaveQuotaForLargeRuns() {
 		q := d.sim.ensureSite(room.project, room.zone).quota(room.family, poolPreemptible)
 		q.limit = d.sim.quotaUsed(q) + room.cores
 	}
+	// A reservation comes with the on-demand quota that it may draw on.
+	st := d.sim.ensureSite(research, east5a)
+	st.quota("v5p", poolOnDemand).limit += 2 * st.reservations.get(demoReservation(research, east5a)).size
 }
 
 // makeRoom keeps the fleet's own jobs from crowding out a visitor's small request. A huge one waits.
