@@ -56,6 +56,7 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /api/v1/actions": {least: viewer}, "GET /api/v1/actions/:id": {viewer, "/api/v1/actions/" + actionID, ""},
 
 		"GET /new": {least: researcher}, "POST /new": {least: researcher}, "POST /new/preview": {least: researcher}, "POST /new/paste": {least: researcher},
+		"GET /get": {least: researcher}, "POST /get": {least: researcher}, "POST /get/preview": {least: researcher},
 		"POST /new/drafts": {least: researcher}, "POST /new/drafts/:id/delete": {least: researcher},
 		"GET /templates": {least: researcher}, "POST /templates/new": {least: researcher}, "POST /templates": {least: researcher},
 		"POST /bulk": {least: researcher}, "POST /bulk/run": {least: researcher}, "POST /api/v1/import": {least: researcher},

@@ -53,6 +53,7 @@ var attempts = map[string]string{
 	"/asks/:id/withdraw":          withdrawing,
 	"/api/v1/asks/:id":            withdrawing,
 	"/acknowledge":                "Acknowledge",
+	"/get": "Get chips",
 	"/new":                        "Create",
 	"/new/drafts/:id/delete":      "Discard a draft",
 	"/new/paste":                  "Paste a command",
@@ -65,7 +66,7 @@ var attempts = map[string]string{
 }
 
 // automatic are the posts that a page sends by itself, again and again. They are nobody's attempt.
-var automatic = []string{"/new/drafts", "/new/preview", "/bulk/selection", "/recap/look"}
+var automatic = []string{"/new/drafts", "/new/preview", "/get/preview", "/bulk/selection", "/recap/look"}
 
 func isAttempt(c echo.Context) bool {
 	return c.Request().Method != http.MethodGet && !slices.Contains(automatic, c.Path())

@@ -53,6 +53,9 @@ func (s *Server) routes() {
 	e.POST("/account/tokens/:key/revoke", s.revokeToken, viewer)
 	e.POST("/account/displays", s.makeDisplayLink, admin)
 
+	e.GET("/get", s.getForm, researcher)
+	e.POST("/get", s.postGet, researcher)
+	e.POST("/get/preview", s.previewGet, researcher)
 	e.GET("/new", s.createForm, researcher)
 	e.POST("/new", s.create, researcher)
 	e.POST("/new/preview", s.previewCreate, researcher)

@@ -76,7 +76,7 @@ on("htmx:after:swap", (event) => {
 // Going back restores a form's fields, but not the summary beside them.
 addEventListener("pageshow", () => {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone")?.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "restored" })));
+  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone, #get #chips")?.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "restored" })));
 });
 on("accepted", () => dialog().close());
 

@@ -1,12 +1,14 @@
 // @ts-check
-// The create form is saved as it is typed, and the page takes the draft's address, so that a reload or Back finds it. Uses the helpers of app.js.
+// The create form and Get chips are saved as they are typed, and the page takes the draft's address, so that a reload or Back finds it. Uses the helpers of app.js.
 
 const draftPage = /** @type {HTMLFormElement | null} */ (document.querySelector("[data-draft]"));
 const KEEPALIVE_BYTES = 30000; // a browser lets 64 KB of requests outlive their page, and two saves can be under way
 const RETRY_MS = 5000;
 let draftUnsaved = false, draftSaving = false;
 
-const takeDraftAddress = () => history.replaceState(history.state, "", draftPage?.dataset.draft);
+// On Get chips the address also has the question, so it changes with each preview.
+const draftAddress = () => (byId("draft-address") ?? draftPage)?.dataset.draft;
+const takeDraftAddress = () => history.replaceState(history.state, "", draftAddress());
 if (draftPage?.hasAttribute("data-stored")) takeDraftAddress();
 
 async function saveDraft() {
@@ -20,7 +22,7 @@ async function saveDraft() {
   } else if (reply?.status !== 204) {
     draftUnsaved = true;
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
-  } else if (location.pathname + location.search !== draftPage?.dataset.draft) {
+  } else if (location.pathname + location.search !== draftAddress()) {
     takeDraftAddress();
   }
   draftSaving = false;
@@ -28,8 +30,8 @@ async function saveDraft() {
 }
 
 on("input", (event) => {
-  if (!event.target.closest("#create") || event.detail === "restored") return;
-  const [revision] = inputs("#create [name=draft_self_revision]");
+  if (!event.target.closest("form[data-draft]") || event.detail === "restored") return;
+  const [revision] = inputs("form[data-draft] [name=draft_self_revision]");
   revision.value = String(Number(revision.value) + 1);
   for (const template of document.querySelectorAll("#templates a.button")) template.setAttribute("target", "_blank");
   draftUnsaved = true;

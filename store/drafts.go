@@ -21,10 +21,10 @@ func (s *Store) SaveDraft(ctx context.Context, d *fleet.SavedDraft) error {
 			return err
 		}
 		err = t.exec(ctx, `
-			INSERT INTO drafts (author, id, revision, parent, saved_at, fields, notes, pasted)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(nullif(?8, ''), (SELECT pasted FROM drafts WHERE author = ?1 AND id = ?4), ''))
-			ON CONFLICT DO UPDATE SET revision = ?3, saved_at = ?5, fields = ?6, notes = ?7, superseded = 0 WHERE revision <= ?3`,
-			d.Author, d.ID, d.Revision, d.Parent.ID, at(t.now), asJSON(&d.Fields), asJSON(&d.Notes), d.Pasted)
+			INSERT INTO drafts (author, id, revision, parent, saved_at, fields, notes, superseded, pasted)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?9, coalesce(nullif(?8, ''), (SELECT pasted FROM drafts WHERE author = ?1 AND id = ?4), ''))
+			ON CONFLICT DO UPDATE SET revision = ?3, saved_at = ?5, fields = ?6, notes = ?7, superseded = ?9 WHERE revision <= ?3`,
+			d.Author, d.ID, d.Revision, d.Parent.ID, at(t.now), asJSON(&d.Fields), asJSON(&d.Notes), d.Pasted, d.IsForGetChips())
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,9 @@ const watching = "Requeue it if Google ends it."
 
 func (t *turn) keepAlive(ctx context.Context) error {
 	terms := &t.Rule.KeepAlive
+	if terms.Create != "" {
+		return t.followCreate(ctx)
+	}
 	if err := t.followRequeues(ctx); err != nil {
 		return err
 	}

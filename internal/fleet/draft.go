@@ -31,3 +31,9 @@ type SavedDraft struct {
 }
 
 func (d *SavedDraft) IsPaste() bool { return len(d.Fields) == 0 }
+
+// FieldAsked is the question that a Get chips form's options were listed for. No other form has it.
+const FieldAsked Field = "asked"
+
+// IsForGetChips reports a draft that only its page's address leads to. It is not listed, and is the first to be dropped.
+func (d *SavedDraft) IsForGetChips() bool { return d.Fields[FieldAsked] != "" }

@@ -79,6 +79,8 @@ type KeepAlive struct {
 	DropDeadline bool `json:"dropDeadline,omitempty"`
 	// Warnings are the gaps in the spec, as they were when the rule was made.
 	Warnings []string `json:"warnings,omitempty"`
+	// Create is the id of the action that is to make the target, until that has made it.
+	Create string `json:"create,omitempty"`
 	// FormKey identifies the form that set it, so that a second post of that form is no error.
 	FormKey string `json:"formKey,omitempty"`
 }

@@ -1,0 +1,69 @@
+package handlers
+
+import (
+	"slices"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+	"tpuboard/views"
+)
+
+// warn adds a warning about some options, or adds them to the same warning. With none, it is about all.
+func (o *order) warn(message string, rows ...*views.GetOption) {
+	i := slices.IndexFunc(o.Warnings, func(w views.GetWarning) bool { return w.Message == message })
+	if i < 0 {
+		i, o.Warnings = len(o.Warnings), append(o.Warnings, views.GetWarning{Message: message})
+	}
+	warning := &o.Warnings[i]
+	warning.Options = append(warning.Options, rows...)
+	if len(warning.Options) == len(o.Picked) && o.Widened == nil {
+		warning.Options = nil
+	}
+}
+
+func (o *order) warnOfOptions(grants []fleet.Allowance) {
+	var regions []string
+	if o.Widened != nil {
+		regions = append(regions, fleet.Region(o.Widened.Name.Zone))
+	}
+	for _, row := range o.Picked {
+		switch {
+		case row.Gone:
+			continue
+		case row.OverLimit:
+			o.warn(row.Why, row)
+		case row.Fit == capacity.DoesNotFit:
+			o.warn("There is not enough quota, so Google is likely to refuse it or leave it waiting.", row)
+		case row.Fit != capacity.FitsAfterReclaim && row.Why != "":
+			o.warn(row.Why, row)
+		case o.crowdedOut(row):
+			o.warn("These share quota, and it has no room for all of them at once.", row)
+		}
+		hasGrant := slices.ContainsFunc(grants, func(grant fleet.Allowance) bool { return grant.Project == row.Project })
+		if hasGrant && (row.Billing == capacity.Billed || row.Billing == capacity.Unpriced) {
+			o.warn("No grant covers it, so it would be billed.", row)
+		}
+		if workers := row.Shape.Workers; workers >= capacity.ManyWorkers && !o.Draft.Ticked(form.FieldInternalIPs) {
+			o.Addresses = max(o.Addresses, workers)
+		}
+		if region := fleet.Region(row.Zone); !slices.Contains(regions, region) {
+			regions = append(regions, region)
+		}
+	}
+	if len(regions) > 1 && len(o.Wish.Regions) == 0 {
+		o.warn("It may start in any of " + text.Listed(regions) + ". Far from your data is slow, and costs egress.")
+	}
+}
+
+// crowdedOut reports an option that fits alone, and not beside the others that draw on its quota.
+func (o *order) crowdedOut(row *views.GetOption) bool {
+	chips := 0
+	for _, other := range o.Picked {
+		if other.Place == row.Place && other.Shape.Family == row.Shape.Family && other.Tier.Pool() == row.Tier.Pool() && other.Fit == capacity.Fits {
+			chips += other.Shape.Chips
+		}
+	}
+	return row.Fit == capacity.Fits && row.FreeKnown && chips > row.Free
+}

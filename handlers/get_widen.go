@@ -1,0 +1,100 @@
+package handlers
+
+import (
+	"net/url"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/form"
+	"tpuboard/internal/text"
+)
+
+// widenedIn is the request that a form names, and that request as a form. The notes say what the copy lacks.
+func (s *Server) widenedIn(c echo.Context, draft form.Draft) (*fleet.Entry, form.Draft, fleet.Problems, error) {
+	name, given := paneName(fleet.Requests, draft[form.FieldWiden])
+	if !given || name.Collection == fleet.Nodes {
+		return nil, nil, nil, fleet.Errorf(fleet.Invalid, "That is not the name of a request. Choose Try more options in the details of one that waits.")
+	}
+	entry, err := s.findEntry(c, name)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if barred := callerOf(c).Barred(entry); barred != nil {
+		return nil, nil, nil, barred
+	}
+	original, notes, err := s.copyDraft(c, entry)
+	return entry, original, notes, err
+}
+
+// fillFromWidened starts a form from a waiting request. A question in the address is kept.
+func (s *Server) fillFromWidened(c echo.Context, draft form.Draft, question url.Values) error {
+	entry, original, _, err := s.widenedIn(c, draft)
+	if err != nil {
+		return err
+	}
+	draft[form.FieldWidenCreated], draft[fleet.FieldID] = text.GoogleTime(entry.CreateTime), entry.Name.ID
+	draft[fleet.FieldStartup] = original[fleet.FieldStartup]
+	if !original.Ticked(fleet.FieldExternalIPs) {
+		draft[form.FieldInternalIPs] = "on"
+	}
+	if entry.Tier == fleet.FlexStart {
+		draft[fleet.FieldRunTime] = original[fleet.FieldRunTime]
+	}
+	if len(question) == 0 && entry.Shape.Known() {
+		question.Set("chips", strconv.Itoa(entry.Shape.Chips))
+		question.Set("family", entry.Shape.Family)
+	}
+	return nil
+}
+
+// findWidened reads the request again at each review, so that its metadata never passes through the browser.
+func (s *Server) findWidened(c echo.Context, o *order) error {
+	if o.Draft[form.FieldWiden] == "" {
+		return nil
+	}
+	entry, original, notes, err := s.widenedIn(c, o.Draft)
+	if err != nil {
+		return err
+	}
+	o.Widened, o.original = entry, original
+	for _, note := range notes {
+		o.warn(note.Message)
+	}
+	switch {
+	case !entry.CreateTime.Equal(text.ReadTime(o.Draft[form.FieldWidenCreated])):
+		o.Problems.Addf(fleet.FieldOptions, "%s", fleet.Replaced(entry.Name).Message)
+	case entry.Deleted():
+		o.Problems.Addf(fleet.FieldOptions, "%s has been deleted, so there is nothing to add options to.", entry.Name.ID)
+	case entry.State.Phase() != fleet.Waiting:
+		o.Problems.Addf(fleet.FieldOptions, "%s is no longer waiting. It is %s.", entry.Name.ID, entry.State.InSentence())
+	}
+	return nil
+}
+
+// isWidened reports the option that the widened request already is.
+func (o *order) isWidened(option capacity.Option) bool {
+	e := o.Widened
+	return e != nil && option.Place == e.Name.Place() && option.Shape.Type == e.Shape.Type && option.Tier == e.Tier
+}
+
+// marketFor is the caller's market. A race counts as its largest option, so a widened request leaves their limit room for the others.
+func (s *Server) marketFor(c echo.Context, o *order) (capacity.Market, error) {
+	market, err := s.market(c)
+	if err != nil {
+		return market, err
+	}
+	snapshot, err := s.Store.Snapshot(c.Request().Context())
+	if err != nil {
+		return market, err
+	}
+	o.Limit = snapshot.LimitUse(callerOf(c).Person)
+	if e := o.Widened; e != nil && e.OwnedBy == callerOf(c).Name {
+		without := o.Limit
+		without.Held = max(without.Held-e.Shape.Chips, 0)
+		market.OverLimit = func(offer fleet.Offer) string { return without.Problems(offer.Project, offer.Shape, offer.Tier).Error() }
+	}
+	return market, nil
+}
