@@ -53,7 +53,7 @@ var attempts = map[string]string{
 	"/asks/:id/withdraw":          withdrawing,
 	"/api/v1/asks/:id":            withdrawing,
 	"/acknowledge":                "Acknowledge",
-	"/get": "Get chips",
+	"/get":                        "Get chips",
 	"/new":                        "Create",
 	"/new/drafts/:id/delete":      "Discard a draft",
 	"/new/paste":                  "Paste a command",

@@ -90,15 +90,21 @@ func (s *Server) extendLease(c echo.Context) error {
 
 // reviewLease reads the create form's lease.
 func (s *Server) reviewLease(page *views.Create) {
-	clock := s.clockOf(page.Draft)
-	until, problems := page.Draft.LeaseEnd(clock, form.ShortestLease)
+	until, problems := s.leaseEnd(page.Draft)
+	page.LeaseUntil, page.Problems = until, append(page.Problems, problems...)
+}
+
+// leaseEnd is that of something new. It is zero if the form has none, or has a problem with it.
+func (s *Server) leaseEnd(draft form.Draft) (time.Time, fleet.Problems) {
+	clock := s.clockOf(draft)
+	until, problems := draft.LeaseEnd(clock, form.ShortestLease)
 	if !until.IsZero() {
 		problems = autopilot.CheckLeaseEnd(until, clock.Now, true)
 	}
-	if len(problems) == 0 {
-		page.LeaseUntil = until
+	if len(problems) > 0 {
+		return time.Time{}, problems
 	}
-	page.Problems = append(page.Problems, problems...)
+	return until, nil
 }
 
 // refillLease puts back, in the form that tries an action again, the lease that went with it.

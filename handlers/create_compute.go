@@ -73,7 +73,7 @@ func copyTarget(original *fleet.Entry) fleet.Name {
 	return target
 }
 
-func (s *Server) cloneComputeDraft(c echo.Context, original *fleet.Entry) (form.Draft, fleet.Problems, error) {
+func (s *Server) copyComputeDraft(c echo.Context, original *fleet.Entry) (form.Draft, fleet.Problems, error) {
 	switch {
 	case original.Managed():
 		return nil, nil, fleet.Errorf(fleet.WrongState, "GKE manages %s, and a copy would not join its cluster. Add a node pool in GKE instead.", original.Name.ID)
@@ -82,13 +82,10 @@ func (s *Server) cloneComputeDraft(c echo.Context, original *fleet.Entry) (form.
 	}
 	copied, errCopy := s.Actions.Copy(c.Request().Context(), original.Resource)
 	secret, errSecret := s.withholds(c, original)
-	snapshot, errSnapshot := s.snapshot(c)
-	if err := cmp.Or(errCopy, errSecret, errSnapshot); err != nil {
+	if err := cmp.Or(errCopy, errSecret); err != nil {
 		return nil, nil, err
 	}
-	target := copyTarget(original)
-	target.ID = freeComputeID(target, snapshot)
-	draft, withheld, err := computeDraft(target, copied.Spec, secret)
+	draft, withheld, err := computeDraft(copyTarget(original), copied.Spec, secret)
 	return draft, slices.Concat(gapNotes(copied.Gaps), withheld), err
 }
 

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,23 +91,32 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 }
 
 func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.Problems, error) {
-	ctx := c.Request().Context()
-	original, err := s.findEntry(c, name)
-	if err != nil {
+	original, errFind := s.findEntry(c, name)
+	snapshot, errSnapshot := s.snapshot(c)
+	if err := cmp.Or(errFind, errSnapshot); err != nil {
 		return nil, nil, err
 	}
-	if name.Source() == fleet.ComputeSource {
-		return s.cloneComputeDraft(c, original)
+	draft, notes, err := s.copyDraft(c, original)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case name.Source() == fleet.ComputeSource:
+		draft[fleet.FieldID] = freeComputeID(copyTarget(original), snapshot)
+		return draft, notes, nil
 	}
-	copied, err := s.Actions.Copy(ctx, original.Resource)
+	return draft, append(notes, renameCopy(draft, snapshot)...), nil
+}
+
+// copyDraft is a resource as a form, without the secrets that the caller may not see. The notes say what it lacks.
+func (s *Server) copyDraft(c echo.Context, original *fleet.Entry) (form.Draft, fleet.Problems, error) {
+	if original.InCompute() {
+		return s.copyComputeDraft(c, original)
+	}
+	copied, err := s.Actions.Copy(c.Request().Context(), original.Resource)
 	if err != nil {
 		return nil, nil, err
 	}
 	spec, err := tpuspec.Read(copied.Spec)
-	if err != nil {
-		return nil, nil, err
-	}
-	snapshot, err := s.snapshot(c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,9 +130,9 @@ func (s *Server) cloneDraft(c echo.Context, name fleet.Name) (form.Draft, fleet.
 	} else if secret {
 		withheld = withheldNote(tpuspec.WithholdSpec(spec), "its owner")
 	}
-	draft, notes := form.Fill(name, spec, readWith)
+	draft, notes := form.Fill(original.Name, spec, readWith)
 	draft.FollowDefaultRuntime()
-	return draft, slices.Concat(notes, gapNotes(copied.Gaps), renameCopy(draft, snapshot), withheld), nil
+	return draft, slices.Concat(notes, gapNotes(copied.Gaps), withheld), nil
 }
 
 // renameCopy gives a clone free names, since the original's are taken while it exists. Its note is for a node id that was chosen by hand.
