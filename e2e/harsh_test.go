@@ -37,7 +37,7 @@ func TestBrowserDoesTheMainJobAgainstTheHarshSimulator(t *testing.T) {
 	b.open("/login?token=" + dashboard.token)
 	b.await(`document.querySelectorAll("tr[data-id]").length === 6`)
 
-	b.click("a[href='/new']")
+	b.open("/new")
 	b.fill("#zone", zone, "#id", id, "#type", "v6e-16", "#labels", "team=vision", "#startup_script", "echo resume", "#deadline", "1h")
 	b.click("[name=tier][value=spot]")
 	b.shows("#size", "16 chips")

@@ -28,7 +28,7 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	}
 	control("capacity", object{"zone": zone, "family": "v6e", "chips": 0})
 
-	b.click("a[href='/new']")
+	b.open("/new")
 	b.fill("#zone", zone, "#id", awkwardID, "#type", "v6e-64", "#labels", "run=first")
 	b.click("[name=tier][value=spot]")
 	b.shows("#size", "64 chips, 16 workers")

@@ -72,7 +72,7 @@ func (s *Server) planOrder(c echo.Context, o *order) error {
 	if len(o.Picked) == 0 {
 		o.Problems.Addf(fleet.FieldOptions, "Tick at least one option.")
 	}
-	if name == "" || o.Problems.Of(fleet.FieldOptions) != "" {
+	if name == "" || o.Problems.Of(fleet.FieldOptions)+o.Problems.Of(form.FieldWiden) != "" {
 		return nil
 	}
 	return s.checkOrder(c, o)

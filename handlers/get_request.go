@@ -19,7 +19,7 @@ func (s *Server) checkOrder(c echo.Context, o *order) (err error) {
 	ctx, actor, first := c.Request().Context(), callerOf(c).Name, o.race.Options[0]
 	var found fleet.Problems
 	if o.IsRace {
-		found, err = s.Pilot.CheckRace(ctx, actor, o.race)
+		found, err = s.checkRace(ctx, actor, o)
 	} else {
 		found, err = s.Actions.Check(ctx, actor, first.Target, first.Spec)
 	}
@@ -42,6 +42,19 @@ func (s *Server) checkOrder(c echo.Context, o *order) (err error) {
 		return nil
 	}
 	return s.checkName(c, o)
+}
+
+func (s *Server) checkRace(ctx context.Context, actor string, o *order) (fleet.Problems, error) {
+	problems, errCheck := s.Pilot.CheckRace(ctx, actor, o.race)
+	warnings, errWarn := s.Pilot.RaceWarnings(ctx, actor, o.race)
+	held, errHeld := s.Pilot.Held(ctx)
+	for _, warning := range warnings {
+		o.warn(warning)
+	}
+	if held != "" && !s.Actions.ReadOnly() {
+		problems.Addf("", "%s No race starts meanwhile. One option, asked now, still works.", held)
+	}
+	return problems, errors.Join(errCheck, errWarn, errHeld)
 }
 
 // checkName refuses a name that the caller already has anywhere. Another zone would take it, and bill a second TPU.

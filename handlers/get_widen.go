@@ -63,15 +63,15 @@ func (s *Server) findWidened(c echo.Context, o *order) error {
 	for _, note := range notes {
 		o.warn(note.Message)
 	}
-	switch {
-	case !entry.CreateTime.Equal(text.ReadTime(o.Draft[form.FieldWidenCreated])):
-		o.Problems.Addf(fleet.FieldOptions, "%s", fleet.Replaced(entry.Name).Message)
-	case entry.Deleted():
-		o.Problems.Addf(fleet.FieldOptions, "%s has been deleted, so there is nothing to add options to.", entry.Name.ID)
-	case entry.State.Phase() != fleet.Waiting:
-		o.Problems.Addf(fleet.FieldOptions, "%s is no longer waiting. It is %s.", entry.Name.ID, entry.State.InSentence())
+	err = s.Pilot.CanWiden(c.Request().Context(), callerOf(c).Name, entry)
+	if !entry.CreateTime.Equal(text.ReadTime(o.Draft[form.FieldWidenCreated])) {
+		err = fleet.Replaced(entry.Name)
 	}
-	return nil
+	if refusal, refused := fleet.AsRefusal(err); refused {
+		o.Problems.Addf(form.FieldWiden, "%s", refusal.Message)
+		return nil
+	}
+	return err
 }
 
 // isWidened reports the option that the widened request already is.

@@ -1,0 +1,191 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"tpuboard/internal/access"
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/sim"
+)
+
+const getSpot = "/get?chips=16&family=v6e&tier=spot"
+
+var (
+	spotHere  = optionKey(project, zone, "v6e-16", "spot")
+	spotThere = optionKey(project, otherZone, "v6e-16", "spot")
+)
+
+func spotQuota(place string, cores int) fleet.Limit {
+	return fleet.Limit{Family: "v6e", Pool: fleet.PreemptiblePool, Place: place, Value: cores}
+}
+
+func TestGetChipsKeepsWhatWasEnteredThroughANewQuestionAnErrorAndAReload(t *testing.T) {
+	m := newTeam(t)
+	const script = "#!/bin/bash\necho s3cret <&>\n"
+	g := m.as(aResearcher).openGet("/get?chips=16&family=v6e", spotHere, spotThere)
+	if suggested := strings.Join(g.ticked(), " "); suggested == "" || strings.Contains(suggested, "on-demand") {
+		t.Fatalf("ticked at first: %q", suggested)
+	}
+	g.set("chips", "32").show()
+	lacks(t, strings.Join(g.ticked(), " "), "v6e-16") // suggestions follow the question
+	g.set("chips", "16").show()
+
+	address := g.tick(spotHere, spotThere).set("after:"+spotThere, "2h", "id", "Run ", "startup_script", strings.ReplaceAll(script, "\n", "\r\n"), "chips", "8 chips").show()
+	contains(t, address, "chips=8+chips", "family=v6e")
+	lacks(t, address, "s3cret", "Run")
+	holds := func() {
+		t.Helper()
+		equal(t, g.ticked(), []string{spotThere, spotHere})
+		equal(t, []string{g.fields.Get("after:" + spotThere), g.fields.Get("id"), g.fields.Get("startup_script")}, []string{"2h", "Run ", script})
+	}
+	holds()
+	contains(t, textOf(g.row(spotHere)), "Ticked earlier")
+	contains(t, g.text("#what-happens"), "Two options", "One is requested now, one after 2h")
+	contains(t, g.set("deadline", "1h").refused(), "would give up before")
+	holds()
+	contains(t, g.set("deadline", "", "chips", "lots").refused(), "You changed what you ask for")
+	contains(t, g.text("#note-question"), `"lots" is not a number of chips`)
+	holds()
+
+	equal(t, m.as(anOwner).openGet(address).fields.Get("startup_script"), "")
+	equal(t, m.as(aResearcher).countAt("/new", "#drafts"), 0)
+	full := m.as(aResearcher).page(g.press("full"))
+	equal(t, []string{full.Find("#id").AttrOr("value", ""), full.Find("#zone").AttrOr("value", ""), full.Find("#type").AttrOr("value", ""), full.Find("#startup_script").Text()},
+		[]string{"run", zone, "v6e-16", script})
+	equal(t, len(m.actions()), 0)
+}
+
+func TestOneOptionIsAPlainCreateThatIsSentOnceAndRequeued(t *testing.T) {
+	w := running(t)
+	g := w.openGet(getSpot, spotHere, spotThere).tick(spotHere)
+	contains(t, g.refused(), "Give it a name.")
+	g.set("id", "run", "again", "on", "lease", "3d", "internal_ips", "on", "deadline", "2h", "startup_script", "echo hi")
+	address := g.show()
+	equal(t, g.press("request"), paneOf("run"))
+	w.until("it runs", w.sees("run", "ACTIVE"))
+	sent := w.sent()
+	equal(t, sent.QueueingPolicy.ValidUntilDuration, "7200s")
+	equal(t, sent.Tpu.NodeSpec[0].Node.Metadata["startup-script"], "echo hi")
+
+	equal(t, g.press("request"), paneOf("run"))
+	back := w.openGet(address)
+	contains(t, back.text("#already-sent"), "already requested")
+	equal(t, back.press("request"), paneOf("run"))
+	contains(t, back.tick(spotThere).refused(), "You already have something named run")
+	equal(t, []int{w.applied(createCall), get[list[rule]](w.site, "/races").Total, get[list[rule]](w.site, "/leases").Total}, []int{1, 0, 1})
+
+	must(t, w.cloud.Preempt(request("run")))
+	w.until("it is requeued", func() bool { return w.applied(createCall) == 2 })
+}
+
+func TestOptionsInOneZoneGetDistinctIDsAndEachWarningAppearsOnce(t *testing.T) {
+	w := running(t)
+	w.cloud.SetCapacity(zone, "v6e", 0)
+	big, bigger := optionKey(project, zone, "v6e-64", "spot"), optionKey(project, zone, "v6e-128", "spot")
+	g := w.openGet("/get?chips=128&min=8&family=v6e", big, bigger)
+	var nine []string
+	for _, size := range []string{"v6e-8", "v6e-16", "v6e-32", "v6e-64", "v6e-128"} {
+		nine = append(nine, optionKey(project, zone, size, "spot"), optionKey(project, zone, size, "on-demand"))
+	}
+	contains(t, g.tick(nine[:9]...).set("id", "run").refused(), "8 is the most")
+	g.tick(big, bigger).show()
+	equal(t, strings.Count(g.text("#warnings"), "external addresses"), 1)
+	contains(t, g.text("#terms"), "run, run-2")
+	landing := g.press("request")
+	w.until("both wait", func() bool { return len(w.requests("")) == 2 })
+	equal(t, ids(w.requests("")), []string{"run", "run-2"})
+	equal(t, g.press("request"), landing)
+	equal(t, get[list[rule]](w.site, "/races").Total, 1)
+	contains(t, w.textAt(landing, "#pane"), "run")
+}
+
+func TestGuarantee7GetChipsDeletesOnlyWhatWasListedAndAgreedTo(t *testing.T) {
+	ended := func(id string) sim.Seed {
+		return sim.Seed{Name: request(id), Type: "v6e-16", Tier: "spot", State: "SUSPENDED"}
+	}
+	w := newWorld(t, ended("old"), sim.Seed{Name: request("unrelated"), State: "FAILED"})
+	w.policy = &access.Policy{Limits: []fleet.Limit{spotQuota(zone, 16)}}
+	g := w.start().synced().openGet(getSpot, spotHere).tick(spotHere).set("id", "run")
+	contains(t, textOf(g.row(spotHere)), "Fits after reclaiming 1")
+	contains(t, g.refused(), "Agree to delete")
+	agree := func(want string) {
+		t.Helper()
+		equal(t, g.text("#reclaim li a"), want)
+		g.set("reclaim", g.page.Find("[name=reclaim]").AttrOr("value", ""))
+	}
+	agree("old")
+	must(t, w.cloud.Remove(request("old")))
+	w.put(ended("other"))
+	w.until("the fleet has changed", func() bool { return w.find("old").ID == "" && w.find("other").ID != "" })
+	contains(t, g.refused(), "not those that you agreed to")
+	equal(t, len(w.actions()), 0)
+	agree("other")
+	g.press("request")
+	w.until("it runs", w.sees("run", "ACTIVE"))
+	equal(t, ids(w.requests("")), []string{"run", "unrelated"})
+}
+
+func TestGetChipsSaysWhatChangedBetweenThePreviewAndTheClick(t *testing.T) {
+	w := newWorld(t)
+	w.policy = &access.Policy{Limits: []fleet.Limit{spotQuota(zone, 16)}, Allowances: []fleet.Allowance{{Project: project}}}
+	g := w.start().synced().openGet(getSpot, spotHere).tick(spotHere).set("id", "run")
+	contains(t, textOf(g.row(spotHere)), "Fits", "Free (grant)")
+	w.db.SetPolicy(&access.Policy{Limits: w.policy.Limits})
+	contains(t, g.refused(), "changed since you looked", "bill")
+	w.db.SetPolicy(&access.Policy{Limits: []fleet.Limit{spotQuota(zone, 8)}})
+	contains(t, g.refused(), "no longer fits")
+	equal(t, g.page.Find("#unfit [checked]").Length(), 1)
+	unsold := optionKey(project, "us-nowhere1-a", "v6e-16", "spot")
+	contains(t, g.tick(unsold).refused(), "no longer sold")
+	equal(t, len(w.actions()), 0)
+	equal(t, g.tick(spotHere).press("request"), paneOf("run")) // it has now been seen not to fit
+}
+
+func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
+	m := newTeamWith(t, func(w *world) {
+		w.cloud.SetCapacity(zone, "v6e", 0)
+		for _, id := range []string{"first", "owned"} {
+			w.put(sim.Seed{
+				Name: request(id), Type: "v6e-16", Tier: "spot", State: "WAITING_FOR_RESOURCES", Runtime: "our-own",
+				Labels: map[string]string{"team": "vision"}, Metadata: map[string]string{"startup-script": "echo s3cret", "token": "t0ken"},
+			})
+		}
+	})
+	link := m.page(pageOf("owned")).Find("#do-widen").AttrOr("href", "")
+	byName := m.as(anOwner).openGet(link, spotThere)
+	lacks(t, byName.site.do(http.MethodGet, link, "").body, "s3cret", "t0ken")
+	byName.tick(spotThere).show()
+	contains(t, byName.text("#warnings"), "Metadata was withheld")
+	equal(t, m.as(aResearcher).status(link), http.StatusForbidden)
+	equal(t, m.as(aResearcher).countAt(pageOf("owned"), "#do-widen"), 0)
+
+	otherFamily := optionKey(project, zone, "v5p-32", "spot")
+	g := m.openGet(m.page(pageOf("first")).Find("#do-widen").AttrOr("href", ""), spotThere)
+	equal(t, []int{g.page.Find("#widened").Length(), g.row(spotHere).Length()}, []int{1, 0})
+	g.tick(spotThere, otherFamily).set("after:"+otherFamily, "4h").show()
+	contains(t, g.text("#warnings"), "not carried over from first: the runtime. v5p-32")
+	contains(t, g.text("#terms"), "first, first-2")
+	g.press("request")
+	m.until("the new option is the one left", func() bool {
+		left := m.requests("q=first")
+		return len(left) == 1 && left[0].Zone == otherZone
+	})
+	equal(t, m.applied(createCall), 1)
+	m.wantSent(`"runtimeVersion":"our-own"`)
+	node := m.sent().Tpu.NodeSpec[0].Node
+	equal(t, []string{node.Labels["team"], node.Metadata["startup-script"], node.Metadata["token"]}, []string{"vision", "echo s3cret", "t0ken"})
+}
+
+func TestGetChipsSaysWhyItHasNothingToOffer(t *testing.T) {
+	w := newWorld(t)
+	w.readOnly, w.scope.Sources = true, []fleet.Source{fleet.TPUSource}
+	release := w.hold(sim.Fault{Method: "acceleratorTypes.list"})
+	contains(t, w.start().synced().textAt("/get", "#options-note"), "known yet")
+	release()
+	g := w.openGet(getSpot, spotHere).tick(spotHere).set("id", "run")
+	equal(t, g.page.Find("#request[disabled]").Length(), 1)
+	contains(t, g.refused(), "read-only")
+	contains(t, w.textAt("/get?chips=99999&family=v6e", "#options-note"), "No options", "The largest slice has 256 chips")
+}
