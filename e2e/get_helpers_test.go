@@ -43,7 +43,9 @@ func (g *getPage) read(page *goquery.Document) {
 	g.fields.Set("startup_script", page.Find("#startup_script").Text())
 }
 
-func (g *getPage) row(key string) *goquery.Selection { return g.page.Find(`[data-option="` + key + `"]`) }
+func (g *getPage) row(key string) *goquery.Selection {
+	return g.page.Find(`[data-option="` + key + `"]`)
+}
 
 func (g *getPage) text(selector string) string { return textOf(g.page.Find(selector)) }
 

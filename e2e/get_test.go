@@ -173,9 +173,8 @@ func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
 		return len(left) == 1 && left[0].Zone == otherZone
 	})
 	equal(t, m.applied(createCall), 1)
-	m.wantSent(`"runtimeVersion":"our-own"`)
 	node := m.sent().Tpu.NodeSpec[0].Node
-	equal(t, []string{node.Labels["team"], node.Metadata["startup-script"], node.Metadata["token"]}, []string{"vision", "echo s3cret", "t0ken"})
+	equal(t, []string{node.RuntimeVersion, node.Labels["team"], node.Metadata["startup-script"], node.Metadata["token"]}, []string{"our-own", "vision", "echo s3cret", "t0ken"})
 }
 
 func TestGetChipsSaysWhyItHasNothingToOffer(t *testing.T) {

@@ -61,7 +61,7 @@ func CreatePage(c Create) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pasteBox(saved.Pasted, len(saved.Notes) > 0 && saved.Pasted != "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pasteBox(saved.Pasted, len(saved.Notes) > 0 && saved.Pasted != "" || frame(ctx).URL.Query().Has("paste")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -27,10 +27,10 @@ type Saving struct {
 	Others []*fleet.SavedDraft
 }
 
-func draftURL(id string) string { return link("/new", "draft", id) }
+func DraftURL(id string) string { return link("/new", "draft", id) }
 
 func (s Saving) attributes() templ.Attributes {
-	return templ.Attributes{"data-draft": draftURL(s.Draft.ID), "data-stored": s.Stored}
+	return templ.Attributes{"data-draft": DraftURL(s.Draft.ID), "data-stored": s.Stored}
 }
 
 // holdsWork is true of a form that did not start blank or from something that can be opened again.
@@ -172,7 +172,7 @@ func draftList(s Saving) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(draftURL(d.ID)).ResolveURL(ctx)
+				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(DraftURL(d.ID)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/drafts.templ`, Line: 68, Col: 30}
 				}

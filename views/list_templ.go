@@ -698,7 +698,7 @@ func nothingListed(l List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if canCreate(ctx) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<a class=\"button\" href=\"/new\">Ask for hardware</a>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<a class=\"button\" href=\"/get\">Get chips</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -29,7 +29,7 @@ func (p *Pilot) startRace(ctx context.Context, actor string, race fleet.Race, id
 		return nil, err
 	}
 	project := race.Options[0].Target.Project
-	id := uuid.NewSHA1(uuid.Nil, []byte(actor+"\n"+cmp.Or(idempotencyKey, uuid.NewString()))).String()
+	id := raceID(actor, cmp.Or(idempotencyKey, uuid.NewString()))
 	switch earlier, err := p.store.Rule(ctx, id); {
 	case err == nil && (earlier.Project != project || earlier.Race.RequestID != race.RequestID):
 		return nil, fleet.Errorf(fleet.Invalid, "That idempotency key was already used, to race %s.", earlier.Title())
@@ -55,4 +55,13 @@ func (p *Pilot) startRace(ctx context.Context, actor string, race fleet.Race, id
 		what += ", and in other projects" // which not everyone who reads this may see
 	}
 	return rule, p.store.SaveRules(ctx, store.RuleChange{Rule: rule, Actor: actor, What: what})
+}
+
+// RaceByKey is the race that someone started with an idempotency key, or store.ErrNotFound.
+func (p *Pilot) RaceByKey(ctx context.Context, actor, idempotencyKey string) (*fleet.Rule, error) {
+	return p.store.Rule(ctx, raceID(actor, idempotencyKey))
+}
+
+func raceID(actor, idempotencyKey string) string {
+	return uuid.NewSHA1(uuid.Nil, []byte(actor+"\n"+idempotencyKey)).String()
 }

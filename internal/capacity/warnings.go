@@ -20,8 +20,8 @@ type Warning struct {
 	Parts []Warning
 }
 
-// manyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
-const manyWorkers = 16
+// ManyWorkers is where a slice's external addresses start to matter against a region's quota, which we cannot read.
+const ManyWorkers = 16
 
 // Warnings takes a target of the ledger's source.
 func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances []fleet.Allowance) []Warning {
@@ -33,7 +33,7 @@ func (l Ledger) Warnings(target fleet.Name, spec fleet.SpecSummary, allowances [
 	for i := range warnings {
 		warnings[i].OfQuota = true
 	}
-	if addresses := spec.ExternalIPs; addresses >= manyWorkers {
+	if addresses := spec.ExternalIPs; addresses >= ManyWorkers {
 		warnings = append(warnings, Warning{Place: fleet.Region(target.Zone), Message: fmt.Sprintf(
 			"Needs %d external IP addresses. If fewer are left in %s (the IN_USE_ADDRESSES quota), it fails only after its wait.", addresses, fleet.Region(target.Zone))})
 	}

@@ -36,12 +36,16 @@ func (d Draft) ForOffer(offer fleet.Offer) Draft {
 
 // Request builds what ForOffer's form would send, and reports the fields that cannot be read. Specs.Check checks the result.
 func (d Draft) Request(offer fleet.Offer, clock Clock) (fleet.Name, fleet.RawSpec, fleet.Problems) {
-	full := d.ForOffer(offer)
-	route := full.Route(Offers{TPU: true, Compute: true})
+	return d.ForOffer(offer).Build(clock)
+}
+
+// Build is Request for a full form that names its API.
+func (d Draft) Build(clock Clock) (fleet.Name, fleet.RawSpec, fleet.Problems) {
+	route := d.Route(Offers{TPU: true, Compute: true})
 	if route.IsCompute() {
-		spec, problems := full.ComputeSpec()
-		return route.Target, spec.Raw(), slices.Concat(full.Misplaced(route), problems)
+		spec, problems := d.ComputeSpec()
+		return route.Target, spec.Raw(), slices.Concat(d.Misplaced(route), problems)
 	}
-	spec, problems := full.Spec(clock)
+	spec, problems := d.Spec(clock)
 	return route.Target, tpuspec.Raw(spec), problems
 }
