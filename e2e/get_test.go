@@ -84,7 +84,7 @@ func TestOptionsInOneZoneGetDistinctIDsAndEachWarningAppearsOnce(t *testing.T) {
 	w := running(t)
 	w.cloud.SetCapacity(zone, "v6e", 0)
 	big, bigger := optionKey(project, zone, "v6e-64", "spot"), optionKey(project, zone, "v6e-128", "spot")
-	g := w.openGet("/get?chips=128&min=8&family=v6e", big, bigger)
+	g := w.openGet("/get?chips=128&min=64&family=v6e&region=us-east5", big, bigger)
 	var nine []string
 	for _, size := range []string{"v6e-8", "v6e-16", "v6e-32", "v6e-64", "v6e-128"} {
 		nine = append(nine, optionKey(project, zone, size, "spot"), optionKey(project, zone, size, "on-demand"))
@@ -133,7 +133,7 @@ func TestGetChipsSaysWhatChangedBetweenThePreviewAndTheClick(t *testing.T) {
 	g := w.start().synced().openGet(getSpot, spotHere).tick(spotHere).set("id", "run")
 	contains(t, textOf(g.row(spotHere)), "Fits", "Free (grant)")
 	w.db.SetPolicy(&access.Policy{Limits: w.policy.Limits})
-	contains(t, g.refused(), "changed since you looked", "bill")
+	contains(t, g.refused(), "changed since you looked", "now costs $", "You saw: Free (grant)")
 	w.db.SetPolicy(&access.Policy{Limits: []fleet.Limit{spotQuota(zone, 8)}})
 	contains(t, g.refused(), "no longer fits")
 	equal(t, g.page.Find("#unfit [checked]").Length(), 1)
@@ -144,22 +144,26 @@ func TestGetChipsSaysWhatChangedBetweenThePreviewAndTheClick(t *testing.T) {
 }
 
 func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
-	m := newTeamWith(t, func(w *world) {
-		w.cloud.SetCapacity(zone, "v6e", 0)
-		for _, id := range []string{"first", "owned"} {
-			w.put(sim.Seed{
-				Name: request(id), Type: "v6e-16", Tier: "spot", State: "WAITING_FOR_RESOURCES", Runtime: "our-own",
-				Labels: map[string]string{"team": "vision"}, Metadata: map[string]string{"startup-script": "echo s3cret", "token": "t0ken"},
-			})
+	waiting := func(id string) sim.Seed {
+		return sim.Seed{
+			Name: request(id), Type: "v6e-16", Tier: "spot", State: "WAITING_FOR_RESOURCES", Runtime: "v6e-ubuntu-2404",
+			Labels: map[string]string{"team": "vision"}, Metadata: map[string]string{"startup-script": "echo s3cret", "token": "t0ken"},
 		}
-	})
-	link := m.page(pageOf("owned")).Find("#do-widen").AttrOr("href", "")
+	}
+	m := newTeam(t)
+	m.cloud.SetCapacity(zone, "v6e", 0)
+	// Having once used a name makes someone its owner, and does not show them what another has since put under it.
+	m.wantStatus(m.as(anOwner).submit(create("reused")), "succeeded", "")
+	m.cloud.Advance(step)
+	m.put(waiting("first"), waiting("reused"))
+	eventually(t, "both are seen", func() bool { return m.find("reused").AcceleratorType == "v6e-16" && m.find("first").ID != "" })
+	link := m.page(pageOf("reused")).Find("#do-widen").AttrOr("href", "")
 	byName := m.as(anOwner).openGet(link, spotThere)
 	lacks(t, byName.site.do(http.MethodGet, link, "").body, "s3cret", "t0ken")
 	byName.tick(spotThere).show()
 	contains(t, byName.text("#warnings"), "Metadata was withheld")
 	equal(t, m.as(aResearcher).status(link), http.StatusForbidden)
-	equal(t, m.as(aResearcher).countAt(pageOf("owned"), "#do-widen"), 0)
+	equal(t, m.as(aResearcher).countAt(pageOf("reused"), "#do-widen"), 0)
 
 	otherFamily := optionKey(project, zone, "v5p-32", "spot")
 	g := m.openGet(m.page(pageOf("first")).Find("#do-widen").AttrOr("href", ""), spotThere)
@@ -172,9 +176,9 @@ func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
 		left := m.requests("q=first")
 		return len(left) == 1 && left[0].Zone == otherZone
 	})
-	equal(t, m.applied(createCall), 1)
+	equal(t, m.applied(createCall), 2)
 	node := m.sent().Tpu.NodeSpec[0].Node
-	equal(t, []string{node.RuntimeVersion, node.Labels["team"], node.Metadata["startup-script"], node.Metadata["token"]}, []string{"our-own", "vision", "echo s3cret", "t0ken"})
+	equal(t, []string{node.RuntimeVersion, node.Labels["team"], node.Metadata["startup-script"], node.Metadata["token"]}, []string{"v6e-ubuntu-2404", "vision", "echo s3cret", "t0ken"})
 }
 
 func TestGetChipsSaysWhyItHasNothingToOffer(t *testing.T) {

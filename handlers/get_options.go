@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	// bestShown is how many options are listed before a fold, and foldShown how many a fold draws. Ticked ones are always drawn.
-	bestShown = 6
-	foldShown = 50
+	// bestShown is how many options are listed before a fold, besides the suggested ones.
+	bestShown = 4
+	// foldShown is how many of each size a fold draws, so that small sizes, which rank first, leave room for the one that was asked for.
+	foldShown = 20
 	// mostPicksRead bounds the work for a form with every box ticked.
 	mostPicksRead = 4 * fleet.MaxRaceOptions
 )
@@ -130,19 +131,29 @@ func lookUpOption(market capacity.Market, key string) *views.GetOption {
 
 // arrange does not move a row for being ticked, since it would jump from under the pointer.
 func (o *order) arrange(rows []*views.GetOption) {
-	listed := 0
+	type section struct {
+		fold  *views.GetFold
+		chips int
+	}
+	// The same hardware through another project or source is no better a bet, so only the best way to it is above the fold.
+	hardware := func(row *views.GetOption) string { return row.Zone + row.Shape.Type + string(row.Tier) }
+	listed, shown, drawn := 0, map[string]bool{}, map[section]int{}
+	for _, row := range rows {
+		shown[hardware(row)] = shown[hardware(row)] || row.Suggested
+	}
 	for _, row := range rows {
 		fold := &o.More
 		if row.Fit == capacity.DoesNotFit {
 			fold = &o.Unfit
 		}
 		switch {
-		case row.Outside:
+		case row.Outside, row.Suggested, fold == &o.More && len(rows) <= 2*bestShown:
 			o.Best = append(o.Best, row)
-		case row.Suggested, fold == &o.More && !row.Twin && listed < bestShown:
-			o.Best, listed = append(o.Best, row), listed+1
-		case row.Ticked || len(fold.Options) < foldShown:
+		case fold == &o.More && !shown[hardware(row)] && listed < bestShown:
+			o.Best, listed, shown[hardware(row)] = append(o.Best, row), listed+1, true
+		case row.Ticked || drawn[section{fold, row.Shape.Chips}] < foldShown:
 			fold.Options = append(fold.Options, row)
+			drawn[section{fold, row.Shape.Chips}]++
 		default:
 			fold.Left++
 			continue

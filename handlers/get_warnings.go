@@ -2,11 +2,11 @@ package handlers
 
 import (
 	"slices"
+	"strings"
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
-	"tpuboard/internal/text"
 	"tpuboard/views"
 )
 
@@ -53,7 +53,7 @@ func (o *order) warnOfOptions(grants []fleet.Allowance) {
 		}
 	}
 	if len(regions) > 1 && len(o.Wish.Regions) == 0 {
-		o.warn("It may start in any of " + text.Listed(regions) + ". Far from your data is slow, and costs egress.")
+		o.warn("It may start in " + strings.Join(regions, " or ") + ". Reading data from another region is slow, and is billed.")
 	}
 }
 

@@ -94,7 +94,9 @@ func (s *Server) marketFor(c echo.Context, o *order) (capacity.Market, error) {
 	if e := o.Widened; e != nil && e.OwnedBy == callerOf(c).Name {
 		without := o.Limit
 		without.Held = max(without.Held-e.Shape.Chips, 0)
-		market.OverLimit = func(offer fleet.Offer) string { return without.Problems(offer.Project, offer.Shape, offer.Tier).Error() }
+		market.OverLimit = func(offer fleet.Offer) string {
+			return without.Problems(offer.Project, offer.Shape, offer.Tier).Error()
+		}
 	}
 	return market, nil
 }
