@@ -34,8 +34,7 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	ruled := d.Rule != nil && d.Rule.InForce() || e.Race != nil && e.Race.Rule.Controls(e.Name)
 	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && !ruled
 	b.Lease = e.Lease == nil && s.Pilot.CanLease(who.Name, e) == nil
-	inRace := d.Rule != nil && d.Rule.Controls(e.Name)
-	b.Widen = b.Clone && e.State.Phase() == fleet.Waiting && e.Name.Collection != fleet.Nodes && !e.Pool && !inRace && who.Forbids(fleet.Delete, e) == nil
+	b.Widen = b.Clone && e.State.Phase() == fleet.Waiting && e.Name.Collection != fleet.Nodes && !e.Pool && e.Race == nil && who.Forbids(fleet.Delete, e) == nil
 	for _, verb := range verbsFor(e) {
 		// A requeue needs no confirmation when nothing is running and the whole spec is known.
 		// Compute Engine keeps the boot disks of what has ended, and a requeue loses them.
