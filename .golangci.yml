@@ -26,7 +26,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/sim/history/*.go", "**/internal/sim/filter/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/remote/*.go", "**/internal/sim/history/*.go", "**/internal/sim/filter/*.go", "**/static/*.go", "!$test"]
           deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
         sim:
           list-mode: lax

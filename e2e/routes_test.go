@@ -91,6 +91,7 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},
 		"POST /account/displays": {least: admin},
 		"GET /fleet.csv":         {least: viewer}, "GET /api/v1/fleet": {least: viewer},
+		"GET /api/v1/lookup": {viewer, "/api/v1/lookup?name=owned", ""}, "GET /api/v1/ssh-config": {least: viewer},
 		"GET /api/v1/fleet/projects/:project/locations/:zone/:collection/:id": {viewer, "/api/v1/fleet/" + requestIn(project, zone, "owned"), ""},
 	}
 	maps.Copy(table, askRoutes(askID))

@@ -45,9 +45,10 @@ type requestJSON struct {
 
 type nodeJSON struct {
 	resourceJSON
-	Health         string        `json:"health"`
-	QueuedResource string        `json:"queuedResource"`
-	Symptoms       []symptomJSON `json:"symptoms"`
+	Health         string          `json:"health"`
+	QueuedResource string          `json:"queuedResource"`
+	Symptoms       []symptomJSON   `json:"symptoms"`
+	Addresses      []fleet.Address `json:"addresses"`
 }
 
 type symptomJSON struct {
@@ -134,7 +135,7 @@ func (s *Server) apiNodes(c echo.Context) error {
 		return err
 	}
 	return sendPageOf(c, found.entries, found.total, store.ListKey, func(e *fleet.Entry) nodeJSON {
-		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, found.feeds), Health: e.Node.Health, QueuedResource: e.PartOf.ID, Symptoms: []symptomJSON{}}
+		item := nodeJSON{resourceJSON: s.resourceAsJSON(e, found.feeds), Health: e.Node.Health, QueuedResource: e.PartOf.ID, Symptoms: []symptomJSON{}, Addresses: e.Addresses()}
 		for _, symptom := range e.Node.Symptoms {
 			item.Symptoms = append(item.Symptoms, symptomJSON{symptom.Type, symptom.Worker, symptom.Details, text.GoogleTime(symptom.Time)})
 		}

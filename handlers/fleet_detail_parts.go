@@ -52,6 +52,7 @@ func (s *Server) partPage(c echo.Context) error {
 	case part.Kind == views.ScriptLinesPart && d.Name.HasWorkers():
 		err = s.addScriptLines(c, &part)
 	case part.Kind == views.WorkersPart && d.Name.Collection != fleet.Requests:
+	case part.Kind == views.AddressesPart, part.Kind == views.SSHConfigPart:
 	default:
 		err = echo.ErrNotFound
 	}

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -35,7 +36,7 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 				return err
 			}
 		}
-		out := s.startCSV(c, subject, headings...)
+		out := s.startCSV(c, subject, append(headings, "internal_ips", "external_ips")...)
 		for _, e := range entries {
 			stale, health := feeds.Stale(e.Name, now), e.Health(now).Text
 			if stale {
@@ -55,10 +56,28 @@ func (s *Server) export(collection fleet.Collection) echo.HandlerFunc {
 				cells = append(cells, useCells(e, now)...)
 				cells = append(cells, creators[e.Key])
 			}
-			out.row(cells...)
+			out.row(append(cells, addressCells(e)...)...)
 		}
 		return out.finish()
 	}
+}
+
+// addressCells list the workers in order, separated by spaces. Where only some have an address, the others have "none".
+func addressCells(e *fleet.Entry) []string {
+	var internal, external []string
+	for _, worker := range e.Addresses() {
+		internal, external = append(internal, worker.Internal), append(external, worker.External)
+	}
+	cell := func(addresses []string) string {
+		if cmp.Or(addresses...) == "" {
+			return ""
+		}
+		for i, address := range addresses {
+			addresses[i] = cmp.Or(address, "none")
+		}
+		return strings.Join(addresses, " ")
+	}
+	return []string{cell(internal), cell(external)}
 }
 
 func labelsText(labels map[string]string) string {

@@ -39,8 +39,33 @@ paths:
         - {name: zone, in: path, required: true, description: "A zone, or the region of a regional group.", schema: {type: string}}
         - {name: collection, in: path, required: true, schema: {type: string, enum: [queuedResources, nodes, instanceGroupManagers, instances]}}
         - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/timeout"
       responses:
         "200": {description: The item, content: {application/json: {schema: {$ref: "#/components/schemas/FleetItem"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /lookup:
+    get:
+      operationId: lookUp
+      summary: Say whether a name is ready, following its race or requeue
+      parameters:
+        - {name: name, in: query, required: true, description: "A full name, a race's id or a short id. The refusal of an ambiguous one has candidates beside error.", schema: {type: string}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/timeout"
+        - {name: version, in: query, description: "That of the last reply. A held reply then also comes when detail changes.", schema: {type: string}}
+      responses:
+        "200": {description: How it stands, content: {application/json: {schema: {$ref: "#/components/schemas/Lookup"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /ssh-config:
+    get:
+      operationId: getSSHConfig
+      summary: Get an SSH Host block for each worker of one name, or of all that runs
+      parameters:
+        - {name: name, in: query, description: "As for /lookup. Without it, the fleet's filters apply.", schema: {type: string}}
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/mine"
+      responses:
+        "200": {description: The config, content: {application/json: {schema: {$ref: "#/components/schemas/SSHConfig"}}}}
         default: {$ref: "#/components/responses/Error"}
   /queued-resources:
     get:
@@ -327,6 +352,8 @@ components:
       description: A refusal or a fault
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {$ref: "#/components/schemas/Error"}}}}}
   parameters:
+    wait: {name: wait, in: query, description: "Holds the reply until it runs with all of its addresses, has ended for good, or the time is up.", schema: {type: string, enum: [running]}}
+    timeout: {name: timeout, in: query, description: "How long to wait: 30s by default, and up to 60s.", schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: The same key gives the same result., schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
@@ -428,8 +455,9 @@ components:
         error: {$ref: "#/components/schemas/Error"}
     Node:
       type: object
-      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, health, queuedResource, symptoms]
+      required: [name, project, zone, id, state, tier, acceleratorType, chips, workers, owner, note, protected, labels, createTime, deleteTime, stale, health, queuedResource, symptoms, addresses]
       properties:
+        addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
         name: {$ref: "#/components/schemas/Name"}
         project: {type: string}
         zone: {type: string}
@@ -488,6 +516,21 @@ components:
           nullable: true
           description: Null when unknown. idleSince is null unless it has been idle for --idle-after.
           properties: {percent: {type: number}, idleSince: {type: string, format: date-time, nullable: true}, asOf: {type: string, format: date-time}}
+    Lookup:
+      type: object
+      required: [status, detail, follow, version, item]
+      properties:
+        status: {type: string, enum: [ready, pending, ended]}
+        detail: {type: string, description: "The same in words, which may change."}
+        follow: {type: string, description: "The race's id or the full name, to ask for next time."}
+        version: {type: string}
+        item: {nullable: true, description: Null while nothing exists, allOf: [{$ref: "#/components/schemas/FleetItem"}]}
+    SSHConfig:
+      type: object
+      required: [config, skipped]
+      properties:
+        config: {type: string}
+        skipped: {type: array, description: "What runs, but is stale or lacks addresses.", items: {$ref: "#/components/schemas/Name"}}
     Address:
       type: object
       required: [node, worker, internal, external]

@@ -108,6 +108,8 @@ func (s *Server) routes() {
 	e.GET("/api/v1/queued-resources", s.apiRequests, viewer)
 	e.GET("/api/v1/fleet", s.apiFleet, viewer)
 	e.GET("/api/v1/fleet/projects/:project/locations/:zone/:collection/:id", s.apiFleetItem, viewer)
+	e.GET("/api/v1/lookup", s.apiLookup, viewer)
+	e.GET("/api/v1/ssh-config", s.apiSSHConfig, viewer)
 	e.GET("/api/v1/nodes", s.apiNodes, viewer)
 	e.GET("/api/v1/sources", s.apiSources, viewer)
 	e.GET("/api/v1/capacity", s.apiCapacity, viewer)

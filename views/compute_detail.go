@@ -1,10 +1,8 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"net/url"
-	"slices"
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
@@ -49,13 +47,6 @@ func hasGooglesWord(e *fleet.Entry) bool {
 
 func takesSSH(vm *fleet.Entry) bool {
 	return !vm.Deleted() && vm.Phase() != fleet.Waiting && vm.Phase() != fleet.Dead
-}
-
-// vmsByName does not use the natural order, which would read a number into the end of Google's random suffixes.
-func vmsByName(e *fleet.Entry) []*fleet.Entry {
-	return slices.SortedFunc(slices.Values(e.Members()), func(a, b *fleet.Entry) int {
-		return cmp.Or(cmp.Compare(len(a.Name.ID), len(b.Name.ID)), cmp.Compare(a.Name.ID, b.Name.ID))
-	})
 }
 
 func entryShapeText(e *fleet.Entry) string {

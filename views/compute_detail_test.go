@@ -13,7 +13,7 @@ func TestVMsAreInOrderOfNameWhateverTheirSuffixes(t *testing.T) {
 		group.Nodes = append(group.Nodes, &fleet.Entry{Resource: &fleet.Resource{Name: fleet.Name{ID: id}}})
 	}
 	var got []string
-	for _, vm := range vmsByName(group) {
+	for _, vm := range group.MembersInOrder() {
 		got = append(got, vm.Name.ID)
 	}
 	if want := []string{"s-2", "s-10", "s-04c3", "s-6819", "s-9dwt"}; !slices.Equal(got, want) {

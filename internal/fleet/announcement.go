@@ -51,6 +51,8 @@ type Announcement struct {
 	Name    Name      `json:"name,omitzero"`
 	Owner   string    `json:"owner,omitempty"`
 	Text    string    `json:"text"`
+	// Resource is the key of the incarnation, where that is known.
+	Resource int64 `json:"resource,omitempty"`
 	// AlsoFor are people who are told as if they were its owner.
 	AlsoFor []string `json:"alsoFor,omitempty"`
 
@@ -72,7 +74,7 @@ func (a *Announcement) Tell(people ...string) {
 
 // Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
-	a := &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
+	a := &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Resource: e.Key, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
 	// Webhooks and mentions that go by the owner label still work once the audit log has named a creator.
 	if e.Lineage.Owner == "" && e.OwnedBy == e.CreatedBy().Address() {
 		a.Tell(e.Labels["owner"])

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 	"tpuboard/internal/text"
 )
 
@@ -25,6 +26,8 @@ type eventJSON struct {
 	AcceleratorType string `json:"acceleratorType"`
 	Chips           *int   `json:"chips"` // null when unknown, or when the event is about no resource
 
+	Addresses []fleet.Address `json:"addresses,omitzero"`
+
 	people []string // whom a chat message mentions
 }
 
@@ -39,11 +42,11 @@ type slackJSON struct {
 	UnfurlLinks bool   `json:"unfurl_links"`
 }
 
-func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement) ([]byte, error) {
+func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement, snapshot *query.Snapshot) ([]byte, error) {
 	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
 	for _, a := range all {
 		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
-		event.AcceleratorType, event.people = a.AcceleratorType, a.People()
+		event.AcceleratorType, event.people, event.Addresses = a.AcceleratorType, a.People(), addressesOf(snapshot, a)
 		if a.Chips > 0 {
 			event.Chips = &a.Chips
 		}

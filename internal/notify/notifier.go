@@ -47,14 +47,19 @@ func (n *Notifier) Run(ctx context.Context, tick time.Duration) {
 }
 
 // gather turns waiting announcements into messages. It first waits for a poll that brings nothing new,
-// so that a burst which spans several polls is still one message.
+// so that a burst which spans several polls is still one message, and for the addresses of what has just started.
 func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 	waiting, err := n.Store.Ungathered(ctx)
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
+	snapshot, err := n.Store.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
 	now, last, quietPeriod := n.Store.Now(), waiting[len(waiting)-1], n.Store.Interval()*3/2
-	if !slices.ContainsFunc(waiting, isTest) && now.Sub(last.Time) < quietPeriod && now.Sub(waiting[0].Time) < max(time.Minute, 2*quietPeriod) {
+	unsettled := now.Sub(last.Time) < quietPeriod || awaitsAddresses(snapshot, waiting, now.Add(-addressPatience*n.Store.Interval()))
+	if !slices.ContainsFunc(waiting, isTest) && unsettled && now.Sub(waiting[0].Time) < max(time.Minute, 2*quietPeriod) {
 		return nil
 	}
 	var messages []fleet.Message
@@ -66,7 +71,7 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 				continue
 			}
 			message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name, About: summarise(wanted), Test: test}
-			if message.Body, err = n.body(hook, message.ID, wanted); err != nil {
+			if message.Body, err = n.body(hook, message.ID, wanted, snapshot); err != nil {
 				return err
 			}
 			messages = append(messages, message)
