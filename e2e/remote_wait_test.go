@@ -18,8 +18,8 @@ func TestWaitFollowsARaceToADelayedWinnerOfAnotherIDAndSource(t *testing.T) {
 	w.cloud.SetCapacity(otherZone, "v6e", 0)
 	slice := createSliceBody("fallback", "spot")
 	started := decode[rule](t, w.postJSON("/races", object{"queuedResourceId": "big", "entrants": []object{
-		{"target": requestIn(project, otherZone, "first"), "spec": spec("v6e-8"), "after": "20ms"},
-		{"target": slice["target"], "spec": slice["spec"], "after": "100ms"},
+		{"target": requestIn(project, otherZone, "first"), "spec": spec("v6e-8"), "after": "1s"},
+		{"target": slice["target"], "spec": slice["spec"], "after": "2s"},
 	}}), http.StatusCreated)
 	names := []string{"big", started.ID, "first", requestIn(project, otherZone, "first")}
 	var waits []*remoteCall
@@ -31,7 +31,10 @@ func TestWaitFollowsARaceToADelayedWinnerOfAnotherIDAndSource(t *testing.T) {
 	w.wantExit(w.ips("big"), 1, "", "no winner yet", "tpuboard wait big")
 
 	release := w.hold(sim.Fault{Method: "queuedResources.delete"})
+	w.cloud.Advance(time.Second)
+	w.until("the first option waits", w.sees("first", "WAITING_FOR_RESOURCES"))
 	w.cloud.SetCapacity(zone, "v6e", 1000)
+	w.cloud.Advance(time.Second)
 	for _, call := range waits {
 		w.until("the wait ends", call.ended)
 		w.wantExit(call.outcome(), 0, sliceTarget("fallback")+"\n")
@@ -87,7 +90,7 @@ func TestWaitEndsWithOneWhenNothingWillBringItBack(t *testing.T) {
 
 func TestWaitFollowsAnAutoRequeueWhileNothingHasTheName(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("run"), Tier: "spot", Type: "v6e-16"})
-	decode[rule](t, w.postJSON("/keep-alives", object{"target": request("run")}), http.StatusCreated)
+	decode[rule](t, w.postJSON("/keep-alives", object{"target": request("run"), "grace": "0s"}), http.StatusCreated)
 	release := w.hold(sim.Fault{Method: createCall})
 	must(t, w.cloud.Preempt(request("run")))
 	eventually(t, "the preemption is seen", func() bool { return w.ips("run").code == 1 })

@@ -19,7 +19,7 @@ const (
 func askedHold(c echo.Context) (hold time.Duration, err error) {
 	hold = defaultHold
 	if typed := strings.TrimSpace(c.QueryParam("timeout")); typed != "" {
-		if hold, err = text.ParseDuration(typed); err != nil {
+		if hold, err = text.ParseTimeout(typed); err != nil {
 			return 0, fleet.Errorf(fleet.Invalid, "timeout: %s", err)
 		}
 	}

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -32,14 +33,15 @@ type progress struct {
 
 // follower works out how a name stands for one caller. It takes the snapshot before it reads the database, which may therefore be ahead.
 type follower struct {
-	ctx   context.Context
-	store *store.Store
-	fleet *query.Snapshot
+	ctx    context.Context
+	store  *store.Store
+	fleet  *query.Snapshot
+	uptime time.Duration
 }
 
 func (s *Server) follower(c echo.Context) (follower, error) {
 	snapshot, err := s.snapshot(c)
-	return follower{c.Request().Context(), s.Store, snapshot}, err
+	return follower{c.Request().Context(), s.Store, snapshot, s.Store.Now().Sub(s.started)}, err
 }
 
 func (f follower) sees(project string) bool { return slices.Contains(f.fleet.Feeds.Projects, project) }

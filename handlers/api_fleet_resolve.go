@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -125,13 +126,15 @@ func (f follower) requeuing(name fleet.Name) bool {
 	return slices.ContainsFunc(f.fleet.PendingCreates, func(a *fleet.Action) bool { return a.Target == name && a.Verb == fleet.Requeue })
 }
 
-// awaitsFirstRead reports that some project has had no read, good or bad, since the server started.
+// awaitsFirstRead reports that some project may not have been read since the server started. A stored error may be from before that,
+// but it counts for the first minute only, or one broken zone would make a misspelt name wait for ever.
 func (f follower) awaitsFirstRead() bool {
 	feeds := f.fleet.Feeds
 	return slices.ContainsFunc(feeds.Projects, func(project string) bool {
 		return slices.ContainsFunc(feeds.Sources, func(source fleet.Source) bool {
 			status := feeds.StatusOf(source, project, f.store.Now())
-			return status.Stale && status.Error == nil
+			lapsed := (status.Stale || len(status.StaleZones) > 0) && feeds.EverRead(source, project)
+			return status.Stale && status.Error == nil || lapsed && f.uptime < time.Minute
 		})
 	})
 }

@@ -60,6 +60,7 @@ type Server struct {
 	seed      maphash.Seed
 	// stopping ends the streams, which would otherwise hold up a shutdown for ever.
 	stopping <-chan struct{}
+	started  time.Time
 
 	auditedLately hourly
 	// heldForms counts the large forms that are being read from callers who are not signed in.
@@ -69,6 +70,7 @@ type Server struct {
 // New returns a handler whose streams end with ctx.
 func New(ctx context.Context, opts Options) (*Server, error) {
 	s := &Server{Options: opts, echo: echo.New(), advisor: &capacity.Advisor{Store: opts.Store}, stopping: ctx.Done(), seed: maphash.MakeSeed()}
+	s.started = s.Store.Now()
 	s.rendering = make(chan struct{}, runtime.GOMAXPROCS(0))
 	if err := s.openCookies(ctx); err != nil {
 		return nil, err

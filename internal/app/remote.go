@@ -56,8 +56,8 @@ type Wait struct {
 
 func (w *Wait) Run(ctx context.Context, out io.Writer) (err error) {
 	var timeout time.Duration
-	if typed := strings.TrimSpace(w.Timeout); typed != "" && typed != "0" {
-		if timeout, err = text.ParseDuration(typed); err != nil {
+	if typed := strings.TrimSpace(w.Timeout); typed != "" {
+		if timeout, err = text.ParseTimeout(typed); err != nil {
 			return fmt.Errorf("--timeout: %w", err)
 		}
 	}

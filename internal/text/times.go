@@ -104,3 +104,15 @@ func ReadTime(text string) time.Time {
 	t, _ := time.Parse(time.RFC3339Nano, text)
 	return t.UTC()
 }
+
+// ParseTimeout is ParseDuration with the spellings that scripts use: 500ms, and a bare number of seconds.
+func ParseTimeout(text string) (time.Duration, error) {
+	text = strings.TrimSpace(text)
+	if _, err := strconv.ParseUint(text, 10, 64); err == nil {
+		text += "s"
+	}
+	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		return d, nil
+	}
+	return ParseDuration(text)
+}
