@@ -158,7 +158,7 @@ func TestABulkRequeueStopsAtTheLimit(t *testing.T) {
 func TestAutoRequeueWaitsForRoomAndKeepsTheEndedRequest(t *testing.T) {
 	m := newLimitedTeam(t, chipCap(8), sim.Seed{Name: request("owned"), Tier: "spot"}, sim.Seed{Name: request("owned-outside")})
 	owner := m.as(anOwner)
-	equal(t, owner.postJSON("/keep-alives", object{"target": request("owned")}).status, http.StatusCreated)
+	equal(t, owner.postJSON("/keep-alives", object{"target": request("owned"), "grace": "0s"}).status, http.StatusCreated)
 	must(t, m.cloud.Preempt(request("owned")))
 	m.until("it waits", func() bool {
 		return strings.Contains(owner.do(http.MethodGet, "/api/v1/keep-alives", "").body, `"over-limit"`)
