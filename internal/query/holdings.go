@@ -1,6 +1,7 @@
 package query
 
 import (
+	"iter"
 	"tpuboard/internal/fleet"
 )
 
@@ -13,21 +14,22 @@ type holding struct {
 	race string
 }
 
-// holdingsOf covers every project, however the snapshot is limited. It looks only at the owner's own entries.
-func (s *Snapshot) holdingsOf(owner string) (held []holding) {
-	for i := range s.index.byValue[byOwnedBy][owner].all() {
-		e := s.index.entries[i]
-		if e.Parent != nil || bringsChips(e.Action) || !e.Standalone() && bringsChips(s.annotations.Unfinished[e.PartOf]) {
-			continue // counted with its parent, or with its action
-		}
-		if chips, holds := chipsHeld(e); holds {
-			held = append(held, holding{e.Name, e.Tier, chips, racingIn(e)})
+// listed is what an owner's entries hold, in every project, however the snapshot is limited.
+func (s *Snapshot) listed(owner string) iter.Seq[holding] {
+	return func(yield func(holding) bool) {
+		for i := range s.index.byValue[byOwnedBy][owner].all() {
+			e := s.index.entries[i]
+			if !e.Standalone() || bringsChips(e.Action) {
+				continue // counted with its parent, or in promised
+			}
+			if chips, holds := chipsHeld(e); holds && !yield(holding{e.Name, e.Tier, chips, racingIn(e)}) {
+				return
+			}
 		}
 	}
-	return append(held, s.promised()[owner]...)
 }
 
-// promised is what unfinished actions and races will bring, by owner.
+// promised is what races and unfinished actions will bring, and what members hold whose parent is not listed, by owner.
 func (s *Snapshot) promised() map[string][]holding {
 	s.limits.promising.Do(func() {
 		byOwner := s.raceHoldings()
@@ -36,6 +38,12 @@ func (s *Snapshot) promised() map[string][]holding {
 				owner, h := s.holdingFor(action)
 				h.race = s.raceBehind(action)
 				byOwner[owner] = append(byOwner[owner], h)
+			}
+		}
+		for i := range s.index.orphans.all() {
+			e := s.index.entries[i]
+			if chips, holds := chipsHeld(e); holds && !bringsChips(s.annotations.Unfinished[e.PartOf]) {
+				byOwner[e.OwnedBy] = append(byOwner[e.OwnedBy], holding{name: e.Name, tier: e.Tier, chips: chips})
 			}
 		}
 		s.limits.promised = byOwner

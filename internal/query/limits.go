@@ -1,6 +1,8 @@
 package query
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -10,7 +12,8 @@ import (
 
 // limitUses keeps what a snapshot's first viewer works out, for the others.
 type limitUses struct {
-	byPerson sync.Map
+	mu         sync.Mutex
+	listedSums map[string][]holding // by owner
 
 	promising sync.Once
 	promised  map[string][]holding
@@ -19,16 +22,43 @@ type limitUses struct {
 	overruns []access.LimitUse
 }
 
+// next keeps the sums of the owners whose entries have not changed, so that a commit costs no pass over the fleet.
+func (u *limitUses) next(outdated, fresh []*fleet.Entry) *limitUses {
+	if u == nil {
+		return &limitUses{}
+	}
+	u.mu.Lock()
+	kept := maps.Clone(u.listedSums)
+	u.mu.Unlock()
+	if len(kept) > 0 {
+		for _, e := range slices.Concat(outdated, fresh) {
+			delete(kept, e.OwnedBy)
+		}
+	}
+	return &limitUses{listedSums: kept}
+}
+
+func (s *Snapshot) listedSums(owner string) []holding {
+	u := s.limits
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	sums, known := u.listedSums[owner]
+	if !known {
+		if u.listedSums == nil {
+			u.listedSums = map[string][]holding{}
+		}
+		sums = sumUp(s.listed(owner))
+		u.listedSums[owner] = sums
+	}
+	return sums
+}
+
 // LimitUse is a person's limit, with the chips that they hold or wait for. s must not be from Only.
 func (s *Snapshot) LimitUse(person access.Person) access.LimitUse {
 	if !person.Limit.Any() {
 		return access.LimitUse{}
 	}
-	sums, known := s.limits.byPerson.Load(person.Name)
-	if !known {
-		sums, _ = s.limits.byPerson.LoadOrStore(person.Name, sumUp(s.holdingsOf(person.Name)))
-	}
-	return limitUseOf(person, sums.([]holding))
+	return limitUseOf(person, slices.Concat(s.listedSums(person.Name), s.promised()[person.Name]))
 }
 
 // Replaced is what new hardware takes the place of, and so is not added to.
@@ -46,7 +76,8 @@ func (s *Snapshot) LimitUseWithout(person access.Person, replaced Replaced) acce
 	for _, name := range replaced.Names {
 		races = append(races, s.raceWonBy(name))
 	}
-	return limitUseOf(person, slices.DeleteFunc(s.holdingsOf(person.Name), func(h holding) bool {
+	held := append(slices.Collect(s.listed(person.Name)), s.promised()[person.Name]...)
+	return limitUseOf(person, slices.DeleteFunc(held, func(h holding) bool {
 		if h.race != "" {
 			return slices.Contains(races, h.race)
 		}
@@ -55,10 +86,10 @@ func (s *Snapshot) LimitUseWithout(person access.Person, replaced Replaced) acce
 }
 
 // sumUp merges the holdings of each project and tier, but for those of races. One of unknown size stands for all such.
-func sumUp(held []holding) (sums []holding) {
-	for _, h := range held {
+func sumUp(held iter.Seq[holding]) (sums []holding) {
+	for h := range held {
 		i := slices.IndexFunc(sums, func(sum holding) bool {
-			return sum.race+h.race == "" && sum.name.Project == h.name.Project && sum.tier == h.tier && (sum.chips == 0) == (h.chips == 0)
+			return sum.race == "" && h.race == "" && sum.name.Project == h.name.Project && sum.tier == h.tier && (sum.chips == 0) == (h.chips == 0)
 		})
 		if i < 0 {
 			sums = append(sums, h)
