@@ -71,9 +71,10 @@ func TestBrowserRacesZonesFromTheForm(t *testing.T) {
 	b.shows("#race-terms", "far from your data")
 	equal(t, len(w.actions()), 0)
 	b.click("#submit")
-	b.has(inState("#races", "WAITING_FOR_RESOURCES"))
+	b.has(inState("#race", "WAITING_FOR_RESOURCES"))
 	w.cloud.SetCapacity(otherZone, "v6e", 8)
-	b.has("#ended [data-status=won][data-reason=won][data-winner=" + otherZone + "]")
+	b.has("#race[data-status=won][data-reason=won][data-winner=" + otherZone + "]")
+	b.lacks("tr[data-race]")
 	equal(t, []string{w.cloud.State(request("quick")), w.cloud.State(requestIn(project, otherZone, "quick"))}, []string{"", "ACTIVE"})
 }
 

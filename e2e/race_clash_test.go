@@ -39,7 +39,7 @@ func TestBrowserStartsNoSecondRaceAfterBack(t *testing.T) {
 	fill("quick")
 	b.lacks("#note-id .fault")
 	b.click("#submit")
-	b.has("#races [data-kind=race]")
+	b.has("#race[data-kind=race]")
 	value[bool](b, "(history.back(), true)")
 	fill("quick")
 	b.shows("#note-id .fault", "quick")
@@ -47,4 +47,11 @@ func TestBrowserStartsNoSecondRaceAfterBack(t *testing.T) {
 	b.click("#submit")
 	b.await("!window.old")
 	equal(t, len(get[list[rule]](w.site, "/races").Items), 1)
+
+	b.open("/")
+	b.click("tr[data-race] .c-zone")
+	b.click("#pane .cancel-race")
+	b.click("dialog[open] #go")
+	b.has("#race[data-reason=cancelled]")
+	b.lacks("tr[data-race]")
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"tpuboard/internal/sim"
 )
@@ -43,6 +44,7 @@ func TestARaceIsOneRowUntilItsWinnerTakesItsPlace(t *testing.T) {
 	contains(t, w.textAt("/", "#total-waiting"), "32 chips", "1 race")
 	equal(t, w.textAt("/wall", ".figure.wait b"), "32")
 	equal(t, w.countAt("/wall", ".panel footer .wait"), 1)
+	equal(t, w.textAt("/wall?zone="+zone, ".figure.wait b"), "8")
 	lacks(t, w.textAt("/wall", ".news"), "sweep")
 	for query, want := range map[string]int{"zone=" + laterZone: 1, "type=v6e-16": 1, "state=waiting": 1, "q=SWEEP": 1, "sort=-chips": 1, "state=running": 0, "zone=" + laterZone + "&type=v6e-8": 0} {
 		if got := w.countAt("/?"+query, raceRow); got != want {
@@ -79,14 +81,17 @@ func TestOnlyTheFailureOfAWholeRaceNeedsAttention(t *testing.T) {
 	id := w.startWaitingRace(false,
 		raceOption(request("sweep"), "v6e-8", ""), raceOption(requestIn(project, otherZone, "sweep"), "v6e-8", ""), raceOption(requestIn(project, laterZone, "sweep"), "v6e-8", ""))
 	page := "/races/" + id
-	w.untilShown(page, "[data-kind=quota] .quoted", 2)
+	w.untilShown(page, "[data-kind=quota]:has(.quoted)", 2)
 	w.untilShown(page, "[data-state=WAITING_FOR_RESOURCES]", 1)
 	equal(t, w.countAt(page, ".advice"), 1)
 	equal(t, w.countAt("/", "#attention"), 0)
 
 	stockout := sim.Stockout(zone)
 	must(t, w.cloud.Fail(request("sweep"), stockout.Code, stockout.Message, false))
+	w.until("it is deleted", w.sees("sweep", ""))
+	w.cloud.Advance(2 * time.Minute) // until a refused create can no longer appear
 	w.untilShown("/", "#attention .failed-race", 1)
+	w.polls(2)
 	equal(t, w.countAt("/", "#attention li"), 1)
 	contains(t, w.textAt(page, "[data-zone="+zone+"]"), "Dropped out", stockout.Message)
 
@@ -101,10 +106,9 @@ func TestAnOptionThatCannotBeCancelledGetsARowOfItsOwn(t *testing.T) {
 	contains(t, w.textAt(page+"/cancel", "form"), "2 requests for 8 chips will be deleted")
 	w.cloud.Inject(sim.Fault{Method: "queuedResources.delete", Zone: zone, Error: sim.PermissionDenied("tpu.nodes.delete")})
 	equal(t, w.post(page+"/cancel", url.Values{"status": {"running"}}).status, http.StatusSeeOther)
-	w.until("it gives up", func() bool {
-		w.cloud.Advance(10 * step)
-		return w.countAt("/", "#attention .failed-race") == 1
-	})
+	w.untilShown("/", "[data-race-note=not-cancelled]", 1)
+	w.cloud.Advance(2 * time.Minute) // to its last try
+	w.untilShown("/", "#attention .failed-race", 1)
 	contains(t, w.textAt("/", ".listing tbody"), "sweep", zone)
 	contains(t, w.textAt(page, "[data-zone="+zone+"]"), "Not cancelled")
 }

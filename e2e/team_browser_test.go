@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"testing"
@@ -115,7 +116,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	m.cloud.SetQuota(project, zone, "v6e", "on-demand", 0)
 	m.wantStatus(m.submit(create("too-big")), "failed", "quota")
 	m.postJSON("/keep-alives", object{"target": request("dead")})
-	m.postJSON("/races", race("racer", zone, otherZone))
+	raced := decode[rule](t, m.postJSON("/races", race("racer", zone, otherZone)), http.StatusCreated)
 	m.post("/autopilot/janitor", url.Values{"project": {project}, "after": {"1h"}})
 	m.shows(sim.ComputeSeed{Name: shownGroup("slice"), Type: "v6e-16"})
 	m.polls(2)
@@ -125,7 +126,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	audit := func(where string) { b.audit(axe, where) }
 	for _, path := range []string{
 		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/templates", "/wall", "/login/display", "/nowhere",
-		"/get?chips=256&min=64", "/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", shownGroupPage("slice"),
+		"/get?chips=256&min=64", "/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", "/races/" + raced.ID, shownGroupPage("slice"),
 	} {
 		b.open(path)
 		audit(path)

@@ -106,8 +106,11 @@ func (s *Server) submitCreate(c echo.Context, page views.Create) (string, error)
 	target := page.Route.Target
 	if page.Race != nil {
 		page.Race.LeaseUntil = page.LeaseUntil
-		_, err := s.startRace(c, *page.Race, formKey(page))
-		return autopilotPath, err
+		rule, err := s.startRace(c, *page.Race, formKey(page))
+		if err != nil {
+			return "", err
+		}
+		return views.RacePaneURL(rule.ID), nil
 	}
 	intent := fleet.Intent{Verb: fleet.Create, Target: target, Actor: callerOf(c).Name, IdempotencyKey: formKey(page)}
 	if page.Route.IsCompute() {

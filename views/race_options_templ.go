@@ -29,7 +29,7 @@ func raceOptions(r Race) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<table class=\"race-options\"><thead><tr><th scope=\"col\">Type and tier</th><th scope=\"col\">Zone and project</th><th scope=\"col\">State</th></tr></thead> ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<table class=\"race-options\"><thead><tr><th scope=\"col\">Type</th><th scope=\"col\">Where</th><th scope=\"col\">State</th></tr></thead> ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

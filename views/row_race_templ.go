@@ -254,13 +254,13 @@ func raceRow(l List, e *fleet.Entry) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		switch rule.Reason {
-		case fleet.ReasonPaused:
+		switch {
+		case rule.Reason == fleet.ReasonPaused:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<span class=\"notice mark toned\">Autopilot paused</span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case fleet.ReasonStale:
+		case race.Stale(frame(ctx).Feeds, now(ctx)):
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<span class=\"notice mark toned\" data-stale>Stale</span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

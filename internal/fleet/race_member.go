@@ -1,5 +1,10 @@
 package fleet
 
+import (
+	"slices"
+	"time"
+)
+
 // RaceMember ties a resource to the race in force that it is an option of.
 type RaceMember struct {
 	// Rule has no specs. It is the whole race, so show it through Rule.Within.
@@ -42,3 +47,10 @@ func (e *Entry) FoldedIntoRace() bool {
 
 // RacesAgain reports a winner whose preemption would start its race anew.
 func (e *Entry) RacesAgain() bool { return e.Race != nil && e.Race.Won && e.Race.Rule.Race.Again.On() }
+
+// Stale reports a race with an option at Google whose zone has not been read lately, so that it may have started unseen.
+func (r Race) Stale(feeds Feeds, now time.Time) bool {
+	return slices.ContainsFunc(r.Options, func(option RaceOption) bool {
+		return (option.Status == OptionRequested || option.Status == OptionWaiting) && feeds.Stale(option.Target, now)
+	})
+}

@@ -54,6 +54,20 @@ func (s *Snapshot) racesMatching(f Filter, matches positions, now time.Time) []*
 	return slices.DeleteFunc(slices.Clone(s.races), func(race *Race) bool { return !found[race.ID] })
 }
 
+// racesCutTo lists the races that match, each as the largest of its options that do.
+func (s *Snapshot) racesCutTo(f Filter, now time.Time) (races []*Race) {
+	if len(s.races) == 0 {
+		return nil
+	}
+	for _, race := range s.racesMatching(f, s.matching(Fleet, f, now), now) {
+		if standIns := f.Select(race.standIns, s.Feeds, now); len(standIns) > 0 {
+			race = &Race{Rule: race.Rule, Row: largest(standIns), standIns: standIns}
+		}
+		races = append(races, race)
+	}
+	return races
+}
+
 // standIns are those of every race that has a row.
 func (s *Snapshot) standIns() (standIns []*fleet.Entry) {
 	for _, race := range s.races {
@@ -84,7 +98,7 @@ func (t *Totals) addRaces(races []*Race, feeds fleet.Feeds, now time.Time) {
 		if race.Undecided() {
 			var one Tally
 			one.count(race.Row)
-			t.Waiting.add(one, feeds.Stale(race.Row.Name, now))
+			t.Waiting.add(one, race.Race.Stale(feeds, now))
 			t.noteWait(race.Row.StateSince)
 		}
 	}

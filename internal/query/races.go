@@ -21,13 +21,20 @@ func NewRace(rule fleet.Rule) *Race {
 	race := &Race{Rule: &rule}
 	for i, option := range rule.Race.Options {
 		rule.Race.Options[i].Spec = nil
-		standIn := standInFor(&rule, option)
-		race.standIns = append(race.standIns, standIn)
-		if race.Row == nil || option.Shape.Chips > race.Row.Shape.Chips {
-			race.Row = standIn
+		race.standIns = append(race.standIns, standInFor(&rule, option))
+	}
+	race.Row = largest(race.standIns)
+	return race
+}
+
+// largest is the first of those with the most chips.
+func largest(entries []*fleet.Entry) (found *fleet.Entry) {
+	for _, e := range entries {
+		if found == nil || e.Shape.Chips > found.Shape.Chips {
+			found = e
 		}
 	}
-	return race
+	return found
 }
 
 // standInFor has the race's name as its id, and the option's own in the note, where a search finds it.

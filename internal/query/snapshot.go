@@ -73,7 +73,7 @@ func (s *Snapshot) limitedTo(projects []string) *Snapshot {
 func (s *Snapshot) Only(f Filter, now time.Time) *Snapshot {
 	part := *s
 	part.Feeds.Projects = slices.DeleteFunc(slices.Clone(s.Feeds.Projects), func(project string) bool { return !fleet.Allows(f.Projects, project) })
-	part.All, part.races = nil, s.racesMatching(f, s.matching(Fleet, f, now), now)
+	part.All, part.races = nil, s.racesCutTo(f, now)
 	for _, e := range s.Table(Fleet, f, "", now) {
 		part.All = append(append(part.All, e), e.Nodes...)
 	}
