@@ -1,6 +1,9 @@
 package autopilot_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
@@ -12,10 +15,12 @@ import (
 	"time"
 
 	"tpuboard/client"
+	"tpuboard/client/compute"
 	"tpuboard/client/tpu"
 	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/autopilot"
+	"tpuboard/internal/computespec"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
@@ -24,9 +29,10 @@ import (
 )
 
 const (
-	project = "lab"
-	zone    = "us-east5-a"
-	author  = "admin@lab.example"
+	project      = "lab"
+	otherProject = "grant"
+	zone         = "us-east5-a"
+	author       = "admin@lab.example"
 )
 
 // rig is the real store, poller, runner and pilot against the simulator, with no goroutine of their own: the test gives each its turn.
@@ -35,13 +41,15 @@ type rig struct {
 	random *rand.Rand
 	cloud  *sim.Sim
 	google *tpu.Client
+	// engine is nil unless the rig is mixed.
+	engine *compute.Client
 	path   string
 	ahead  time.Duration // of the server's clock
 
-	db     *store.Store
-	reader *poller.Poller
-	runner *actions.Runner
-	pilot  *autopilot.Pilot
+	db      *store.Store
+	readers []*poller.Poller
+	runner  *actions.Runner
+	pilot   *autopilot.Pilot
 
 	mu      sync.Mutex
 	changes []change
@@ -66,6 +74,15 @@ func must(t *testing.T, err error) {
 }
 
 func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
+	return buildRig(t, seed, quirks, false)
+}
+
+// newMixedRig also has Compute Engine and a second project.
+func newMixedRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
+	return buildRig(t, seed, quirks, true)
+}
+
+func buildRig(t *testing.T, seed uint64, quirks sim.Quirks, mixed bool) *rig {
 	t.Parallel()
 	r := &rig{t: t, random: rand.New(rand.NewPCG(seed, 6)), path: filepath.Join(t.TempDir(), "test.db")}
 	r.cloud = sim.New(sim.Options{Seed: seed, Frozen: true, PageSize: 1000, Quirks: quirks, Timing: sim.Timing{Provision: 3 * time.Minute}})
@@ -75,6 +92,11 @@ func newRig(t *testing.T, seed uint64, quirks sim.Quirks) *rig {
 	var err error
 	r.google, err = tpu.New(t.Context(), tpuspec.V2Alpha1, client.Options{Endpoint: server.URL, NoCredentials: true})
 	must(t, err)
+	if mixed {
+		r.cloud.AddProject(otherProject)
+		r.engine, err = compute.New(t.Context(), client.Options{Endpoint: server.URL, NoCredentials: true, Now: r.cloud.Now})
+		must(t, err)
+	}
 	r.restart()
 	t.Cleanup(func() { _ = r.db.Close() })
 	return r
@@ -91,6 +113,9 @@ func (r *rig) recordChanges(w http.ResponseWriter, request *http.Request) {
 		if c.create {
 			method, c.name = "queuedResources.create", c.name+"/"+request.URL.Query().Get("queuedResourceId")
 		}
+		if strings.HasPrefix(request.URL.Path, "/compute/") {
+			method, c.name = sim.AnyCompute, computeName(request)
+		}
 		c.before = r.cloud.State(c.name)
 		defer func() {
 			if calls := r.cloud.Calls(method); calls[len(calls)-1].Applied {
@@ -100,6 +125,19 @@ func (r *rig) recordChanges(w http.ResponseWriter, request *http.Request) {
 		}()
 	}
 	r.cloud.ServeHTTP(w, request)
+}
+
+// computeName is the full name of what a call inserts or deletes.
+func computeName(request *http.Request) string {
+	name := strings.Replace(strings.TrimPrefix(request.URL.Path, "/compute/v1/"), "/zones/", "/locations/", 1)
+	if request.Method != http.MethodPost {
+		return name
+	}
+	body, _ := io.ReadAll(request.Body)
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	var inserted struct{ Name string }
+	_ = json.Unmarshal(body, &inserted) // a call that is no insert gets a name that no test asks for
+	return name + "/" + inserted.Name
 }
 
 func (r *rig) changesTo(name fleet.Name) (found []change) {
@@ -119,18 +157,26 @@ func (r *rig) restart() {
 	if r.db != nil {
 		must(r.t, r.db.Close())
 	}
+	scope := fleet.Scope{Projects: []string{project}}
+	if r.engine != nil {
+		scope = fleet.Scope{Projects: []string{project, otherProject}, Sources: fleet.Sources()}
+	}
 	var err error
-	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: fleet.Scope{Projects: []string{project}}, Interval: 5 * time.Minute, Now: r.now, Disposable: true})
+	r.db, err = store.Open(r.t.Context(), store.Options{Path: r.path, Scope: scope, Interval: 5 * time.Minute, Now: r.now, Disposable: true})
 	must(r.t, err)
 	r.db.SetPolicy(&access.Policy{
 		Grants:   []access.Grant{{Role: access.Admin, Who: []string{author}}, {Role: access.Researcher, Who: []string{owner, colleague}}},
 		Webhooks: []fleet.Webhook{{Name: "lab"}}, // without one, no announcement is stored
 	})
 	log := slog.New(slog.DiscardHandler)
-	r.reader = poller.New(fleet.TPUSource, r.google, r.db, log)
+	r.readers = []*poller.Poller{poller.New(fleet.TPUSource, r.google, r.db, log)}
 	sources := map[fleet.Source]actions.Source{fleet.TPUSource: {Driver: r.google, Specs: tpuspec.Specs{}}}
+	if r.engine != nil {
+		r.readers = append(r.readers, poller.New(fleet.ComputeSource, r.engine, r.db, log))
+		sources[fleet.ComputeSource] = actions.Source{Driver: r.engine, Specs: computespec.Specs{}}
+	}
 	r.runner = actions.New(sources, r.db, actions.Options{Pause: time.Microsecond, Refresh: func(fleet.Place) {}, Log: log})
-	r.pilot = autopilot.New(r.db, r.runner, fleet.Guides{fleet.TPUSource: tpu.Guide{}})
+	r.pilot = autopilot.New(r.db, r.runner, fleet.Guides{fleet.TPUSource: tpu.Guide{}, fleet.ComputeSource: compute.Guide{}})
 }
 
 func (r *rig) pause(paused bool) {
@@ -140,7 +186,11 @@ func (r *rig) pause(paused bool) {
 	must(r.t, r.db.Pause(r.t.Context(), author, paused))
 }
 
-func (r *rig) read() { must(r.t, r.reader.ReadOnce(r.t.Context())) }
+func (r *rig) read() {
+	for _, reader := range r.readers {
+		must(r.t, reader.ReadOnce(r.t.Context()))
+	}
+}
 
 func (r *rig) decide() { must(r.t, r.pilot.Step(r.t.Context())) }
 

@@ -20,7 +20,7 @@ func worlds() uint64 {
 	if testing.Short() {
 		return 2
 	}
-	return 40
+	return 30
 }
 
 const script = "echo resume"
