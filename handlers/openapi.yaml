@@ -820,7 +820,7 @@ components:
         until: {type: string, format: date-time, nullable: true, description: "When it stops racing again."}
         round: {type: integer}
         refusals: {type: object, description: "By zone, why it dropped out.", additionalProperties: {$ref: "#/components/schemas/Error"}}
-        warnings: {type: array, items: {type: string}, description: "Such as other uses of its id, as they were when it started."}
+        warnings: {type: array, items: {type: string}, description: "Such as other uses of its id, or a part of a slice that could not be deleted."}
     RequestList:
       type: object
       required: [items, total, next]

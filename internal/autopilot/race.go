@@ -122,7 +122,7 @@ func (t *turn) canStillWin(e Entrant) bool {
 	case e.Request.Deleted():
 		return t.createPending(e) // which is about to say why a VM has vanished
 	case t.stale(e.Name):
-		return true
+		return t.store.Scope().Watches(e.Name.Place())
 	case e.Request.Shortfall == fleet.NodesPreempted, e.Request.State.Phase() == fleet.Dead:
 		return false
 	case e.Name.IsRequest():

@@ -114,6 +114,21 @@ func (t *turn) mustSpare(e Entrant, live *fleet.Entry) bool {
 
 func spare(e Entrant) { e.Option.Spared, e.Option.Status = true, fleet.OptionLeft }
 
+// noteLeftParts warns of a slice's template or policy that its delete, or its failed create, had to leave.
+func (t *turn) noteLeftParts(e Entrant) {
+	race := &t.Rule.Race
+	for _, action := range append([]*fleet.Action{e.Create}, e.Deletes...) {
+		if action == nil {
+			continue
+		}
+		for _, warning := range action.Plan.SkippedParts() {
+			if !slices.Contains(race.Warnings, warning) {
+				race.Warnings = append(race.Warnings, warning)
+			}
+		}
+	}
+}
+
 // cancelOption returns what it waits for, which is nothing once the option is gone or spared.
 func (t *turn) cancelOption(ctx context.Context, e Entrant, reason string) (explanation, error) {
 	option := " the option in " + e.Name.Zone + "."
@@ -129,6 +144,10 @@ func (t *turn) cancelOption(ctx context.Context, e Entrant, reason string) (expl
 		spare(e) // the create's result is unknown, so this may be someone else's request
 		return explanation{}, nil
 	case !e.exists():
+		t.noteLeftParts(e)
+		return explanation{}, nil
+	case !t.store.Scope().Watches(e.Name.Place()): // the settings have changed, so no read will come
+		spare(e)
 		return explanation{}, nil
 	case live == nil || live.Key != e.Request.Key, t.stale(e.Name):
 		return explanation{fleet.ReasonStale, "Wait for a fresh read of" + option}, nil

@@ -90,19 +90,17 @@ func (r *rig) beginRaces() (histories []*raceHistory) {
 			if r.chance(40) {
 				target = elsewhere(target)
 			}
-			r.stock(target, r.chance(50))
+			r.stock(target, r.chance(50) && i%4 != 1)
 			next := option(target, time.Duration(r.random.IntN(3)*min(n, 1))*7*time.Minute)
 			if n == 0 && i%4 == 1 {
-				r.stock(target, false)
 				_, err := r.runner.Submit(r.t.Context(), fleet.Intent{Verb: fleet.Create, Target: target, Spec: next.Spec, Actor: author})
 				must(r.t, err)
-				r.pass(2, 10*time.Second)
 				next = adopted(target)
 			}
 			races[i].Options = append(races[i].Options, next)
 		}
 	}
-	r.read()
+	r.pass(6, 15*time.Second)
 	for i, race := range races {
 		race.Deadline = r.now().Add(time.Duration(20+r.random.IntN(40)) * time.Minute)
 		if i%3 != 0 {
@@ -113,9 +111,6 @@ func (r *rig) beginRaces() (histories []*raceHistory) {
 			race.LeaseUntil = r.now().Add(time.Duration(90+r.random.IntN(400)) * time.Minute)
 		}
 		rule, err := r.tryRace(author, race)
-		if err != nil && race.Options[0].Adopted && r.entry(race.Options[0].Target).Phase() == fleet.Running {
-			continue // another option's zone gave it room
-		}
 		must(r.t, err)
 		histories = append(histories, &raceHistory{rule: rule, perHour: race.Again.PerHour, seen: []sighting{{r.now(), rule.Race.Round, fleet.Name{}}}})
 	}
@@ -261,7 +256,8 @@ func (r *rig) judgeLeftovers(h *raceHistory) {
 		}
 		// A slice has one template and one policy. Those of one that a person deleted at Google stay until its name is used again.
 		parts := slices.DeleteFunc(r.cloud.Compute.Left(o.Target.Project), func(name string) bool {
-			return strings.Contains(name, "/instances/") || !strings.HasPrefix(path.Base(name), o.Target.ID+"-")
+			warned := strings.Contains(strings.Join(race.Warnings, " "), path.Base(name))
+			return warned || strings.Contains(name, "/instances/") || !strings.HasPrefix(path.Base(name), o.Target.ID+"-")
 		})
 		if len(parts) > 2*fleet.CountTrue(state != "" || slices.Contains(h.removed, o.Target)) {
 			r.t.Errorf("%s, which is %q, leaked %v", o.Target, state, parts)

@@ -38,7 +38,7 @@ func (t *turn) request(ctx context.Context, e Entrant, entrants []Entrant) (expl
 func (t *turn) whyNotRequest(e Entrant, entrants []Entrant) explanation {
 	// After a restart another option may have started unseen. A zone that cannot be read holds up only its own options.
 	unread := func(other Entrant) bool {
-		return other.exists() && t.stale(other.Name) && t.fleet.Feeds.Of(other.Name.Place()).Error == nil
+		return other.exists() && t.stale(other.Name) && t.canStillWin(other) && t.fleet.Feeds.Of(other.Name.Place()).Error == nil
 	}
 	switch {
 	case t.held.applies():

@@ -19,7 +19,7 @@ func (t *turn) noteOptions(entrants []Entrant) {
 				option.Refusal = nil // a slice can recover
 			}
 		case option.Refusal == nil:
-			option.Refusal = e.whyOut()
+			option.Refusal = e.whyOut(t.store.Scope().Watches(e.Name.Place()))
 		}
 		option.Status = t.statusOf(e)
 	}
@@ -53,7 +53,7 @@ func (t *turn) statusOf(e Entrant) fleet.OptionStatus {
 }
 
 // whyOut is for an option that cannot win any more.
-func (e Entrant) whyOut() *fleet.Error {
+func (e Entrant) whyOut(watched bool) *fleet.Error {
 	switch {
 	case !e.requested() && e.Option.Spared:
 		return fleet.Errorf(fleet.Exists, "The last winner still has its name, and could not be deleted.")
@@ -67,6 +67,8 @@ func (e Entrant) whyOut() *fleet.Error {
 		return fleet.Errorf(fleet.NotFound, "Google never listed it.")
 	case e.Request.Deleted(), e.Request.State.Stage == fleet.Deleting, e.Request.State.Cause == fleet.ByPerson:
 		return fleet.Errorf(fleet.NotFound, "It was deleted before it started.")
+	case !watched:
+		return fleet.Errorf(fleet.NotFound, "This server no longer watches it.")
 	case e.Request.State.Phase() == fleet.Waiting:
 		return fleet.Errorf(fleet.WrongState, "It was still waiting at the deadline.")
 	case e.Request.LacksNodes():

@@ -28,7 +28,7 @@ type Race struct {
 	// Winner is the target of the option that won the current round. It is zero until one has.
 	Winner Name  `json:"winnerName,omitzero"`
 	Round  Round `json:"round"`
-	// Warnings are as they were when it started.
+	// Warnings are those from its start, and any about the parts of a slice that could not be deleted.
 	Warnings []string `json:"warnings,omitempty"`
 	// Hidden counts the options that Rule.Within has left out.
 	Hidden int `json:"-"`
