@@ -799,7 +799,7 @@ components:
         tier: {type: string}
         after: {type: string}
         status: {type: string, enum: [delayed, reclaiming, requested, waiting, won, failed, cancelling, cancelled, left]}
-        error: {nullable: true, description: "Why it dropped out.", allOf: [{$ref: "#/components/schemas/Error"}]}
+        error: {$ref: "#/components/schemas/Error"}
     Race:
       type: object
       required: [id, status, author, next, reason, finishTime, project, queuedResourceId, zones, deadline, winner, refusals, warnings, entrants, again, until, round]

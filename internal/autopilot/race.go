@@ -23,7 +23,7 @@ func (t *turn) race(ctx context.Context) error {
 	if race.Round.Cleared {
 		return t.watchWinner(ctx)
 	}
-	entrants, err := t.Entrants(ctx, t.Rule)
+	entrants, err := t.entrants(ctx, t.Rule)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (t *turn) race(ctx context.Context) error {
 }
 
 // runRound requests the options that are due. It cancels those that have dropped out, as they hold quota that another may need.
-func (t *turn) runRound(ctx context.Context, entrants []Entrant) error {
+func (t *turn) runRound(ctx context.Context, entrants []entrant) error {
 	former, err := t.clearFormer(ctx, entrants)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func mayShareQuota(a, b fleet.Name) bool {
 }
 
 // firstActive is the option that was seen running first, and among equals the one that was named first.
-func (t *turn) firstActive(entrants []Entrant) (first *fleet.Entry) {
+func (t *turn) firstActive(entrants []entrant) (first *fleet.Entry) {
 	for _, e := range entrants {
 		active := e.exists() && e.Request.State.Stage == fleet.Up && !e.Request.LacksNodes()
 		if !active || e.givenUp() || t.stale(e.Name) {
@@ -106,11 +106,11 @@ func (t *turn) firstActive(entrants []Entrant) (first *fleet.Entry) {
 	return first
 }
 
-func (t *turn) createPending(e Entrant) bool {
+func (t *turn) createPending(e entrant) bool {
 	return e.Create != nil && (!e.Create.Status.Finished() || t.mayYetAppear(e.Create))
 }
 
-func (t *turn) canStillWin(e Entrant) bool {
+func (t *turn) canStillWin(e entrant) bool {
 	deadline := t.Rule.Race.Deadline
 	switch {
 	case e.givenUp():

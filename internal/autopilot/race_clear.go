@@ -17,7 +17,7 @@ const (
 )
 
 // clearRound cancels all but the winner of a round that has been decided. Then the race ends, unless it is to race again.
-func (t *turn) clearRound(ctx context.Context, entrants []Entrant) error {
+func (t *turn) clearRound(ctx context.Context, entrants []entrant) error {
 	race := &t.Rule.Race
 	next, err := t.clearFormer(ctx, entrants)
 	if err != nil {
@@ -64,9 +64,9 @@ func (t *turn) clearRound(ctx context.Context, entrants []Entrant) error {
 }
 
 // leavesAlone reports a request that was there before the race, and that nothing has beaten.
-func (t *turn) leavesAlone(e Entrant) bool { return e.Option.Adopted && !t.Rule.Race.HasWinner() }
+func (t *turn) leavesAlone(e entrant) bool { return e.Option.Adopted && !t.Rule.Race.HasWinner() }
 
-func (t *turn) result(entrants []Entrant) string {
+func (t *turn) result(entrants []entrant) string {
 	result := "No option started."
 	if t.Rule.Status == fleet.RaceCancelled {
 		result = "It was cancelled."
@@ -83,9 +83,9 @@ func (t *turn) result(entrants []Entrant) string {
 }
 
 // clearFormer deletes the preempted winner of an earlier round, and returns what that waits for.
-func (t *turn) clearFormer(ctx context.Context, entrants []Entrant) (explanation, error) {
+func (t *turn) clearFormer(ctx context.Context, entrants []entrant) (explanation, error) {
 	round := t.Rule.Race.Round
-	i := slices.IndexFunc(entrants, func(e Entrant) bool { return e.Name == round.Former })
+	i := slices.IndexFunc(entrants, func(e entrant) bool { return e.Name == round.Former })
 	if i < 0 || entrants[i].Create != nil {
 		return explanation{}, nil
 	}
@@ -93,29 +93,29 @@ func (t *turn) clearFormer(ctx context.Context, entrants []Entrant) (explanation
 	if err != nil {
 		return explanation{}, store.IgnoreNotFound(err)
 	}
-	e := Entrant{Name: former.Name, Option: entrants[i].Option, Request: former, Deletes: entrants[i].earlier}
+	e := entrant{Name: former.Name, Option: entrants[i].Option, Request: former, Deletes: entrants[i].earlier}
 	if e.exists() && former.State.Phase() != fleet.Dead {
 		spare(e) // someone has resized it back
 	}
 	return t.cancelOption(ctx, e, "It was preempted, and its race began again")
 }
 
-func (t *turn) clearLoser(ctx context.Context, e Entrant) (explanation, error) {
+func (t *turn) clearLoser(ctx context.Context, e entrant) (explanation, error) {
 	return t.cancelOption(ctx, e, "It was not the first to start")
 }
 
 // mustSpare reports whether an option must be left for a person to delete: the author may not delete it,
 // Google keeps refusing, or it has run so long that someone may be using it.
-func (t *turn) mustSpare(e Entrant, live *fleet.Entry) bool {
+func (t *turn) mustSpare(e entrant, live *fleet.Entry) bool {
 	return t.store.Person(t.Rule.Author).Forbids(fleet.Delete, live) != nil ||
 		len(e.Deletes) >= deleteTries && !worthRetrying(e.Deletes[0].Error) ||
 		live.State.Stage == fleet.Up && t.now.Sub(live.StateSince) > maybeInUseAfter
 }
 
-func spare(e Entrant) { e.Option.Spared, e.Option.Status = true, fleet.OptionLeft }
+func spare(e entrant) { e.Option.Spared, e.Option.Status = true, fleet.OptionLeft }
 
 // noteLeftParts warns of a slice's template or policy that its delete, or its failed create, had to leave.
-func (t *turn) noteLeftParts(e Entrant) {
+func (t *turn) noteLeftParts(e entrant) {
 	race := &t.Rule.Race
 	for _, action := range append([]*fleet.Action{e.Create}, e.Deletes...) {
 		if action == nil {
@@ -130,7 +130,7 @@ func (t *turn) noteLeftParts(e Entrant) {
 }
 
 // cancelOption returns what it waits for, which is nothing once the option is gone or spared.
-func (t *turn) cancelOption(ctx context.Context, e Entrant, reason string) (explanation, error) {
+func (t *turn) cancelOption(ctx context.Context, e entrant, reason string) (explanation, error) {
 	option := " the option in " + e.Name.Zone + "."
 	cancelling := explanation{fleet.ReasonDeletingLosers, "Finish cancelling" + option}
 	switch live := t.fleet.Find(e.Name); {

@@ -8,8 +8,8 @@ import (
 	"tpuboard/store"
 )
 
-// Entrant is an option with what has become of it in the current round.
-type Entrant struct {
+// entrant is an option with what has become of it in the current round.
+type entrant struct {
 	Name   fleet.Name
 	Option *fleet.RaceOption
 	// Create is nil until it has been filed, and Request until it has been seen. Request may have been deleted since.
@@ -19,18 +19,18 @@ type Entrant struct {
 	Deletes, earlier []*fleet.Action
 }
 
-func (e Entrant) exists() bool { return e.Request != nil && !e.Request.Deleted() }
+func (e entrant) exists() bool { return e.Request != nil && !e.Request.Deleted() }
 
-func (e Entrant) requested() bool { return e.Create != nil || e.Option.Adopted }
+func (e entrant) requested() bool { return e.Create != nil || e.Option.Adopted }
 
 // givenUp reports an option that must not win, whatever it does now.
-func (e Entrant) givenUp() bool { return e.Option.Spared || len(e.Deletes) > 0 }
+func (e entrant) givenUp() bool { return e.Option.Spared || len(e.Deletes) > 0 }
 
-// Entrants finds each request by its key or through the action that created it, so that another of the same name is never mistaken for it.
-func (p *Pilot) Entrants(ctx context.Context, rule *fleet.Rule) ([]Entrant, error) {
-	var entrants []Entrant
+// entrants finds each request by its key or through the action that created it, so that another of the same name is never mistaken for it.
+func (p *Pilot) entrants(ctx context.Context, rule *fleet.Rule) ([]entrant, error) {
+	var entrants []entrant
 	for i, option := range rule.Race.Options {
-		e := Entrant{Name: option.Target, Option: &rule.Race.Options[i]}
+		e := entrant{Name: option.Target, Option: &rule.Race.Options[i]}
 		filed, err := p.store.FiledInRound(ctx, rule, e.Name)
 		if err != nil {
 			return nil, err

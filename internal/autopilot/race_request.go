@@ -10,7 +10,7 @@ import (
 )
 
 // request files the create of an option that is due, or returns what that waits for.
-func (t *turn) request(ctx context.Context, e Entrant, entrants []Entrant) (explanation, error) {
+func (t *turn) request(ctx context.Context, e entrant, entrants []entrant) (explanation, error) {
 	race := t.Rule.Race
 	justAsked := race.Round.Number == 1 && e.Option.After == 0 && len(e.Option.Reclaim) == 0
 	if held := t.whyNotRequest(e, entrants); held.applies() && !justAsked {
@@ -35,9 +35,9 @@ func (t *turn) request(ctx context.Context, e Entrant, entrants []Entrant) (expl
 	return explanation{}, t.actions.SubmitOrRecord(ctx, intent)
 }
 
-func (t *turn) whyNotRequest(e Entrant, entrants []Entrant) explanation {
+func (t *turn) whyNotRequest(e entrant, entrants []entrant) explanation {
 	// After a restart another option may have started unseen. A zone that cannot be read holds up only its own options.
-	unread := func(other Entrant) bool {
+	unread := func(other entrant) bool {
 		return other.exists() && t.stale(other.Name) && t.canStillWin(other) && t.fleet.Feeds.Of(other.Name.Place()).Error == nil
 	}
 	switch {

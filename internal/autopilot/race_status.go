@@ -3,7 +3,7 @@ package autopilot
 import "tpuboard/internal/fleet"
 
 // noteOptions keeps in the rule how each option stands, and why it dropped out. Google forgets a request's failure once the race deletes it.
-func (t *turn) noteOptions(entrants []Entrant) {
+func (t *turn) noteOptions(entrants []entrant) {
 	for _, e := range entrants {
 		option := e.Option
 		if option.Tier == "" && option.Spec != nil { // an earlier release stored none
@@ -31,7 +31,7 @@ func (p *Pilot) describe(option *fleet.RaceOption) {
 	option.Shape, option.Tier = summary.Shape, summary.Tier
 }
 
-func (t *turn) statusOf(e Entrant) fleet.OptionStatus {
+func (t *turn) statusOf(e entrant) fleet.OptionStatus {
 	decided := t.Rule.Status != fleet.RuleRunning
 	switch {
 	case e.Name == t.Rule.Race.Winner:
@@ -53,7 +53,7 @@ func (t *turn) statusOf(e Entrant) fleet.OptionStatus {
 }
 
 // whyOut is for an option that cannot win any more.
-func (e Entrant) whyOut(watched bool) *fleet.Error {
+func (e entrant) whyOut(watched bool) *fleet.Error {
 	switch {
 	case !e.requested() && e.Option.Spared:
 		return fleet.Errorf(fleet.Exists, "The last winner still has its name, and could not be deleted.")

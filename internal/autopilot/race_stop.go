@@ -9,7 +9,7 @@ import (
 
 // stopRace is a person's stop. It cancels a race that has no winner, and otherwise only keeps it from racing again.
 func (t *turn) stopRace(ctx context.Context) error {
-	entrants, err := t.Entrants(ctx, t.Rule)
+	entrants, err := t.entrants(ctx, t.Rule)
 	switch won := t.Rule.Status == fleet.RaceWon || t.firstActive(entrants) != nil; {
 	case err != nil:
 		return err
@@ -23,7 +23,7 @@ func (t *turn) stopRace(ctx context.Context) error {
 	return t.cancel(entrants)
 }
 
-func (t *turn) cancel(entrants []Entrant) error {
+func (t *turn) cancel(entrants []entrant) error {
 	t.Rule.Status, t.What = fleet.RaceCancelled, "Cancelled the race for "+t.Rule.Title()
 	t.noteOptions(entrants)
 	return t.wait(fleet.ReasonDeletingLosers, "Cancel its options.")
@@ -57,7 +57,7 @@ func (t *turn) stopRaceOfLease(ctx context.Context) error {
 		if race.Rule.Status == fleet.RaceWon {
 			return race.stopRacingAgain(fleet.ReasonLeaseEnded, "Its lease ended.")
 		}
-		entrants, err := race.Entrants(ctx, race.Rule)
+		entrants, err := race.entrants(ctx, race.Rule)
 		if err != nil || race.Rule.Status != fleet.RuleRunning {
 			return err
 		}

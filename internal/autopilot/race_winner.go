@@ -11,7 +11,7 @@ import (
 	"tpuboard/store"
 )
 
-func (t *turn) declareWinner(ctx context.Context, winner *fleet.Entry, entrants []Entrant) error {
+func (t *turn) declareWinner(ctx context.Context, winner *fleet.Entry, entrants []entrant) error {
 	t.Rule.Status, t.Rule.Race.Winner = fleet.RaceWon, winner.Name
 	t.noteOptions(entrants)
 	if err := cmp.Or(t.keepWinner(ctx, winner), t.leaseWinner(ctx, winner)); err != nil {
