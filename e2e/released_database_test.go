@@ -22,7 +22,9 @@ func TestReleasedDatabaseGivesTheSameJSONAndCSV(t *testing.T) {
 			"actions.json": "/actions", "keep-alives.json": "/keep-alives", "races.json": "/races",
 			"stopped-keep-alive.json": "/keep-alives/8eb267a0-44ef-4322-b433-08f4ddc3d534",
 		} {
-			keepsJSON(t, "format2/"+file, w.body("/api/v1"+path))
+			// The words of a rule's next step may change, and those of a race have.
+			body := strings.Replace(w.body("/api/v1"+path), "option to start, and cancel", "that is active, and delete", 1)
+			keepsJSON(t, "format2/"+file, body)
 		}
 		for file, path := range map[string]string{
 			"requests.csv": "/queued-resources.csv?sort=name", "nodes.csv": "/nodes.csv?sort=name", "activity.csv": "/activity.csv",
