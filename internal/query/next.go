@@ -113,15 +113,16 @@ func (s *Snapshot) touchedBy(changes map[fleet.Name]*fleet.Resource, annotations
 
 func (s *Snapshot) replace(outdated []*fleet.Entry, resources []*fleet.Resource, annotations Annotations) *Snapshot {
 	next := &Snapshot{All: s.All, byName: s.byName, index: s.index, shown: s.shown, places: s.places, annotations: annotations, parts: &sync.Map{}}
-	next.limits, next.races = &limitUses{}, annotations.races
+	var fresh []*fleet.Entry
 	if len(outdated)+len(resources) > 0 {
-		fresh := link(resources, annotations)
+		fresh = link(resources, annotations)
 		change := newSplice(s.All, outdated, fresh, compareByDefault)
 		next.All, next.index = change.entries, s.index.next(&change)
 		next.shown = next.index.everything()
 		next.places = nextPlaces(s.places, outdated, fresh)
 		next.byName = newSplice(s.byName, outdated, fresh, func(a, b *fleet.Entry) int { return compareKeys(a, b.Name) }).entries
 	}
+	next.races, next.limits = annotations.races, s.limits.next(outdated, fresh)
 	for target, action := range annotations.Unfinished {
 		if action.Spec != nil && next.lookUp(target) == nil {
 			next.PendingCreates = append(next.PendingCreates, action)
