@@ -192,3 +192,36 @@ func TestGetChipsSaysWhyItHasNothingToOffer(t *testing.T) {
 	contains(t, g.refused(), "read-only")
 	contains(t, w.textAt("/get?chips=99999&family=v6e", "#options-note"), "No options", "The largest slice has 256 chips")
 }
+
+func TestGetChipsShowsWhatIsLeftOfALimitAndHoldsToIt(t *testing.T) {
+	m := newTeamWith(t, func(w *world) {
+		w.cloud.SetCapacity(zone, "v6e", 0)
+		w.put(sim.Seed{Name: request("owned"), Type: "v6e-16", Tier: "spot", State: "WAITING_FOR_RESOURCES"})
+		w.policy.PersonLimits = []access.LimitEntry{{Who: []string{anOwner}, Limit: access.Limit{Capped: true, Chips: 24}}}
+	})
+	owner := m.as(anOwner)
+	g := owner.openGet(getSpot+"&region=europe", spotThere)
+	equal(t, len(g.ticked()), 0)
+	contains(t, g.text("#limit-left"), "8 of 24 chips left")
+	contains(t, textOf(g.row(spotThere)), "Over your limit")
+	contains(t, g.tick(spotThere).set("id", "second").refused(), "The limit for "+anOwner)
+	equal(t, m.cloud.CallCount(createCall), 0)
+
+	// A race counts as its largest option, so the same option fits beside the waiting request.
+	wider := owner.openGet(owner.page(pageOf("owned")).Find("#do-widen").AttrOr("href", ""), spotThere)
+	lacks(t, textOf(wider.row(spotThere)), "Over your limit")
+	contains(t, wider.tick(spotThere).press("request"), "races/")
+}
+
+func TestGetChipsCreatesInComputeEngineAndRacesOnlyForADeadline(t *testing.T) {
+	w := running(t)
+	key := strings.Replace(spotHere, "/tpu/", "/compute/", 1)
+	g := w.openGet(getSpot+"&region=us-east5", key).tick(key)
+	contains(t, g.set("id", "no_good").refused(), "In Compute Engine an id must")
+	contains(t, g.set("id", "plain", "again", "on").press("request"), "instance-groups/lab/"+zone+"/plain")
+	w.until("it runs", func() bool { return get[list[item]](w.site, "/fleet?phase=running").Total == 1 })
+	eventually(t, "auto-requeue watches it", func() bool {
+		return get[list[struct{ Reason string }]](w.site, "/keep-alives").Items[0].Reason == "watching"
+	})
+	contains(t, g.set("id", "timed", "deadline", "3h").press("request"), "races/")
+}
