@@ -188,7 +188,7 @@ func TestGetChipsSaysWhyItHasNothingToOffer(t *testing.T) {
 	contains(t, w.start().synced().textAt("/get", "#options-note"), "known yet")
 	release()
 	g := w.openGet(getSpot, spotHere).tick(spotHere).set("id", "run")
-	equal(t, g.page.Find("#request[disabled]").Length(), 1)
+	equal(t, g.page.Find("#request[disabled], #no-quota").Length(), 2)
 	contains(t, g.refused(), "read-only")
 	contains(t, w.textAt("/get?chips=99999&family=v6e", "#options-note"), "No options", "The largest slice has 256 chips")
 }

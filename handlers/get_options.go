@@ -18,8 +18,8 @@ import (
 const (
 	// bestShown is how many options are listed before a fold, besides the suggested ones.
 	bestShown = 4
-	// foldShown is how many of each size a fold draws, so that small sizes, which rank first, leave room for the one that was asked for.
-	foldShown = 20
+	// foldShown is how many of each size and fit a fold draws, so that small sizes, which rank first, leave room for the one that was asked for.
+	foldShown = 15
 	// mostPicksRead bounds the work for a form with every box ticked.
 	mostPicksRead = 4 * fleet.MaxRaceOptions
 )
@@ -38,6 +38,7 @@ func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
 	found.All = slices.DeleteFunc(found.All, o.isWidened)
 	o.Wish, o.Problems, o.Note = wish, append(o.Problems, problems...), found.Note
 	o.Unread, o.Estimating = len(market.Shops) == 0, market.Experiences == nil
+	o.NoQuota = len(found.All) > 0 && !slices.ContainsFunc(found.All, func(option capacity.Option) bool { return option.Fit != capacity.FitUnknown })
 	o.Regions, o.Generations = market.Regions(), generationsIn(market, wish)
 
 	picked, suggested := o.Draft.PicksText(), o.Draft[form.FieldSuggested]
@@ -132,7 +133,7 @@ func lookUpOption(market capacity.Market, key string) *views.GetOption {
 // arrange does not move a row for being ticked, since it would jump from under the pointer.
 func (o *order) arrange(rows []*views.GetOption) {
 	type section struct {
-		fold  *views.GetFold
+		fit   capacity.Fit
 		chips int
 	}
 	// The same hardware through another project or source is no better a bet, so only the best way to it is above the fold.
@@ -151,9 +152,9 @@ func (o *order) arrange(rows []*views.GetOption) {
 			o.Best = append(o.Best, row)
 		case fold == &o.More && !shown[hardware(row)] && listed < bestShown:
 			o.Best, listed, shown[hardware(row)] = append(o.Best, row), listed+1, true
-		case row.Ticked || drawn[section{fold, row.Shape.Chips}] < foldShown:
+		case row.Ticked || drawn[section{row.Fit, row.Shape.Chips}] < foldShown:
 			fold.Options = append(fold.Options, row)
-			drawn[section{fold, row.Shape.Chips}]++
+			drawn[section{row.Fit, row.Shape.Chips}]++
 		default:
 			fold.Left++
 			continue

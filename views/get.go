@@ -28,6 +28,8 @@ type Get struct {
 	Note string
 	// Unread is set while no catalogue is known, and Estimating until the first estimate of waits is there.
 	Unread, Estimating bool
+	// NoQuota is set when it is not known of any option whether it fits.
+	NoQuota bool
 
 	// Widened is the waiting request that the options are added to, if any.
 	Widened *fleet.Entry
