@@ -35,7 +35,6 @@ func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
 	if len(problems) == 0 {
 		found = market.Options(wish)
 	}
-	found.All = slices.DeleteFunc(found.All, o.isWidened)
 	o.Wish, o.Problems, o.Note = wish, append(o.Problems, problems...), found.Note
 	o.Unread, o.Estimating = len(market.Shops) == 0, market.Experiences == nil
 	o.NoQuota = len(found.All) > 0 && !slices.ContainsFunc(found.All, func(option capacity.Option) bool { return option.Fit != capacity.FitUnknown })

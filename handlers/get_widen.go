@@ -74,13 +74,7 @@ func (s *Server) findWidened(c echo.Context, o *order) error {
 	return err
 }
 
-// isWidened reports the option that the widened request already is.
-func (o *order) isWidened(option capacity.Option) bool {
-	e := o.Widened
-	return e != nil && option.Place == e.Name.Place() && option.Shape.Type == e.Shape.Type && option.Tier == e.Tier
-}
-
-// marketFor is the caller's market. A race counts as its largest option, so a widened request leaves their limit room for the others.
+// marketFor is the caller's market, without the option that a widened request already is.
 func (s *Server) marketFor(c echo.Context, o *order) (capacity.Market, error) {
 	market, err := s.market(c)
 	if err != nil {
@@ -91,7 +85,15 @@ func (s *Server) marketFor(c echo.Context, o *order) (capacity.Market, error) {
 		return market, err
 	}
 	o.Limit = snapshot.LimitUse(callerOf(c).Person)
-	if e := o.Widened; e != nil && e.OwnedBy == callerOf(c).Name {
+	e, mayAsk := o.Widened, market.MayAsk
+	if e == nil {
+		return market, nil
+	}
+	market.MayAsk = func(offer fleet.Offer) bool {
+		same := offer.Place == e.Name.Place() && offer.Shape.Type == e.Shape.Type && offer.Tier == e.Tier
+		return !same && mayAsk(offer)
+	}
+	if e.OwnedBy == callerOf(c).Name { // a race counts as its largest option, and not as their sum
 		without := o.Limit
 		without.Held = max(without.Held-e.Shape.Chips, 0)
 		market.OverLimit = func(offer fleet.Offer) string {
