@@ -24,7 +24,7 @@ func spotQuota(place string, cores int) fleet.Limit {
 func TestGetChipsKeepsWhatWasEnteredThroughANewQuestionAnErrorAndAReload(t *testing.T) {
 	m := newTeam(t)
 	const script = "#!/bin/bash\necho s3cret <&>\n"
-	g := m.as(aResearcher).openGet("/get?chips=16&family=v6e", spotHere, spotThere)
+	g := m.as(aResearcher).openGet("/get?chips=16&family=v6e&project=lab", spotHere, spotThere)
 	if suggested := strings.Join(g.ticked(), " "); suggested == "" || strings.Contains(suggested, "on-demand") {
 		t.Fatalf("ticked at first: %q", suggested)
 	}
@@ -164,6 +164,14 @@ func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
 	contains(t, byName.text("#warnings"), "Metadata was withheld")
 	equal(t, m.as(aResearcher).status(link), http.StatusForbidden)
 	equal(t, m.as(aResearcher).countAt(pageOf("reused"), "#do-widen"), 0)
+
+	// A saved script does not outlast the right to see it.
+	draft := m.as(anAdmin).openGet(link).show()
+	contains(t, m.as(anAdmin).body(draft), "s3cret")
+	demoted := teamPolicy()
+	demoted.Grants = demoted.Grants[1:]
+	m.db.SetPolicy(demoted)
+	lacks(t, m.as(anAdmin).body(draft)+m.as(anAdmin).body(strings.Replace(draft, "/get", "/new", 1)), "s3cret")
 
 	otherFamily := optionKey(project, zone, "v5p-32", "spot")
 	g := m.openGet(m.page(pageOf("first")).Find("#do-widen").AttrOr("href", ""), spotThere)

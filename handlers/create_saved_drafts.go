@@ -91,6 +91,9 @@ func (s *Server) reopenDraft(c echo.Context, id string) error {
 	if err != nil {
 		return s.offerDraft(c, form.Blank(callerOf(c).Where(access.Researcher)[0]), nil, views.Saving{Draft: newDraft(c), Gone: true})
 	}
+	if stored.IsForGetChips() {
+		return goTo(c, "/get?draft="+url.QueryEscape(stored.ID))
+	}
 	if stored.IsPaste() {
 		return s.listPasted(c, s.readPaste(c, stored.Pasted), views.Saving{Draft: stored})
 	}

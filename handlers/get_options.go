@@ -1,8 +1,6 @@
 package handlers
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,14 +13,8 @@ import (
 	"tpuboard/views"
 )
 
-const (
-	// bestShown is how many options are listed before a fold, besides the suggested ones.
-	bestShown = 4
-	// foldShown is how many of each size and fit a fold draws, so that small sizes, which rank first, leave room for the one that was asked for.
-	foldShown = 15
-	// mostPicksRead bounds the work for a form with every box ticked.
-	mostPicksRead = 4 * fleet.MaxRaceOptions
-)
+// mostPicksRead bounds the work for a form with every box ticked.
+const mostPicksRead = 4 * fleet.MaxRaceOptions
 
 // listOptions answers the question. Ticks outlast a change of it, unless they are still the ones that were suggested.
 func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
@@ -127,60 +119,4 @@ func lookUpOption(market capacity.Market, key string) *views.GetOption {
 	gone := capacity.Option{Offer: offer, Fit: capacity.DoesNotFit, Billing: capacity.Unpriced}
 	gone.Wait.TooFew, gone.Lifetime.TooFew = true, true
 	return &views.GetOption{Option: gone, Outside: true, Gone: true}
-}
-
-// arrange does not move a row for being ticked, since it would jump from under the pointer.
-func (o *order) arrange(rows []*views.GetOption) {
-	type section struct {
-		fit   capacity.Fit
-		chips int
-	}
-	// The same hardware through another project or source is no better a bet, so only the best way to it is above the fold.
-	hardware := func(row *views.GetOption) string { return row.Zone + row.Shape.Type + string(row.Tier) }
-	listed, shown, drawn := 0, map[string]bool{}, map[section]int{}
-	for _, row := range rows {
-		shown[hardware(row)] = shown[hardware(row)] || row.Suggested
-	}
-	for _, row := range rows {
-		fold := &o.More
-		if row.Fit == capacity.DoesNotFit {
-			fold = &o.Unfit
-		}
-		switch {
-		case row.Outside, row.Suggested, fold == &o.More && len(rows) <= 2*bestShown:
-			o.Best = append(o.Best, row)
-		case fold == &o.More && !shown[hardware(row)] && listed < bestShown:
-			o.Best, listed, shown[hardware(row)] = append(o.Best, row), listed+1, true
-		case row.Ticked || drawn[section{row.Fit, row.Shape.Chips}] < foldShown:
-			fold.Options = append(fold.Options, row)
-			drawn[section{row.Fit, row.Shape.Chips}]++
-		default:
-			fold.Left++
-			continue
-		}
-		row.Terms = fmt.Sprintf("%s %s %.2f", row.Fit, row.Billing, row.USDPerHour)
-		if row.Ticked {
-			o.Picked = append(o.Picked, row)
-		}
-	}
-	slices.SortStableFunc(o.Picked, func(a, b *views.GetOption) int { return cmp.Compare(a.Delay, b.Delay) })
-}
-
-// changeSince says how a ticked option has become worse than the terms that the page showed. It is empty if it has not.
-func changeSince(shown string, row *views.GetOption) string {
-	var was capacity.Option
-	if _, err := fmt.Sscanf(shown, "%s %s %f", &was.Fit, &was.Billing, &was.USDPerHour); err != nil {
-		return "" // no page showed it
-	}
-	switch {
-	case row.Gone:
-		return row.Title() + " is no longer sold to you. Untick it."
-	case row.Fit != was.Fit && was.Fit != capacity.DoesNotFit && row.Fit != capacity.Fits:
-		return strings.TrimSpace(row.Title() + " no longer fits as it did. " + row.Why)
-	case was.Billing != row.Billing && row.Billing == capacity.Unpriced:
-		return row.Title() + " would now be billed, at a price that is not known."
-	case row.USDPerHour > was.USDPerHour+0.01:
-		return fmt.Sprintf("%s now costs %s an hour. You saw: %s.", row.Title(), row.Cost(), (&views.GetOption{Option: was}).Cost())
-	}
-	return ""
 }
