@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -139,4 +140,30 @@ func TestWaitOutlastsARestartAndNeverTrustsStaleData(t *testing.T) {
 	w.wantExit(direct.outcome(), 0, request("run")+"\n")
 	w.wantExit(proxied.outcome(), 0, request("run")+"\n")
 	w.wantExit(unseen.outcome(), 0, request("meanwhile")+"\n")
+}
+
+func TestWaitFollowsASliceThatIsRequeuedInPlace(t *testing.T) {
+	w, slice := withCompute(t), sliceTarget("run")
+	w.madeAndRunning(createSliceBody("run", "spot"))
+	before := w.workersOf(slice)
+	decode[rule](t, w.postJSON("/keep-alives", object{"target": slice}), http.StatusCreated)
+	must(t, w.cloud.Preempt(slice))
+	w.until("the preemption is seen", func() bool { return w.ips("run").code == 1 })
+	call := w.startWait("run")
+	w.until("it runs again", call.ended)
+	w.wantExit(call.outcome(), 0, slice+"\n")
+	w.wantWorkers("run", slice, 4)
+	lacks(t, fmt.Sprint(w.workersOf(slice)), before[0].Node)
+}
+
+func TestWaitFollowsARequestThatIsWidenedIntoARaceMeanwhile(t *testing.T) {
+	w := newWorld(t, sim.Seed{Name: request("run"), State: "WAITING_FOR_RESOURCES"})
+	w.cloud.SetCapacity(zone, "v6e", 0)
+	w.start().synced()
+	call, other := w.startWait("run"), requestIn(project, otherZone, "run")
+	eventually(t, "it waits", call.says("is waiting"))
+	decode[rule](t, w.postJSON("/races", object{"entrants": []object{{"target": request("run")}, {"target": other, "spec": spec("v6e-8")}}}), http.StatusCreated)
+	w.until("the other option starts", call.ended)
+	w.wantExit(call.outcome(), 0, other+"\n")
+	w.wantWorkers("run", other, 1)
 }

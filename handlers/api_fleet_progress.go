@@ -1,8 +1,10 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -84,7 +86,7 @@ func (f follower) resource(name fleet.Name) (progress, error) {
 	case e.LacksNodes():
 		return say(isPending, "is not running: "+e.ShortfallText()+".")
 	default:
-		return say(isPending, "is "+e.State.InSentenceIn(name.Source())+".")
+		return say(isPending, "is "+cmp.Or(strings.ToLower(e.State.PlainLabel()), e.State.Label())+".")
 	}
 
 	seen := e

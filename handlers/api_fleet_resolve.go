@@ -113,13 +113,13 @@ func (f follower) candidates(id string, races []*fleet.Rule) []subject {
 	return candidates
 }
 
-// stillHasWinner reports a finished race whose winner exists, or is on its way back.
+// stillHasWinner reports a finished race whose winner exists, or is on its way back, and has not gone on to a later race.
 func (f follower) stillHasWinner(race *fleet.Rule) bool {
 	if !race.Race.HasWinner() {
 		return false
 	}
 	p, err := f.winner(race)
-	return err != nil || p.entry != nil || p.status == isPending && p.name != race.Race.Winner || f.requeuing(race.Race.Winner)
+	return err != nil || p.name == race.Race.Winner && (p.entry != nil || f.requeuing(p.name))
 }
 
 func (f follower) requeuing(name fleet.Name) bool {

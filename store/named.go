@@ -21,8 +21,13 @@ func (s *Store) RacesNaming(ctx context.Context, id string) ([]*fleet.Rule, erro
 		races = slices.DeleteFunc(races, func(r *fleet.Rule) bool {
 			return r.Race.RequestID != id && !slices.ContainsFunc(r.Race.Options, func(o fleet.RaceOption) bool { return o.Target.ID == id })
 		})
-		return answer[[]*fleet.Rule]{races, func(t *touches) bool { return len(t.rules) > 0 }}, err
+		return answer[[]*fleet.Rule]{races, mayTouchRaces}, err
 	})
+}
+
+// mayTouchRaces goes by the subject, which for a race is a whole project.
+func mayTouchRaces(t *touches) bool {
+	return slices.ContainsFunc(t.rules, func(r touchedRule) bool { return fleet.LastSegment(r.subject) == fleet.AllZones })
 }
 
 // RaceByID is a race without its specs, or ErrNotFound.
