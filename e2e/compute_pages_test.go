@@ -194,6 +194,6 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 func TestASliceOffersSSHOnlyWhileItRunsAndExplainsItsStateOnce(t *testing.T) {
 	w := withCompute(t, compute.Seed{Name: shownGroup("up"), Type: "v6e-16"}, compute.Seed{Name: shownGroup("lost"), Type: "v6e-16", Tier: "spot", State: "preempted"})
 	w.isRead(fleet.ComputeSource)
-	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
+	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy*=ssh]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
 	equal(t, []int{w.countAt(shownGroupPage("up"), "#google-state + .dim"), w.countAt(shownGroupPage("lost"), "#google-state + .dim")}, []int{0, 1})
 }

@@ -40,7 +40,7 @@ func TestTheAuditLogSaysWhoMadeResetAndDeletedIt(t *testing.T) {
 	equal(t, []string{m.creatorOf("run"), m.find("run").Owner}, []string{aResearcher, aResearcher})
 	equal(t, ids(m.requests("q=researcher@")), []string{"run"})
 	contains(t, m.textAt(pageOf("run"), "#facts"), "Created by", aResearcher+" with gcloud")
-	contains(t, m.do(http.MethodGet, "/fleet.csv", "").body, ",creator\n", ","+aResearcher+"\n")
+	contains(t, m.do(http.MethodGet, "/fleet.csv", "").body, ",creator,", ",,"+aResearcher+",10.")
 	contains(t, creator.do(http.MethodGet, pageOf("run")+"/parts/raw", "").body, "a-secret")
 	lacks(t, m.as(anOwner).do(http.MethodGet, pageOf("run")+"/parts/raw", "").body, "a-secret")
 	equal(t, m.countAt("/activity?who=owner@", "tr[data-event]"), 0)

@@ -61,7 +61,7 @@ func TestThePagesOfAHugeRequestStaySmall(t *testing.T) {
 		}
 	}
 	measure(dialog, pageOf(id), paneOf(id), "/", "/nodes", "/wall", "/nodes/lab/"+zone+"/"+id+"-0", pageOf(id)+"/delete", pageOf(id)+"/reset",
-		pageOf(id)+"/keep-alive", "/new?clone=lab/"+zone+"/"+id, "/api/v1/queued-resources", "/api/v1/nodes")
+		pageOf(id)+"/keep-alive", "/new?clone=lab/"+zone+"/"+id, "/api/v1/queued-resources", "/api/v1/nodes?limit=16") // each node has its 64 addresses
 
 	form := url.Values{"others": {"on"}, "note": {"known"}, "for": {"1h"}}
 	for _, input := range w.page(dialog).Find("main input[type=hidden]").EachIter() {

@@ -55,8 +55,9 @@ func TestAHundredRepliesAreHeldFromBeforeTheCreateIsListed(t *testing.T) {
 }
 
 func TestAHeldReplyEndsWithItsTimeItsResourceOrTheServer(t *testing.T) {
-	w := newWorld(t, sim.Seed{Name: request("a"), State: "WAITING_FOR_RESOURCES"}, sim.Seed{Name: request("b"), State: "WAITING_FOR_RESOURCES"})
+	w := newWorld(t)
 	w.cloud.SetCapacity(zone, "v6e", 0)
+	w.put(sim.Seed{Name: request("a"), State: "WAITING_FOR_RESOURCES"}, sim.Seed{Name: request("b"), State: "WAITING_FOR_RESOURCES"})
 	w.start().synced()
 	path := "/fleet/" + request("a")
 	equal(t, get[heldReply](w.site, path+"?wait=Running&timeout=10ms").Phase, "waiting")

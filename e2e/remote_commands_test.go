@@ -14,8 +14,7 @@ import (
 
 func TestTheRemoteCommandsAndTheirExitCodes(t *testing.T) {
 	twin := requestIn(project, otherZone, "twin")
-	w := newWorld(t, sim.Seed{Name: request("twin"), Labels: map[string]string{"owner": "a\x1b[31m\nb\u009b"}}, sim.Seed{Name: twin}, sim.Seed{Name: request("queued"), State: "WAITING_FOR_RESOURCES"})
-	w.cloud.SetCapacity(zone, "v6e", 0)
+	w := newWorld(t, sim.Seed{Name: request("twin"), Labels: map[string]string{"owner": "a\x1b[31m\nb\u009b"}}, sim.Seed{Name: twin}, sim.Seed{Name: request("queued"), State: "PROVISIONING"})
 	w.poll = slowInterval
 	w.start().synced()
 

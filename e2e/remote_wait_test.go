@@ -157,8 +157,9 @@ func TestWaitFollowsASliceThatIsRequeuedInPlace(t *testing.T) {
 }
 
 func TestWaitFollowsARequestThatIsWidenedIntoARaceMeanwhile(t *testing.T) {
-	w := newWorld(t, sim.Seed{Name: request("run"), State: "WAITING_FOR_RESOURCES"})
+	w := newWorld(t)
 	w.cloud.SetCapacity(zone, "v6e", 0)
+	w.put(sim.Seed{Name: request("run"), State: "WAITING_FOR_RESOURCES"})
 	w.start().synced()
 	call, other := w.startWait("run"), requestIn(project, otherZone, "run")
 	eventually(t, "it waits", call.says("is waiting"))

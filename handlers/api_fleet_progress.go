@@ -105,7 +105,7 @@ func (f follower) resource(name fleet.Name) (progress, error) {
 	case rule != nil && seen == nil:
 		return say(isPending, "has not been requested yet. "+rule.Next)
 	case rule != nil:
-		return say(isPending, ending(seen, last)+" "+rule.Next)
+		return say(isPending, ending(seen, last)+" Its rule's next step: "+rule.Next)
 	}
 	p.unknown = seen == nil && last == nil
 	return say(hasEnded, ending(seen, last))

@@ -25,10 +25,22 @@ func (e *Entry) MembersInOrder() []*Entry {
 	})
 }
 
+// currentMembers leaves out what is still listed of an earlier run: the nodes of an earlier request of this name, and VMs that have been replaced.
+func (e *Entry) currentMembers() []*Entry {
+	members := e.MembersInOrder()
+	if e.Name.IsRequest() {
+		return slices.DeleteFunc(members, func(node *Entry) bool { return !node.CreateTime.IsZero() && node.CreateTime.Before(e.CreateTime) })
+	}
+	if alive := slices.DeleteFunc(slices.Clone(members), func(vm *Entry) bool { return vm.EndedVM() }); len(alive) >= max(e.Shape.Members(), 1) {
+		return alive
+	}
+	return members
+}
+
 // Addresses numbers workers within their node. A group's VMs are one slice, so they are numbered through it. It is never nil.
 func (e *Entry) Addresses() []Address {
 	addresses := []Address{}
-	for _, machine := range e.MembersInOrder() {
+	for _, machine := range e.currentMembers() {
 		workers := machine.Node.Workers
 		if len(workers) == 0 && e.InCompute() {
 			workers = []Worker{{}} // so that the others keep their numbers
@@ -46,11 +58,12 @@ func (e *Entry) Addresses() []Address {
 
 // Reachable reports that it runs, and that every worker has an address. Google can list a request as active before its nodes.
 func (e *Entry) Reachable() bool {
-	if e.Deleted() || e.Phase() != Running || len(e.Members()) == 0 {
+	members := e.currentMembers()
+	if e.Deleted() || e.Phase() != Running || len(members) == 0 {
 		return false
 	}
 	workers := 0
-	for _, machine := range e.Members() {
+	for _, machine := range members {
 		unaddressed := slices.ContainsFunc(machine.Node.Workers, func(w Worker) bool { return w.InternalIP == "" })
 		if machine.Phase() != Running || len(machine.Node.Workers) == 0 || unaddressed {
 			return false
@@ -60,5 +73,5 @@ func (e *Entry) Reachable() bool {
 	if e.Name.Collection == Instances {
 		return true // a VM is one worker, whatever the size of its slice
 	}
-	return workers >= e.Shape.Workers && (e.Name.HasWorkers() || len(e.Nodes) >= e.Shape.Members())
+	return workers >= e.Shape.Workers && (e.Name.HasWorkers() || len(members) >= e.Shape.Members())
 }
