@@ -171,7 +171,11 @@ func TestGuarantee10MoreOptionsCarryTheRequestOrSayWhatTheyLack(t *testing.T) {
 	demoted := teamPolicy()
 	demoted.Grants = demoted.Grants[1:]
 	m.db.SetPolicy(demoted)
-	lacks(t, m.as(anAdmin).body(draft)+m.as(anAdmin).body(strings.Replace(draft, "/get", "/new", 1)), "s3cret")
+	for path, status := range map[string]int{draft: http.StatusForbidden, strings.Replace(draft, "/get", "/new", 1): http.StatusSeeOther} {
+		r := m.as(anAdmin).do(http.MethodGet, path, "")
+		equal(t, r.status, status)
+		lacks(t, r.body, "s3cret")
+	}
 
 	otherFamily := optionKey(project, zone, "v5p-32", "spot")
 	g := m.openGet(m.page(pageOf("first")).Find("#do-widen").AttrOr("href", ""), spotThere)
