@@ -127,7 +127,7 @@ func TestBrowserBehindNginxKeepsThePageAndADialogOverARestart(t *testing.T) {
 
 	w.stop()
 	b.has(".banner.lost")
-	for _, control := range []string{row("other") + " a.name", "#do-delete", "nav a[href='/nodes']"} {
+	for _, control := range []string{row("other") + " a.name", "#do-delete", "nav a[href='/activity']"} {
 		b.failsInPlace(control, "no-reply")
 		b.shows("#pane", "paper deadline Friday")
 		b.lacks("dialog[open]")

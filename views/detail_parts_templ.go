@@ -207,7 +207,7 @@ func PartPage(p Part) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = layout(p.heading()+" · "+p.Name.ID, List{Collection: p.Name.Collection}.title(), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(p.heading()+" · "+p.Name.ID, "Fleet", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -322,7 +322,7 @@ func ProblemsPage(d Detail) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = livePage("Problems · "+d.Name.ID, List{Collection: d.Name.Collection}.title()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = livePage("Problems · "+d.Name.ID, "Fleet").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
