@@ -65,6 +65,7 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 			return nil, err
 		}
 		list.Overruns = list.Snapshot.Overruns(callerOf(c).Person, s.Store.Person)
+		list.EndingGrants = s.endingGrants(c)
 		list.Asks = s.askLists(c, list.Snapshot)
 		err = s.openPane(c, &list)
 		return views.ListPage(list), err

@@ -27,7 +27,7 @@ func expiries() []expiry {
 		{"asks", `closed_at BETWEEN 1 AND ?1`},
 		{"deeds", `time < ?1`},
 		{"rules", `finished_at BETWEEN 1 AND ?1`},
-		{"announcements", `gathered AND time < ?1`},
+		{"announcements", `gathered AND time < ?1 AND once NOT LIKE 'grant-ending %'`}, // a grant's warning can outlast the history
 		{"outbox", `made_at < ?1`},
 		{"large_values", `uses = 0 AND ?1 IS NOT NULL`}, // of any age
 	}

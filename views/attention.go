@@ -92,7 +92,7 @@ func (o outage) subject(severalProjects bool) string {
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
 func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+len(l.Overruns)+len(l.FailedRaces)+l.Totals.RaisedDead.Requests+l.Totals.RaisedEnded.Count() == 0
+	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+len(l.Overruns)+len(l.EndingGrants)+len(l.FailedRaces)+l.Totals.RaisedDead.Requests+l.Totals.RaisedEnded.Count() == 0
 }
 
 func deadText(t query.Totals) string {

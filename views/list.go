@@ -27,6 +27,7 @@ type List struct {
 	Asks          AskLists
 	FailedActions []*fleet.Action
 	Overruns      []access.LimitUse
+	EndingGrants  []fleet.Allowance
 	// GivenUp are keep-alives and leases that have lately stopped by themselves, for requests that are still there.
 	GivenUp  []*fleet.Rule
 	Rows     []*fleet.Entry // this page's

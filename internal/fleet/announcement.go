@@ -27,6 +27,7 @@ const (
 	TopicUnreadable  Topic = "unreadable"
 	TopicReadable    Topic = "readable"
 	TopicAskedBack   Topic = "asked-back"
+	TopicGrantEnding Topic = "grant-ending"
 	// These two are for a source other than the project's lead.
 	TopicSourceUnreadable Topic = "source-unreadable"
 	TopicSourceReadable   Topic = "source-readable"
@@ -38,7 +39,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicGranted, TopicPreempted, TopicFailed, TopicUnhealthy, TopicMaintenance, TopicEnding, TopicIdle, TopicLeaseSet, TopicLeaseEnding,
 		TopicReset, TopicDeleted, TopicRuleStopped, TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable,
-		TopicAskedBack,
+		TopicAskedBack, TopicGrantEnding,
 	}
 }
 
@@ -169,7 +170,7 @@ type Webhook struct {
 }
 
 func (w Webhook) Wants(a Announcement) bool {
-	ownerless := slices.Contains([]Topic{TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable}, a.Topic)
+	ownerless := slices.Contains([]Topic{TopicUnreadable, TopicReadable, TopicSourceUnreadable, TopicSourceReadable, TopicGrantEnding}, a.Topic)
 	switch {
 	case a.Topic == TopicTest:
 		return true

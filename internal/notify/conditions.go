@@ -18,7 +18,7 @@ const (
 	unreadableAfter = 6
 )
 
-// watchConditions announces what no event records: a run time that is nearly up, and a project that cannot be read.
+// watchConditions announces what no event records: a run time that is nearly up, a project that cannot be read, and a grant that ends soon.
 func (n *Notifier) watchConditions(ctx context.Context) error {
 	snapshot, err := n.Store.Snapshot(ctx)
 	if err != nil {
@@ -40,7 +40,7 @@ func (n *Notifier) watchConditions(ctx context.Context) error {
 	for _, project := range snapshot.Feeds.Projects {
 		err = errors.Join(err, n.watchProject(ctx, snapshot.Feeds, project, now))
 	}
-	return err
+	return errors.Join(err, n.watchGrants(ctx, now))
 }
 
 // readability is what is announced about the reading of a project, or of one of its further sources.
