@@ -58,7 +58,7 @@ func (s *Server) planOrder(c echo.Context, o *order) error {
 	name := o.Draft.Lower(fleet.FieldID)
 	o.race = fleet.Race{RequestID: name, Deadline: o.Deadline, LeaseUntil: o.LeaseUntil}
 	if o.Draft.Ticked(fleet.FieldAgain) {
-		o.race.Again = fleet.Again{Until: s.Store.Now().Add(o.AgainFor), PerHour: autopilot.DefaultPerHour, PerDay: autopilot.DefaultPerDay}
+		o.race.Again = autopilot.DefaultAgain(s.Store.Now())
 	}
 	if e := o.Widened; e != nil {
 		o.race.Options = []fleet.RaceOption{{Target: e.Name, Shape: e.Shape, Tier: e.Tier, Adopted: true, CreateTime: e.CreateTime}}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
 	"tpuboard/internal/capacity"
 	"tpuboard/views"
 )

@@ -25,6 +25,18 @@ func (s *Store) RaceControlling(ctx context.Context, name fleet.Name) (*fleet.Ru
 	return nil, ErrNotFound
 }
 
+// RaceHolding is RaceControlling for one resource. It passes over one that only has the name of an option.
+func (s *Store) RaceHolding(ctx context.Context, r *fleet.Resource) (*fleet.Rule, error) {
+	race, err := s.RaceControlling(ctx, r.Name)
+	if err != nil || race.Race.Winner == r.Name || race.Member(r) != nil {
+		return race, err
+	}
+	if maker, err := s.RaceOf(ctx, r); err != nil || maker.ID == race.ID {
+		return maker, err
+	}
+	return nil, ErrNotFound
+}
+
 // FiledInRound lists a race's actions on one name in its current round, newest first. They have no specs.
 func (s *Store) FiledInRound(ctx context.Context, race *fleet.Rule, target fleet.Name) ([]*fleet.Action, error) {
 	return queryAll(ctx, s.reader, scanAction, selectActionsWithoutSpec+`WHERE target = +? AND key > +? AND rule = +? ORDER BY key DESC`,

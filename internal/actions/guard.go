@@ -92,8 +92,11 @@ func (r *Runner) guardRule(ctx context.Context, action *fleet.Action) error {
 		return err
 	case rule.Forbids(action.Verb) != nil:
 		return rule.Forbids(action.Verb)
-	case pausedBy != "" && action.Verb != fleet.Create: // a race's creates go ahead, as a person has just asked for them
+	case pausedBy == "":
+	case action.Verb != fleet.Create:
 		return fleet.Errorf(fleet.WrongState, "%s paused the autopilot before it was sent, so nothing was done.", pausedBy)
+	case !begun && !rule.Race.AskedNow(action.Target):
+		return errNotYet // a refusal would put the option out of its race
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 	}
 	ended, forced := found.Facts.State.Phase() == fleet.Dead, j.Verb == fleet.Requeue && j.Force
 	switch {
-	case j.promise() == fleet.Unwanted && !ended:
+	case j.Promise.OnlyEnded() && !ended:
 		return fleet.Errorf(fleet.WrongState, "%s is %s, so it is left alone.", j.Target.ID, found.Facts.State.InSentence())
 	case j.Verb == fleet.Requeue && j.Target.Collection == fleet.Instances:
 		return j.awaitOthersDelete(ctx)

@@ -20,7 +20,7 @@ func (r *Runner) Copy(ctx context.Context, request *fleet.Resource) (fleet.Copy,
 // RequeueSpec returns what a requeue would create: the given spec, or else the request's own. If the error
 // is fleet.Problems it still returns the spec, for a person to correct.
 func (r *Runner) RequeueSpec(ctx context.Context, request *fleet.Entry, given fleet.RawSpec) (fleet.Copy, error) {
-	race, err := r.store.RaceControlling(ctx, request.Name)
+	race, err := r.store.RaceHolding(ctx, request.Resource)
 	switch {
 	case store.IgnoreNotFound(err) != nil:
 		return fleet.Copy{}, err

@@ -140,7 +140,7 @@ func (j *job) replacedBeforeSending(ctx context.Context, found *fleet.Observatio
 func (j *job) chooseForce(ctx context.Context, found *fleet.Observation) error {
 	force := found.Facts.State.Stage == fleet.Up || j.Force && !found.Facts.State.InQueue()
 	whateverItsState := j.RuleKind == fleet.RaceRule || j.RuleKind == fleet.LeaseRule && j.Target.IsRequest()
-	if !whateverItsState || j.Step != fleet.StepDelete || force == j.Force {
+	if !whateverItsState || j.Promise.OnlyEnded() || j.Step != fleet.StepDelete || force == j.Force {
 		return nil
 	}
 	j.Force = force

@@ -94,7 +94,7 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	case err == nil:
 		return Outlook{}, fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
 	}
-	if race, err := p.store.RaceControlling(ctx, request.Name); !errors.Is(err, store.ErrNotFound) {
+	if race, err := p.store.RaceHolding(ctx, request.Resource); !errors.Is(err, store.ErrNotFound) {
 		if err != nil {
 			return Outlook{}, err
 		}

@@ -163,7 +163,10 @@ func (t *turn) wait(reason fleet.RuleReason, next string) error {
 
 func (t *turn) finish(reason fleet.RuleReason, why string) error {
 	delete(t.deadlines, t.Rule.ID)
-	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended. "+why
+	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended."
+	if len(t.Rule.Race.Projects()) <= 1 { // the activity is that of the first project, whose readers may not see the others
+		t.What += " " + why
+	}
 	if t.Rule.Kind == fleet.LeaseRule {
 		t.addToTimeline("The lease ended. " + why)
 	}

@@ -47,8 +47,11 @@ func (t *turn) race(ctx context.Context) error {
 // runRound requests the options that are due. It cancels those that have dropped out, as they hold quota that another may need.
 func (t *turn) runRound(ctx context.Context, entrants []entrant) error {
 	former, err := t.clearFormer(ctx, entrants)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case t.Rule.Status == fleet.RaceCancelled:
+		return t.cancel(entrants)
 	}
 	var held explanation
 	var nextDue time.Time

@@ -50,6 +50,9 @@ func (p *Pilot) adopt(ctx context.Context, actor string, race *fleet.Race, optio
 	if err := p.CanWiden(ctx, actor, e); err != nil {
 		return refusedOption(err)
 	}
+	if e.Lease != nil && !race.LeaseUntil.IsZero() {
+		return refusedOption(fleet.Errorf(fleet.Invalid, "%s already has a lease, which passes to the winner. Leave Lease empty, or remove that one first.", e.Name.ID))
+	}
 	*option = fleet.RaceOption{Target: e.Name, Shape: e.Shape, Tier: e.Tier, Adopted: true, CreateTime: e.CreateTime, Status: fleet.OptionWaiting, Resource: e.Key}
 	if e.OwnedBy != "" && e.OwnedBy != actor {
 		race.Warnings = append(race.Warnings, e.Name.ID+" belongs to "+e.OwnedBy+". If another option starts first, it is cancelled, and the winner belongs to "+actor+".")

@@ -38,7 +38,7 @@ func (t *turn) watchWinner(ctx context.Context) (err error) {
 		return t.wait(fleet.ReasonStale, "Wait until the winner's zone can be read again.")
 	case live != nil && live.Key != winner.Key:
 		return t.stop(fleet.ReasonReplaced, "Something else deleted its winner and made it again.")
-	case winner.Deleted() && !winner.Vanished():
+	case winner.Deleted() && !winner.Vanished() && !t.lostByRequeue():
 		return t.stop(fleet.ReasonDeleted, "Its winner was deleted.")
 	}
 	switch barred := t.store.Person(t.Rule.Author).Barred(winner); {
@@ -46,6 +46,11 @@ func (t *turn) watchWinner(ctx context.Context) (err error) {
 		return t.stop(fleet.ReasonOwnerChanged, "Its winner now belongs to "+cmp.Or(winner.OwnedBy, "nobody")+".")
 	case barred != nil:
 		return t.stop(fleet.ReasonNoRights, barred.Message)
+	case winner.Deleted() && t.lostByRequeue():
+		if t.roundDue(time.Time{}) {
+			t.beginRound(winner.Name, winner.Key)
+		}
+		return nil
 	case winner.Deleted(), winner.State.Stage == fleet.Ended:
 		return t.replaceWinner(ctx, winner)
 	case t.held.applies():
@@ -54,6 +59,11 @@ func (t *turn) watchWinner(ctx context.Context) (err error) {
 		return t.wait(fleet.ReasonAwaitingSuspension, "Wait for Google to suspend the winner. It is still listed as active, although "+winner.ShortfallText()+".")
 	}
 	return t.wait(fleet.ReasonWatching, watchingWinner)
+}
+
+// lostByRequeue reports a requeue by hand that deleted the winner, and was then refused for a reason that may pass.
+func (t *turn) lostByRequeue() bool {
+	return t.requeue != nil && t.requeue.LostOriginal() && t.requeue.Status == fleet.StatusFailed && worthRecreating(t.requeue.Error)
 }
 
 // replaceWinner is for a winner that has ended.
@@ -112,7 +122,7 @@ func (t *turn) roundDue(graceEnds time.Time) bool {
 // for again, and not after a person has deleted an option or the wait has run out.
 func (t *turn) worthAnotherRound() bool {
 	race := t.Rule.Race
-	mayPass := func(o fleet.RaceOption) bool { return worthRecreating(o.Refusal) }
+	mayPass := func(o fleet.RaceOption) bool { return worthRecreating(o.Refusal) || o.Refusal.Kind == fleet.OverLimit }
 	deleted := func(o fleet.RaceOption) bool { return fleet.IsKind(o.Refusal, fleet.NotFound) && !o.Refusal.Upstream }
 	return race.Again.On() && race.Round.Number > 1 && t.now.Before(race.Deadline) &&
 		slices.ContainsFunc(race.Options, mayPass) && !slices.ContainsFunc(race.Options, deleted)

@@ -96,12 +96,15 @@ func (t *turn) clearFormer(ctx context.Context, entrants []entrant) (explanation
 	e := entrant{Name: former.Name, Option: entrants[i].Option, Request: former, Deletes: entrants[i].earlier}
 	if e.exists() && former.State.Phase() != fleet.Dead {
 		spare(e) // someone has resized it back
+		if t.Rule.Status == fleet.RuleRunning {
+			t.Rule.Status = fleet.RaceCancelled // or its winner would be a second TPU
+		}
 	}
-	return t.cancelOption(ctx, e, "It was preempted, and its race began again")
+	return t.cancelOption(ctx, e, fleet.StillEnded, "It was preempted, and its race began again")
 }
 
 func (t *turn) clearLoser(ctx context.Context, e entrant) (explanation, error) {
-	return t.cancelOption(ctx, e, "It was not the first to start")
+	return t.cancelOption(ctx, e, "", "It was not the first to start")
 }
 
 // mustSpare reports whether an option must be left for a person to delete: the author may not delete it,
@@ -130,7 +133,7 @@ func (t *turn) noteLeftParts(e entrant) {
 }
 
 // cancelOption returns what it waits for, which is nothing once the option is gone or spared.
-func (t *turn) cancelOption(ctx context.Context, e entrant, reason string) (explanation, error) {
+func (t *turn) cancelOption(ctx context.Context, e entrant, promise fleet.Promise, reason string) (explanation, error) {
 	option := " the option in " + e.Name.Zone + "."
 	cancelling := explanation{fleet.ReasonDeletingLosers, "Finish cancelling" + option}
 	switch live := t.fleet.Find(e.Name); {
@@ -165,7 +168,7 @@ func (t *turn) cancelOption(ctx context.Context, e entrant, reason string) (expl
 		return explanation{fleet.ReasonBackoff, "Try again to cancel" + option}, nil
 	default:
 		intent := t.intent(fleet.Delete, e.Name, live.CreateTime, reason)
-		intent.Force = live.HoldsHardware()
+		intent.Force, intent.Promise = live.HoldsHardware(), promise
 		_, err := t.actions.Submit(ctx, intent)
 		if _, refused := fleet.AsRefusal(err); refused {
 			err = nil // the request has just changed, so the next turn decides again

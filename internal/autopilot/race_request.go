@@ -12,8 +12,7 @@ import (
 // request files the create of an option that is due, or returns what that waits for.
 func (t *turn) request(ctx context.Context, e entrant, entrants []entrant) (explanation, error) {
 	race := t.Rule.Race
-	justAsked := race.Round.Number == 1 && e.Option.After == 0 && len(e.Option.Reclaim) == 0
-	if held := t.whyNotRequest(e, entrants); held.applies() && !justAsked {
+	if held := t.whyNotRequest(e, entrants); held.applies() && !race.AskedNow(e.Name) {
 		e.Option.Status = fleet.OptionDelayed
 		return held, nil
 	}
@@ -38,7 +37,7 @@ func (t *turn) request(ctx context.Context, e entrant, entrants []entrant) (expl
 func (t *turn) whyNotRequest(e entrant, entrants []entrant) explanation {
 	// After a restart another option may have started unseen. A zone that cannot be read holds up only its own options.
 	unread := func(other entrant) bool {
-		return other.exists() && t.stale(other.Name) && t.canStillWin(other) && t.fleet.Feeds.Of(other.Name.Place()).Error == nil
+		return other.requested() && t.stale(other.Name) && t.canStillWin(other) && t.fleet.Feeds.Of(other.Name.Place()).Error == nil
 	}
 	switch {
 	case t.held.applies():

@@ -69,7 +69,10 @@ func (t *turn) stopRaceOfLease(ctx context.Context) error {
 
 // awaitsRace holds a keep-alive back while its resource is an option of a race, which would lose track of it.
 func (t *turn) awaitsRace(ctx context.Context) (bool, error) {
-	race, err := t.store.RaceControlling(ctx, t.Rule.Target())
+	if t.subject == nil {
+		return false, nil
+	}
+	race, err := t.store.RaceHolding(ctx, t.subject.Resource)
 	if err != nil {
 		return false, store.IgnoreNotFound(err)
 	}

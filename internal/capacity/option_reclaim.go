@@ -3,6 +3,7 @@ package capacity
 import (
 	"cmp"
 	"slices"
+
 	"tpuboard/internal/fleet"
 )
 

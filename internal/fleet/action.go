@@ -97,7 +97,12 @@ const (
 	NothingRuns Promise = "nothing-runs"
 	// Unwanted is a reclaim's promise: nothing runs, it has ended, and it is not kept alive.
 	Unwanted Promise = "unwanted"
+	// StillEnded is a race's promise about its preempted winner: nothing runs, and nobody has brought it back.
+	StillEnded Promise = "still-ended"
 )
+
+// OnlyEnded reports a promise that nothing but what has ended is deleted.
+func (p Promise) OnlyEnded() bool { return p == Unwanted || p == StillEnded }
 
 // Action is an accepted intent, with all that is needed to resume it after a crash.
 type Action struct {

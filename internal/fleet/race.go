@@ -75,6 +75,12 @@ func (r Race) Option(target Name) *RaceOption {
 // DueAt is when an option is requested in the current round.
 func (r Race) DueAt(option RaceOption) time.Time { return r.Round.Began.Add(option.After) }
 
+// AskedNow reports an option that a person has just asked for, and that no pause or outage holds back. The autopilot times the others.
+func (r Race) AskedNow(target Name) bool {
+	option := r.Option(target)
+	return option != nil && r.Round.Number == 1 && option.After == 0 && len(option.Reclaim) == 0
+}
+
 // Zones names each zone once, in the order of the options.
 func (r Race) Zones() []string { return r.distinct(func(target Name) string { return target.Zone }) }
 

@@ -2,6 +2,7 @@ package query
 
 import (
 	"iter"
+
 	"tpuboard/internal/fleet"
 )
 
