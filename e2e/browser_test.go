@@ -197,6 +197,17 @@ func (b *tab) choose(selector, option string) {
 	value[bool](b, fmt.Sprintf(`(e => { e.value = %q; return e.dispatchEvent(new Event("input", {bubbles: true})) })(%s)`, option, element(selector)))
 }
 
+// filter makes a value the only one that is ticked in its section of the fleet's filter menus.
+func (b *tab) filter(key, choice string) {
+	b.t.Helper()
+	box := fmt.Sprintf("#filter-%s [value=%q]", key, choice)
+	b.await(element(box))
+	value[bool](b, `(e => {
+		for (const other of e.closest("fieldset").elements) other.checked = other === e;
+		return e.dispatchEvent(new Event("input", {bubbles: true}));
+	})(`+element(box)+`)`)
+}
+
 func (b *tab) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
 
 // confirm answers the open dialog with a typed id.

@@ -58,6 +58,6 @@ func TestStatedLimitsRefuseUnderAMemoryCap(t *testing.T) {
 	many := create("x")
 	many["spec"].(object)["tpu"].(object)["nodeSpec"].([]object)[0]["multiNodeParams"] = object{"nodeCount": 2_000_000_000}
 	server.refused(many, http.StatusBadRequest, "invalid")
-	equal(t, server.status("/?q="+strings.Repeat("a+", 20_000)), http.StatusBadRequest)
+	equal(t, server.status("/api/v1/fleet?q="+strings.Repeat("a+", 20_000)), http.StatusBadRequest)
 	equal(t, server.status("/api/v1/nodes?limit=99999999999"), http.StatusBadRequest)
 }

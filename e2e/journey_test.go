@@ -89,7 +89,7 @@ func TestBrowserKeepsViewInURLAndUpdatesDisturbNothing(t *testing.T) {
 	b.await(`document.activeElement.id === "search"`)
 	b.fill("#search", "a")
 	b.await(`location.search === "?q=a"`)
-	b.choose("#filter-tier", "spot")
+	b.filter("tier", "spot")
 	b.lacks(row("gamma"))
 	b.click("#sort-name")
 	b.await(`location.search === "?q=a&sort=name&tier=spot"`)

@@ -31,9 +31,9 @@ func TestBrowserDeletesAllThatMatchExceptOne(t *testing.T) {
 	b.await("!window.old")
 	b.wantSelection(70, 49)
 	b.has("#pick-all:checked")
-	b.choose("#filter-state", "running")
+	b.filter("state", "running")
 	b.wantSelection(70, 0)
-	b.choose("#filter-state", "dead")
+	b.filter("state", "dead")
 	b.wantSelection(70, 49)
 
 	b.click("#bulk-delete")

@@ -24,7 +24,7 @@ func TestBrowserSignsInAsEachRole(t *testing.T) {
 
 	b = m.browseAs(anOwner, paneOf("anothers"))
 	b.await(`document.querySelector("#no-delete button").disabled && document.querySelector("#why-delete").textContent.includes("only an admin")`)
-	b.click("#filter-mine")
+	b.filter("mine", "on")
 	b.lacks(row("anothers"))
 	b.click(row("owned") + " a.name")
 	b.click("#do-edit")

@@ -26,25 +26,27 @@ func (s *Server) table(c echo.Context, collection fleet.Collection, params url.V
 }
 
 func (s *Server) listWith(entries lister, c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
-	filter, err := query.ParseFilter(params, callerOf(c).Name)
-	if err != nil {
-		return views.List{}, nil, err
-	}
 	snapshot, err := s.snapshot(c)
 	if err != nil {
 		return views.List{}, nil, err
 	}
-	list := views.List{Collection: collection, Snapshot: snapshot, Filtered: !filter.Empty(), Mine: filter.Mine != nil, Order: query.Order(params.Get("sort"))}
+	filter, err := snapshot.ParseFilter(collection, params, callerOf(c).Name, s.Store.Now())
+	if err != nil {
+		return views.List{}, nil, err
+	}
+	list := views.List{Collection: collection, Snapshot: snapshot, Filter: filter, Filtered: !filter.Empty(), Mine: filter.Mine != nil, Order: query.Order(params.Get("sort"))}
 	return list, entries(snapshot, collection, filter, list.Order, s.Store.Now()), nil
 }
 
 func (s *Server) listPage(collection fleet.Collection) builder {
 	return func(c echo.Context) (templ.Component, error) {
 		ctx, now := c.Request().Context(), s.Store.Now()
+		cutSearch(c)
 		list, matching, err := s.table(c, collection, c.QueryParams())
 		if err != nil {
 			return nil, err
 		}
+		list.Pending, list.Counts = list.Snapshot.Pending(collection, list.Filter, now), list.Snapshot.Counts(collection, list.Filter, callerOf(c).Name, now)
 		list.Totals = list.Snapshot.Totals(now)
 		list.IdleCost, list.UseOffer = s.hourlyCost(list.Totals.Use.IdleEntries, now), s.useOffer(list.Snapshot)
 		// A page past the end shows the last, as the fleet may shrink under a viewer.
@@ -69,6 +71,14 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		list.Asks = s.askLists(c, list.Snapshot)
 		err = s.openPane(c, &list)
 		return views.ListPage(list), err
+	}
+}
+
+// cutSearch shortens a long paste in the request itself, from which the page's address, links and stream are all made.
+func cutSearch(c echo.Context) {
+	if params := c.QueryParams(); len(params.Get("q")) > query.MaxSearch {
+		params.Set("q", query.CutSearch(params.Get("q")))
+		c.Request().URL.RawQuery = params.Encode()
 	}
 }
 

@@ -15,6 +15,7 @@ paths:
         - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/zone"
         - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/shown"
         - $ref: "#/components/parameters/tier"
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/owner"
@@ -76,6 +77,7 @@ paths:
         - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/zone"
         - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/shown"
         - $ref: "#/components/parameters/tier"
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/owner"
@@ -96,6 +98,7 @@ paths:
         - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/zone"
         - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/shown"
         - $ref: "#/components/parameters/tier"
         - $ref: "#/components/parameters/type"
         - $ref: "#/components/parameters/owner"
@@ -358,10 +361,11 @@ components:
     idempotencyKey: {name: Idempotency-Key, in: header, description: The same key gives the same result., schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The last reply's next., schema: {type: string}}
-    q: {name: q, in: query, description: Words that must all match., schema: {type: string}}
+    q: {name: q, in: query, description: 'Up to 16 words that must all match: part of a name, label, owner or address, or a whole word that the fleet page shows, such as preempted.', schema: {type: string}}
     project: {name: project, in: query, schema: {type: string}}
     zone: {name: zone, in: query, schema: {type: string}}
     state: {name: state, in: query, schema: {type: string}}
+    shown: {name: shown, in: query, description: "The state as the fleet page words it, such as preempted or requeueing. With state too, either may match.", schema: {type: string}}
     tier: {name: tier, in: query, schema: {type: string}}
     type: {name: type, in: query, schema: {type: string}}
     owner: {name: owner, in: query, schema: {type: string}}

@@ -34,7 +34,7 @@ func (f *deletedFilter) arg(value any) string {
 
 func (f *deletedFilter) where() string {
 	byPlace := query.Filter{Projects: f.Projects, Sources: f.Sources}
-	byKind := query.Filter{States: f.States, Tiers: f.Tiers, Types: f.Types, Health: f.Health, Phases: f.Phases, Causes: f.Causes}
+	byKind := query.Filter{States: f.States, Shown: f.Shown, Tiers: f.Tiers, Types: f.Types, Health: f.Health, Phases: f.Phases, Causes: f.Causes}
 	if f.Health == "stale" {
 		byPlace.Health, byKind.Health = f.Health, ""
 	}

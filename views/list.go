@@ -33,6 +33,10 @@ type List struct {
 	Rows     []*fleet.Entry // this page's
 	Matching int
 	Page     int // from 1
+	// Pending are the creates and requeues that match, and whose target is not listed.
+	Pending  []*fleet.Entry
+	Filter   query.Filter
+	Counts   *query.Counts
 	Filtered bool
 	Mine     bool
 	Order    query.Order
@@ -68,14 +72,6 @@ func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name
 
 func (l List) isOpenRace(id string) bool {
 	return l.OpenRace != nil && l.OpenRace.Rule != nil && l.OpenRace.ID == id
-}
-
-// pendingCreates have rows of their own, but for those of a race.
-func (l List) pendingCreates() []*fleet.Action {
-	if l.Collection != query.Fleet {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(l.Snapshot.PendingCreates), func(a *fleet.Action) bool { return a.RuleKind == fleet.RaceRule })
 }
 
 // exceptRaces qualifies "select all", as bulk actions leave races alone.
@@ -155,68 +151,6 @@ type option struct{ value, label string }
 type picker struct {
 	key, label string
 	options    []option
-}
-
-// pickers offer the values that occur in the fleet.
-func (l List) pickers(ctx context.Context) []picker {
-	values := func(facet query.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
-	var pickers []picker
-	if l.showsProject() {
-		pickers = append(pickers, picker{"project", "Project", plainOptions(l.Snapshot.Feeds.Projects)})
-	}
-	zones := append(values(query.ByZone), values(query.ByRunsIn)...)
-	slices.SortFunc(zones, text.CompareNatural)
-	var tiers []option
-	for _, tier := range values(query.ByTier) {
-		tiers = append(tiers, option{tier, fleet.Tier(tier).Label()})
-	}
-	var types []option
-	for _, family := range values(query.ByFamily) {
-		types = append(types, option{family, "All " + family})
-	}
-	pickers = append(pickers,
-		picker{"zone", "Zone", plainOptions(slices.Compact(zones))},
-		picker{"state", "State", l.stateOptions()},
-		picker{"type", "Type", append(types, plainOptions(values(query.ByType))...)},
-		picker{"tier", "Tier", tiers},
-		picker{"owner", "Owner", plainOptions(values(query.ByOwner))},
-		picker{"health", "Health", []option{{"unhealthy", "Unhealthy"}, {"maintenance", "Maintenance"}, {"stale", "Stale"}}},
-	)
-	if l.showsUse() || frame(ctx).URL.Query().Get("use") != "" {
-		pickers = append(pickers, picker{"use", "Use", useOptions()})
-	}
-	return append(pickers, l.sourcePickers(ctx)...)
-}
-
-func (l List) stateOptions() []option {
-	states := []option{{"running", "All running"}, {"waiting", "All waiting"}, {"dead", "All dead"}}
-	for _, state := range l.Snapshot.States(l.Collection) {
-		states = append(states, option{state.Word, state.Label()})
-	}
-	for _, label := range l.Snapshot.Values(l.Collection, query.ByPlainState) {
-		if !slices.ContainsFunc(states, func(o option) bool { return strings.EqualFold(o.value, label) }) {
-			states = append(states, option{strings.ToUpper(label), label})
-		}
-	}
-	return states
-}
-
-// sourcePickers are shown only where they tell rows apart, or where the URL uses them.
-func (l List) sourcePickers(ctx context.Context) []picker {
-	var sources, phases, causes []option
-	for _, source := range fleet.Sources() {
-		sources = append(sources, option{string(source), source.Label()})
-	}
-	for _, phase := range fleet.PublicPhases() {
-		phases = append(phases, option{phase, text.Sentence(phase)})
-	}
-	for _, cause := range fleet.Causes() {
-		causes = append(causes, option{string(cause), cause.Meaning()})
-	}
-	mixed := l.Collection == query.Fleet && l.Snapshot.HasCompute()
-	return slices.DeleteFunc([]picker{{"source", "Source", sources}, {"phase", "Phase", phases}, {"cause", "Cause", causes}}, func(p picker) bool {
-		return frame(ctx).URL.Query().Get(p.key) == "" && (p.key != "source" || !mixed)
-	})
 }
 
 // chosen returns the URL's value and the options, with that value among them even if nothing in the fleet has it.

@@ -52,6 +52,17 @@ func (e *Error) Brief() string {
 	return text.Sentence(string(e.Kind))
 }
 
+// WaitBrief is Brief for the reason why something still waits.
+func (e *Error) WaitBrief() string {
+	switch e.Kind {
+	case Stockout:
+		return "Waiting for capacity"
+	case Quota:
+		return "Waiting for quota"
+	}
+	return "Google keeps trying"
+}
+
 // GrantCommand gives a member a role in a project.
 func GrantCommand(project, member, role string) string {
 	return text.ShellLine("gcloud", "projects", "add-iam-policy-binding", project, "--member="+member, "--role="+role)

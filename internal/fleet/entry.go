@@ -83,3 +83,17 @@ func (e *Entry) Maintainable() []*Entry {
 func (e *Entry) HasMaintenance() bool {
 	return slices.ContainsFunc(e.Members(), func(node *Entry) bool { return node.Node.Maintenance != nil })
 }
+
+// Requeueing holds from the moment that a requeue is accepted until Google lists what it has made.
+func (e *Entry) Requeueing() bool { return e.Action != nil && e.Action.Verb == Requeue }
+
+// ShownState is the state as a page words it. The steps of a requeue all read the same.
+func (e *Entry) ShownState() string {
+	switch {
+	case e.Requeueing():
+		return Requeue.Doing()
+	case e.Action != nil && e.Action.Verb == Create && e.State.Word == "":
+		return "Requested"
+	}
+	return e.StateLabel()
+}

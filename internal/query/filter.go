@@ -16,10 +16,13 @@ import (
 type Filter struct {
 	Projects, Zones, States, Tiers, Types, Owners []string
 	Sources, Phases, Causes, Uses                 []string
-	Health                                        string // "unhealthy", "maintenance" or "stale"
+	// Shown has states as pages word them, such as "not-running". With States too, either may match.
+	Shown  []string
+	Health string // "unhealthy", "maintenance" or "stale"
 	// Mine is empty, or holds the one person whose resources are wanted.
 	Mine  []string
 	terms []searchTerm
+	paste *paste // in place of terms
 }
 
 type searchTerm struct {
@@ -29,6 +32,9 @@ type searchTerm struct {
 	dotted  bool
 	// state is the term in capitals, as Google writes states.
 	state string
+	// words are its parts, as "on-demand" has two. afterNot is set if the term before it is "not".
+	words    []string
+	afterNot bool
 }
 
 const maxSearchTerms = 16
@@ -45,6 +51,14 @@ func Values(values url.Values, key string, clean func(string) string) (cleaned [
 
 // ParseFilter reads a query string, in any case.
 func ParseFilter(values url.Values, me string) (Filter, error) {
+	f := readFilter(values, me)
+	if err := f.check(); err != nil {
+		return Filter{}, err
+	}
+	return f, nil
+}
+
+func readFilter(values url.Values, me string) Filter {
 	list := func(key string, clean func(string) string) []string { return Values(values, key, clean) }
 	asState := func(word string) string {
 		return strings.ToUpper(strings.ReplaceAll(text.Keyword(word), "-", "_"))
@@ -53,18 +67,20 @@ func ParseFilter(values url.Values, me string) (Filter, error) {
 		Projects: list("project", strings.ToLower), Zones: list("zone", strings.ToLower), Owners: list("owner", strings.ToLower),
 		Types: list("type", strings.ToLower), States: list("state", asState), Tiers: list("tier", text.Keyword), Health: text.Keyword(values.Get("health")),
 		Sources: list("source", text.Keyword), Phases: list("phase", text.Keyword), Causes: list("cause", text.Keyword), Uses: list("use", text.Keyword),
+		Shown: list("shown", text.Keyword),
 	}
+	previous := ""
 	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
 		_, err := netip.ParseAddr(word)
-		f.terms = append(f.terms, searchTerm{text: word, wholeIP: err == nil, dotted: strings.Contains(word, "."), state: strings.ToUpper(word)})
+		f.terms = append(f.terms, searchTerm{
+			text: word, wholeIP: err == nil, dotted: strings.Contains(word, "."), state: strings.ToUpper(word), words: splitWords(word), afterNot: previous == "not",
+		})
+		previous = word
 	}
 	if mine := text.Keyword(values.Get("mine")); mine != "" && mine != "false" && mine != "0" {
 		f.Mine = []string{me}
 	}
-	if err := f.check(); err != nil {
-		return Filter{}, err
-	}
-	return f, nil
+	return f
 }
 
 func (f Filter) check() error {
@@ -93,7 +109,7 @@ func checkWords[Word ~string](what string, typed []string, known []Word) error {
 }
 
 func (f Filter) Empty() bool {
-	return len(f.conditions())+len(f.terms)+len(f.Health)+len(f.Uses) == 0
+	return len(f.conditions())+len(f.terms)+len(f.Health)+len(f.Uses) == 0 && f.paste == nil
 }
 
 // condition is met by an entry that has a wanted value in any of the facets.
@@ -105,8 +121,15 @@ type condition struct {
 
 func (f Filter) conditions() []condition {
 	in := func(wanted []string, facets ...Facet) condition { return condition{wanted: wanted, facets: facets} }
-	states := in(f.States, ByState, ByPhase)
-	states.or = new(in(plainStatesFor(f.States), ByPlainState))
+	states := in(f.Shown, ByShownState)
+	if len(f.States) > 0 {
+		plain := in(plainStatesFor(f.States), ByPlainState)
+		if len(f.Shown) > 0 {
+			plain.or = new(states)
+		}
+		states = in(f.States, ByState, ByPhase)
+		states.or = &plain
+	}
 	return slices.DeleteFunc([]condition{
 		in(f.Projects, ByProject), in(f.Zones, ByZone, ByRunsIn), states, in(f.Tiers, ByTier), in(f.Types, ByType, ByFamily),
 		in(f.Owners, ByOwner), in(f.Mine, byOwnedBy), in(f.Sources, BySource), in(f.Phases, byPublicPhase), in(f.Causes, byCause),
@@ -125,13 +148,8 @@ func (f Filter) matchesHealth(e *fleet.Entry, feeds fleet.Feeds, now time.Time) 
 	return true
 }
 
-func matchesSearch(terms []searchTerm, e *fleet.Entry) bool {
-	for i := range terms {
-		if term := &terms[i]; !term.finds(e) && !slices.ContainsFunc(e.Nodes, term.finds) {
-			return false
-		}
-	}
-	return true
+func (t *searchTerm) findsWhole(e *fleet.Entry) bool {
+	return t.finds(e) || slices.ContainsFunc(e.Nodes, t.finds)
 }
 
 func (t *searchTerm) finds(e *fleet.Entry) bool {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // Facet is something that a list can be filtered by.
@@ -23,12 +24,18 @@ const (
 	ByRunsIn
 	// ByPlainState is what a row of Compute Engine shows as its state.
 	ByPlainState
+	// ByShownState is the state as any row words it.
+	ByShownState
 	BySource
+	// byUseAsRead is the use at the time of its last read.
+	byUseAsRead
 	byPublicPhase
 	byCause
 	byOwnedBy
 	byCollection
 	byList
+	// byPhrase is the one facet of which an entry has several values.
+	byPhrase
 	facets
 )
 
@@ -63,6 +70,12 @@ func (f Facet) ofAnySource(e *fleet.Entry) string {
 		return e.RunsIn
 	case f == ByPlainState:
 		return plainState(e)
+	case f == ByShownState && e.Deleted():
+		return ""
+	case f == ByShownState:
+		return text.Keyword(e.ShownState())
+	case f == byUseAsRead:
+		return string(e.UseState(useReadAt(e.Whole())))
 	case f == BySource:
 		return string(e.Name.Source())
 	case f == byPublicPhase:
@@ -125,14 +138,11 @@ func (x *index) next(change *splice) *index {
 
 func (x *index) add(i int) {
 	e := x.entries[i]
-	for f := range facets {
-		value := f.of(e)
-		set := x.byValue[f][value]
-		if set == nil {
-			set = noPositions(len(x.entries))
-			x.byValue[f][value] = set
-		}
-		set.add(i)
+	for f := range byPhrase {
+		x.addTo(f, f.of(e), i)
+	}
+	for _, phrase := range appendPhrases(make([]string, 0, 8), e) {
+		x.addTo(byPhrase, phrase, i)
 	}
 	if !e.Calm {
 		x.mayBeTroubled.add(i)
@@ -143,6 +153,15 @@ func (x *index) add(i int) {
 	if e.FoldedIntoRace() {
 		x.folded.add(i)
 	}
+}
+
+func (x *index) addTo(f Facet, value string, i int) {
+	set := x.byValue[f][value]
+	if set == nil {
+		set = noPositions(len(x.entries))
+		x.byValue[f][value] = set
+	}
+	set.add(i)
 }
 
 func (x *index) everything() positions {
@@ -169,16 +188,20 @@ func (x *index) narrow(candidates positions, f Filter, feeds fleet.Feeds, now ti
 	for _, c := range f.conditions() {
 		candidates.keepOnly(x.meeting(c))
 	}
-	if x.trigrams != nil {
-		for _, term := range f.terms {
-			x.trigrams.narrow(candidates, term)
-		}
+	switch f.Health {
+	case "unhealthy":
+		candidates.keepOnly(x.mayBeTroubled)
+	case "maintenance":
+		candidates.keepOnly(x.meeting(condition{wanted: []string{maintenancePhrase}, facets: []Facet{byPhrase}}))
 	}
-	if f.Health == "" && len(f.terms)+len(f.Uses) == 0 {
+	if len(f.terms) > 0 {
+		x.search(candidates, f.terms, feeds, now)
+	}
+	if f.Health == "" && len(f.Uses) == 0 && f.paste == nil {
 		return
 	}
 	for i := range candidates.all() {
-		if f.Health != "" && !f.matchesHealth(x.entries[i], feeds, now) || !f.matchesUse(x.entries[i], now) || !matchesSearch(f.terms, x.entries[i]) {
+		if e := x.entries[i]; !f.matchesHealth(e, feeds, now) || !f.matchesUse(e, now) || f.paste != nil && !f.paste.finds(e) {
 			candidates.remove(i)
 		}
 	}

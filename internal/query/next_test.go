@@ -112,14 +112,14 @@ func TestASearchFindsWhatLookingAtEachEntryFinds(t *testing.T) {
 	f := newRandomFleet()
 	f.change(500)
 	s := f.fromNothing()
-	for _, q := range []string{"run-1", "RUN-12 spot", "owner=team1", "me@lab", "waiting", "waiting_for_resources", "v5e", "10.0.0.1", "10.0.", "34.1.2.3", "10.8.8.8", "7", s.All[0].Name.String()} {
+	for _, q := range []string{"run-1", "RUN-12 spot", "owner=team1", "me@lab", "running", "on demand", "waiting", "waiting_for_resources", "v5e", "10.0.0.1", "10.0.", "34.1.2.3", "10.8.8.8", "7", s.All[0].Name.String()} {
 		filter, _ := ParseFilter(url.Values{"q": {q}}, "")
 		var got []*fleet.Entry
 		for _, collection := range fleet.Collections() {
 			got = append(got, s.Table(collection, filter, "", time.Time{})...)
 		}
 		slices.SortFunc(got, compareByDefault)
-		want := slices.DeleteFunc(slices.Clone(s.All), func(e *fleet.Entry) bool { return !matchesSearch(filter.terms, e) })
+		want := slices.DeleteFunc(slices.Clone(s.All), func(e *fleet.Entry) bool { return len(filter.Select([]*fleet.Entry{e}, s.Feeds, time.Time{})) == 0 })
 		if len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%q finds %d, and should find %d", q, len(got), len(want))
 		}
@@ -134,11 +134,11 @@ func TestAProjectLimitShowsWhatAFleetOfThatProjectWould(t *testing.T) {
 	type shown struct {
 		All, Table []*fleet.Entry
 		Owners     []string
-		States     []fleet.State
+		States     []string
 		Totals     Totals
 	}
 	show := func(s *Snapshot) shown {
-		return shown{s.All, s.Table(fleet.Nodes, Filter{}, "", time.Time{}), s.Values(fleet.Requests, ByOwner), s.States(fleet.Nodes), s.Totals(time.Time{})}
+		return shown{s.All, s.Table(fleet.Nodes, Filter{}, "", time.Time{}), s.Values(fleet.Requests, ByOwner), s.Values(fleet.Nodes, ByShownState), s.Totals(time.Time{})}
 	}
 	if !reflect.DeepEqual(show(limited), show(f.fromNothing())) {
 		t.Error("they differ")

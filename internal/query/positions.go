@@ -55,6 +55,14 @@ func (p positions) count() (n int) {
 	return n
 }
 
+// countIn counts the places that both have. other may be nil.
+func (p positions) countIn(other positions) (n int) {
+	for i, word := range other {
+		n += bits.OnesCount64(p[i] & word)
+	}
+	return n
+}
+
 func (p positions) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range p {

@@ -30,24 +30,13 @@ func (s *Snapshot) examples(listed positions, facet Facet) (examples []*fleet.En
 	return examples
 }
 
-// States lists those of the Cloud TPU API that occur, from running to gone.
-func (s *Snapshot) States(collection fleet.Collection) (states []fleet.State) {
-	listed := s.positionsOf(collection)
-	listed.keepOnly(s.index.meeting(condition{wanted: []string{string(fleet.TPUSource)}, facets: []Facet{BySource}}))
-	for _, e := range s.examples(listed, ByState) {
-		states = append(states, e.State)
-	}
-	slices.SortFunc(states, compareStateOrder)
-	return states
-}
-
 // Values lists what occurs of a facet, in natural order.
 func (s *Snapshot) Values(collection fleet.Collection, facet Facet) (values []string) {
 	for _, e := range s.examples(s.positionsOf(collection), facet) {
 		values = append(values, facet.of(e))
 	}
 	if collection == Fleet {
-		for _, standIn := range s.standIns() {
+		for _, standIn := range append(s.standIns(), s.Pending(Fleet, Filter{}, time.Time{})...) {
 			if value := facet.of(standIn); value != "" && !slices.Contains(values, value) {
 				values = append(values, value)
 			}

@@ -53,10 +53,7 @@ type placeUse struct {
 
 func newPlaceUse(roots []*fleet.Entry) (p placeUse) {
 	for _, e := range roots {
-		var asOf time.Time
-		if e.Use != nil {
-			asOf = e.Use.AsOf
-		}
+		asOf := useReadAt(e)
 		p.totals.count(e, asOf)
 		if e.Phase() == fleet.Running {
 			p.workers += e.Shape.Workers
@@ -71,9 +68,20 @@ func newPlaceUse(roots []*fleet.Entry) (p placeUse) {
 	return p
 }
 
+func useReadAt(e *fleet.Entry) time.Time {
+	if e.Use == nil {
+		return time.Time{}
+	}
+	return e.Use.AsOf
+}
+
+func (p placeUse) holdsAt(now time.Time) bool {
+	return p.until.IsZero() || !now.Before(p.from) && !now.After(p.until)
+}
+
 // Use must not be changed, as viewers share it.
 func (g ZoneGroup) Use(now time.Time) (t UseTotals) {
-	if g.use.until.IsZero() || !now.Before(g.use.from) && !now.After(g.use.until) {
+	if g.use.holdsAt(now) {
 		return g.use.totals
 	}
 	for _, e := range g.Roots {
