@@ -26,7 +26,10 @@ func TestBrowserGetsTheDelayedFallbackInAnotherProjectWhileAScriptWaits(t *testi
 
 	b := w.browse("/")
 	b.click("header a[href='/get']")
+	b.click("#request")
+	b.shows("#refusal", "Give it a name")
 	b.fill("#id", "final", "#startup_script", "echo s3cret", "#chips", "16")
+	b.await("!" + element("#refusal"))
 	b.press(kb.Enter) // which must not buy anything
 	b.click("[name=family][value=v6e]")
 	b.click("[name=tier][value=spot]")
@@ -50,6 +53,7 @@ func TestBrowserGetsTheDelayedFallbackInAnotherProjectWhileAScriptWaits(t *testi
 	b.clipsNothing("Get chips")
 	b.click("#request")
 	b.shows("#pane", "final")
+	b.shows("#for-a-script", "tpuboard wait")
 
 	server := []string{"TPUBOARD_SERVER=" + w.url, "TPUBOARD_TOKEN=" + w.token}
 	var printed, progress syncBuffer

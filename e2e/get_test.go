@@ -216,12 +216,15 @@ func TestGetChipsShowsWhatIsLeftOfALimitAndHoldsToIt(t *testing.T) {
 	equal(t, len(g.ticked()), 0)
 	contains(t, g.text("#limit-left"), "8 of 24 chips left")
 	contains(t, textOf(g.row(spotThere)), "Over your limit")
+	contains(t, owner.textAt("/get?chips=16", "#options-note"), "The limit for "+anOwner)
+	equal(t, owner.countAt("/get?chips=16", "#unfit-fold details:not([open])"), 1)
 	contains(t, g.tick(spotThere).set("id", "second").refused(), "The limit for "+anOwner)
 	equal(t, m.cloud.CallCount(createCall), 0)
 
 	// A race counts as its largest option, so the same option fits beside the waiting request.
 	wider := owner.openGet(owner.page(pageOf("owned")).Find("#do-widen").AttrOr("href", ""), spotThere)
 	lacks(t, textOf(wider.row(spotThere)), "Over your limit")
+	lacks(t, strings.Join(wider.ticked(), " "), zone) // where it already waits
 	contains(t, wider.tick(spotThere).press("request"), "races/")
 }
 

@@ -84,6 +84,7 @@ func (s *Server) reviewGet(c echo.Context, question url.Values, saved *fleet.Sav
 	if err := s.planOrder(c, o); err != nil {
 		return nil, err
 	}
+	o.trimNameProblems()
 	// This comes last, so that a double click finds the first request, and not the quota and the name that it has taken.
 	return o, s.findSent(c, o)
 }
@@ -93,8 +94,15 @@ func (s *Server) previewGet(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	digest, err := order.OptionsDigest(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	if digest == c.FormValue(views.OptionsDigestField) {
+		digest = ""
+	}
 	c.Response().Header().Set("HX-Replace-Url", order.URL())
-	return s.render(c, http.StatusOK, views.GetPreview(order.soFar()))
+	return s.render(c, http.StatusOK, views.GetPreview(order.soFar(), digest))
 }
 
 // postGet serves the form's three buttons. Only Request sends anything.

@@ -39,6 +39,15 @@ func (o *order) soFar() views.Get {
 	return page
 }
 
+// trimNameProblems keeps the first. A race, its requests and their nodes each have a rule for names, and together they read as contradictions.
+func (o *order) trimNameProblems() {
+	count := 0
+	o.Problems = slices.DeleteFunc(o.Problems, func(p fleet.Problem) bool {
+		count += fleet.CountTrue(p.Field == fleet.FieldID)
+		return p.Field == fleet.FieldID && count > 1
+	})
+}
+
 // needsRace is false for one option that Google can be left to see through by itself.
 func (o *order) needsRace() bool {
 	if len(o.Picked) != 1 || o.Widened != nil {
@@ -55,7 +64,11 @@ func (s *Server) planOrder(c echo.Context, o *order) error {
 	s.readTimes(o)
 	o.listReclaim()
 	o.warnOfOptions(s.Store.Policy().Allowances)
+	o.warnOfShortLease(s.Store.Now())
 	name := o.Draft.Lower(fleet.FieldID)
+	if words := strings.Fields(name); len(words) > 1 {
+		o.Problems.Addf(fleet.FieldID, "A name cannot have spaces. Try %s.", strings.Join(words, "-"))
+	}
 	o.race = fleet.Race{RequestID: name, Deadline: o.Deadline, LeaseUntil: o.LeaseUntil}
 	if o.Draft.Ticked(fleet.FieldAgain) {
 		o.race.Again = autopilot.DefaultAgain(s.Store.Now())

@@ -3,6 +3,7 @@ package handlers
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
@@ -66,4 +67,18 @@ func (o *order) crowdedOut(row *views.GetOption) bool {
 		}
 	}
 	return row.Fit == capacity.Fits && row.FreeKnown && chips > row.Free
+}
+
+// warnOfShortLease is for someone who takes a lease for a run time. It counts from now, so the wait uses it up.
+func (o *order) warnOfShortLease(now time.Time) {
+	inTime := func(row *views.GetOption) bool {
+		usualStart := now.Add(row.Delay)
+		if row.Wait.Exact() {
+			usualStart = usualStart.Add(row.Wait.Value)
+		}
+		return usualStart.Before(o.LeaseUntil)
+	}
+	if !o.LeaseUntil.IsZero() && len(o.Picked) > 0 && o.Widened == nil && !slices.ContainsFunc(o.Picked, inTime) {
+		o.warn("The lease counts from now, and ends before the usual wait is over.")
+	}
 }

@@ -89,6 +89,7 @@ func (s *Server) marketFor(c echo.Context, o *order) (capacity.Market, error) {
 	if e == nil {
 		return market, nil
 	}
+	market.WaitsIn = e.Name.Zone
 	market.MayAsk = func(offer fleet.Offer) bool {
 		same := offer.Place == e.Name.Place() && offer.Shape.Type == e.Shape.Type && offer.Tier == e.Tier
 		return !same && mayAsk(offer)

@@ -1,6 +1,9 @@
 package views
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"net/url"
 	"slices"
 	"time"
@@ -24,7 +27,7 @@ type Get struct {
 	// Best are always shown. More and Unfit are folded.
 	Best        []*GetOption
 	More, Unfit GetFold
-	// Note says why there are no options, or why they are larger than the wish.
+	// Note says why there are no options, why none fits, or why they are larger than the wish.
 	Note string
 	// Unread is set while no catalogue is known, and Estimating until the first estimate of waits is there.
 	Unread, Estimating bool
@@ -79,6 +82,16 @@ type GetFold struct {
 type GetWarning struct {
 	Message string
 	Options []*GetOption
+}
+
+// OptionsDigestField posts back the OptionsDigest of the table that the browser shows.
+const OptionsDigestField = "draft_options"
+
+// OptionsDigest changes with anything in the table of options.
+func (g Get) OptionsDigest(ctx context.Context) (string, error) {
+	digest := sha256.New()
+	err := getOptions(g).Render(ctx, digest)
+	return hex.EncodeToString(digest.Sum(nil)), err
 }
 
 // URL has the question and the draft's id. What was typed below the question stays on the server.

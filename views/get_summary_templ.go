@@ -257,7 +257,7 @@ func getFacts(g Get) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if ids := g.ids(); len(ids) > 1 || len(ids) == 1 && ids[0] != g.Draft.Text(fleet.FieldID) {
+		if ids := g.ids(); !g.faulty(fleet.FieldID) && (len(ids) > 1 || len(ids) == 1 && ids[0] != g.Draft.Text(fleet.FieldID)) {
 			templ_7745c5c3_Var12 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

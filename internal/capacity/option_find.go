@@ -50,12 +50,14 @@ type Market struct {
 	MayDelete func(*fleet.Entry) bool
 	// OverLimit says why the person's own limit has no room for an offer. It is empty if it has.
 	OverLimit func(fleet.Offer) string
+	// WaitsIn is the zone of a request that the options would be added to.
+	WaitsIn string
 }
 
 // Options are the answer to a wish.
 type Options struct {
 	All []Option // best first
-	// Note says why there are none, or why they are larger than the wish.
+	// Note says why there are none, why none fits, or why they are larger than the wish.
 	Note string
 	// Estimating is set until the first estimate of waits is there.
 	Estimating bool
@@ -97,8 +99,20 @@ func (m Market) Options(wish Wish) Options {
 		found.Note = f.note(len(options) > 0)
 	}
 	found.All = ranked(options)
+	found.Note = strings.TrimSpace(found.Note + " " + whyNoneFits(found.All))
 	f.suggest(found.All)
 	return found
+}
+
+// whyNoneFits is empty if any option may fit.
+func whyNoneFits(options []Option) string {
+	switch {
+	case len(options) == 0 || options[0].Fit != DoesNotFit:
+		return ""
+	case slices.ContainsFunc(options, func(o Option) bool { return !o.OverLimit }):
+		return "None of these has room now. Take fewer chips, or allow more generations, tiers or regions."
+	}
+	return slices.MinFunc(options, func(a, b Option) int { return a.Shape.Chips - b.Shape.Chips }).Why
 }
 
 // option reports false for an offer that is not sold, or not to this person.

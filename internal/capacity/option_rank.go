@@ -75,19 +75,30 @@ func (f *finder) suggest(options []Option) {
 	for i := range options {
 		o := &options[i]
 		doubtful := o.Wait.Failed || needsPermission(o.Offer) && !f.history.hasStarted(o.Offer)
-		if o.Fit != DoesNotFit && o.Tier.Pool() != fleet.OnDemandPool && !doubtful && (len(candidates) == 0 || o.Fit == candidates[0].Fit) {
+		if o.Fit != DoesNotFit && o.Zone != f.WaitsIn && o.Tier.Pool() != fleet.OnDemandPool && !doubtful && (len(candidates) == 0 || o.Fit == candidates[0].Fit) {
 			candidates = append(candidates, o)
 		}
 	}
+	if len(candidates) == 0 {
+		return
+	}
+	soonest := candidates[0]
 	wanted := func(o *Option) int { return min(o.Shape.Chips, f.wish.Chips) }
 	slices.SortStableFunc(candidates, func(a, b *Option) int { return cmp.Compare(wanted(b), wanted(a)) })
-	var zones []string
+	var picks []*Option
 	for _, o := range candidates {
-		if len(zones) < mostSuggested && !slices.Contains(zones, o.Zone) {
-			o.Suggested, zones = true, append(zones, o.Zone)
-			if wanted(o) < wanted(candidates[0]) {
-				o.After = smallerAfter
-			}
+		if len(picks) < mostSuggested && !slices.ContainsFunc(picks, func(pick *Option) bool { return pick.Zone == o.Zone }) {
+			picks = append(picks, o)
+		}
+	}
+	// A smaller size that would start first in spite of its delay gets the last place, or allowing it would change nothing.
+	if !slices.Contains(picks, soonest) && soonest.expectedWait() < picks[0].expectedWait()-smallerAfter {
+		picks = append(picks[:min(len(picks), mostSuggested-1)], soonest)
+	}
+	for _, o := range picks {
+		o.Suggested = true
+		if wanted(o) < wanted(picks[0]) {
+			o.After = smallerAfter
 		}
 	}
 }

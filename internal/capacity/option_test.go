@@ -138,6 +138,36 @@ func TestTheFullSizeIsTickedFirstAndOnDemandNever(t *testing.T) {
 	expectEach(t, ask(t, m, "chips=64&tier=on-demand"), func(o Option) string { return fmt.Sprint(o.Suggested) }, "false", "false")
 }
 
+func TestASmallerSizeIsTickedAsAFallbackOnlyIfItWouldStartFirst(t *testing.T) {
+	t.Parallel()
+	for wait, last := range map[time.Duration]string{time.Hour: "a-b1-f v6e-32 2h0m0s", 4 * time.Hour: "a-b1-e v6e-64 0s"} {
+		m := testMarket([]string{"a-b1-c", "a-b1-d", "a-b1-e"}, "v6e-64", nil)
+		m.Shops = append(m.Shops, testMarket([]string{"a-b1-f"}, "v6e-32", nil).Shops...)
+		m.Experiences.addWaits("a-b1-c", "v6e-64", fleet.Spot, 5, 5*time.Hour)
+		m.Experiences.addWaits("a-b1-f", "v6e-32", fleet.Spot, 5, wait)
+		var got []string
+		for _, o := range ask(t, m, "chips=64&min=32&tier=spot").All {
+			if o.Suggested {
+				got = append(got, fmt.Sprint(o.Zone, " ", o.Shape.Type, " ", o.After))
+			}
+		}
+		slices.Sort(got)
+		if want := []string{"a-b1-c v6e-64 0s", "a-b1-d v6e-64 0s", last}; !slices.Equal(got, want) {
+			t.Errorf("with a wait of %s: got %q, want %q", wait, got, want)
+		}
+	}
+}
+
+func TestTheNoteSaysThatNoneHasRoom(t *testing.T) {
+	t.Parallel()
+	m := testMarket([]string{homeZone}, "v6e-32 v6e-64", nil, fleet.Limit{Family: "v6e", Pool: fleet.PreemptiblePool, Value: 32})
+	for query, want := range map[string]bool{"chips=64": true, "chips=64&min=32": false} {
+		if note := ask(t, m, "tier=spot&"+query).Note; strings.Contains(note, "None of these has room") != want {
+			t.Errorf("%s has the note %q", query, note)
+		}
+	}
+}
+
 func TestAReclaimIsTheFewestThatMakeItFit(t *testing.T) {
 	t.Parallel()
 	random, zones, reclaims := rand.New(rand.NewPCG(1, 2)), []string{homeZone, "us-east5-b"}, 0
