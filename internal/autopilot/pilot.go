@@ -163,10 +163,7 @@ func (t *turn) wait(reason fleet.RuleReason, next string) error {
 
 func (t *turn) finish(reason fleet.RuleReason, why string) error {
 	delete(t.deadlines, t.Rule.ID)
-	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended."
-	if len(t.Rule.Race.Projects()) <= 1 { // the activity is that of the first project, whose readers may not see the others
-		t.What += " " + why
-	}
+	t.Rule.Finished, t.What = t.now, t.Rule.Kind.Label()+" for "+t.Rule.Title()+" ended. "+t.forFirstProject(reason, why)
 	if t.Rule.Kind == fleet.LeaseRule {
 		t.addToTimeline("The lease ended. " + why)
 	}
@@ -182,7 +179,7 @@ func (t *turn) stop(reason fleet.RuleReason, why string) error {
 		t.Rule.Status = fleet.RuleStopped
 	}
 	t.Rule.GaveUp = true
-	text := "The " + strings.ToLower(t.Rule.Kind.Label()) + " for " + t.Rule.Title() + " has stopped. " + why
+	text := "The " + strings.ToLower(t.Rule.Kind.Label()) + " for " + t.Rule.Title() + " has stopped. " + t.forFirstProject(reason, why)
 	t.Announcement = &fleet.Announcement{Topic: fleet.TopicRuleStopped, Project: t.Rule.Project, Owner: t.Rule.Author, Text: text}
 	if t.subject != nil {
 		t.Announcement = fleet.Announce(fleet.TopicRuleStopped, t.subject, t.Rule.Kind.Lapsed()+". "+why)

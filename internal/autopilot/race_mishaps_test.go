@@ -160,6 +160,27 @@ func TestTheActivityOfOneProjectSaysNothingOfOptionsInAnother(t *testing.T) {
 	}
 }
 
+func TestAMessageAboutOneProjectSaysNothingOfOptionsInAnother(t *testing.T) {
+	r := newMixedRig(t, 1, sim.Quirks{})
+	r.soldOut(run, fallback)
+	r.read()
+	rule := r.raceOf(option(run, 0), option(fallback, 0))
+	r.pass(3, time.Minute)
+	r.protect(fallback)
+	r.stock(run, true)
+	r.pass(5, 3*time.Minute)
+	r.wantMention(rule, fallback.Zone)
+	told := ""
+	for _, a := range r.announced() {
+		if a.Project == project {
+			told += a.Text + "\n"
+		}
+	}
+	if !strings.Contains(told, "may be billed") || strings.Contains(told, fallback.Zone) {
+		t.Errorf("the messages are %q", told)
+	}
+}
+
 func TestAWidenedRequestThatHasALeaseTakesNoSecond(t *testing.T) {
 	r := waitingRig(t)
 	r.lease(owner, run, 9*time.Hour)

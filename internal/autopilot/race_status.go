@@ -76,3 +76,19 @@ func (e entrant) whyOut(watched bool) *fleet.Error {
 	}
 	return fleet.Errorf(fleet.WrongState, "It was %s before it could win.", e.Request.State.InSentence())
 }
+
+// forFirstProject is why a rule ended, for the activity and the webhooks. Those of a race belong to its first project, whose readers may not see the others.
+func (t *turn) forFirstProject(reason fleet.RuleReason, why string) string {
+	if len(t.Rule.Race.Projects()) <= 1 {
+		return why
+	}
+	switch reason {
+	case fleet.ReasonWon:
+		return "An option started."
+	case fleet.ReasonNotGranted:
+		return "No option started."
+	case fleet.ReasonLoserLeft:
+		return "It left an option, which may be billed until someone deletes it. The Autopilot page says which."
+	}
+	return "The Autopilot page says why."
+}
