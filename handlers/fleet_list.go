@@ -22,7 +22,10 @@ type lister func(*query.Snapshot, fleet.Collection, query.Filter, query.Order, t
 
 // table filters and sorts as a list's query says. The page and "select all" share it, so that they agree.
 func (s *Server) table(c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
-	return s.listWith((*query.Snapshot).Rows, c, collection, params)
+	rows := func(snapshot *query.Snapshot, collection fleet.Collection, f query.Filter, order query.Order, now time.Time) []*fleet.Entry {
+		return snapshot.Rows(collection, f, order, callerOf(c).Name, now)
+	}
+	return s.listWith(rows, c, collection, params)
 }
 
 func (s *Server) listWith(entries lister, c echo.Context, collection fleet.Collection, params url.Values) (views.List, []*fleet.Entry, error) {
@@ -49,10 +52,9 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		list.Pending, list.Counts = list.Snapshot.Pending(collection, list.Filter, now), list.Snapshot.Counts(collection, list.Filter, callerOf(c).Name, now)
 		list.Totals = list.Snapshot.Totals(now)
 		list.IdleCost, list.UseOffer = s.hourlyCost(list.Totals.Use.IdleEntries, now), s.useOffer(list.Snapshot)
-		// A page past the end shows the last, as the fleet may shrink under a viewer.
-		asked, _ := strconv.Atoi(c.QueryParam("page"))
-		list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))
-		list.Rows = matching[(list.Page-1)*views.PageSize : min(list.Page*views.PageSize, len(matching))]
+		if err = s.showPage(c, &list, matching); err != nil {
+			return nil, err
+		}
 
 		if list.FailedActions, err = s.Store.FailedActions(ctx, now.Add(-failureShownFor), callerOf(c).Projects); err != nil {
 			return nil, err
@@ -80,6 +82,27 @@ func cutSearch(c echo.Context) {
 		params.Set("q", query.CutSearch(params.Get("q")))
 		c.Request().URL.RawQuery = params.Encode()
 	}
+}
+
+// showPage picks the rows of the page that is asked for, in groups if those are.
+func (s *Server) showPage(c echo.Context, list *views.List, matching []*fleet.Entry) (err error) {
+	// A page past the end shows the last, as the fleet may shrink under a viewer.
+	asked, _ := strconv.Atoi(c.QueryParam("page"))
+	list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))
+	list.Waits = s.advisor.Latest(callerOf(c).Projects)
+	first, end := (list.Page-1)*views.PageSize, min(list.Page*views.PageSize, len(matching))
+	if list.Grouping, err = query.ParseGrouping(c.QueryParam("group")); err != nil {
+		return err
+	}
+	if list.Grouping == "" {
+		list.Rows = matching[first:end]
+		return nil
+	}
+	list.Groups = list.Grouping.Page(matching, callerOf(c).Name, first, end, s.Store.Now())
+	for _, group := range list.Groups {
+		list.Rows = append(list.Rows, group.Rows...)
+	}
+	return nil
 }
 
 func (s *Server) openPane(c echo.Context, list *views.List) error {

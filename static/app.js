@@ -31,6 +31,8 @@ function timeText(style, then, now) {
   if (style === "hour") return timeOfDay.format(then);
   if (style === "span") return span(elapsed);
   if (style === "remaining") return span(-elapsed);
+  if (style === "brief") return span(elapsed).split(" ")[0];
+  if (style === "brief-remaining") return span(-elapsed).split(" ")[0];
   if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;
   if (style === "exact") return exactTime.format(then);
   const today = then.toDateString() === new Date(now).toDateString();
@@ -132,7 +134,7 @@ const inputs = (selector) => /** @type {HTMLInputElement[]} */ ([...document.que
 
 on("htmx:before:swap", (event) => {
   const source = event.detail.ctx.sourceElement;
-  if (source.id === "clear-filters") for (const field of inputs("#search, #filters select, #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
+  if (source.id === "clear-filters") for (const field of inputs("#search, #filters select:not(#group), #filter-mine")) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value: "" });
   if (source.matches("#next, #previous")) setTimeout(() => scrollTo(0, 0));
 });
 

@@ -40,7 +40,7 @@ const tableURL = () => inputs("#bulk [name=back]")[0].value;
 /** The filter that the table applies, which the menus may be ahead of. */
 function tableFilter() {
   const query = new URL(tableURL(), location.href).searchParams;
-  for (const key of ["page", "sort", "open"]) query.delete(key);
+  for (const key of ["page", "sort", "group", "open"]) query.delete(key);
   return query.toString();
 }
 

@@ -44,6 +44,10 @@ type List struct {
 	OpenRace *Race
 	// FailedRaces have lately given up.
 	FailedRaces []*fleet.Rule
+
+	Grouping query.Grouping
+	Groups   []query.Group // of Rows
+	Waits    capacity.Experiences
 }
 
 func (l List) title() string {
@@ -66,7 +70,7 @@ func (l List) noun() string {
 
 func (l List) showsProject() bool { return len(l.Snapshot.Feeds.Projects) > 1 }
 
-func (l List) showsUse() bool { return l.Collection == query.Fleet && l.Snapshot.Feeds.ShowsUse() }
+func (l List) showsUse() bool { return l.Snapshot.Feeds.ShowsUse() }
 
 func (l List) isOpen(name fleet.Name) bool { return l.Open != nil && l.Open.Name == name }
 
@@ -114,36 +118,7 @@ func (l List) exportURL(ctx context.Context) string {
 	if l.Collection == fleet.Nodes {
 		export.Path = "/nodes.csv"
 	}
-	return Amend(&export, "open", "", "page", "")
-}
-
-type column struct{ key, label string }
-
-func (l List) columns() []column {
-	columns := []column{{"name", "Name"}, {"state", "State"}, {"for", "For"}, {"type", "Type"}, {"chips", "Chips"}, {"tier", "Tier"}}
-	if l.showsProject() {
-		columns = append(columns, column{"project", "Project"})
-	}
-	columns = append(columns, column{"zone", "Zone"}, column{"owner", "Owner"})
-	if l.Collection == fleet.Nodes {
-		columns = append(columns, column{"request", "Request"})
-	}
-	if l.showsUse() {
-		columns = append(columns, column{"use", "Use, 24 hours"})
-	}
-	return append(columns, column{"health", "Health"})
-}
-
-// sortURL cycles a column through ascending, descending and the default order.
-func (l List) sortURL(ctx context.Context, key string) string {
-	next := key
-	if l.Order.Key() == key {
-		next = "-" + key
-		if l.Order.Descending() {
-			next = ""
-		}
-	}
-	return Amend(frame(ctx).URL, "sort", next, "page", "")
+	return Amend(&export, "open", "", "page", "", "group", "")
 }
 
 type option struct{ value, label string }

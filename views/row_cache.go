@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/query"
 )
 
 // RowCache lets streams share table rows for a second. After a change, hundreds of them render the same ones.
@@ -28,6 +29,9 @@ type rowKey struct {
 	staleSince                               time.Time
 	showsUse                                 bool
 	useMissing                               fleet.MissingUse
+	yours                                    bool
+	grouping                                 query.Grouping
+	usualWait                                string
 }
 
 func (c *RowCache) get(key rowKey, now time.Time) []byte {
@@ -58,6 +62,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
 			showsUse: l.showsUse(), useMissing: useMissing(ctx, e),
+			yours: isYours(ctx, e.OwnedBy), grouping: l.Grouping, usualWait: l.usualWait(e),
 		}
 		if key.stale {
 			key.staleSince = frame(ctx).Feeds.Of(e.Name.Place()).LastSuccess

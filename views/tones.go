@@ -22,6 +22,14 @@ func entryTone(e *fleet.Entry) string {
 	return stateTone(e.State)
 }
 
+// pillTone sets a preemption apart from other ends, as someone probably wants the hardware back.
+func pillTone(e *fleet.Entry) string {
+	if e.State.Cause == fleet.Preempted && !e.ScaledToZero() {
+		return "held"
+	}
+	return entryTone(e)
+}
+
 func levelTone(level fleet.Level) string {
 	return map[fleet.Level]string{fleet.NoReport: "idle", fleet.Fine: "ok", fleet.Notice: "notice", fleet.Alarm: "alarm"}[level]
 }

@@ -40,7 +40,7 @@ func useBrief(ctx context.Context, e *fleet.Entry) string {
 
 // idleBrief is "Idle 9h". It counts up to the latest read, so time alone does not change it.
 func idleBrief(use *fleet.Use) string {
-	brief, _, _ := strings.Cut(text.Span(use.Quiet().Length()), " ")
+	brief := text.BriefSpan(use.Quiet().Length())
 	if use.QuietAtLeast {
 		brief += "+"
 	}

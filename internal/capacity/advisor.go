@@ -71,10 +71,15 @@ func (a *Advisor) Experiences(ctx context.Context, projects []string) (all Exper
 	if latest := a.latest.Load(); latest == nil || latest.few && a.outdated(latest) {
 		err = a.refreshIfFew(ctx)
 	}
+	return a.Latest(projects), err
+}
+
+// Latest is Experiences as they were last estimated. It never reads history.
+func (a *Advisor) Latest(projects []string) Experiences {
 	if latest := a.latest.Load(); latest != nil {
-		all = latest.of(projects)
+		return latest.of(projects)
 	}
-	return all, err
+	return nil
 }
 
 func (a *Advisor) refreshIfFew(ctx context.Context) error {

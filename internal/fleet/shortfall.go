@@ -97,7 +97,7 @@ func (r *Resource) StateLabel() string {
 	case r.ScaledToZero():
 		return "Empty"
 	}
-	return r.State.LabelIn(r.Name.Source())
+	return cmp.Or(r.State.PlainLabel(), r.State.Label())
 }
 
 // RequeueHint says what a person can do about a shortfall.

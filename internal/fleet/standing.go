@@ -12,6 +12,8 @@ func (s State) PlainLabel() string {
 	switch {
 	case s.Stage == Ended && s.Cause == Preempted:
 		return "Preempted"
+	case s.Stage == Ended && s.Cause == Expired:
+		return "Expired"
 	case s.Stage == Ended && s.HasFailed():
 		return "Failed"
 	}

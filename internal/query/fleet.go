@@ -42,11 +42,14 @@ func plainStatesFor(words []string) []string {
 
 var equalStates = map[string][]string{
 	"ACTIVE": {"Running", "Repairing", "Restarting"}, "READY": {"Running"}, "WAITING_FOR_RESOURCES": {"Waiting"},
-	"SUSPENDING": {"Ending"}, "SUSPENDED": {"Ended", "Preempted"}, "TERMINATED": {"Ended"},
+	"SUSPENDING": {"Ending"}, "SUSPENDED": {"Ended", "Preempted"}, "TERMINATED": {"Ended"}, "FAILED": {"Expired"},
 }
 
 // appendByState appends a set of entries that have no parent, in order of state.
 func (x *index) appendByState(rows []*fleet.Entry, set positions) []*fleet.Entry {
+	if set.empty() {
+		return rows
+	}
 	x.ordering.Do(func() { x.rootsByState = x.mergeRoots() })
 	for _, i := range x.rootsByState {
 		if set.has(i) {

@@ -62,18 +62,32 @@ func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
 			group.explained = append(group.explained, e)
 		}
 		t.Nodes += len(e.Members())
-		switch phase := e.Phase(); {
-		case e.HoldsNothing():
-		case phase == fleet.Running:
+		switch countedPhase(e) {
+		case fleet.Running:
 			t.Running.count(e)
-		case e.Name.Collection == fleet.Nodes && !e.State.InQueue():
-		case phase == fleet.Waiting && e.FoldedIntoRace(): // the race counts once for all of its options
-		case phase == fleet.Waiting:
+		case fleet.Waiting:
 			t.Waiting.count(e)
 			t.noteWait(e.WaitingSince())
-		case phase == fleet.Dead:
+		case fleet.Dead:
 			t.Dead.count(e)
 		}
 	}
 	return group
+}
+
+// countedPhase is the total that an entry's chips belong to. It is empty if they belong to none.
+func countedPhase(e *fleet.Entry) fleet.Phase {
+	switch phase := e.Phase(); {
+	case e.IsRaceRow() && e.Race.Rule.Status == fleet.RuleRunning:
+		return fleet.Waiting
+	case e.IsRaceRow(), e.HoldsNothing():
+		return ""
+	case phase == fleet.Running:
+		return phase
+	case e.Name.Collection == fleet.Nodes && !e.State.InQueue():
+		return ""
+	case phase == fleet.Waiting && e.FoldedIntoRace(): // the race counts once for all of its options
+		return ""
+	}
+	return e.Phase()
 }

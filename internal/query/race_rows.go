@@ -8,11 +8,12 @@ import (
 )
 
 // Rows is Table as a page lists it: in Fleet, one row stands for all the options of a race.
-func (s *Snapshot) Rows(collection fleet.Collection, f Filter, order Order, now time.Time) []*fleet.Entry {
+// The empty order brings the reader's own forward.
+func (s *Snapshot) Rows(collection fleet.Collection, f Filter, order Order, reader string, now time.Time) []*fleet.Entry {
+	matches := s.matching(collection, f, now)
 	if collection != Fleet || len(s.races) == 0 {
-		return s.Table(collection, f, order, now)
+		return s.sorted(collection, matches, nil, order, reader, now)
 	}
-	matches := s.matching(Fleet, f, now)
 	var raceRows []*fleet.Entry
 	for _, race := range s.racesMatching(f, matches, now) {
 		if race.hasRow() {
@@ -20,7 +21,7 @@ func (s *Snapshot) Rows(collection fleet.Collection, f Filter, order Order, now 
 		}
 	}
 	matches.removeAll(s.index.folded)
-	return s.sorted(Fleet, matches, raceRows, order, now)
+	return s.sorted(Fleet, matches, raceRows, order, reader, now)
 }
 
 // RowCount is how many Rows there are without a filter.

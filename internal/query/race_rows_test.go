@@ -34,7 +34,7 @@ func TestRowsAreTheTableInItsOrderWithEachRaceFoldedIntoOne(t *testing.T) {
 		afresh := NewSnapshot(slices.Collect(maps.Values(f.live)), f.annotations)
 		for _, order := range []Order{"", "state", "-name"} {
 			want := slices.DeleteFunc(afresh.Table(Fleet, Filter{}, order, now), (*fleet.Entry).FoldedIntoRace)
-			rows := snapshot.Rows(Fleet, Filter{}, order, now)
+			rows := snapshot.Rows(Fleet, Filter{}, order, "", now)
 			resources := slices.DeleteFunc(slices.Clone(rows), (*fleet.Entry).IsRaceRow)
 			if !slices.EqualFunc(resources, want, func(a, b *fleet.Entry) bool { return a.Resource == b.Resource }) {
 				t.Fatalf("in order %q the rows differ from the table", order)
@@ -44,7 +44,7 @@ func TestRowsAreTheTableInItsOrderWithEachRaceFoldedIntoOne(t *testing.T) {
 			}
 			folded += snapshot.Count(Fleet) - len(want)
 		}
-		calm := slices.DeleteFunc(snapshot.Rows(Fleet, Filter{}, "", now), func(e *fleet.Entry) bool { return e.Trouble(now) >= fleet.Notice })
+		calm := slices.DeleteFunc(snapshot.Rows(Fleet, Filter{}, "", "", now), func(e *fleet.Entry) bool { return e.Trouble(now) >= fleet.Notice })
 		if !slices.IsSortedFunc(calm, byState) {
 			t.Fatal("a race is out of order")
 		}

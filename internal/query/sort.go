@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,17 +61,26 @@ func by[K cmp.Ordered](key func(*fleet.Entry) K) func(a, b *fleet.Entry) int {
 	return func(a, b *fleet.Entry) int { return cmp.Compare(key(a), key(b)) }
 }
 
-// alarmsFirst orders troubled entries. An acknowledged alarm ranks with the notices.
+// alarmsFirst orders troubled entries.
 func alarmsFirst(troubled []*fleet.Entry, now time.Time) {
-	var alarms, notices []*fleet.Entry
-	for _, e := range troubled {
-		if e.Raised(now).Level == fleet.Alarm {
-			alarms = append(alarms, e)
+	alarms, notices := partition(troubled, raisesAlarm(now))
+	copy(troubled, append(alarms, notices...))
+}
+
+// raisesAlarm is false for an acknowledged alarm, which ranks with the notices.
+func raisesAlarm(now time.Time) func(*fleet.Entry) bool {
+	return func(e *fleet.Entry) bool { return e.Raised(now).Level == fleet.Alarm }
+}
+
+func partition(entries []*fleet.Entry, test func(*fleet.Entry) bool) (passed, rest []*fleet.Entry) {
+	for _, e := range entries {
+		if test(e) {
+			passed = append(passed, e)
 		} else {
-			notices = append(notices, e)
+			rest = append(rest, e)
 		}
 	}
-	copy(troubled, slices.Concat(alarms, notices))
+	return passed, rest
 }
 
 // compareByDefault is the snapshot's own order. No two entries tie, so a binary search finds each.

@@ -48,7 +48,7 @@ func (s *Snapshot) Values(collection fleet.Collection, facet Facet) (values []st
 
 // Table returns, in a new slice, what matches a filter. The empty order, or one that is not known, puts trouble first.
 func (s *Snapshot) Table(collection fleet.Collection, f Filter, order Order, now time.Time) []*fleet.Entry {
-	return s.sorted(collection, s.matching(collection, f, now), nil, order, now)
+	return s.sorted(collection, s.matching(collection, f, now), nil, order, "", now)
 }
 
 func (s *Snapshot) matching(collection fleet.Collection, f Filter, now time.Time) positions {
@@ -57,25 +57,54 @@ func (s *Snapshot) matching(collection fleet.Collection, f Filter, now time.Time
 	return matches
 }
 
-// sorted uses up matches. Only Fleet has raceRows.
-func (s *Snapshot) sorted(collection fleet.Collection, matches positions, raceRows []*fleet.Entry, order Order, now time.Time) []*fleet.Entry {
+// sorted uses up matches. Only Fleet has raceRows. The empty order has alarms, then the reader's own, then notices, then the rest.
+// It splits bitmaps and sorts only what is troubled, so an order for each reader costs no more than one for all.
+func (s *Snapshot) sorted(collection fleet.Collection, matches positions, raceRows []*fleet.Entry, order Order, reader string, now time.Time) []*fleet.Entry {
 	x, rows := s.index, make([]*fleet.Entry, 0, matches.count()+len(raceRows))
 	if compare := order.comparison(now); compare != nil {
 		rows = append(x.appendEntries(rows, matches), raceRows...)
 		slices.SortStableFunc(rows, compare)
 		return rows
 	}
+	appendCalm := func(set positions, races []*fleet.Entry) []*fleet.Entry {
+		if collection == Fleet {
+			return insertByState(x.appendByState(rows, set), len(rows), races)
+		}
+		return x.appendEntries(rows, set)
+	}
+	isOwn := func(e *fleet.Entry) bool { return reader != "" && e.OwnedBy == reader }
+	alarms, notices := partition(x.takeTroubled(collection, matches, now), raisesAlarm(now))
+	ownAlarms, alarms := partition(alarms, isOwn)
+	ownNotices, notices := partition(notices, isOwn)
+	ownRaces, raceRows := partition(raceRows, isOwn)
+
+	rows = append(append(append(rows, ownAlarms...), alarms...), ownNotices...)
+	rows = appendCalm(x.takeOwned(reader, matches), ownRaces)
+	rows = append(rows, notices...)
+	return appendCalm(matches, raceRows)
+}
+
+// takeTroubled removes those with an alarm or a notice from a set, and lists them.
+func (x *index) takeTroubled(collection fleet.Collection, set positions, now time.Time) (troubled []*fleet.Entry) {
 	for i := range x.mayBeTroubled.all() {
-		if matches.has(i) && x.entries[i].Health(now).Level >= fleet.Notice {
-			rows = append(rows, x.entries[i])
-			matches.remove(i)
+		if set.has(i) && x.entries[i].Health(now).Level >= fleet.Notice {
+			troubled = append(troubled, x.entries[i])
+			set.remove(i)
 		}
 	}
 	if collection == Fleet {
-		slices.SortStableFunc(rows, byState)
-		alarmsFirst(rows, now)
-		return insertByState(x.appendByState(rows, matches), len(rows), raceRows)
+		slices.SortStableFunc(troubled, byState)
 	}
-	alarmsFirst(rows, now)
-	return x.appendEntries(rows, matches)
+	return troubled
+}
+
+// takeOwned moves one person's entries out of a set, into a new one.
+func (x *index) takeOwned(owner string, set positions) positions {
+	owned := noPositions(len(x.entries))
+	if owner != "" {
+		owned.addAll(x.byValue[byOwnedBy][owner])
+	}
+	owned.keepOnly(set)
+	set.removeAll(owned)
+	return owned
 }

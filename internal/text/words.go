@@ -66,6 +66,12 @@ func Span(d time.Duration) string {
 	return fmt.Sprintf("%dd %dh", d/Day, d%Day/time.Hour)
 }
 
+// BriefSpan is the first part of Span: "6d" for "6d 4h".
+func BriefSpan(d time.Duration) string {
+	brief, _, _ := strings.Cut(Span(d), " ")
+	return brief
+}
+
 // Keyword folds the ways that people type one word: FLEX_START, flex-start, "Flex start".
 func Keyword(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
