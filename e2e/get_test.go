@@ -209,7 +209,7 @@ func TestGetChipsShowsWhatIsLeftOfALimitAndHoldsToIt(t *testing.T) {
 	m := newTeamWith(t, func(w *world) {
 		w.cloud.SetCapacity(zone, "v6e", 0)
 		w.put(sim.Seed{Name: request("owned"), Type: "v6e-16", Tier: "spot", State: "WAITING_FOR_RESOURCES"})
-		w.policy.PersonLimits = []access.LimitEntry{{Who: []string{anOwner}, Limit: access.Limit{Capped: true, Chips: 24}}}
+		w.policy.PersonLimits = []access.LimitEntry{{Who: []string{anOwner}, Limit: access.Limit{Capped: true, Chips: 24, Tiers: []fleet.Tier{fleet.Spot}, Projects: []string{project}}}}
 	})
 	owner := m.as(anOwner)
 	g := owner.openGet(getSpot+"&region=europe", spotThere)
@@ -217,6 +217,8 @@ func TestGetChipsShowsWhatIsLeftOfALimitAndHoldsToIt(t *testing.T) {
 	contains(t, g.text("#limit-left"), "8 of 24 chips left")
 	contains(t, textOf(g.row(spotThere)), "Over your limit")
 	contains(t, owner.textAt("/get?chips=16", "#options-note"), "The limit for "+anOwner)
+	contains(t, owner.textAt("/get?chips=8&tier=on-demand", "#options-note"), "Your limit allows only these tiers: spot")
+	contains(t, owner.textAt("/get?chips=8&project="+nextDoor, "#options-note"), "Your limit allows only these projects: "+project)
 	equal(t, owner.countAt("/get?chips=16", "#unfit-fold details:not([open])"), 1)
 	contains(t, g.tick(spotThere).set("id", "second").refused(), "The limit for "+anOwner)
 	equal(t, m.cloud.CallCount(createCall), 0)

@@ -1,11 +1,13 @@
 package handlers
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/form"
@@ -28,6 +30,9 @@ func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
 		found = market.Options(wish)
 	}
 	o.Wish, o.Problems, o.Note = wish, append(o.Problems, problems...), found.Note
+	if len(found.All) == 0 && len(problems) == 0 {
+		o.Note = cmp.Or(ruledOut(wish, o.Limit), o.Note)
+	}
 	o.Unread, o.Estimating = len(market.Shops) == 0, market.Experiences == nil
 	o.NoQuota = len(found.All) > 0 && !slices.ContainsFunc(found.All, func(option capacity.Option) bool { return option.Fit != capacity.FitUnknown })
 	o.Regions, o.Generations = market.Regions(), generationsIn(market, wish)
@@ -42,6 +47,20 @@ func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
 	}
 	o.arrange(o.tick(rows, market))
 	return nil
+}
+
+// ruledOut says so if a person's limit allows none of the tiers, or none of the projects, that they ask for.
+func ruledOut(wish capacity.Wish, limit access.LimitUse) string {
+	allowsTier := func(tier fleet.Tier) bool {
+		return len(limit.AdminIn) > 0 || len(limit.Tiers) == 0 || slices.Contains(limit.Tiers, tier)
+	}
+	switch {
+	case len(wish.Tiers) > 0 && !slices.ContainsFunc(wish.Tiers, allowsTier):
+		return "Your limit allows only these tiers: " + limit.TierNames() + ". Choose one of them, or ask an admin to allow others."
+	case len(wish.Projects) > 0 && !slices.ContainsFunc(wish.Projects, limit.AllowsProject):
+		return "Your limit allows only these projects: " + strings.Join(limit.Projects, ", ") + ". Use one of them, or ask an admin to allow others."
+	}
+	return ""
 }
 
 func suggestions(options []capacity.Option) (picks []form.Pick) {

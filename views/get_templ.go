@@ -1137,7 +1137,7 @@ func detailNote(g Get, field fleet.Field) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case field == fleet.FieldDeadline:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 72, "<p class=\"hint\">Such as 12h. If empty, it waits as long as Google lets it</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 72, "<p class=\"hint\">Such as 12h. If empty, Google decides</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
