@@ -112,7 +112,7 @@ linters:
         views:
           list-mode: lax
           files: ["**/views/*.go", "!$test"]
-          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/static]
+          allow: [tpuboard/internal/fleet, tpuboard/internal/text, tpuboard/internal/access, tpuboard/internal/query, tpuboard/internal/tpuspec, tpuboard/internal/computespec, tpuboard/internal/form, tpuboard/internal/capacity, tpuboard/internal/autopilot, tpuboard/internal/config, tpuboard/static]
           deny: [*ours]
         handlers:
           list-mode: lax

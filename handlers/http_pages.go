@@ -23,6 +23,7 @@ func (s *Server) livePages() map[string]builder {
 		"/activity":   s.activityPage,
 		wallPath:      s.wallPage,
 		autopilotPath: s.autopilotPage,
+		settingsPath:  s.settingsPage,
 		racePath:      s.racePage,
 
 		"/capacity":       s.ledgerPage,

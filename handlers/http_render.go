@@ -27,7 +27,7 @@ func (s *Server) simulated() bool { return s.Demo || s.Store.Feeds().Simulated()
 
 func (s *Server) viewContext(c echo.Context, rows *views.RowCache) context.Context {
 	return views.WithFrame(c.Request().Context(), &views.Frame{
-		Rows: rows, IdleAfter: s.IdleAfter, AdviseMetrics: s.AdviseMetrics, ConfigFault: s.Store.ConfigFault(),
+		Rows: rows, IdleAfter: s.IdleAfter, AdviseMetrics: s.AdviseMetrics, Config: s.configStatus(callerOf(c).Person),
 		Now: s.Store.Now(), URL: c.Request().URL, Feeds: s.feeds(c), Person: callerOf(c).Person,
 		Simulated: s.simulated(), ReadOnly: s.Actions.ReadOnly(), API: s.API, InDialog: inDialog(c), WriteFault: s.Store.WriteFault(), Guides: s.Guides,
 	})

@@ -17,6 +17,7 @@ import (
 	"tpuboard/internal/actions"
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
@@ -37,6 +38,9 @@ type Options struct {
 	// IdleAfter is --idle-after, and AdviseMetrics says what to do when Cloud Monitoring cannot be read.
 	IdleAfter     time.Duration
 	AdviseMetrics func(failure *fleet.Error, project string) fleet.Advice
+	AdviseLogs    func(failure *fleet.Error, project string) fleet.Advice
+	// Config may be nil, and /settings then lists no flags.
+	Config *config.Follower
 	AuthConfig
 	// Demo lets everyone in, and marks every page as simulated.
 	Demo bool

@@ -61,7 +61,7 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 	if err != nil || len(floor) == 0 || len(cursors) > a.Limit {
 		return cursors, err
 	}
-	places, err := deletedPlaces(ctx, a.recent, a.store.opts.Scope, a.Projects)
+	places, err := deletedPlaces(ctx, a.recent, a.store.Scope(), a.Projects)
 	if err != nil {
 		return nil, err
 	}

@@ -45,10 +45,14 @@ func (s *Store) AuditSettings(ctx context.Context, name string, settings access.
 	})
 }
 
+// AdoptRights is the first step of AdoptPolicy. Owners wait for the handovers, so that no report sees the new ones without them.
+func (s *Store) AdoptRights(policy *access.Policy) {
+	s.SetPolicy(policy.WithOwnership(s.Policy().Ownership()))
+}
+
 // AdoptPolicy puts a policy in force, even if the database cannot be written, and records what it changes.
 func (s *Store) AdoptPolicy(ctx context.Context, policy *access.Policy, reason string) error {
-	// Rights change at once. Owners wait for the handovers, so that no report sees the new ones without them.
-	s.SetPolicy(policy.WithOwnership(s.Policy().Ownership()))
+	s.AdoptRights(policy)
 	err := s.handOverByRules(ctx, policy.WithUnmanaged(s.unmanagedAddresses()))
 	err = errors.Join(err, s.AuditSettings(ctx, "policy", policy.Settings(), reason))
 	s.SetPolicy(policy)

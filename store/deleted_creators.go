@@ -9,7 +9,7 @@ import (
 // ownerFilter is a deletedFilter that can tell owners and creators, and nothing else yet.
 func (s *Store) ownerFilter(ctx context.Context, q querier) (*deletedFilter, error) {
 	callers, err := allCallers(ctx, q)
-	return &deletedFilter{policy: s.Policy(), projects: s.opts.Scope.Projects, callers: callers}, err
+	return &deletedFilter{policy: s.Policy(), projects: s.Scope().Projects, callers: callers}, err
 }
 
 // createdBy is met where the creator passes a test. deleted_index lacks it, so it is read only if some caller does.

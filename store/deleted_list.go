@@ -55,7 +55,7 @@ func (s *Store) deletedFilter(ctx context.Context, page DeletedPage) (*deletedFi
 		return nil, err
 	}
 	f.Filter, f.feeds, f.now, f.prefixes = page.Filter, s.Feeds(), s.Now(), map[string]int64{}
-	places, err := deletedPlaces(ctx, s.history.searches, s.opts.Scope, page.Projects)
+	places, err := deletedPlaces(ctx, s.history.searches, s.Scope(), page.Projects)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 // come oldest first too. Of more than query.MaxEndings, it returns the latest and one more. The result is shared.
 func (s *Store) Endings(ctx context.Context, absences []query.Absence, projects []string) ([]query.Ending, error) {
 	return s.keepEndings(ctx, "endings", absences, projects, func() (only []int64, err error) {
-		if len(projects) < len(s.opts.Scope.Projects) {
+		if len(projects) < len(s.Scope().Projects) {
 			only, err = s.fewWithNews(ctx, absences[0].Began, projects)
 		}
 		return only, err
@@ -89,7 +89,7 @@ func (s *Store) readEndings(ctx context.Context, absences []query.Absence, proje
 // other projects' endings. It is nil where they are so many that the recap will soon be full.
 func (s *Store) fewWithNews(ctx context.Context, since time.Time, projects []string) ([]int64, error) {
 	const many = 10 * query.MaxEndings
-	places, err := deletedPlaces(ctx, s.history.lookups, s.opts.Scope, projects)
+	places, err := deletedPlaces(ctx, s.history.lookups, s.Scope(), projects)
 	if err != nil {
 		return nil, err
 	}

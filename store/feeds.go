@@ -169,14 +169,15 @@ func (t *tx) replaceFeeds(ctx context.Context, place fleet.Place, zones map[stri
 	return nil
 }
 
-func (s *Store) loadFeeds(ctx context.Context) (map[string][]fleet.Feed, error) {
+// loadFeeds leaves the feeds of unwatched zones in the database, where they keep the time of the last read.
+func (s *Store) loadFeeds(ctx context.Context, scope fleet.Scope) (map[string][]fleet.Feed, error) {
 	all, err := queryAll(ctx, s.reader, func(rows *sql.Rows) (feed fleet.Feed, err error) {
 		err = rows.Scan(&feed.Source, &feed.Project, &feed.Zone, nanos{&feed.LastSuccess}, asJSON(&feed.Error), &feed.Simulated)
 		return feed, err
 	}, `SELECT source, project, zone, last_success, error, simulated FROM feeds ORDER BY zone`)
 	byProject := map[string][]fleet.Feed{}
 	for _, feed := range all {
-		if slices.Contains(s.opts.Scope.Projects, feed.Project) && s.opts.Scope.Reads(feed.Source) {
+		if scope.Watches(feed.Place) || feed.Zone == fleet.AllZones && slices.Contains(scope.Projects, feed.Project) && scope.Reads(feed.Source) {
 			byProject[feed.Project] = append(byProject[feed.Project], feed)
 		}
 	}

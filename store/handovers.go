@@ -65,7 +65,7 @@ func ownersMayDiffer(ctx context.Context, t *tx, before, after access.Ownership)
 	}
 	callers, err := allCallers(ctx, t)
 	for _, caller := range callers {
-		for _, project := range t.store.opts.Scope.Projects {
+		for _, project := range t.store.Scope().Projects {
 			if before.Policy().CreatorOwns(caller, project) != after.Policy().CreatorOwns(caller, project) {
 				return true, nil
 			}

@@ -22,7 +22,7 @@ func (s *Store) SearchHistory(ctx context.Context, text string, page Page) ([]*f
 			return recent, err
 		}
 	}
-	places, err := deletedPlaces(ctx, s.history.searches, s.opts.Scope, page.Projects)
+	places, err := deletedPlaces(ctx, s.history.searches, s.Scope(), page.Projects)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (l *Listing) Add(ctx context.Context, items []fleet.Observation) error {
 	for _, item := range items {
 		l.markListed(item.Name)
 		switch row := l.store.mirror.row(item.Name); {
-		case !l.store.opts.Scope.Covers(item.Name.Project, item.Name.Zone):
+		case !l.store.Scope().Covers(item.Name.Project, item.Name.Zone):
 		case row == nil && l.firstRead:
 			added = append(added, heldItem{Observation: item, size: len(item.Document)})
 		case row != nil && row.digest == digestOf(item) && row.hasSameFacts(item):

@@ -41,7 +41,7 @@ func (t *tx) reviewMembers(ctx context.Context, reading Reading) error {
 func (t *tx) allMembersRead(group *liveRow, reading Reading) bool {
 	zone := cmp.Or(group.RunsIn, group.Name.Zone)
 	return group.State.Stage == fleet.Up && !group.Pool && fleet.ValidZone(zone) &&
-		reading.FailedZones[zone] == nil && t.store.opts.Scope.Covers(group.Name.Project, zone)
+		reading.FailedZones[zone] == nil && t.store.Scope().Covers(group.Name.Project, zone)
 }
 
 func (t *tx) reviewParent(ctx context.Context, old *liveRow, members []*liveRow) error {

@@ -50,12 +50,7 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	}
 	s.mirror.rows = make(map[fleet.Name]*liveRow, len(rows))
 	s.mirror.confirmed = make(map[digest]*liveRow, len(rows))
-	for _, row := range rows {
-		if s.opts.Scope.Watches(row.Name.Place()) {
-			s.mirror.shared.share(row.Resource)
-			s.mirror.rows[row.Name] = row
-		}
-	}
+	s.mirror.addWatched(rows, s.Scope())
 	if err := s.loadHosts(ctx); err != nil {
 		return err
 	}
@@ -65,15 +60,24 @@ func (s *Store) loadMirror(ctx context.Context) error {
 	if err := s.loadAsks(ctx); err != nil {
 		return err
 	}
-	if s.mirror.feeds, err = s.loadFeeds(ctx); err != nil {
+	if s.mirror.feeds, err = s.loadFeeds(ctx, s.Scope()); err != nil {
 		return err
 	}
-	if s.mirror.telemetry, err = s.loadTelemetryFeeds(ctx); err != nil {
+	if s.mirror.telemetry, err = s.loadTelemetryFeeds(ctx, s.Scope()); err != nil {
 		return err
 	}
 	written, err := queryValue(ctx, s.reader, scanValue[int64], selectLastWritten)
 	s.written.Store(written)
 	return err
+}
+
+func (m *mirror) addWatched(rows []*liveRow, scope fleet.Scope) {
+	for _, row := range rows {
+		if m.rows[row.Name] == nil && scope.Watches(row.Name.Place()) {
+			m.shared.share(row.Resource)
+			m.rows[row.Name] = row
+		}
+	}
 }
 
 func (m *mirror) row(name fleet.Name) *liveRow {
@@ -156,7 +160,8 @@ func (s *Store) allFeeds() fleet.Feeds {
 }
 
 func (s *Store) feedsOf(byProject map[string][]fleet.Feed) fleet.Feeds {
-	return fleet.Feeds{Interval: s.opts.Interval, Projects: s.opts.Scope.Projects, Sources: s.opts.Scope.Sources, ByProject: byProject}
+	scope := s.Scope()
+	return fleet.Feeds{Interval: s.opts.Interval, Projects: scope.Projects, Sources: scope.Sources, ByProject: byProject}
 }
 
 // OccupiedZones are those of the place's project in which its source has something live.
@@ -204,7 +209,7 @@ func (s *Store) putPolicy(policy *access.Policy) {
 // Person looks up what someone may do now.
 func (s *Store) Person(name string) access.Person {
 	if s.unmanaged(name) {
-		return s.Policy().NamedPerson(name, s.opts.Scope.Projects)
+		return s.Policy().NamedPerson(name, s.Scope().Projects)
 	}
-	return s.Policy().Person(name, s.opts.Scope.Projects)
+	return s.Policy().Person(name, s.Scope().Projects)
 }

@@ -29,13 +29,13 @@ func within(column string) string {
 
 // prefixesOf lists how the names in the watched zones of some projects begin.
 func (s *Store) prefixesOf(projects []string) jsonText[[]string] {
-	prefixes := []string{}
+	prefixes, zones := []string{}, s.Scope().Zones
 	for _, project := range projects {
-		if len(s.opts.Scope.Zones) == 0 {
+		if len(zones) == 0 {
 			prefixes = append(prefixes, fleet.Location(project, ""))
 			continue
 		}
-		for _, zone := range append([]string{fleet.AllZones}, s.opts.Scope.Zones...) {
+		for _, zone := range append([]string{fleet.AllZones}, zones...) {
 			prefixes = append(prefixes, fleet.Location(project, zone)+"/")
 		}
 	}
@@ -54,7 +54,7 @@ func (s *Store) projectArgs(projects []string) []any {
 	for _, project := range projects {
 		locations = append(locations, fleet.Location(project, ""))
 	}
-	return []any{sql.Named("projects", asJSON(&locations)), sql.Named("everyZone", len(s.opts.Scope.Zones) == 0), sql.Named("prefixes", s.prefixesOf(projects))}
+	return []any{sql.Named("projects", asJSON(&locations)), sql.Named("everyZone", len(s.Scope().Zones) == 0), sql.Named("prefixes", s.prefixesOf(projects))}
 }
 
 // actionsWithin reads the actions of some projects from their stretches of an index. Its one parameter comes from prefixesOf.

@@ -73,7 +73,7 @@ func (t *tx) markCut(ctx context.Context, before time.Time) error {
 	if err := t.exec(ctx, `DELETE FROM gaps WHERE ended <= ?`, at(before)); err != nil {
 		return err
 	}
-	for _, project := range t.store.opts.Scope.Projects {
+	for _, project := range t.store.Scope().Projects {
 		err := t.exec(ctx, `INSERT INTO gaps (source, project, zone, began, ended) SELECT DISTINCT source, project, ?, 0, ? FROM feeds WHERE project = ? AND last_success != 0`,
 			fleet.AllZones, at(before), project)
 		if err != nil {

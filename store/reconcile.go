@@ -16,6 +16,9 @@ func (s *Store) Mark() Mark { return Mark(s.written.Load()) }
 // SaveFound stores the answer to a get.
 func (s *Store) SaveFound(ctx context.Context, item fleet.Observation, began Mark) error {
 	return s.write(ctx, func(t *tx) error {
+		if !s.Scope().Watches(item.Name.Place()) { // it has left the scope since Google was asked
+			return nil
+		}
 		writtenSince, err := queryValue(ctx, t, scanValue[bool], `SELECT true FROM resources WHERE `+hasName+` AND written > +?`, prefixOf(item.Name), item.Name.ID, began)
 		if err != nil || writtenSince {
 			return err

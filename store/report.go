@@ -56,7 +56,7 @@ func (s *Store) ReadReport(ctx context.Context, projects []string, read func(*Re
 	}
 	defer func() { _ = view.Rollback() }()
 	state, errState := readRollUpState(ctx, view)
-	r := &Report{Now: s.Now(), view: view, prunedBefore: state.prunedBefore, scope: fleet.Scope{Projects: projects, Zones: s.opts.Scope.Zones, Sources: s.opts.Scope.Sources}}
+	r := &Report{Now: s.Now(), view: view, prunedBefore: state.prunedBefore, scope: fleet.Scope{Projects: projects, Zones: s.Scope().Zones, Sources: s.Scope().Sources}}
 	ended, errEnded := endedLives(ctx, view, before.lastEvent, math.MaxInt64, policy)
 	records, errRecords := s.reports.recordsOf(ctx, view, snapshot.All, ended, policy)
 	if err := errors.Join(errState, errEnded, errRecords, r.loadGaps(ctx, snapshot.Feeds), r.loadGroups(ctx, &s.reports)); err != nil {

@@ -42,7 +42,7 @@ func (s *Store) entryOf(r *fleet.Resource) *fleet.Entry {
 
 // Find returns what has the name now, or else the last thing that had it, or ErrNotFound.
 func (s *Store) Find(ctx context.Context, name fleet.Name) (*fleet.Entry, error) {
-	if !s.opts.Scope.Watches(name.Place()) {
+	if !s.Scope().Watches(name.Place()) {
 		return nil, ErrNotFound
 	}
 	snapshot, err := s.Snapshot(ctx)

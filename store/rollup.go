@@ -164,7 +164,7 @@ func (s *sums) addLife(ctx context.Context, life endedLife) error {
 			return err
 		}
 	}
-	if s.store.opts.Scope.Reads(fleet.MetricsSource) {
+	if s.store.Scope().Reads(fleet.MetricsSource) {
 		if err := s.followOwner(ctx, life.Life); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (s *Store) FindShown(ctx context.Context, name fleet.Name) (*fleet.Entry, e
 	if entry := snapshot.Find(name); entry != nil {
 		return entry, nil
 	}
-	if !s.opts.Scope.Watches(name.Place()) {
+	if !s.Scope().Watches(name.Place()) {
 		return nil, ErrNotFound
 	}
 	return KeepAbout(ctx, s, "last incarnation", []string{name.String()}, func() (*fleet.Entry, error) { return s.lastIncarnation(ctx, name) })

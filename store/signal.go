@@ -17,6 +17,9 @@ func (s *signal) raise() {
 	}
 }
 
+// Wake has the open pages drawn again, for a change that lies outside the store.
+func (s *Store) Wake() { s.changes.raise() }
+
 // Changed is closed by the next commit that people should see. Take it before reading, and no change is missed.
 func (s *Store) Changed() <-chan struct{} {
 	s.changes.mu.Lock()

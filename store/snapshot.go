@@ -45,6 +45,7 @@ func (s *Store) takeNews() news {
 		}
 	}
 	if n.afresh || n.outdated {
+		n.annotations = n.annotations.Watched(s.Scope())
 		m.changed, m.outdated = map[fleet.Name]*fleet.Resource{}, false
 	}
 	return n

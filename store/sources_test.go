@@ -41,7 +41,7 @@ func TestOneSourcesFeedsLeaveAnothersAlone(t *testing.T) {
 			feeds := f.Feeds()
 			if where == "on disk" {
 				var err error
-				feeds.ByProject, err = f.loadFeeds(t.Context())
+				feeds.ByProject, err = f.loadFeeds(t.Context(), f.Scope())
 				must(t, err)
 			}
 			if !reflect.DeepEqual(feeds.Only(everywhere.Source).ByProject, want) || feeds.StaleAt(everywhere, f.now) || feeds.StaleAt(zone, f.now) != c.stale {

@@ -97,3 +97,13 @@ func pause(ctx context.Context, length time.Duration) error {
 	}
 	return ctx.Err()
 }
+
+// Size is how many bytes the database takes on the disk, with its write-ahead log.
+func (s *Store) Size() (bytes int64) {
+	for _, path := range []string{s.opts.Path, s.walPath} {
+		if info, err := os.Stat(path); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}

@@ -24,7 +24,7 @@ import (
 
 type Options struct {
 	Path string
-	// Scope hides, without forgetting, what is stored about projects, zones and sources that are no longer watched.
+	// Scope is the first that is in force. It hides, without forgetting, what is stored about projects, zones and sources that are no longer watched.
 	Scope    fleet.Scope
 	Interval time.Duration // between polls
 	Now      func() time.Time
@@ -43,6 +43,8 @@ type Store struct {
 	writing  sync.Mutex
 	written  atomic.Int64 // the number of the latest transaction
 	policy   atomic.Pointer[access.Policy]
+	scope    atomic.Pointer[fleet.Scope]
+	loops    projectLoops
 	mirror   mirror
 	changes  signal
 	counters counters
@@ -51,14 +53,14 @@ type Store struct {
 
 	catalogues keptCatalogues
 
-	durability  durability // of the writer's connection
-	identities  identities
-	configFault atomic.Value // a string
+	durability durability // of the writer's connection
+	identities identities
 }
 
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	s := &Store{opts: opts}
+	s := &Store{opts: opts, loops: projectLoops{all: map[*projectLoop]bool{}}}
+	s.scope.Store(&opts.Scope)
 	s.policy.Store(&access.Policy{})
 	s.counters.Counters = Counters{ReadErrors: map[ReadError]int{}, Results: map[Result]int{}}
 	if err := s.open(ctx); err != nil {
@@ -147,7 +149,5 @@ func (s *Store) Close() error {
 
 // Now is the clock that everything stored is measured by.
 func (s *Store) Now() time.Time { return s.opts.Now().UTC() }
-
-func (s *Store) Scope() fleet.Scope { return s.opts.Scope }
 
 func (s *Store) Interval() time.Duration { return s.opts.Interval }

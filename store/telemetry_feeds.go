@@ -21,10 +21,10 @@ func (s *Store) SaveTelemetryFeed(ctx context.Context, feed fleet.TelemetryFeed)
 }
 
 // loadTelemetryFeeds has a feed for each source and project in scope, whether or not it has been read.
-func (s *Store) loadTelemetryFeeds(ctx context.Context) (map[fleet.Place]fleet.TelemetryFeed, error) {
+func (s *Store) loadTelemetryFeeds(ctx context.Context, scope fleet.Scope) (map[fleet.Place]fleet.TelemetryFeed, error) {
 	feeds := map[fleet.Place]fleet.TelemetryFeed{}
-	for _, source := range s.opts.Scope.Telemetry {
-		for _, project := range s.opts.Scope.Projects {
+	for _, source := range scope.Telemetry {
+		for _, project := range scope.Projects {
 			place := fleet.Place{Source: source, Project: project, Zone: fleet.AllZones}
 			feeds[place] = fleet.TelemetryFeed{Feed: fleet.Feed{Place: place}}
 		}

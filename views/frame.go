@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"tpuboard/internal/access"
+	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/tpuspec"
 )
@@ -28,8 +29,8 @@ type Frame struct {
 	WriteFault *fleet.Error
 	Guides     fleet.Guides
 	Rows       *RowCache // nil outside streams
-	// ConfigFault is why the config file is rejected, if it is.
-	ConfigFault   string
+	// Config is empty for all but admins.
+	Config        config.Status
 	IdleAfter     time.Duration
 	AdviseMetrics func(failure *fleet.Error, project string) fleet.Advice
 	// InDialog is set when only the content of the dialog is being rendered.

@@ -21,7 +21,7 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	case r.opts.ReadOnly:
 		return fleet.ReadOnlyRefusal()
 	case !r.store.Scope().Covers(target.Project, target.Zone):
-		return fleet.Errorf(fleet.NotFound, "This server does not watch %s.", target.Location())
+		return unwatched(target)
 	case !r.store.Scope().Reads(target.Source()):
 		return unreadSource(target.Source())
 	case action.Verb == fleet.Create:

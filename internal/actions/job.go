@@ -48,6 +48,9 @@ func (j *job) move(ctx context.Context) error {
 			return err
 		}
 	}
+	if j.stillWatched() != nil {
+		return j.moveUnwatched(ctx)
+	}
 	if j.SentAt.IsZero() && j.onPart() {
 		return j.sendPart(ctx)
 	}

@@ -46,9 +46,6 @@ func newLane(pause, spacing time.Duration, burst int) *lane {
 
 // await returns when a call may be made. It gives up, without using the turn, if wanted then reports an error.
 func (l *lane) await(ctx context.Context, inBulk bool, wanted func() error) error {
-	if l == nil {
-		return nil // the project is no longer watched, so guard will refuse it
-	}
 	if inBulk {
 		if err := l.bulk.Acquire(ctx, 1); err != nil {
 			return err
@@ -80,9 +77,6 @@ func (l *lane) awaitOpen(ctx context.Context) error {
 }
 
 func (l *lane) closedFor() time.Duration {
-	if l == nil {
-		return 0
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return time.Until(l.closed)
@@ -90,9 +84,6 @@ func (l *lane) closedFor() time.Duration {
 
 // note takes a call's result. After a rate limit it closes the lane for up to a minute, the period of Google's limits.
 func (l *lane) note(result error) {
-	if l == nil {
-		return
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -137,7 +128,16 @@ func (t *turns) take(ctx context.Context, group string, use func() error) error 
 	return use()
 }
 
-func (j *job) pacing() pace { return j.pace[j.Target.Place().In("")] }
+func (r *Runner) paceOf(project fleet.Place) pace {
+	r.paceMu.Lock()
+	defer r.paceMu.Unlock()
+	if _, known := r.pace[project]; !known {
+		r.pace[project] = newPace(r.opts.Pause)
+	}
+	return r.pace[project]
+}
+
+func (j *job) pacing() pace { return j.paceOf(j.Target.Place().In("")) }
 
 func (j *job) inBulk() bool { return j.Batch != "" || j.Rule != "" }
 
@@ -155,6 +155,10 @@ func (j *job) lane() *lane {
 // awaitChange waits for the step's turn. Two kinds go ahead of any bulk work: the later steps of an action,
 // so that it is not left half done for long, and the delete of hardware that may be billed.
 func (j *job) awaitChange(ctx context.Context) error {
+	return cmp.Or(j.awaitLane(ctx), j.stillWatched())
+}
+
+func (j *job) awaitLane(ctx context.Context) error {
 	stopsBill := j.Verb == fleet.Delete && (j.Force || j.RuleKind == fleet.RaceRule)
 	if !j.inBulk() || j.At > 0 {
 		return j.lane().await(ctx, false, alwaysWanted)
@@ -171,5 +175,5 @@ func (j *job) awaitChange(ctx context.Context) error {
 }
 
 func (j *job) awaitRead(ctx context.Context) error {
-	return j.pacing().reads.await(ctx, j.inBulk(), alwaysWanted)
+	return cmp.Or(j.pacing().reads.await(ctx, j.inBulk(), alwaysWanted), j.stillWatched())
 }

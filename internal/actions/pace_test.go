@@ -79,7 +79,7 @@ func TestRequeuesRunAsFastAsCreatesMay(t *testing.T) {
 func TestARateLimitClosesItsLaneForLongerEachTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, tooMany := pacedRunner(), fleet.Errorf(fleet.RateLimit, "slow down")
-		creates := r.pace[lab].creates
+		creates := r.paceOf(lab).creates
 		for _, want := range []time.Duration{4, 8, 16, 32, 60, 60} {
 			creates.note(tooMany)
 			creates.note(tooMany) // a call that was in flight with it

@@ -33,6 +33,7 @@ type Runner struct {
 
 	submitting sync.Mutex
 	submitted  chan struct{}
+	paceMu     sync.Mutex
 	pace       map[fleet.Place]pace // for each source and project
 	turns      turns
 }
@@ -41,11 +42,6 @@ func New(sources map[fleet.Source]Source, db *store.Store, opts Options) *Runner
 	opts.Pause = cmp.Or(opts.Pause, time.Second)
 	r := &Runner{sources: sources, store: db, opts: opts, submitted: make(chan struct{}, 1), pace: map[fleet.Place]pace{}}
 	r.turns.holders = map[string]*turn{}
-	for _, project := range db.Scope().Projects {
-		for source := range sources {
-			r.pace[fleet.Place{Source: source, Project: project}] = newPace(opts.Pause)
-		}
-	}
 	return r
 }
 

@@ -14,6 +14,12 @@ const whileStopped = "Changed while the server was stopped"
 
 // auditStart records how the config differs from the one that the server last ran with.
 func (d Dashboard) auditStart(ctx context.Context) {
+	db := d.Web.Store
+	ctx = context.WithoutCancel(ctx) // a server that is stopped at once has still run with these settings
+	d.logWrite(errors.Join(d.auditSettings(ctx, whileStopped), db.AdoptPolicy(ctx, db.Policy(), whileStopped)))
+}
+
+func (d Dashboard) auditSettings(ctx context.Context, reason string) error {
 	db, settings := d.Web.Store, access.Settings{}
 	settings.Add("the watched projects", slices.Sorted(slices.Values(db.Scope().Projects))...)
 	settings.Add("the watched zones", slices.Sorted(slices.Values(db.Scope().Zones))...)
@@ -27,8 +33,10 @@ func (d Dashboard) auditStart(ctx context.Context) {
 	if d.Web.OIDC != nil {
 		settings.Add("the sign-in provider", d.Web.OIDC.Issuer)
 	}
-	ctx = context.WithoutCancel(ctx) // a server that is stopped at once has still run with these settings
-	err := errors.Join(db.AuditSettings(ctx, "server", settings, whileStopped), db.AdoptPolicy(ctx, db.Policy(), whileStopped))
+	return db.AuditSettings(context.WithoutCancel(ctx), "server", settings, reason)
+}
+
+func (d Dashboard) logWrite(err error) {
 	if err != nil {
 		d.Web.Log.Error("cannot write to the database", "error", err)
 	}

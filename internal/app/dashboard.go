@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"tpuboard/client/logging"
 	"tpuboard/client/monitoring"
 	"tpuboard/handlers"
-	"tpuboard/internal/access"
 	"tpuboard/internal/actions"
 	"tpuboard/internal/autopilot"
 	"tpuboard/internal/fleet"
@@ -31,8 +31,6 @@ type Dashboard struct {
 	KeepHistory time.Duration
 	// IdleAfter is fleet.DefaultIdleAfter if it is zero.
 	IdleAfter time.Duration
-	// ReadPolicy, if set, is called every second to pick up edits to the config file.
-	ReadPolicy func() (*access.Policy, error)
 
 	// use is set by the demo, which has read the last day before it serves.
 	use *telemetry.UseReader
@@ -56,7 +54,7 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	d.Web.API, d.Web.Guides = d.Google.TPU.API(), sources.guides()
-	d.Web.IdleAfter, d.Web.AdviseMetrics = d.IdleAfter, monitoring.Advise
+	d.Web.IdleAfter, d.Web.AdviseMetrics, d.Web.AdviseLogs = d.IdleAfter, monitoring.Advise, logging.Advise
 	d.Web.Actions = actions.New(sources.actors(), d.Web.Store, d.Actions)
 	d.Web.Scripts = d.scripts()
 	d.Web.Pilot = autopilot.New(d.Web.Store, d.Web.Actions, d.Web.Guides)
@@ -85,17 +83,10 @@ func (d Dashboard) Run(ctx context.Context, listener net.Listener) error {
 	if d.KeepHistory > 0 {
 		workers.Go(func() { pruneHourly(ctx, d.Web.Store, d.KeepHistory, d.Web.Log) })
 	}
-	if d.ReadPolicy != nil {
-		workers.Go(func() { followPolicy(ctx, d.rereadPolicy, d.Web.Store, d.Web.Log) })
+	if d.Web.Config != nil && d.Web.Config.Status().Path != "" {
+		workers.Go(func() { d.followConfig(ctx) })
 	}
 	return serveHTTP(ctx, listener, web, d.Web.Log)
-}
-
-// rereadPolicy also shows admins a rejected file, as they would otherwise take their edit to be in force.
-func (d Dashboard) rereadPolicy() (*access.Policy, error) {
-	policy, err := d.ReadPolicy()
-	d.Web.Store.SetConfigFault(err)
-	return policy, err
 }
 
 func (d Dashboard) link(name fleet.Name) string {

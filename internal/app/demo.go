@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +15,7 @@ import (
 	"tpuboard/client"
 	"tpuboard/handlers"
 	"tpuboard/internal/access"
+	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
 	"tpuboard/internal/sim"
@@ -69,6 +71,11 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 		return withStore(ctx, opts, func(db *store.Store) error {
 			db.SetPolicy(&access.Policy{Allowances: []fleet.Allowance{{Project: "lab-sandbox", Tiers: []fleet.Tier{fleet.Spot}}}})
 			dashboard := Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}
+			dashboard.Web.Config, err = config.FromFlags("--project", strings.Join(cloud.Projects(), ","), "--source", "tpu,compute,logs,metrics",
+				"--endpoint", baseURL(simListener), "--no-credentials", "--listen", d.Listen, "--db", opts.Path, "--poll", demoPoll.String())
+			if err != nil {
+				return err
+			}
 			dashboard.use = dashboard.useReader()
 			if err := telemetry.CatchUp(ctx, dashboard.hostFinder(), dashboard.use); err != nil {
 				return err

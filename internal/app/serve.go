@@ -10,6 +10,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"tpuboard/client"
 	"tpuboard/handlers"
 	"tpuboard/internal/actions"
@@ -20,7 +22,7 @@ import (
 
 type Serve struct{ config.Serve }
 
-func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
+func (s *Serve) Run(ctx context.Context, parsed *kong.Context, out io.Writer, log *slog.Logger) error {
 	if err := s.Clean(); err != nil {
 		return err
 	}
@@ -53,9 +55,7 @@ func (s *Serve) Run(ctx context.Context, out io.Writer, log *slog.Logger) error 
 		}
 		dashboard := Dashboard{Google: google, Actions: actions.Options{ReadOnly: s.ReadOnly}, Web: handlers.Options{Store: db, Log: log, AuthConfig: auth}}
 		dashboard.KeepHistory, dashboard.IdleAfter = time.Duration(s.KeepHistory), time.Duration(s.IdleAfter)
-		if s.Config != "" {
-			dashboard.ReadPolicy = s.Policy
-		}
+		dashboard.Web.Config = config.Follow(s.Serve, parsed)
 		log.Info("started", "listen", listener.Addr().String(), "projects", s.Project, "sources", s.Source, "api", s.API, "read_only", s.ReadOnly)
 		defer log.Info("stopped")
 		return dashboard.Run(ctx, listener)

@@ -26,6 +26,8 @@ type Pilot struct {
 	// mu keeps a person's change to a rule from overlapping that rule's turn.
 	mu        sync.Mutex
 	deadlines map[string]knownDeadline // by the keep-alive's id
+	// stepping is held for a whole Step, and is taken before mu.
+	stepping sync.Mutex
 }
 
 func New(db *store.Store, runner *actions.Runner, guides fleet.Guides) *Pilot {
@@ -48,11 +50,22 @@ func (p *Pilot) Run(ctx context.Context, tick time.Duration, log *slog.Logger) {
 
 // Step gives every rule one turn. An error in one rule does not keep the others from theirs.
 func (p *Pilot) Step(ctx context.Context) error {
+	p.stepping.Lock()
+	defer p.stepping.Unlock()
 	ids, err := p.store.RuleIDsInForce(ctx, p.store.Scope().Projects)
 	for _, id := range ids {
 		err = errors.Join(err, p.withRule(ctx, id, func(t *turn) error { return t.evaluate(ctx) }))
 	}
 	return err
+}
+
+// BetweenSteps calls change while no rule has its turn. A rule whose project left in mid-turn would take its hardware for gone.
+func (p *Pilot) BetweenSteps(change func() error) error {
+	p.stepping.Lock()
+	defer p.stepping.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return change()
 }
 
 // explanation is why a rule waits or ends, as a code and as a sentence. The zero value means that there is no such reason.
@@ -218,7 +231,11 @@ func (t *turn) intent(verb fleet.Verb, target fleet.Name, created time.Time, rea
 	return fleet.Intent{Verb: verb, Target: target, CreateTime: created, Reason: reason, Actor: t.Rule.Author, Rule: t.Rule.ID, RuleKind: t.Rule.Kind}
 }
 
-func (t *turn) stale(name fleet.Name) bool { return t.fleet.Feeds.Stale(name, t.now) }
+func (t *turn) watched(name fleet.Name) bool { return t.store.Scope().Watches(name.Place()) }
+
+func (t *turn) stale(name fleet.Name) bool {
+	return !t.watched(name) || t.fleet.Feeds.Stale(name, t.now)
+}
 
 // mayYetAppear reports whether a create that was sent may still produce a request: none has been seen,
 // but the zone has not been read late enough to be sure.

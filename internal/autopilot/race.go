@@ -20,6 +20,9 @@ const (
 // race stores a result in one turn and acts on it in the next, so that no crash can make a second winner.
 func (t *turn) race(ctx context.Context) error {
 	race := &t.Rule.Race
+	if !slices.ContainsFunc(race.Options, func(option fleet.RaceOption) bool { return t.watched(option.Target) }) {
+		return nil // it goes on if one of its zones is watched again
+	}
 	if race.Round.Cleared {
 		return t.watchWinner(ctx)
 	}
@@ -116,7 +119,7 @@ func (t *turn) createPending(e entrant) bool {
 func (t *turn) canStillWin(e entrant) bool {
 	deadline := t.Rule.Race.Deadline
 	switch {
-	case e.givenUp():
+	case e.givenUp(), e.requested() && !t.watched(e.Name):
 		return false
 	case !e.requested():
 		return t.now.Before(deadline)
@@ -125,7 +128,7 @@ func (t *turn) canStillWin(e entrant) bool {
 	case e.Request.Deleted():
 		return t.createPending(e) // which is about to say why a VM has vanished
 	case t.stale(e.Name):
-		return t.store.Scope().Watches(e.Name.Place())
+		return true
 	case e.Request.Shortfall == fleet.NodesPreempted, e.Request.State.Phase() == fleet.Dead:
 		return false
 	case e.Name.IsRequest():

@@ -20,6 +20,9 @@ func DefaultAgain(now time.Time) fleet.Again {
 // watchWinner stops for the same reasons as a keep-alive. Where that would requeue, it starts a new round.
 func (t *turn) watchWinner(ctx context.Context) (err error) {
 	race := &t.Rule.Race
+	if !t.watched(race.Winner) {
+		return t.wait(fleet.ReasonStale, "Wait until the winner's project and zone are watched again.")
+	}
 	option := race.Option(race.Winner)
 	if option.Resource, err = t.followResource(ctx, race.Winner, option.Resource); err != nil {
 		return err

@@ -139,6 +139,11 @@ func (t *turn) cancelOption(ctx context.Context, e entrant, promise fleet.Promis
 	switch live := t.fleet.Find(e.Name); {
 	case e.Option.Spared:
 		return explanation{}, nil
+	case !t.watched(e.Name): // the settings have changed, so no read will come and no action goes on
+		if e.exists() || t.createPending(e) {
+			spare(e)
+		}
+		return explanation{}, nil
 	case len(e.Deletes) > 0 && !e.Deletes[0].Status.Finished(): // a slice's template and policy go after it
 		return cancelling, nil
 	case t.createPending(e) && (!e.exists() || !e.Create.OnlyWaits(e.Request.Resource)):
@@ -148,9 +153,6 @@ func (t *turn) cancelOption(ctx context.Context, e entrant, promise fleet.Promis
 		return explanation{}, nil
 	case !e.exists():
 		t.noteLeftParts(e)
-		return explanation{}, nil
-	case !t.store.Scope().Watches(e.Name.Place()): // the settings have changed, so no read will come
-		spare(e)
 		return explanation{}, nil
 	case live == nil || live.Key != e.Request.Key, t.stale(e.Name):
 		return explanation{fleet.ReasonStale, "Wait for a fresh read of" + option}, nil

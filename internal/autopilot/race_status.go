@@ -19,7 +19,7 @@ func (t *turn) noteOptions(entrants []entrant) {
 				option.Refusal = nil // a slice can recover
 			}
 		case option.Refusal == nil:
-			option.Refusal = e.whyOut(t.store.Scope().Watches(e.Name.Place()))
+			option.Refusal = e.whyOut(t.watched(e.Name))
 		}
 		option.Status = t.statusOf(e)
 	}

@@ -43,7 +43,7 @@ func (a *Advisor) Run(ctx context.Context, log *slog.Logger) {
 }
 
 func (a *Advisor) outdated(e *estimate) bool {
-	if e == nil {
+	if e == nil || !e.scope.Same(a.Store.Scope()) {
 		return true
 	}
 	select {
@@ -70,6 +70,8 @@ func (a *Advisor) refresh(ctx context.Context) error {
 func (a *Advisor) Experiences(ctx context.Context, projects []string) (all Experiences, err error) {
 	if latest := a.latest.Load(); latest == nil || latest.few && a.outdated(latest) {
 		err = a.refreshIfFew(ctx)
+	} else if !latest.scope.Same(a.Store.Scope()) { // too rare to be worth showing other zones' figures meanwhile
+		err = a.refreshForPage(ctx)
 	}
 	return a.Latest(projects), err
 }
@@ -86,6 +88,10 @@ func (a *Advisor) refreshIfFew(ctx context.Context) error {
 	if few, err := a.Store.FewTimings(ctx, fewTimings); err != nil || !few {
 		return err
 	}
+	return a.refreshForPage(ctx)
+}
+
+func (a *Advisor) refreshForPage(ctx context.Context) error {
 	a.estimating.Lock()
 	defer a.estimating.Unlock()
 	return a.refresh(ctx)

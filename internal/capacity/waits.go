@@ -46,6 +46,7 @@ type estimate struct {
 	time    time.Time
 	changed <-chan struct{} // closed by the first commit after it began
 	few     bool
+	scope   fleet.Scope
 	tallies map[Kind]map[string]*tallies
 
 	mu     sync.Mutex
@@ -55,7 +56,7 @@ type estimate struct {
 type tallies struct{ waits, lifetimes Tally }
 
 func newEstimate(ctx context.Context, db *store.Store) (e *estimate, err error) {
-	e = &estimate{changed: db.Changed(), tallies: map[Kind]map[string]*tallies{}, curves: map[string]Experiences{}}
+	e = &estimate{changed: db.Changed(), scope: db.Scope(), tallies: map[Kind]map[string]*tallies{}, curves: map[string]Experiences{}}
 	if e.few, err = db.FewTimings(ctx, fewTimings); err != nil {
 		return nil, err
 	}

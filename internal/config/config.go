@@ -70,10 +70,8 @@ func (g *Google) cleanSources() error {
 	return nil
 }
 
-// Clean normalises case and spaces, and returns the first invalid setting as an error.
-func (g *Google) Clean() error {
+func (g *Google) cleanScope() error {
 	g.Project, g.Zone = cleanList(g.Project), cleanList(g.Zone)
-	g.API, g.Endpoint = tpuspec.API(text.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
 	if len(g.Project) == 0 {
 		return errors.New("name a project with --project, or try `tpuboard demo`, which needs none")
 	}
@@ -87,6 +85,15 @@ func (g *Google) Clean() error {
 			return fmt.Errorf("zone %q is not a zone, such as us-east5-a", zone)
 		}
 	}
+	return nil
+}
+
+// Clean normalises case and spaces, and returns the first invalid setting as an error.
+func (g *Google) Clean() error {
+	if err := g.cleanScope(); err != nil {
+		return err
+	}
+	g.API, g.Endpoint = tpuspec.API(text.Keyword(string(g.API))), strings.TrimSpace(g.Endpoint)
 	if err := g.cleanSources(); err != nil {
 		return err
 	}
@@ -104,7 +111,7 @@ func (s *Serve) Clean() error {
 		return err
 	}
 	s.Listen, s.AdminToken = strings.TrimSpace(s.Listen), strings.TrimSpace(s.AdminToken)
-	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+	if !hasPort(s.Listen) {
 		return fmt.Errorf("listen %q is not an address with a port, such as 127.0.0.1:8080 or :8080", s.Listen)
 	}
 	if time.Duration(s.Poll) < time.Second {
@@ -126,6 +133,14 @@ func (s *Serve) Clean() error {
 	return s.clean()
 }
 
+func hasPort(address string) bool {
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = net.LookupPort("tcp", port)
+	}
+	return err == nil
+}
+
 func cleanList(values []string) []string {
 	var cleaned []string
 	for _, value := range values {
@@ -141,11 +156,11 @@ func cleanList(values []string) []string {
 func checkSecureURL(setting, text string) error {
 	address, err := url.Parse(text)
 	if err != nil || !isWebURL(address) {
-		return fmt.Errorf("%s %q is not a URL, such as http://127.0.0.1:8081", setting, text)
+		return fmt.Errorf("%s %q is not a URL, such as http://127.0.0.1:8081", setting, shownURL(text))
 	}
 	ip, _ := netip.ParseAddr(address.Hostname())
 	if address.Scheme == "http" && !ip.IsLoopback() && !strings.EqualFold(address.Hostname(), "localhost") {
-		return fmt.Errorf("%s %q would be reached in the clear; use https, or a loopback address", setting, text)
+		return fmt.Errorf("%s %q would be reached in the clear; use https, or a loopback address", setting, shownURL(text))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -32,11 +33,33 @@ func (File) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	}
 	ctx.AddResolver(kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 		value, set := settings[normalKey(flag.Name)]
-		if !set || slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
+		if !set || inEnvironment(flag) {
 			return nil, nil
 		}
 		return flagText(flag, value)
 	}))
+	return nil
+}
+
+func inEnvironment(flag *kong.Flag) bool {
+	return slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" })
+}
+
+// setFromFile gives a flag the file's value, or its default if that is nil.
+func setFromFile(flag *kong.Flag, value json.RawMessage) (err error) {
+	flag.Target.SetZero()
+	typed := flag.Default
+	if value == nil && typed == "" {
+		return nil
+	}
+	if value != nil {
+		if typed, err = flagText(flag, value); err != nil {
+			return err
+		}
+	}
+	if err := flag.Parse(kong.Scan().PushTyped(typed, kong.FlagValueToken), flag.Target); err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "--"))
+	}
 	return nil
 }
 
@@ -59,6 +82,10 @@ func readSettings(path string) (map[string]json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseSettings(text)
+}
+
+func parseSettings(text []byte) (map[string]json.RawMessage, error) {
 	var written map[string]json.RawMessage
 	if err := yaml.UnmarshalStrict(text, &written); err != nil {
 		return nil, fmt.Errorf("expected lines such as `project: my-lab`: %w", err)

@@ -32,7 +32,7 @@ var (
 	domainPattern = regexp.MustCompile(`^(?:\*?@)?([a-z0-9.-]+\.[a-z0-9-]+)$`)
 )
 
-// Policy reads what the file says about people, capacity and notifications. It may be called again, to follow edits.
+// Policy reads what the file says about people, capacity and notifications.
 func (s *Serve) Policy() (*access.Policy, error) {
 	settings := map[string]json.RawMessage{}
 	if s.Config != "" {
@@ -41,9 +41,17 @@ func (s *Serve) Policy() (*access.Policy, error) {
 			return nil, fmt.Errorf("%s: %w", s.Config, err)
 		}
 	}
+	policy, err := s.policyFrom(settings)
+	if err != nil && s.Config != "" {
+		return nil, fmt.Errorf("%s: %w", s.Config, err)
+	}
+	return policy, err
+}
+
+func (s *Serve) policyFrom(settings map[string]json.RawMessage) (*access.Policy, error) {
 	policy, err := s.policyOf(settings)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Config, err)
+		return nil, err
 	}
 	// An empty list is meant, and ends access. A missing one may be a file that is half saved.
 	if s.HasSignIn() && settings["roles"] == nil {

@@ -28,7 +28,7 @@ func (s *SignIn) clean() error {
 	if s.PublicURL != "" {
 		address, err := url.Parse(strings.ToLower(s.PublicURL))
 		if err != nil || !isWebURL(address) || strings.Trim(address.Path, "/") != "" {
-			return fmt.Errorf("public-url %q must be a scheme and a host, with no path, such as https://tpu.example.org", s.PublicURL)
+			return fmt.Errorf("public-url %q must be a scheme and a host, with no path, such as https://tpu.example.org", shownURL(s.PublicURL))
 		}
 		s.PublicURL = address.Scheme + "://" + address.Host
 	}

@@ -28,3 +28,8 @@ func (s Scope) Covers(project, location string) bool {
 	watched := func(zone string) bool { return zone == location || Region(zone) == location }
 	return slices.Contains(s.Projects, project) && (len(s.Zones) == 0 || slices.ContainsFunc(s.Zones, watched))
 }
+
+// Same compares the projects and zones, which are all that can change while a server runs.
+func (s Scope) Same(other Scope) bool {
+	return slices.Equal(s.Projects, other.Projects) && slices.Equal(s.Zones, other.Zones)
+}

@@ -32,13 +32,13 @@ func New(source fleet.Source, reader Reader, db *store.Store, log *slog.Logger) 
 
 // Run reads every project on its own, so that a slow one delays no other, until ctx ends.
 func (p *Poller) Run(ctx context.Context) {
-	var loops sync.WaitGroup
-	for _, project := range p.store.Scope().Projects {
+	p.store.EachProject(ctx, func(ctx context.Context, project string) {
+		var loops sync.WaitGroup
 		loops.Go(func() { p.watchProject(ctx, project) })
 		loops.Go(func() { p.watchQuota(ctx, project) })
 		loops.Go(func() { p.watchCatalogues(ctx, project) })
-	}
-	loops.Wait()
+		loops.Wait()
+	})
 }
 
 // Refresh asks for an early read of whatever covers the zone. Requests that arrive during a read merge into one more.

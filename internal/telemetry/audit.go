@@ -26,28 +26,30 @@ const (
 
 // Audit reads Cloud Audit Logs for who created, deleted and reset each resource, and why Google ended it.
 type Audit struct {
-	store    *store.Store
-	log      *slog.Logger
-	projects map[string]*projectAudit
+	store *store.Store
+	log   *slog.Logger
+	logs  *logging.Client
 }
 
 func NewAudit(db *store.Store, logs *logging.Client, log *slog.Logger) *Audit {
-	a := &Audit{store: db, log: log, projects: map[string]*projectAudit{}}
-	for _, project := range db.Scope().Projects {
-		a.projects[project] = &projectAudit{store: db, logs: logs, project: project, calls: ledger{}, started: db.Now(), rereadDue: db.Now().Add(auditEvery)}
-	}
-	return a
+	return &Audit{store: db, log: log, logs: logs}
+}
+
+func (a *Audit) in(project string) *projectAudit {
+	now := a.store.Now()
+	return &projectAudit{store: a.store, logs: a.logs, project: project, calls: ledger{}, started: now, rereadDue: now.Add(auditEvery)}
 }
 
 // Run works until ctx ends.
 func (a *Audit) Run(ctx context.Context, tick time.Duration) {
-	schedule{
-		source: fleet.LogsSource, store: a.store, log: a.log, freshFor: overlap,
-		read: func(ctx context.Context, project string) (time.Time, error) { return a.projects[project].read(ctx) },
-		sooner: func(_ context.Context, project string) bool {
-			return a.store.Turnover(project) != a.projects[project].creditedAt
-		},
-	}.run(ctx, tick)
+	a.store.EachProject(ctx, func(ctx context.Context, project string) {
+		p := a.in(project)
+		schedule{
+			source: fleet.LogsSource, store: a.store, log: a.log, freshFor: overlap,
+			read:   func(ctx context.Context, _ string) (time.Time, error) { return p.read(ctx) },
+			sooner: func(context.Context, string) bool { return a.store.Turnover(project) != p.creditedAt },
+		}.run(ctx, project, tick)
+	})
 }
 
 // projectAudit belongs to one goroutine.

@@ -43,7 +43,7 @@ func (r *auditRig) startReader() {
 	logs, err := logging.New(r.Context(), r.opts, r.cloud.Now)
 	r.must(err)
 	r.must(r.db.AdoptPolicy(r.Context(), labPolicy(), ""))
-	r.reader = NewAudit(r.db, logs, slog.New(slog.DiscardHandler)).projects["lab"]
+	r.reader = NewAudit(r.db, logs, slog.New(slog.DiscardHandler)).in("lab")
 }
 
 // read lets a minute pass first, so that a read is due and the budget is whole.

@@ -44,14 +44,14 @@ func (f *HostFinder) Run(ctx context.Context, tick time.Duration) {
 	if len(scope.Telemetry) == 0 || !scope.Reads(fleet.TPUSource) {
 		return
 	}
-	var loops sync.WaitGroup
-	for _, project := range scope.Projects {
+	f.Store.EachProject(ctx, func(ctx context.Context, project string) {
+		var loops sync.WaitGroup
 		p := f.in(project)
 		// Ids can wait for the budget of log reads, and names must not wait with them: a preempted node gives none.
 		loops.Go(func() { p.repeat(ctx, tick, p.readNames) })
 		loops.Go(func() { p.repeat(ctx, tick, p.readIDs) })
-	}
-	loops.Wait()
+		loops.Wait()
+	})
 }
 
 // projectHosts is the search in one project.

@@ -4,7 +4,6 @@ package telemetry
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"tpuboard/internal/backoff"
@@ -12,7 +11,7 @@ import (
 	"tpuboard/store"
 )
 
-// schedule reads one source in each project, each on its own, and records how that goes.
+// schedule reads one source in a project, and records how that goes.
 type schedule struct {
 	source fleet.Source
 	store  *store.Store
@@ -31,13 +30,9 @@ const (
 )
 
 // run looks at the store's clock every tick, so that it follows a simulated one too.
-func (s schedule) run(ctx context.Context, tick time.Duration) {
+func (s schedule) run(ctx context.Context, project string, tick time.Duration) {
 	s.awaitFleet(ctx, tick)
-	var projects sync.WaitGroup
-	for _, project := range s.store.Scope().Projects {
-		projects.Go(func() { s.follow(ctx, project, tick) })
-	}
-	projects.Wait()
+	s.follow(ctx, project, tick)
 }
 
 // awaitFleet lets the fleet be read first after a start, but does not wait long for a project that hangs.

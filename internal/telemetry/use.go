@@ -38,14 +38,18 @@ type UseReader struct {
 
 	setUp    sync.Once
 	turns    chan struct{}
-	projects map[string]*projectUse
+	projects sync.Map // a *projectUse for each project that is being read
 }
 
 // Run reads each project every five minutes, until ctx ends. It does nothing unless the settings name metrics.
 func (r *UseReader) Run(ctx context.Context, tick time.Duration) {
-	if r.Store.Scope().Reads(fleet.MetricsSource) {
-		r.schedule().run(ctx, tick)
+	if !r.Store.Scope().Reads(fleet.MetricsSource) {
+		return
 	}
+	r.Store.EachProject(ctx, func(ctx context.Context, project string) {
+		r.schedule().run(ctx, project, tick)
+		r.projects.Delete(project)
+	})
 }
 
 func (r *UseReader) schedule() schedule {
@@ -71,12 +75,10 @@ func (r *UseReader) Read(ctx context.Context, project string) (next time.Time, e
 func (r *UseReader) in(project string) *projectUse {
 	r.setUp.Do(func() {
 		r.IdleAfter = cmp.Or(r.IdleAfter, fleet.DefaultIdleAfter)
-		r.turns, r.projects = make(chan struct{}, projectsAtOnce), map[string]*projectUse{}
-		for _, name := range r.Store.Scope().Projects {
-			r.projects[name] = &projectUse{UseReader: r, project: name}
-		}
+		r.turns = make(chan struct{}, projectsAtOnce)
 	})
-	return r.projects[project]
+	p, _ := r.projects.LoadOrStore(project, &projectUse{UseReader: r, project: project})
+	return p.(*projectUse)
 }
 
 // projectUse is the state of one project's reading.
