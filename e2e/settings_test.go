@@ -69,7 +69,7 @@ func TestSettingsMergeOneCauseAndShowAnAdminOnlyTheirProjects(t *testing.T) {
 	limited.wantAt("/settings", "[data-fix=logs]", "#setting-poll", "#section-roles")
 	lacks(t, limited.body("/settings"), "hush", aResearcher, "database-size", "oidc", s.file)
 	equal(t, researcher.status("/settings"), http.StatusForbidden)
-	lacks(t, researcher.body("/events?page=/settings"), "setting-")
+	equal(t, researcher.status("/events?page=/settings"), http.StatusForbidden)
 }
 
 func TestProjectsReloadFromTheFile(t *testing.T) {
@@ -120,6 +120,8 @@ func TestARemovedProjectIsLeftAloneAndComesBackAsItWas(t *testing.T) {
 
 	must(t, w.db.Watch(t.Context(), []string{"second", project}, nil))
 	w.wantStatus(begun, "succeeded", "")
+	eventually(t, "it is read again", w.sees("kept", "SUSPENDED"))
+	w.cloud.Advance(fleet.UsePeriod) // past the keep-alive's grace
 	w.until("the keep-alive requeues", func() bool { return w.applied("queuedResources.create") == 2 })
 }
 

@@ -73,6 +73,7 @@ func TestASnapshotEqualsWhatTheDatabaseHoldsAfterEachCommit(t *testing.T) {
 		f.randomWrite(luck, fmt.Sprint("id-", round))
 		loaded := &Store{opts: f.opts, reader: f.reader}
 		loaded.policy.Store(f.Policy())
+		loaded.scope.Store(f.scope.Load())
 		must(t, loaded.loadMirror(t.Context()))
 		got, _ := f.Snapshot(t.Context())
 		want, _ := loaded.Snapshot(t.Context())
