@@ -51,7 +51,7 @@ func TestARaceIsOneRowUntilItsWinnerTakesItsPlace(t *testing.T) {
 			t.Errorf("%s lists the race %d times", query, got)
 		}
 	}
-	w.wantAt("/", "select[name=zone] option[value="+laterZone+"]")
+	w.wantAt("/", "[name=zone][value="+laterZone+"]")
 	contains(t, w.textAt("/?open=races/"+id, "#pane [data-zone="+laterZone+"]"), "v6e-32", "On demand", project, "requested in")
 	w.wantAt(pageOf("sweep"), `#race-line a[href="`+page+`"]`)
 	equal(t, strings.Count(w.do(http.MethodGet, "/fleet.csv?q=sweep", "").body, "WAITING_FOR_RESOURCES"), 2)
