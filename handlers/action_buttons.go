@@ -31,6 +31,7 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	if e.Deleted() {
 		return b
 	}
+	b.Edit = who.Barred(e) == nil
 	ruled := d.Rule != nil && d.Rule.InForce() || e.Race != nil && e.Race.Rule.Controls(e.Name)
 	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && !ruled
 	b.Lease = e.Lease == nil && s.Pilot.CanLease(who.Name, e) == nil

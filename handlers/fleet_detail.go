@@ -51,6 +51,7 @@ func (s *Server) detailPage(c echo.Context) (templ.Component, error) {
 	if err == nil && detail.Entry == nil && len(detail.Actions) == 0 {
 		err = notSeen(detail.Name)
 	}
+	detail.Worker = c.QueryParam("worker")
 	return views.DetailPage(detail), err
 }
 

@@ -49,6 +49,8 @@ func (s *Server) partPage(c echo.Context) error {
 		err = s.addHistory(c, &part.Detail)
 	case part.Kind == views.ScriptsPart:
 		err = s.addScripts(c, &part)
+	case part.Kind == views.WorkerScriptPart:
+		err = s.addWorkerScript(c, &part)
 	case part.Kind == views.ScriptLinesPart && d.Name.HasWorkers():
 		err = s.addScriptLines(c, &part)
 	case part.Kind == views.WorkersPart && d.Name.Collection != fleet.Requests:

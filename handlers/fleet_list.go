@@ -111,11 +111,13 @@ func (s *Server) openPane(c echo.Context, list *views.List) error {
 		list.OpenRace = &race
 		return err
 	}
-	name, open := paneName(views.PaneCollection(list.Collection), c.QueryParam("open"))
+	resource, worker := views.CutWorker(c.QueryParam("open"))
+	name, open := paneName(views.PaneCollection(list.Collection), resource)
 	if !open {
 		return nil
 	}
 	detail, err := s.detail(c, name)
+	detail.Worker = worker
 	list.Open = &detail
 	return err
 }

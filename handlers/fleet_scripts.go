@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
@@ -23,6 +24,20 @@ func (s *Server) addScripts(c echo.Context, part *views.Part) (err error) {
 	}
 	part.Scripts, err = s.Scripts.Outcomes(c.Request().Context(), callerOf(c).Name, part.Entry)
 	return err
+}
+
+// addWorkerScript reads the outcomes of all workers, which are kept for a while, so that going through them costs one read.
+func (s *Server) addWorkerScript(c echo.Context, part *views.Part) error {
+	if err := s.addScripts(c, part); err != nil || len(part.Scripts.Workers) == 0 {
+		return err
+	}
+	key := c.QueryParam("worker")
+	i := slices.IndexFunc(part.Scripts.Workers, func(w fleet.WorkerScript) bool { return views.WorkerKey(part.Entry, w.Machine, w.Worker) == key })
+	if i < 0 {
+		return fleet.Errorf(fleet.NotFound, "%s has no worker %q.", part.Name.ID, key)
+	}
+	part.Scripts.Workers = part.Scripts.Workers[i : i+1]
+	return nil
 }
 
 // addScriptLines goes by the rights to the very machine whose lines they are.

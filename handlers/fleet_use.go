@@ -39,8 +39,12 @@ func (s *Server) hourlyCost(idle []*fleet.Entry, now time.Time) capacity.Use {
 }
 
 func (s *Server) addUse(c echo.Context, d *views.Detail) error {
+	prices := capacity.NewPrices(s.Store.Policy())
+	if e := d.Entry; e.Phase() == fleet.Running && e.Standalone() && !e.Deleted() && !e.LacksNodes() {
+		d.HourlyCost = prices.Hourly([]*fleet.Entry{e}, s.Store.Now())
+	}
 	if whole := d.Entry.Whole(); whole.Use.Idle(s.Store.Now()) {
-		d.IdleCost = capacity.NewPrices(s.Store.Policy()).Over(whole, whole.Use.Quiet())
+		d.IdleCost = prices.Over(whole, whole.Use.Quiet())
 	}
 	snapshot, err := s.snapshot(c)
 	if err != nil {

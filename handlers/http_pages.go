@@ -3,6 +3,7 @@ package handlers
 import (
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -49,8 +50,11 @@ func (s *Server) page(build builder) echo.HandlerFunc {
 	}
 }
 
-// historyHeader makes a search one step of the browser's history, and not one for each letter.
+// historyHeader makes a search one step of the browser's history, and not one for each letter. Choosing a worker is no step.
 func historyHeader(c echo.Context) string {
+	if strings.Contains(c.Request().Header.Get("HX-Source"), "#pick-worker") {
+		return "HX-Replace-Url"
+	}
 	if current, err := url.Parse(c.Request().Header.Get("HX-Current-URL")); err == nil {
 		if before := current.Query().Get("q"); before != "" && before != c.QueryParam("q") {
 			return "HX-Replace-Url"

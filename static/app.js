@@ -8,6 +8,9 @@ root.classList.add("js");
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** How this page was reached: "navigate", "reload" or "back_forward". */
+const visitType = () => /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]).type;
+
 // Clocks. They follow the server's, so a wrong clock on this machine changes nothing.
 
 let clockOffset = Number(root.dataset.now) - Date.now();
@@ -77,8 +80,7 @@ on("htmx:after:swap", (event) => {
 /** @type {HTMLElement | null} */ (document.querySelector("[data-refused]"))?.focus();
 // Going back restores a form's fields, but not the summary beside them.
 addEventListener("pageshow", () => {
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  if (visit.type === "back_forward") setTimeout(() => document.querySelector("#create #zone, #get #chips")?.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "restored" })));
+  if (visitType() === "back_forward") setTimeout(() => document.querySelector("#create #zone, #get #chips")?.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: "restored" })));
 });
 on("accepted", () => dialog().close());
 
@@ -118,15 +120,6 @@ on("keydown", (event) => {
     event.preventDefault();
     byId("search").focus();
   }
-  if (event.key === "Escape") byId("close-pane")?.click();
-});
-
-// Opening or closing the pane moves the keyboard focus. A live update never does.
-on("htmx:before:swap", (event) => {
-  const source = event.detail.ctx.sourceElement;
-  const opener = source.id === "close-pane" && document.querySelector("tr[aria-current] a.name");
-  if (opener) setTimeout(() => /** @type {HTMLElement} */ (opener).focus({ preventScroll: true }));
-  if (source.matches("a.name")) setTimeout(() => byId("pane")?.focus({ preventScroll: true }));
 });
 
 /** @param {string} selector */

@@ -45,9 +45,8 @@ addEventListener("beforeunload", () => {
 const pasteKey = `tpuboard-paste ${byId("account")?.title}`;
 const [pasteBox] = inputs("#paste #text");
 if (pasteBox) {
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const unread = sessionStorage.getItem(pasteKey);
-  if (visit.type === "navigate") sessionStorage.removeItem(pasteKey);
+  if (visitType() === "navigate") sessionStorage.removeItem(pasteKey);
   else if (unread) {
     pasteBox.value = unread;
     byId("paste-box").setAttribute("open", "");

@@ -30,16 +30,17 @@ async function fetchPart(url) {
   }
 }
 
-/** @param {HTMLDetailsElement} fold */
+/** @param {HTMLElement} fold a fold, or a part that always shows */
 async function update(fold) {
   const body = fold.querySelector(".part-body"), link = /** @type {HTMLAnchorElement} */ (fold.querySelector(":scope > .part-link"));
   if (!body) return;
   const last = asked.get(body);
-  if (!fold.open) {
+  const path = `${link.pathname} ${new URLSearchParams(link.search).get("worker")}`;
+  if (fold.matches("details:not([open])")) {
     if (asked.delete(body)) body.replaceChildren();
-  } else if (last?.path !== link.pathname) {
+  } else if (last?.path !== path) {
     // The pane keeps its folds when it turns to another resource.
-    const request = { path: link.pathname, incarnation: fold.dataset.part };
+    const request = { path, incarnation: fold.dataset.part };
     asked.set(body, request);
     body.replaceChildren(message("loading", fold.dataset.loading ?? "Loading…"));
     const content = await fetchPart(link.href);
@@ -51,7 +52,7 @@ async function update(fold) {
 }
 
 function updateAll() {
-  for (const fold of document.querySelectorAll("details[data-part]")) update(/** @type {HTMLDetailsElement} */ (fold));
+  for (const fold of document.querySelectorAll("[data-part]")) update(/** @type {HTMLElement} */ (fold));
 }
 
 on("click", (event) => {
@@ -59,8 +60,8 @@ on("click", (event) => {
   if (!body) return;
   event.preventDefault();
   asked.delete(body);
-  body.parentElement.querySelector("summary").focus();
+  body.parentElement.querySelector("summary")?.focus();
   updateAll();
 });
-new MutationObserver(updateAll).observe(document.body, { subtree: true, childList: true, attributeFilter: ["open", "data-part"] });
+new MutationObserver(updateAll).observe(document.body, { subtree: true, childList: true, attributeFilter: ["open", "data-part", "href"] });
 updateAll();

@@ -16,10 +16,9 @@ let problem = "";
 
 /** A reload or Back keeps the selection. Arriving by a link starts without one. */
 function restore() {
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const empty = { picks: [], all: null };
   try {
-    return visit.type === "navigate" ? empty : JSON.parse(sessionStorage.getItem(storageKey) ?? "null") ?? empty;
+    return visitType() === "navigate" ? empty : JSON.parse(sessionStorage.getItem(storageKey) ?? "null") ?? empty;
   } catch {
     return empty; // the browser forbids storage
   }

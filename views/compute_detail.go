@@ -42,7 +42,7 @@ func computeMeaning(ctx context.Context, e *fleet.Entry) string {
 
 // hasGooglesWord is false for a group that rests without VMs, and for a VM that vanished as its create failed.
 func hasGooglesWord(e *fleet.Entry) bool {
-	return !e.ScaledToZero() && (!e.Name.HasWorkers() || !e.Deleted() || !e.State.HasFailed())
+	return e.State.Word != "" && !e.ScaledToZero() && (e.Name.Collection != fleet.Instances || !e.Deleted() || !e.State.HasFailed())
 }
 
 func takesSSH(vm *fleet.Entry) bool {

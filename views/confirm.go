@@ -84,7 +84,7 @@ func (c Confirm) consequence() string {
 		if e.LacksNodes() {
 			return forcedRequeueText(e)
 		}
-		return fmt.Sprintf("This deletes the dead request and asks again for the same: %s. Nothing is running.", e.Shape.Size())
+		return fmt.Sprintf("This deletes the ended request and asks again for the same: %s. Nothing is running.", e.Shape.Size())
 	case fleet.Maintain:
 		return "Each chosen node goes down at once, with all its workers, and its running programs are lost. A large slice can be away for hours."
 	case fleet.Stop:
@@ -105,7 +105,11 @@ func (c Confirm) consequence() string {
 	case e.State.Phase() == fleet.Waiting:
 		return fmt.Sprintf("It loses its place in the queue for %s. Nothing is running.", e.Shape.Size())
 	case e.State.Phase() == fleet.Dead && e.Shape.Known():
-		return fmt.Sprintf("Nothing is running. This frees the quota that it holds: %s (%s).", text.Count(e.Shape.Cores, "core"), e.Shape.Size())
+		held := text.Count(e.Shape.Chips, "chip")
+		if e.Shape.Cores != e.Shape.Chips {
+			held += " (" + text.Count(e.Shape.Cores, "core") + ")"
+		}
+		return "Nothing is running. This frees the quota that it holds: " + held + "."
 	}
 	return "tpuboard sees no nodes for it. This frees the quota that it holds."
 }

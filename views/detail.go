@@ -23,7 +23,7 @@ type Detail struct {
 	Gaps     []string
 	Buttons  Buttons
 	Queueing *Queueing
-	Rule     *fleet.Rule // its keep-alive
+	Rule     *fleet.Rule // its auto-requeue
 	Race     *fleet.Rule
 	// Ask is the current ask for it, if there is one. Asks are those of its lineage, newest first.
 	Ask  *AskLine
@@ -32,7 +32,11 @@ type Detail struct {
 	Leases []*fleet.Rule
 	// IdleCost is that of the time for which it has been idle.
 	IdleCost capacity.Use
-	UseOffer *UseOffer
+	// HourlyCost is zero unless it runs.
+	HourlyCost capacity.Use
+	UseOffer   *UseOffer
+	// Worker is the key of the worker that the URL chooses, if any.
+	Worker string
 	// Ties are its unmatched workers by the reason, and Unmatched is what reports in its zone and is tied to nothing.
 	Ties      map[fleet.HostGap][]fleet.WorkerUse
 	Unmatched fleet.UnmatchedUse
@@ -61,25 +65,6 @@ func (d Detail) actionTellsFailure() bool {
 	return action != nil && action.Status.Finished() && action.Error != nil && action.Error.Message == d.Entry.Request.Failure.Message
 }
 
-func (d Detail) meaning(ctx context.Context) string {
-	e := d.Entry
-	switch ender := e.EndedBy(); {
-	case e.InCompute():
-		return computeMeaning(ctx, e)
-	case e.LacksNodes():
-		return "Google still lists it as active, but " + e.ShortfallText() + ". It is left out of the running total. Google may suspend or repair it. " + e.RequeueHint()
-	case ender != "" && e.State.Cause == fleet.Preempted:
-		return "Google ended it, most likely by preemption. " + stateMeaning(ctx, e)
-	case ender == "Google" && e.Tier == fleet.FlexStart:
-		return "Google ended it, most likely as its run time was up. " + stateMeaning(ctx, e)
-	case ender != "":
-		return "It was ended by " + ender + ". " + stateMeaning(ctx, e)
-	case e.State.HasFailed() && e.HoldsHardware():
-		return stateMeaning(ctx, e) + " It still has " + text.Count(len(e.WorkingNodes()), "node") + "."
-	}
-	return stateMeaning(ctx, e)
-}
-
 func shapeText(shape fleet.Shape) string {
 	text := shape.Type
 	if shape.Topology != "" {
@@ -91,48 +76,27 @@ func shapeText(shape fleet.Shape) string {
 	return text + " · " + shape.Size()
 }
 
+// sizeText is the type and the chips, for the line under the name.
+func sizeText(e *fleet.Entry) string {
+	if !e.Shape.Known() || e.EmptyPool() {
+		return e.Shape.Type
+	}
+	return e.Shape.Label() + " · " + text.Count(e.Shape.Chips, "chip")
+}
+
+// runtime is empty for Compute Engine.
+func (s NodeSpec) runtime() string {
+	if i := slices.IndexFunc(s.Fields, func(f specField) bool { return f.Label == runtimeLabel }); i >= 0 {
+		return s.Fields[i].Value
+	}
+	return ""
+}
+
 func reservationText(project, name string) string {
 	if name == "" || tpuspec.ParseReservation(name).AnyOf(project) {
 		return "Any in this project and zone"
 	}
 	return name
-}
-
-// workerView is one cell of a node's grid.
-type workerView struct {
-	fleet.Worker
-	Index    int
-	Symptoms []fleet.Symptom // current ones
-	Tone     string
-}
-
-func workersOf(ctx context.Context, node *fleet.Entry) []workerView {
-	tone := "idle"
-	if node.State.Stage == fleet.Up && node.Node.Report.Level <= fleet.Fine && !isStale(ctx, node) && !node.Deleted() {
-		tone = "ok"
-	}
-	workers := make([]workerView, max(len(node.Node.Workers), node.Shape.Workers))
-	for i := range workers {
-		worker := workerView{Index: i, Tone: tone}
-		if i < len(node.Node.Workers) {
-			worker.Worker = node.Node.Workers[i]
-		}
-		for _, symptom := range node.Node.Symptoms {
-			if symptom.On(i) && symptom.Current(now(ctx)) {
-				worker.Symptoms, worker.Tone = append(worker.Symptoms, symptom), "alarm"
-			}
-		}
-		workers[i] = worker
-	}
-	return workers
-}
-
-func (w workerView) tooltip() string {
-	parts := append([]string{fmt.Sprintf("Worker %d", w.Index)}, w.Addresses()...)
-	for _, symptom := range w.Symptoms {
-		parts = append(parts, symptom.Label)
-	}
-	return strings.Join(parts, " · ")
 }
 
 // symptomsOf splits a node's symptoms into those that still raise attention and history, each newest first.

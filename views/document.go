@@ -15,9 +15,11 @@ import (
 // specField is one field of a node's JSON. Walking the JSON, and not a struct, shows fields that are new to us too.
 type specField struct{ Label, Value string }
 
+const runtimeLabel = "Runtime"
+
 // specLabels names the known fields in the order shown. An empty label marks one that the page shows elsewhere.
 var specLabels = []specField{
-	{"runtimeVersion", "Runtime"}, {"description", "Description"}, {"labels", "Labels"},
+	{"runtimeVersion", runtimeLabel}, {"description", "Description"}, {"labels", "Labels"},
 	{"networkConfig.network", "Network"}, {"networkConfig.subnetwork", "Subnetwork"}, {"networkConfig.enableExternalIps", "External IPs"},
 	{"networkConfig.canIpForward", "IP forwarding"}, {"networkConfig.queueCount", "Network queues"}, {"networkConfigs", "Networks"},
 	{"cidrBlock", "CIDR block"}, {"tags", "Network tags"}, {"serviceAccount.email", "Service account"}, {"serviceAccount.scope", "Scopes"},

@@ -11,6 +11,7 @@ import (
 // The details show this many of a resource's problems, and link to a page of them all.
 const (
 	troubledNodesShown = 4
+	symptomsShown      = 3 // of a node
 	knownShown         = 8
 )
 
@@ -36,6 +37,33 @@ func problemsOf(ctx context.Context, e *fleet.Entry) problems {
 
 func (p problems) shown() problems {
 	return problems{known: p.known[:min(len(p.known), knownShown)], nodes: p.nodes[:min(len(p.nodes), troubledNodesShown)]}
+}
+
+func (p problems) callouts(ctx context.Context, e *fleet.Entry) (all []callout) {
+	several := len(e.Nodes) > 1
+	for _, node := range p.nodes {
+		if health := node.Node.Report; health.Level > fleet.Fine {
+			all = append(all, callout{health.Text, healthCallout(node, several)})
+		}
+		current, _ := symptomsOf(ctx, node)
+		for _, symptom := range current[:min(len(current), symptomsShown)] {
+			all = append(all, callout{symptom.Headline(), symptomCallout(node, symptom, several)})
+		}
+		if len(current) > symptomsShown {
+			all = append(all, callout{"More symptoms", allSymptomsLink(node, len(current))})
+		}
+		if m := node.Node.Maintenance; m != nil {
+			all = append(all, callout{maintenanceTitle(m), maintenanceCallout(node, several)})
+		}
+	}
+	return all
+}
+
+func maintenanceTitle(m *fleet.Maintenance) string {
+	if m.Ongoing {
+		return "Maintenance is under way"
+	}
+	return "Maintenance ahead"
 }
 
 // knownBySubject groups acknowledgements, of which those of one subject come together.

@@ -155,7 +155,9 @@ func (p Part) heading() string {
 }
 
 // readsLogs reports a part that has its own time, as it is not read from the store.
-func (p Part) readsLogs() bool { return p.Kind == ScriptsPart || p.Kind == ScriptLinesPart }
+func (p Part) readsLogs() bool {
+	return p.Kind == ScriptsPart || p.Kind == WorkerScriptPart || p.Kind == ScriptLinesPart
+}
 
 func logText(lines []fleet.LogLine) string {
 	var all strings.Builder

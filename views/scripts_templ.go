@@ -34,7 +34,7 @@ func scriptsFold(e *fleet.Entry) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if hasScripts(e) {
-			templ_7745c5c3_Err = logFold("script", "Did the startup script run?", e, partURL(e, ScriptsPart)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = logFold("script", "Startup script on all workers", e, partURL(e, ScriptsPart)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,7 +2,6 @@ package views
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -85,39 +84,4 @@ func afterText(before, event fleet.Event) string {
 		qualifier = "at least "
 	}
 	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), before.State().InSentenceIn(before.Name.Source()))
-}
-
-// stretch is one state of this incarnation, placed on a bar 100 wide.
-type stretch struct {
-	X, Width    int
-	Tone, Label string
-}
-
-// stretches are whole percents, so that the bar is not sent again on every tick.
-func (d Detail) stretches(now time.Time) []stretch {
-	var changes []fleet.Event
-	for _, event := range slices.Backward(d.Timeline) {
-		if event.ResourceKey == d.Entry.Key && event.IsState() {
-			changes = append(changes, event)
-		}
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	if last := changes[len(changes)-1]; last.Kind != fleet.Disappeared {
-		changes = append(changes, fleet.Event{Time: now})
-	}
-	count := len(changes) - 1
-	total := max(changes[count].Time.Sub(changes[0].Time), time.Second)
-	// Every stretch gets a sliver, however short it was.
-	sliver := min(2, 100/max(count, 1))
-	edge := func(i int) int {
-		return i*sliver + int(math.Round(float64(100-count*sliver)*float64(changes[i].Time.Sub(changes[0].Time))/float64(total)))
-	}
-	stretches := make([]stretch, count)
-	for i := range count {
-		state := changes[i].State()
-		stretches[i] = stretch{X: edge(i), Width: max(edge(i+1)-edge(i), 0), Tone: stateTone(state), Label: state.LabelIn(d.Name.Source())}
-	}
-	return stretches
 }

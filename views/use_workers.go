@@ -11,37 +11,27 @@ import (
 // workerUse is one cell of the grid of use.
 type workerUse struct {
 	fleet.WorkerUse
-	Number  int // in its node, or a VM's place in its group
 	Stalled bool
 }
 
 // useGrid is the workers of an entry. A member has only its own.
 type useGrid struct {
-	Workers []workerUse
-	// Rows are the workers of each node. The VMs of a group are one row.
-	Rows [][]workerUse
+	Workers    []workerUse
+	Multislice bool
 }
 
 func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 	use := e.Whole().Use
+	g.Multislice = isMultislice(e)
 	if use == nil || useMissing(ctx, e) == fleet.UseOutdated {
 		return g
 	}
-	limit, rowStart := use.StalledBelow(), 0
+	limit := use.StalledBelow()
 	g.Workers = make([]workerUse, 0, len(use.Workers))
-	for i, worker := range use.Workers {
-		if e.Parent != nil && worker.Machine != e.Name {
-			continue
+	for _, worker := range use.Workers {
+		if e.Parent == nil || worker.Machine == e.Name {
+			g.Workers = append(g.Workers, workerUse{WorkerUse: worker, Stalled: isStalled(worker, limit)})
 		}
-		cell := workerUse{WorkerUse: worker, Number: worker.Worker, Stalled: isStalled(worker, limit)}
-		if e.InCompute() {
-			cell.Number = i
-		}
-		if len(g.Rows) == 0 || !e.InCompute() && worker.Machine != g.Workers[len(g.Workers)-1].Machine {
-			g.Rows, rowStart = append(g.Rows, nil), len(g.Workers)
-		}
-		g.Workers = append(g.Workers, cell)
-		g.Rows[len(g.Rows)-1] = g.Workers[rowStart:]
 	}
 	return g
 }
@@ -87,7 +77,7 @@ func (g useGrid) name(w fleet.WorkerUse) string {
 	switch {
 	case w.Machine.Source() == fleet.ComputeSource:
 		return w.Machine.ID
-	case len(g.Rows) > 1:
+	case g.Multislice:
 		return fmt.Sprintf("worker %d of %s", w.Worker, w.Machine.ID)
 	}
 	return fmt.Sprintf("worker %d", w.Worker)
@@ -118,42 +108,13 @@ func (w workerUse) figure() string {
 	return usePercent(w.Percent)
 }
 
-const (
-	// numberedWorkers is how many get a cell with their number. More are drawn as a map.
-	numberedWorkers = 256
-	mapColumns      = 64
-)
-
-type shadedPath struct{ Shade, D string }
-
-// paths draw the workers in order, mapColumns to a line, with one path for each shade. A stalled worker is a larger diamond on top.
-func (g useGrid) paths() (paths []shadedPath) {
-	byShade := map[string][]byte{}
-	for start, end := 0, 0; start < len(g.Workers); start = end {
-		shade, x, y := g.Workers[start].shade(), start%mapColumns, start/mapColumns
-		end = start + 1
-		if shade == "stalled" {
-			byShade[shade] = fmt.Appendf(byShade[shade], "M%d %dm.5-1.2l1.2 1.2-1.2 1.2-1.2-1.2z", x, y)
-			continue
-		}
-		for end < len(g.Workers) && end%mapColumns != 0 && g.Workers[end].shade() == shade {
-			end++
-		}
-		byShade[shade] = fmt.Appendf(byShade[shade], "M%d %dh%d", x, y, end-start)
-	}
-	for _, shade := range []string{"u0", "u1", "u2", "u3", "u4", "unknown", "stalled"} {
-		if d := byShade[shade]; d != nil {
-			paths = append(paths, shadedPath{shade, string(d)})
+// byMachine is empty where no worker has a figure, as that says nothing of any one of them.
+func (g useGrid) byMachine() map[fleet.Name][]*workerUse {
+	machines := map[fleet.Name][]*workerUse{}
+	if len(g.reporting()) > 0 {
+		for i, w := range g.Workers {
+			machines[w.Machine] = append(machines[w.Machine], &g.Workers[i])
 		}
 	}
-	return paths
-}
-
-func (g useGrid) viewBox() string {
-	return fmt.Sprintf("-1 -1.5 %d %d", mapColumns+2, (len(g.Workers)+mapColumns-1)/mapColumns+2)
-}
-
-// worthShowing leaves out a lone worker, whose use is the chart's, and a grid with no figure in it.
-func (g useGrid) worthShowing(e *fleet.Entry) bool {
-	return (len(g.Workers) > 1 || e.Parent != nil) && len(g.reporting()) > 0
+	return machines
 }
