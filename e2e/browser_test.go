@@ -164,11 +164,14 @@ func (b *tab) lacks(selector string) {
 	b.await("!" + element(selector) + "?.checkVisibility()")
 }
 
-// click uses the mouse, so it fails on something that a person could not reach.
+// click uses the mouse, so it fails on something that a person could not reach. It opens the details' "More" menu for what is in it.
 func (b *tab) click(selector string) {
 	b.t.Helper()
 	eventually(b.t, "a click lands on "+selector, func() bool {
-		b.await(element(selector) + "?.getClientRects().length")
+		b.await(element(selector) + "?.getClientRects().length || " + element(selector) + `?.closest("#more-actions")`)
+		if folded, _ := evaluate[bool](b, element(selector)+`.matches("#more-actions:not([open]) > div *")`); folded {
+			b.click("#more-actions > summary")
+		}
 		at := value[[]float64](b, `(e => {
 			e.scrollIntoView({block: "center"});
 			const r = e.getClientRects()[0], x = r.x + r.width / 2, y = r.y + r.height / 2;

@@ -113,7 +113,7 @@ func TestAVMThatFindsNoCapacityVanishesAndItsFailureStays(t *testing.T) {
 	w.restart()
 	w.wantAt("/", "#attention [data-verb=create][data-status=failed]")
 	page := computePage(vmTarget("solo"))
-	equal(t, []int{w.countAt(page, ".callout[data-kind=stockout]"), w.countAt(page, "#vms [data-copy], #google-state")}, []int{1, 0})
+	equal(t, []int{w.countAt(page, ".callout[data-kind=stockout]"), w.countAt(page, "#workers [data-copy], #google-state")}, []int{1, 0})
 
 	must(t, w.cloud.Compute.SetCapacity(zone, "v6e", 4))
 	w.wantAt(computePage(vmTarget("solo")), "#do-requeue")

@@ -78,6 +78,8 @@ func TestAKeptVMComesBackAfterItVanishesAndAfterAStockout(t *testing.T) {
 	w.until("it is asked for again", func() bool { return w.applied(insertVMCall) == 2 })
 	w.wantStatus(w.actions()[0], "failed", "stockout")
 	w.ruleSays(kept, "backoff")
+	w.wantAt(computePage(vmTarget("solo")), ".callout[data-kind=stockout]")
+	equal(t, w.countAt(computePage(vmTarget("solo")), "[data-retry]")+w.countAt("/activity", "[data-retry]"), 0) // it will try again by itself
 	must(t, w.cloud.Compute.SetCapacity(zone, "v6e", 4))
 	w.cloud.Advance(time.Minute)
 	w.broughtBack(vmTarget("solo"), 1)
@@ -126,6 +128,7 @@ func TestBrowserCreatesATPU7xSliceSeesItComeBackAndDeletesIt(t *testing.T) {
 
 	must(t, w.cloud.Compute.SetCapacity(zone7x, "tpu7x", 16))
 	b.has(inState(row("ironwood"), "ACTIVE"))
+	b.click("#more-actions > summary")
 	b.has("#no-reset")
 	b.click("#do-keep")
 	b.fill("dialog[open] #grace", "90s")
@@ -136,7 +139,7 @@ func TestBrowserCreatesATPU7xSliceSeesItComeBackAndDeletesIt(t *testing.T) {
 	b.has(row("ironwood") + " [data-cause=preempted]")
 	b.has("#rule[data-reason=grace]")
 	w.cloud.Advance(90 * time.Second)
-	b.has("#timeline [data-verb=requeue][data-status=succeeded]")
+	b.hasEvent("#timeline [data-verb=requeue][data-status=succeeded]")
 	b.has(inState(row("ironwood"), "ACTIVE"))
 
 	b.click("#do-delete")
@@ -144,6 +147,6 @@ func TestBrowserCreatesATPU7xSliceSeesItComeBackAndDeletesIt(t *testing.T) {
 	b.click("#force")
 	b.confirm("ironwood")
 	b.lacks(row("ironwood"))
-	b.has(succeeded("delete") + "[data-force]")
+	b.hasEvent(succeeded("delete") + "[data-force]")
 	equal(t, w.leftInCompute(), nothingInCompute())
 }

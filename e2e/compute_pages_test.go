@@ -59,7 +59,7 @@ func TestOneIDInFourCollectionsIsFourRowsWithTheirOwnPanes(t *testing.T) {
 	w.shows(compute.Seed{Name: shownGroup("same"), Type: "v6e-16"}, compute.Seed{Name: shownVM("same"), Type: "v6e-1"})
 	page, shapes := w.page("/?sort=-chips"), []string{}
 	for _, link := range page.Find("a.name").EachIter() {
-		shapes = append(shapes, strings.Fields(w.textAt(link.AttrOr("hx-get", ""), "#pane #facts dd:first-of-type"))[0])
+		shapes = append(shapes, strings.Fields(w.textAt(link.AttrOr("hx-get", ""), "#pane #size"))[0])
 		equal(t, w.status(link.AttrOr("href", "")+"/parts/raw"), http.StatusOK)
 	}
 	equal(t, shapes, []string{"v6e-16", "v6e-8", "v5p-8", "v6e-1"})
@@ -115,7 +115,7 @@ func TestTheFleetInJSONHasEverySourceLiveAndDeleted(t *testing.T) {
 
 	w.wantAt(shownGroupPage("queued"), "#wait-reason.wait[data-wait-reason=stockout]", "#queueing", "#console")
 	equal(t, w.countAt(shownGroupPage("queued"), ".detail .callout.bad"), 0)
-	w.wantAt(shownGroupPage("pool"), "#managed[data-cluster=serving][data-pool=decode]", "[data-mark=gke]", "#vms [data-node] [data-copy]")
+	w.wantAt(shownGroupPage("pool"), "#managed[data-cluster=serving][data-pool=decode]", "[data-mark=gke]", "#workers [data-node] [data-copy]")
 	equal(t, listed(w.page("/history")), []string{"gone"})
 	contains(t, w.textAt("/wall", "#panels"), "regional", "1 waiting · 16 chips")
 	equal(t, w.countAt("/wall", ".panel"), 1)
@@ -194,6 +194,6 @@ func TestOnlyADeletionElsewhereIsAnnouncedAndARequeueKeepsTheCreator(t *testing.
 func TestASliceOffersSSHOnlyWhileItRunsAndExplainsItsStateOnce(t *testing.T) {
 	w := withCompute(t, compute.Seed{Name: shownGroup("up"), Type: "v6e-16"}, compute.Seed{Name: shownGroup("lost"), Type: "v6e-16", Tier: "spot", State: "preempted"})
 	w.isRead(fleet.ComputeSource)
-	equal(t, []int{w.countAt(shownGroupPage("up"), "#vms [data-copy*=ssh]"), w.countAt(shownGroupPage("lost"), "#vms [data-copy]")}, []int{4, 0})
+	equal(t, []int{w.opened(shownGroupPage("up")).Find("#worker-list [data-copy*=ssh]").Length(), w.opened(shownGroupPage("lost")).Find("#workers [data-copy]").Length()}, []int{4, 0})
 	equal(t, []int{w.countAt(shownGroupPage("up"), "#google-state + .dim"), w.countAt(shownGroupPage("lost"), "#google-state + .dim")}, []int{0, 1})
 }

@@ -71,10 +71,10 @@ func TestThePagesOfAHugeRequestStaySmall(t *testing.T) {
 	measure(paneOf(id))
 
 	page := w.page(pageOf(id))
-	equal(t, page.Find("[data-node]").Length(), 64)
+	equal(t, page.Find("#pick-worker-block li").Length(), 64)
 	problems := w.page(page.Find("#all-problems").AttrOr("href", ""))
 	equal(t, []int{problems.Find(".symptom").Length(), problems.Find(".known").Length()}, []int{192, 192})
-	equal(t, w.countAt(page.Find("[data-node] .part-link").Last().AttrOr("href", ""), "[data-worker]"), 64)
+	equal(t, w.countAt(page.Find("#worker-list .part-link").Last().AttrOr("href", ""), "[data-worker]"), 64)
 	equal(t, w.page(pageOf(id)+"/parts/metadata").Find("#part pre").Text(), script)
 }
 

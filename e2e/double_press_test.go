@@ -27,7 +27,7 @@ func TestBrowserPostsOnceForTwoPresses(t *testing.T) {
 	b := w.browse(paneOf("run"))
 	posts := b.countPosts()
 	b.pressTwice("button#do-requeue")
-	b.has(succeeded("requeue"))
+	b.hasEvent(succeeded("requeue"))
 	b.has(row("run") + " [data-healthy]")
 	b.click("#do-keep")
 	b.pressTwice("dialog[open] #go")

@@ -52,7 +52,7 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	b.click("#go")
 	b.has("dialog #confirm[aria-invalid] ~ .fault")
 	b.confirm(awkwardID)
-	b.has(succeeded("reset"))
+	b.hasEvent(succeeded("reset"))
 
 	b.click("#do-delete")
 	b.fill("dialog[open] #confirm", awkwardID)
@@ -62,7 +62,7 @@ func journey(b *tab, dashboard site, simulator, project string) {
 	b.click("#go")
 	b.lacks(row(awkwardID))
 	b.has("#pane header [data-deleted]")
-	b.has(succeeded("delete") + "[data-force]")
+	b.hasEvent(succeeded("delete") + "[data-force]")
 	equal(t, value[bool](b, "window.sameDocument === true"), true)
 
 	b.click("#pane h2 a")

@@ -75,7 +75,7 @@ func TestBrowserStartsMaintenanceOnChosenNodes(t *testing.T) {
 	b.click("#do-maintain")
 	b.click("dialog [value=run-1]")
 	b.confirm("run")
-	b.has(succeeded("maintain"))
+	b.hasEvent(succeeded("maintain"))
 	b.await(`document.querySelectorAll("#pane .maintenance").length === 1`)
 	equal(t, strings.TrimSpace(string(w.cloud.Calls("queuedResources.performMaintenanceQueuedResource")[0].Body)), `{"nodeNames":["run-1"]}`)
 }
@@ -91,12 +91,12 @@ func TestBrowserMaintainsStopsStartsAndDeletesALoneNode(t *testing.T) {
 	b.click(row("lone") + " a.name")
 	b.click("#do-maintain")
 	b.confirm("lone")
-	b.has(succeeded("maintain"))
+	b.hasEvent(succeeded("maintain"))
 	b.click("#do-stop")
 	b.confirm("lone")
 	b.click("#do-start")
 	b.click("dialog[open] #go")
-	b.has(succeeded("start"))
+	b.hasEvent(succeeded("start"))
 	b.has(inState(row("lone"), "READY"))
 	b.click("#do-delete")
 	b.confirm("lone")
@@ -158,7 +158,7 @@ func TestBrowserPastesAndCannotBuyOnDemandByAccident(t *testing.T) {
 	b.shows(row("first"), "Best effort")
 	// Until it has settled the pane grows, and a click can miss.
 	b.has(row("first") + " [data-healthy]")
-	b.has(succeeded("create"))
+	b.hasEvent(succeeded("create"))
 	b.click("#as-gcloud summary")
 	b.shows("#as-gcloud", "--tags=ssh")
 }

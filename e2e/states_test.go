@@ -7,6 +7,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/sim"
+	"tpuboard/internal/text"
 )
 
 func TestANodeThatCannotWorkBlocksNoRequeueOrReclaim(t *testing.T) {
@@ -76,7 +77,7 @@ func TestAForcedRequeueSparesARequestWhoseNodesAreBack(t *testing.T) {
 func TestEachWorkerIsShownOnceWhateverItsInterfaces(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("one"), Interfaces: 2}, sim.Seed{Name: request("pod"), Type: "v6e-16", Interfaces: 2})
 	for id, count := range map[string]int{"one": 1, "pod": 4} {
-		equal(t, w.page(pageOf(id)).Find(".workers li").Length(), count)
+		equal(t, w.textAt(pageOf(id), "#workers h2"), text.Count(count, "worker"))
 		entry, err := w.db.Find(t.Context(), fleet.Name{Project: project, Zone: zone, Collection: fleet.Nodes, ID: id})
 		must(t, err)
 		for _, worker := range entry.Node.Workers {

@@ -75,7 +75,7 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	chipHours := 16 * idle.AsOf.Sub(*idle.IdleSince).Hours()
 	contains(t, w.textAt(pageOf("forgotten"), "#idle"), "Idle for 9h", fmt.Sprintf("about $%.0f", chipHours*2.70))
 	equal(t, w.textAt(pageOf("training"), "#stalled"), "Far behind the others: worker 2")
-	equal(t, w.textAt("/nodes/lab/"+zone+"/training", ".use-grid .stalled"), "2: 0%")
+	equal(t, w.page("/nodes/lab/"+zone+"/training").Find(".workers .stalled input").AttrOr("title", ""), "Worker 2 · 0%")
 	contains(t, w.textAt(pageOf("mute"), "[data-missing=silent]"), "worker 1")
 
 	const labels = `{project="lab",zone="us-east5-a"} `
@@ -110,7 +110,7 @@ func TestUseTurnsToNoDataOnAnOpenPageWhileMonitoringFails(t *testing.T) {
 	equal(t, listed(w.page("/?use=idle")), []string{})
 	contains(t, w.textAt("/", "#total-idle"), "–", "No data for 72 chips")
 	contains(t, w.textAt(pageOf("forgotten"), "#no-use-data"), "Google did not answer")
-	equal(t, w.countAt(pageOf("forgotten"), "#idle, .use-grid"), 0)
+	equal(t, w.countAt(pageOf("forgotten"), "#idle, .workers .u0"), 0)
 	contains(t, w.body("/metrics"), `tpuboard_telemetry_stale{project="lab",source="metrics"} 1`)
 }
 
@@ -168,7 +168,7 @@ func TestTheUseOfAHugeRequestStaysSmall(t *testing.T) {
 	use.Workers[70].Percent = 0
 	w.db.ShowUse(project, map[*fleet.Entry]*fleet.Use{huge: use}, nil)
 	contains(t, w.textAt(pageOf(id), "#stalled"), "worker 6 of "+id+"-1")
-	w.wantAt(pageOf(id), ".use-map .stalled")
+	w.wantAt(pageOf(id), "#pick-worker-block .stalled [checked]", ".workers .stalled [checked]")
 	size := len(w.body(paneOf(id)))
 	t.Logf("%d bytes", size)
 	if size > 300_000 {

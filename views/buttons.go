@@ -25,8 +25,8 @@ type Button struct {
 	Quick bool
 }
 
-// control is one button of the details. It opens Dialog, leads to Link, or with neither requeues at once.
-type control struct {
+// offer is one button of the details. It opens Dialog, leads to Link, or with neither requeues at once.
+type offer struct {
 	ID, Label, Title string
 	Dialog, Link     string
 	Refusal          *fleet.Error
@@ -41,9 +41,9 @@ const (
 )
 
 // arrange puts the likeliest buttons in front, and the rest under "More".
-func (b Buttons) arrange(e *fleet.Entry) (front, more []control) {
+func (b Buttons) arrange(e *fleet.Entry) (front, more []offer) {
 	letters := 0
-	for _, c := range b.controls(e) {
+	for _, c := range b.offers(e) {
 		if c.Likely && c.Refusal == nil && len(front) < frontButtons && letters+len(c.Label) <= frontLetters {
 			front, letters = append(front, c), letters+len(c.Label)
 		} else {
@@ -53,37 +53,37 @@ func (b Buttons) arrange(e *fleet.Entry) (front, more []control) {
 	return front, more
 }
 
-// controls are in order of importance, with Delete last.
-func (b Buttons) controls(e *fleet.Entry) (all []control) {
+// offers are in order of importance, with Delete last.
+func (b Buttons) offers(e *fleet.Entry) (all []offer) {
 	path := Path(e.Name)
-	add := func(offered bool, c control) {
+	add := func(offered bool, c offer) {
 		if offered {
 			all = append(all, c)
 		}
 	}
-	ask := control{ID: "ask", Label: "Ask for it back", Dialog: path + "/ask", Likely: true}
+	ask := offer{ID: "ask", Label: "Ask for it back", Dialog: path + "/ask", Likely: true}
 	if b.Ask != nil {
 		ask.Refusal, ask.Primary = b.Ask.Refusal, b.Ask.First
 	}
 	add(ask.Primary, ask)
-	add(b.Widen, control{ID: "widen", Label: "Try more options", Link: widenURL(e.Name), Likely: true, Title: "Add other zones, sizes or tiers. It keeps its place in the queue."})
+	add(b.Widen, offer{ID: "widen", Label: "Try more options", Link: widenURL(e.Name), Likely: true, Title: "Add other zones, sizes or tiers. It keeps its place in the queue."})
 	for _, button := range b.Verbs {
-		add(button.Verb != fleet.Delete, verbControl(e, button))
+		add(button.Verb != fleet.Delete, verbOffer(e, button))
 	}
-	add(b.Clone, control{ID: "clone", Label: "Clone", Link: link("/new", "clone", PaneValue(e.Name)), Likely: true})
+	add(b.Clone, offer{ID: "clone", Label: "Clone", Link: link("/new", "clone", PaneValue(e.Name)), Likely: true})
 	ask.Likely = !slices.ContainsFunc(b.Verbs, func(button Button) bool { return button.Refusal == nil })
 	add(b.Ask != nil && !ask.Primary, ask)
-	add(b.KeepAlive, control{ID: "keep", Label: "Auto-requeue", Dialog: path + "/keep-alive"})
-	add(b.Lease, control{ID: "lease", Label: "Set a lease", Dialog: path + "/lease"})
-	add(b.Edit, control{ID: "edit", Label: "Note, protect or assign", Dialog: path + "/edit"})
+	add(b.KeepAlive, offer{ID: "keep", Label: "Auto-requeue", Dialog: path + "/keep-alive"})
+	add(b.Lease, offer{ID: "lease", Label: "Set a lease", Dialog: path + "/lease"})
+	add(b.Edit, offer{ID: "edit", Label: "Note, protect or assign", Dialog: path + "/edit"})
 	for _, button := range b.Verbs {
-		add(button.Verb == fleet.Delete, verbControl(e, button))
+		add(button.Verb == fleet.Delete, verbOffer(e, button))
 	}
 	return all
 }
 
-func verbControl(e *fleet.Entry, b Button) control {
-	c := control{ID: string(b.Verb), Label: b.Verb.Label(), Refusal: b.Refusal, Likely: true}
+func verbOffer(e *fleet.Entry, b Button) offer {
+	c := offer{ID: string(b.Verb), Label: b.Verb.Label(), Refusal: b.Refusal, Likely: true}
 	if !b.Quick {
 		c.Dialog = Path(e.Name) + "/" + c.ID
 	}
@@ -98,7 +98,7 @@ func verbControl(e *fleet.Entry, b Button) control {
 	return c
 }
 
-func (c control) class(inFront bool) string {
+func (c offer) class(inFront bool) string {
 	switch {
 	case c.ID == string(fleet.Delete):
 		return "button risky"

@@ -38,7 +38,7 @@ func buttons(e *fleet.Entry, b Buttons) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, c := range front {
-				templ_7745c5c3_Err = controlButton(e, c, c.class(true)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = offerButton(e, c, c.class(true)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -49,7 +49,7 @@ func buttons(e *fleet.Entry, b Buttons) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, c := range more {
-					templ_7745c5c3_Err = controlButton(e, c, c.class(false)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = offerButton(e, c, c.class(false)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -68,7 +68,7 @@ func buttons(e *fleet.Entry, b Buttons) templ.Component {
 	})
 }
 
-func controlButton(e *fleet.Entry, c control, class string) templ.Component {
+func offerButton(e *fleet.Entry, c offer, class string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
