@@ -17,7 +17,6 @@ func (b *tab) hasEvent(selector string) {
 }
 
 func TestBrowserClosingTheDetailsKeepsThePlaceTheTicksAndTheFocus(t *testing.T) {
-	t.Parallel()
 	var seeds []sim.Seed
 	for i := range 40 {
 		seeds = append(seeds, sim.Seed{Name: request(fmt.Sprint("run-", i)), Type: "v6e-16"})
@@ -54,7 +53,6 @@ func TestBrowserClosingTheDetailsKeepsThePlaceTheTicksAndTheFocus(t *testing.T) 
 }
 
 func TestBrowserChoosesAWorkerByMouseAndByKeyboard(t *testing.T) {
-	t.Parallel()
 	w := running(t, sim.Seed{Name: request("run"), Type: "v6e-256", Slices: 3}, sim.Seed{Name: request("other"), Type: "v6e-16"})
 	b := w.browse("/")
 	b.click(row("run") + " a.name")

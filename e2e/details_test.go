@@ -12,7 +12,6 @@ import (
 )
 
 func TestTheButtonsInFrontFitTheState(t *testing.T) {
-	t.Parallel()
 	w := running(t, sim.Seed{Name: request("run")}, sim.Seed{Name: request("ended"), State: "SUSPENDED"}, sim.Seed{Name: request("waits"), State: "WAITING_FOR_RESOURCES"})
 	for id, want := range map[string]string{"run": "Reset, Clone", "ended": "Requeue, Clone, Delete", "waits": "Try more options, Clone"} {
 		front := w.page(pageOf(id)).Find(".detail header .actions").Find(".button").Not("#more-actions .button")
@@ -23,7 +22,6 @@ func TestTheButtonsInFrontFitTheState(t *testing.T) {
 }
 
 func TestAChosenWorkerShowsItsOwnAddressAndScript(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t, sim.Seed{Name: request("run"), Type: "v6e-16", Slices: 2, Age: time.Hour})
 	w.readingLogs("run")
 	equal(t, w.countAt(paneOf("run"), "#worker-script"), 0) // nobody has asked for the logs yet

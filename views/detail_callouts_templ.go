@@ -281,7 +281,7 @@ func standing(d Detail, explained bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if d.Entry.State.Stage == fleet.Ended {
+			if d.Entry.State.Stage == fleet.Ended && !d.Entry.ScaledToZero() {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(d.Entry.StateLabel())
 				if templ_7745c5c3_Err != nil {
