@@ -39,3 +39,16 @@ func TestAChosenWorkerShowsItsOwnAddressAndScript(t *testing.T) {
 	contains(t, w.textAt(paneOf("run")+",run-7/<b>", "#no-such-worker"), "run-7/<b>")
 	equal(t, w.status(pageOf("run")+"/parts/worker-script?worker=9"), http.StatusNotFound)
 }
+
+func TestGooglesReasonTakesThePlaceOfAGuess(t *testing.T) {
+	w := newWorld(t, sim.Seed{Name: request("run"), Tier: "spot", Age: time.Hour})
+	withLogs(w)
+	w.cloud.SetQuirks(sim.Quirks{Logging: sim.LoggingQuirks{TerminateReason: "HOST_ERROR"}})
+	w.start().synced()
+	must(t, w.cloud.Preempt(request("run")))
+	w.until("it has ended", w.sees("run", "SUSPENDED"))
+	w.readsLog()
+	standing := strings.ToLower(w.textAt(pageOf("run"), ".callout #standing"))
+	contains(t, standing, "preempted", "google's reason: host")
+	lacks(t, standing, "likely")
+}

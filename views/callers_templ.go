@@ -125,11 +125,13 @@ func callerFact(label, id string, c *fleet.Caller) templ.Component {
 	})
 }
 
-// endReason is empty once it has run again.
+// endReason is empty once it has run again, and where Google does not know either.
 func (d Detail) endReason() string {
 	for _, event := range d.Timeline {
 		switch {
 		case event.ResourceKey != d.Entry.Key:
+		case event.Reason() == fleet.UnknownReason:
+			return ""
 		case event.Reason() != "":
 			return event.Reason()
 		case event.Kind == fleet.StateChanged && event.Stage.Phase() != fleet.Dead:
@@ -190,7 +192,7 @@ func byLine(verb string, c *fleet.Caller) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(verb)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/callers.templ`, Line: 62, Col: 33}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/callers.templ`, Line: 64, Col: 33}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -203,7 +205,7 @@ func byLine(verb string, c *fleet.Caller) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(c.String())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/callers.templ`, Line: 62, Col: 51}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/callers.templ`, Line: 64, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
