@@ -125,7 +125,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	b := m.browseAs(anAdmin, "/")
 	audit := func(where string) { b.audit(axe, where) }
 	for _, path := range []string{
-		paneOf("run"), "/nodes", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/settings", "/templates", "/wall", "/login/display", "/nowhere",
+		paneOf("run"), "/nodes", "/?group=owner", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/settings", "/templates", "/wall", "/login/display", "/nowhere",
 		"/get?chips=256&min=64", "/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", "/races/" + raced.ID, shownGroupPage("slice"),
 	} {
 		b.open(path)

@@ -26,6 +26,8 @@ func TestUseIsAccessibleAndNeverClipsTheTable(t *testing.T) {
 	b.clipsNothing("the fleet with the details")
 	b.open("/")
 	b.clipsNothing("the fleet")
+	b.open("/nodes?group=type")
+	b.clipsNothing("the nodes in groups")
 }
 
 func (b *tab) clipsNothing(where string) {

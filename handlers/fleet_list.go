@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -86,14 +87,18 @@ func cutSearch(c echo.Context) {
 
 // showPage picks the rows of the page that is asked for, in groups if those are.
 func (s *Server) showPage(c echo.Context, list *views.List, matching []*fleet.Entry) (err error) {
+	if list.Grouping, err = query.ParseGrouping(c.QueryParam("group")); err != nil {
+		return err
+	}
+	if list.Grouping != "" && len(list.Pending) > 0 {
+		// A request stays in its group while it is requeued.
+		matching, list.Pending = slices.Concat(list.Pending, matching), nil
+	}
 	// A page past the end shows the last, as the fleet may shrink under a viewer.
 	asked, _ := strconv.Atoi(c.QueryParam("page"))
 	list.Matching, list.Page = len(matching), max(1, min(asked, (len(matching)+views.PageSize-1)/views.PageSize))
 	list.Waits = s.advisor.Latest(callerOf(c).Projects)
 	first, end := (list.Page-1)*views.PageSize, min(list.Page*views.PageSize, len(matching))
-	if list.Grouping, err = query.ParseGrouping(c.QueryParam("group")); err != nil {
-		return err
-	}
 	if list.Grouping == "" {
 		list.Rows = matching[first:end]
 		return nil

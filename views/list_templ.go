@@ -298,13 +298,13 @@ func table(l List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, e := range l.Pending {
-				templ_7745c5c3_Err = pendingCreateRow(l, e).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-			}
 			if l.Grouping == "" {
+				for _, e := range l.Pending {
+					templ_7745c5c3_Err = pendingCreateRow(l, e).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+				}
 				for _, e := range l.Rows {
 					templ_7745c5c3_Err = sharedRow(l, e).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {

@@ -54,6 +54,9 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 		if e.IsRaceRow() {
 			return raceRow(l, e).Render(ctx, w)
 		}
+		if query.IsPending(e) {
+			return pendingCreateRow(l, e).Render(ctx, w)
+		}
 		cache := frame(ctx).Rows
 		if cache == nil {
 			return row(l, e).Render(ctx, w)

@@ -109,6 +109,9 @@ func (l List) usualWait(e *fleet.Entry) string {
 	return text.BriefSpan(median.Value)
 }
 
+// A zone with a longer name, such as northamerica-northeast1-a, may take two lines.
+const longestUnbrokenZone = len("europe-west12-a")
+
 // An id longer than longestWholeID is shown by its ends, of idEnd characters each.
 const longestWholeID, idEnd = 30, 14
 

@@ -24,6 +24,9 @@ func (s *Snapshot) Pending(collection fleet.Collection, f Filter, now time.Time)
 	return f.Select(entries, s.Feeds, now)
 }
 
+// IsPending tells an entry of Pending from one that is stored.
+func IsPending(e *fleet.Entry) bool { return e.Action != nil && e.Key == 0 && e.CreateTime.IsZero() }
+
 // pendingEntry gives a requeue the owner, labels and note of what it replaces, so that the same filters find it.
 func (s *Snapshot) pendingEntry(action *fleet.Action) *fleet.Entry {
 	r := &fleet.Resource{

@@ -80,7 +80,7 @@ func countedPhase(e *fleet.Entry) fleet.Phase {
 	switch phase := e.Phase(); {
 	case e.IsRaceRow() && e.Race.Rule.Status == fleet.RuleRunning:
 		return fleet.Waiting
-	case e.IsRaceRow(), e.HoldsNothing():
+	case e.IsRaceRow(), IsPending(e), e.HoldsNothing():
 		return ""
 	case phase == fleet.Running:
 		return phase
