@@ -24,8 +24,8 @@ func postedBulk(c echo.Context) (views.Bulk, url.Values, error) {
 		Verb: fleet.Verb(values.Get("verb")), Batch: values.Get("batch"), Back: localPath(values.Get("back"), "/"),
 		Force: values.Get("force") != "", Typed: values.Get("confirm"), Reclaim: values.Get("reclaim") != "",
 	}
-	if err == nil && !slices.Contains(fleet.BulkVerbs(), bulk.Verb) {
-		err = fleet.Errorf(fleet.Invalid, "A bulk action is a delete, a reset or a requeue.")
+	if err == nil && !slices.Contains(fleet.BulkVerbs(), bulk.Verb) && !slices.Contains(views.Changes(), views.Change(bulk.Verb)) {
+		err = fleet.Errorf(fleet.Invalid, "A bulk action is one of %v or %v.", fleet.BulkVerbs(), views.Changes())
 	}
 	return bulk, values, err
 }
@@ -51,6 +51,9 @@ func (s *Server) previewBulk(c echo.Context) error {
 				picks = append(picks, pick)
 			}
 		}
+	}
+	if changer := s.changerFor(c, values.Get("verb")); changer != nil {
+		return s.previewChange(c, changer, values, picks)
 	}
 	bulk.Batch = uuid.NewString()
 	return s.renderBulk(c, http.StatusOK, bulk, picks)
@@ -104,6 +107,9 @@ func (s *Server) runBulk(c echo.Context) error {
 	}
 	if uuid.Validate(bulk.Batch) != nil {
 		return fleet.Errorf(fleet.Invalid, "A bulk action starts from its preview. Select the requests again.")
+	}
+	if changer := s.changerFor(c, values.Get("verb")); changer != nil {
+		return s.runChange(c, changer, values)
 	}
 	idle, running, skipped := values["idle"], values["running"], values["skipped"]
 	typed := text.Keyword(bulk.Typed) == text.Keyword(bulkPhrase(bulk.Verb, len(running)))

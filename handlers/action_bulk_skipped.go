@@ -47,8 +47,15 @@ func (s *Server) skipAgain(c echo.Context, bulk *views.Bulk, picks []string) err
 
 func (s *Server) recordSkipped(c echo.Context, bulk views.Bulk, picks []string) error {
 	skipped, err := s.whySkipped(c, bulk, picks)
-	if err != nil || len(skipped) == 0 {
+	if err != nil {
 		return err
+	}
+	return s.auditSkipped(c, bulk.Batch, bulk.Verb.Label(), bulk.Reason, skipped)
+}
+
+func (s *Server) auditSkipped(c echo.Context, batch, what, reason string, skipped []skippedPick) error {
+	if len(skipped) == 0 {
+		return nil
 	}
 	who := callerOf(c)
 	var entries []fleet.AuditEntry
@@ -61,10 +68,10 @@ func (s *Server) recordSkipped(c echo.Context, bulk views.Bulk, picks []string) 
 			pick.why = who.NoRoleIn(pick.name.Project)
 		}
 		entries = append(entries, fleet.AuditEntry{
-			Actor: who.Name, Subject: subject, What: bulk.Verb.Label() + ", skipped in a bulk action", Reason: bulk.Reason, Refusal: pick.why,
+			Actor: who.Name, Subject: subject, What: what + ", skipped in a bulk action", Reason: reason, Refusal: pick.why,
 		})
 	}
-	return s.Store.AddSkipped(c.Request().Context(), bulk.Batch, entries)
+	return s.Store.AddSkipped(c.Request().Context(), batch, entries)
 }
 
 // recordDeadEnd records a posted selection of which everything was skipped, as it has no button to go on with.

@@ -63,10 +63,7 @@ func (s *Server) lease(c echo.Context, entry *fleet.Entry, seen time.Time, typed
 	if err := s.Pilot.CanLease(callerOf(c).Name, entry); err != nil {
 		return nil, s.refusedByRule(c, entry.Name.String(), settingLease, err)
 	}
-	until, problems := typed.LeaseEnd(s.clockOf(typed), shortest)
-	if typed.Text(fleet.FieldLease) == "" {
-		problems.Addf(fleet.FieldLease, "Say until when: a duration such as 8h, or a time such as 2031-05-02 17:00 UTC.")
-	}
+	until, problems := requiredLeaseEnd(typed, s.clockOf(typed), shortest)
 	switch {
 	case !seen.IsZero() && !seen.Equal(entry.CreateTime):
 		return nil, fleet.Replaced(entry.Name)
@@ -74,6 +71,14 @@ func (s *Server) lease(c echo.Context, entry *fleet.Entry, seen time.Time, typed
 		return nil, problems
 	}
 	return s.Pilot.SetLease(c.Request().Context(), callerOf(c).Name, entry, until)
+}
+
+func requiredLeaseEnd(typed form.Draft, clock form.Clock, shortest time.Duration) (time.Time, fleet.Problems) {
+	until, problems := typed.LeaseEnd(clock, shortest)
+	if typed.Text(fleet.FieldLease) == "" {
+		problems.Addf(fleet.FieldLease, "Say until when: a duration such as 8h, or a time such as 2031-05-02 17:00 UTC.")
+	}
+	return until, problems
 }
 
 func (s *Server) extendLease(c echo.Context) error {

@@ -78,7 +78,7 @@ func (s *Server) edit(c echo.Context) error {
 		}
 		if typed := edit.Typed.Owner; typed != edit.Was.Owner {
 			lineage.Owner = typed
-			audit("Changed the owner from "+cmp.Or(entry.OwnedBy, "nobody")+" to "+cmp.Or(typed, "whom the config names"), "")
+			audit(ownerChange(entry, typed), "")
 		}
 		if edit.Typed.Note != edit.Was.Note {
 			lineage.Note = edit.Typed.Note
@@ -99,4 +99,8 @@ func (s *Server) edit(c echo.Context) error {
 		return err
 	}
 	return closeDialog(c, edit.Back)
+}
+
+func ownerChange(e *fleet.Entry, owner string) string {
+	return "Changed the owner from " + cmp.Or(e.OwnedBy, "nobody") + " to " + cmp.Or(owner, "whom the config names")
 }

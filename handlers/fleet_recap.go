@@ -6,8 +6,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/internal/text"
+	"tpuboard/views"
 )
 
 // recordVisit records, for the recap, that a person is looking. The wall does not count, and nor does a page that reloads itself.
@@ -27,17 +29,22 @@ func (s *Server) look(c echo.Context) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-func (s *Server) recap(c echo.Context, snapshot *query.Snapshot) (query.Recap, error) {
+func (s *Server) recap(c echo.Context, snapshot *query.Snapshot) (views.Recap, error) {
 	ctx, who := c.Request().Context(), callerOf(c)
 	absences, err := s.Store.Absences(ctx, who.Name)
 	if err != nil || len(absences) == 0 {
-		return query.Recap{}, err
+		return views.Recap{}, err
 	}
 	endings, err := s.Store.EndingsFor(ctx, who.Name, absences, who.Projects)
 	if err != nil {
-		return query.Recap{}, err
+		return views.Recap{}, err
 	}
-	recap := snapshot.Recap(who.Name, absences, endings)
+	recap := views.Recap{Recap: snapshot.Recap(who.Name, absences, endings)}
+	for _, loss := range recap.Down {
+		if e := loss.Now; e != nil && e.Action == nil && len(recap.Requeueable) < fleet.MaxBulk && s.refusal(c, e, fleet.Requeue) == nil {
+			recap.Requeueable = append(recap.Requeueable, e)
+		}
+	}
 	// Nobody can dismiss an absence in which nothing happened. It is dropped once late reads have had time to add to it.
 	if settled := s.Store.Now().Add(-query.AwayAfter); recap.Empty() && absences[0].Ended.Before(settled) {
 		if err := s.Store.DismissRecap(ctx, who.Name, settled); err != nil {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -67,6 +68,8 @@ type Server struct {
 	started  time.Time
 
 	auditedLately hourly
+	// changing lets one bulk change run at a time, so that a form sent twice at once is carried out once.
+	changing sync.Mutex
 	// heldForms counts the large forms that are being read from callers who are not signed in.
 	heldForms atomic.Int64
 }

@@ -136,7 +136,7 @@ on("htmx:config:request", ({ detail: { ctx } }) => {
 });
 // A selection that has been acted on is not there after Back.
 on("htmx:after:request", ({ detail: { ctx } }) => {
-  if (ctx.request.action === "/bulk/run" && ctx.response.status === 204 && !ctx.request.body.has("reclaim")) deselectAll(picked);
+  if (ctx.request.action === "/bulk/run" && ctx.response.status < 300 && !ctx.request.body.has("reclaim")) deselectAll(picked);
 });
 
 // A heartbeat follows every change of the fleet, also one that this page of the table does not show.

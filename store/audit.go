@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"tpuboard/internal/fleet"
 )
@@ -16,8 +17,8 @@ func (s *Store) AddAuditEntry(ctx context.Context, entry fleet.AuditEntry) error
 func (t *tx) addAuditEntry(ctx context.Context, entry fleet.AuditEntry) error {
 	t.visible = true
 	t.touchAuditEntry(entry)
-	return t.exec(ctx, `INSERT INTO deeds (time, actor, subject, what, reason, refusal) VALUES (?, ?, ?, ?, ?, ?)`,
-		at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal))
+	return t.exec(ctx, `INSERT INTO deeds (time, actor, subject, what, reason, refusal, batch) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		at(t.now), entry.Actor, entry.Subject, entry.What, entry.Reason, asJSON(&entry.Refusal), entry.Batch)
 }
 
 // AddSkipped records what a bulk action left out, once however often the batch is sent.
@@ -34,6 +35,18 @@ func (s *Store) AddSkipped(ctx context.Context, batch string, entries []fleet.Au
 		}
 		return nil
 	})
+}
+
+// BatchResults has the resources on which a person's bulk action is on record, each with its refusal or with nil.
+func (s *Store) BatchResults(ctx context.Context, batch, actor string, projects []string) (map[fleet.Name]*fleet.Error, error) {
+	entries, err := queryAll(ctx, s.reader, scanAuditEntry, selectAuditEntries+`WHERE batch = ? AND batch != '' AND actor = ?`, batch, actor)
+	results := map[fleet.Name]*fleet.Error{}
+	for _, entry := range entries {
+		if name, err := fleet.ParseName(entry.Subject); err == nil && slices.Contains(projects, name.Project) {
+			results[name] = entry.Refusal
+		}
+	}
+	return results, err
 }
 
 const selectAuditEntries = `SELECT key, time, actor, subject, what, reason, refusal FROM deeds `

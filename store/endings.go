@@ -127,9 +127,11 @@ func (s *Store) ownedSince(ctx context.Context, person string, since time.Time) 
 // selectEndings starts from event_rows, as a view cannot be told which index to use.
 var selectEndings = `
 	SELECT ` + eventColumns + `, r.name, r.facts, l.owner, ` + callerAt("r.creator") + `,
-		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), '')
+		coalesce((SELECT actor FROM actions WHERE ` + causedEvent + ` ORDER BY key DESC LIMIT 1), ''), coalesce(began.time, 0), coalesce(began.witnessed, false)
 	FROM event_rows n INDEXED BY events_endings CROSS JOIN events e ON e.key = n.key
 	CROSS JOIN resources r ON r.key = e.resource CROSS JOIN lineages l ON l.key = r.lineage
+	LEFT JOIN event_rows began ON began.key = (SELECT key FROM events b WHERE b.resource = n.resource AND b.key < n.key
+		AND b.kind IN ('appeared', 'state') AND b.stage IN ` + runningStages + ` AND b.from_stage NOT IN ` + runningStages + ` ORDER BY b.key DESC LIMIT 1)
 	WHERE n.ending AND %s AND (:only = '' OR +n.resource IN (SELECT value FROM json_each(:only)))
 	AND (e.kind = 'shortfall' AND e.before = '' OR e.kind IN ('state', 'gone') AND e.from_stage = 'up' AND e.stage NOT IN ` + runningStages + `)
 	AND ` + inProjects("r.name") + ` AND (e.kind = 'shortfall' OR r.shortfall = '' AND ` + standalone + `)
@@ -139,15 +141,16 @@ func (s *Store) scanEnding(rows *sql.Rows) (ending query.Ending, err error) {
 	var r fleet.Resource
 	var name, actor string
 	var facts []byte
-	if err := rows.Scan(append(eventFields(&ending.Event), &name, &facts, &r.Lineage.Owner, callerColumn{&r.Creator}, &actor)...); err != nil {
+	if err := rows.Scan(append(eventFields(&ending.Event), &name, &facts, &r.Lineage.Owner, callerColumn{&r.Creator}, &actor, nanos{&ending.Began}, &ending.BeganWitnessed)...); err != nil {
 		return ending, err
 	}
-	// The owner depends on no other fact.
+	// The owner depends on no fact but the labels.
 	var some struct {
+		Shape  fleet.Shape       `json:"shape"`
 		Labels map[string]string `json:"labels"`
 	}
 	err = errors.Join(r.Name.UnmarshalText([]byte(name)), decodeFacts(facts, name, &some))
-	r.Labels = some.Labels
+	r.Labels, ending.Shape = some.Labels, some.Shape
 	ending.Name, ending.Owner = r.Name, s.entryOf(&r).OwnedBy
 	ending.Attribute(false, actor != "")
 	if ending.Origin == fleet.FromDashboard {

@@ -13,6 +13,8 @@ type RuleChange struct {
 	Rule         *fleet.Rule
 	Actor, What  string
 	Announcement *fleet.Announcement
+	// Batch is the bulk action that it is part of, if any.
+	Batch string
 	// MovedFrom is the former target of a lease that has followed a race.
 	MovedFrom fleet.Name
 }
@@ -26,7 +28,7 @@ func (s *Store) SaveRules(ctx context.Context, changes ...RuleChange) error {
 			t.touchRule(change)
 			err := t.saveRule(ctx, rule)
 			if err == nil && change.What != "" {
-				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What})
+				err = t.addAuditEntry(ctx, fleet.AuditEntry{Actor: change.Actor, Subject: rule.Subject(), What: change.What, Batch: change.Batch})
 			}
 			if err == nil {
 				err = t.announce(ctx, "", change.Announcement)

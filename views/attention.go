@@ -2,7 +2,6 @@ package views
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"tpuboard/internal/fleet"
@@ -13,97 +12,122 @@ import (
 // shownOfAKind is how many items of one kind are listed. The rest are shown as a count.
 const shownOfAKind = 3
 
-// outage is one reason why projects or zones are stale.
-type outage struct {
-	id      string
-	project string // the project named in the suggested command
-	places  []string
-	sources string // those that are stale, where that needs saying
-	whole   bool   // projects, not zones
-	feed    fleet.Feed
-}
-
-// agenda is what needs attention on the fleet page. known holds the problems that have been acknowledged.
+// agenda is what needs attention on the fleet page, gathered by cause. known holds the problems that have been acknowledged.
 type agenda struct {
-	outages         []outage
-	alarms, notices []*fleet.Entry
-	known           []*fleet.Acknowledgement
+	outages              [][]fleet.Feed
+	alarms, notices      [][]*fleet.Entry
+	failedActions        [][]*fleet.Action
+	failedRaces, givenUp [][]*fleet.Rule
+	known                []*fleet.Acknowledgement
 }
 
-func (l List) agenda(ctx context.Context) agenda {
-	var a agenda
+func (l List) agenda(ctx context.Context) (a agenda) {
+	var stale []fleet.Feed
 	for _, feed := range l.Snapshot.Feeds.Outages(now(ctx)) {
-		a.addOutage(ctx, l, feed)
-	}
-	for _, e := range l.Totals.Troubled {
-		switch e.Raised(now(ctx)).Level {
-		case fleet.Alarm:
-			a.alarms = append(a.alarms, e)
-		case fleet.Notice:
-			a.notices = append(a.notices, e)
+		if known := l.Snapshot.AcknowledgedOutage(feed, now(ctx)); known != nil {
+			a.known = append(a.known, known)
+		} else {
+			stale = append(stale, feed)
 		}
 	}
 	a.known = append(a.known, l.Totals.Known...)
+	a.outages = byCause(stale, func(feed fleet.Feed) outageCause { return l.causeOf(ctx, feed) })
+	for _, same := range byCause(l.Totals.Troubled, func(e *fleet.Entry) fleet.Verdict {
+		raised := e.Raised(now(ctx))
+		return fleet.Verdict{Level: raised.Level, Text: raised.Text}
+	}) {
+		switch same[0].Raised(now(ctx)).Level {
+		case fleet.Alarm:
+			a.alarms = append(a.alarms, same)
+		case fleet.Notice:
+			a.notices = append(a.notices, same)
+		}
+	}
+	a.failedActions = byCause(l.FailedActions, func(action *fleet.Action) string { return failureText(ctx, action) })
+	a.failedRaces = byCause(l.FailedRaces, raceEndText)
+	a.givenUp = byCause(l.GivenUp, lapseText)
 	return a
 }
 
-// addOutage merges places that have the same fix, so that missing credentials show as one line and not one for each project.
-func (a *agenda) addOutage(ctx context.Context, l List, feed fleet.Feed) {
-	if known := l.Snapshot.AcknowledgedOutage(feed, now(ctx)); known != nil {
-		a.known = append(a.known, known)
-		return
+// byCause gathers the items that have the same cause, in the order in which each cause first occurs.
+func byCause[T any, Cause comparable](items []T, causeOf func(T) Cause) (groups [][]T) {
+	places := map[Cause]int{}
+	for _, item := range items {
+		cause := causeOf(item)
+		if _, found := places[cause]; !found {
+			places[cause], groups = len(groups), append(groups, nil)
+		}
+		groups[places[cause]] = append(groups[places[cause]], item)
 	}
-	place, whole := feed.Zone, feed.Zone == fleet.AllZones
-	if whole {
-		place = feed.Project
-	}
-	sources := l.Snapshot.Feeds.SourcesOut(feed, now(ctx))
-	i := slices.IndexFunc(a.outages, func(o outage) bool {
-		return o.sources == sources && o.whole == whole && (whole || o.project == feed.Project) && staleAdvice(ctx, o.feed) == staleAdvice(ctx, feed)
-	})
-	if i < 0 {
-		a.outages = append(a.outages, outage{id: domID("outage", string(feed.Source)+feed.Project+place), project: feed.Project, sources: sources, whole: whole, feed: feed})
-		i = len(a.outages) - 1
-	}
-	a.outages[i].places = append(a.outages[i].places, place)
-	if feed.LastSuccess.Before(a.outages[i].feed.LastSuccess) {
-		a.outages[i].feed.LastSuccess = feed.LastSuccess
-	}
-}
-
-func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
-	if feed.Error == nil {
-		return fleet.Advice{Title: "The latest read has not finished", Next: "Google is slow to answer, or this server has only just started."}
-	}
-	return frame(ctx).Guides.AdviseRead(feed)
-}
-
-func (o outage) subject(severalProjects bool) string {
-	subject := text.Listed(o.places)
-	if !o.whole && severalProjects {
-		subject += " in " + o.project
-	}
-	if o.sources != "" {
-		subject += " (" + o.sources + ")"
-	}
-	return subject
+	return groups
 }
 
 func firstFew[T any](items []T) []T { return items[:min(len(items), shownOfAKind)] }
 
-func (a agenda) empty(l List) bool {
-	return len(a.outages)+len(a.known)+len(a.alarms)+len(a.notices)+len(l.FailedActions)+len(l.GivenUp)+len(l.Overruns)+len(l.EndingGrants)+len(l.FailedRaces)+l.Totals.RaisedDead.Requests+l.Totals.RaisedEnded.Count() == 0
+// count is how many causes need attention. What has been acknowledged does not.
+func (a agenda) count(l List) int {
+	return len(a.outages) + len(a.alarms) + len(a.notices) + len(a.failedActions) + len(a.failedRaces) + len(a.givenUp) + len(l.Overruns) +
+		fleet.CountTrue(len(l.EndingGrants) > 0, l.Totals.RaisedDead.Requests > 0, l.Totals.RaisedEnded.Count() > 0)
 }
 
-func deadText(t query.Totals) string {
-	held := "quota"
-	if t.RaisedDead.Cores > 0 {
-		held = text.Count(t.RaisedDead.Cores, "core") + " of quota"
+// headline is the list in one line: its worst tone, its length, and its first cause where that is urgent.
+func (a agenda) headline(ctx context.Context, l List) (tone, title, brief string) {
+	count := a.count(l)
+	tone, title = "notice", text.Number(count)+text.Plural(count, " needs attention", " need attention")
+	switch {
+	case count == 0:
+		return "idle", text.Count(len(a.known), "acknowledged problem"), ""
+	case len(a.alarms) > 0:
+		return "alarm", title, a.alarms[0][0].Raised(now(ctx)).Text
+	case len(a.outages) > 0:
+		return tone, title, staleAdvice(ctx, a.outages[0][0]).Title
+	case len(a.failedActions)+len(a.failedRaces) > 0:
+		tone = "bad"
 	}
-	if t.RaisedDead.Cores > 0 && t.RaisedDead.Unsized > 0 {
+	return tone, title, ""
+}
+
+func failureText(ctx context.Context, action *fleet.Action) string {
+	what := action.Label() + " " + outcome(action.Status)
+	if action.LostOriginal() {
+		what += " · The original is deleted"
+	}
+	return what + " · " + advise(ctx, action.Error, action.Target).Title
+}
+
+func outcome(status fleet.Status) string {
+	if status == fleet.StatusUnknown {
+		return "has no known result"
+	}
+	return string(status)
+}
+
+func raceEndText(race *fleet.Rule) string {
+	if race.Status == fleet.RaceFailed {
+		return "Race failed"
+	}
+	return "Race ended"
+}
+
+func lapseText(rule *fleet.Rule) string { return rule.Kind.Lapsed() + " · " + rule.Next }
+
+func deadText(t query.Totals) string {
+	dead, held := t.RaisedDead, "quota"
+	if dead.Chips > 0 {
+		held = quotaText(dead.Chips, dead.Cores)
+	}
+	if dead.Chips > 0 && dead.Unsized > 0 {
 		held = "at least " + held
 	}
-	return text.Count(t.RaisedDead.Requests, "dead request") + text.Plural(t.RaisedDead.Requests, " holds ", " hold ") + held + " in " + text.Listed(t.DeadZones)
+	return text.Count(dead.Requests, "ended request") + text.Plural(dead.Requests, " holds ", " hold ") + held + " in " + namedOrCounted(t.DeadZones, "zone")
+}
+
+// quotaText is for the Cloud TPU API, whose quota counts cores.
+func quotaText(chips, cores int) string {
+	if cores == chips {
+		return text.Count(chips, "chip") + " of quota"
+	}
+	return text.Count(chips, "chip") + " (" + text.Count(cores, "core") + ") of quota"
 }
 
 // endedText says "may", as Google does not document whether a stopped TPU VM holds quota.

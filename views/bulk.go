@@ -18,7 +18,7 @@ func BatchURL(batch string) string { return link("/activity", "batch", batch) }
 type Bulk struct {
 	Verb        fleet.Verb
 	Batch, Back string
-	// Reclaim is a delete of dead requests, after which people stay on the page that they came from.
+	// Reclaim is a delete of ended requests, after which people stay on the page that they came from.
 	Reclaim bool
 	// Idle and Running are the requests that the verb applies to. Running are those that hold hardware.
 	Idle, Running []*fleet.Entry
@@ -80,11 +80,11 @@ func (b Bulk) idleText() string {
 		return fmt.Sprintf("%s that ended will be asked for again: %s. Boot disks are lost.", countOf(len(b.Idle), b.Idle), total.Size())
 	}
 	if b.Verb == fleet.Requeue {
-		return fmt.Sprintf("%s will be deleted and asked for again: %s.", text.Count(len(b.Idle), "dead request"), total.Size())
+		return fmt.Sprintf("%s will be deleted and asked for again: %s.", text.Count(len(b.Idle), "ended request"), total.Size())
 	}
 	freed := "their quota"
 	if total.Known() {
-		freed = fmt.Sprintf("%s of quota (%s)", text.Count(total.Cores, "core"), total.Size())
+		freed = quotaText(total.Chips, total.Cores)
 	}
 	sentence := fmt.Sprintf("%s with nothing running. Deleting frees %s.", text.Count(len(b.Idle), "request"), freed)
 	if compute {

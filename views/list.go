@@ -23,7 +23,7 @@ type List struct {
 	Totals        query.Totals
 	IdleCost      capacity.Use // of an hour
 	UseOffer      *UseOffer
-	Recap         query.Recap
+	Recap         Recap
 	Asks          AskLists
 	FailedActions []*fleet.Action
 	Overruns      []access.LimitUse

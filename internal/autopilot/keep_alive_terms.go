@@ -115,6 +115,11 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 
 // KeepAlive starts a rule. Faults in its terms come back as fleet.Problems.
 func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entry, terms fleet.KeepAlive) (*fleet.Rule, error) {
+	return p.KeepAliveInBatch(ctx, "", actor, request, terms)
+}
+
+// KeepAliveInBatch is KeepAlive as part of a bulk action, which the audit trail then records.
+func (p *Pilot) KeepAliveInBatch(ctx context.Context, batch, actor string, request *fleet.Entry, terms fleet.KeepAlive) (*fleet.Rule, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !terms.Watching.Equal(request.CreateTime) {
@@ -129,6 +134,7 @@ func (p *Pilot) KeepAlive(ctx context.Context, actor string, request *fleet.Entr
 	}
 	terms.Warnings = outlook.Gaps
 	change := newKeepAlive(actor, terms, p.store.Now())
+	change.Batch = batch
 	return change.Rule, p.store.SaveRules(ctx, change)
 }
 

@@ -44,6 +44,11 @@ const typingSlack = 10 * time.Second
 
 // SetLease sets the time at which a resource is deleted, or moves it. A fault in the time comes back as fleet.Problems about fleet.FieldLease.
 func (p *Pilot) SetLease(ctx context.Context, actor string, e *fleet.Entry, until time.Time) (*fleet.Rule, error) {
+	return p.SetLeaseInBatch(ctx, "", actor, e, until)
+}
+
+// SetLeaseInBatch is SetLease as part of a bulk action, which the audit trail then records.
+func (p *Pilot) SetLeaseInBatch(ctx context.Context, batch, actor string, e *fleet.Entry, until time.Time) (*fleet.Rule, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now, own := p.store.Now(), e.OwnedBy == actor
@@ -59,7 +64,7 @@ func (p *Pilot) SetLease(ctx context.Context, actor string, e *fleet.Entry, unti
 		case err != nil:
 			return err
 		case t.Rule.Lease.Resource == e.Key:
-			moved = t.Rule
+			moved, t.Batch = t.Rule, batch
 			if until.Equal(t.Rule.Lease.Until) && actor == t.Rule.Author {
 				return nil
 			}
@@ -82,6 +87,7 @@ func (p *Pilot) SetLease(ctx context.Context, actor string, e *fleet.Entry, unti
 	if err != nil {
 		return nil, err
 	}
+	t.Batch = batch
 	t.setEnd(actor, "Set a lease until", until)
 	return t.Rule, p.store.SaveRules(ctx, t.RuleChange)
 }

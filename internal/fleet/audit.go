@@ -11,6 +11,8 @@ type AuditEntry struct {
 	What    string
 	Reason  string
 	Refusal *Error
+	// Batch is the bulk action that it is part of. It is written, and not read back.
+	Batch string
 }
 
 // MaxNote is the most characters in a note, a reason or a label.

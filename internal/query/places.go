@@ -14,7 +14,7 @@ type ZoneGroup struct {
 	Roots  []*fleet.Entry // the entries that have no parent
 	totals Totals         // the part that time does not change
 	use    placeUse
-	// explained are the roots whose problems may need no attention: they have acknowledgements, or are folded into a race.
+	// explained are the roots whose problems may need no attention: they have acknowledgements, are folded into a race, or will be requeued.
 	explained []*fleet.Entry
 }
 
@@ -58,7 +58,7 @@ func newZoneGroup(place fleet.Place, roots []*fleet.Entry) ZoneGroup {
 	group := ZoneGroup{Place: place, Roots: roots, use: newPlaceUse(roots)}
 	t := &group.totals
 	for _, e := range roots {
-		if len(e.Acknowledgements) > 0 || e.FoldedIntoRace() {
+		if len(e.Acknowledgements) > 0 || e.FoldedIntoRace() || e.Phase() == fleet.Dead && comesBack(e) {
 			group.explained = append(group.explained, e)
 		}
 		t.Nodes += len(e.Members())

@@ -28,6 +28,10 @@ type Ending struct {
 	Owner string
 	// Actor is who ended it from the dashboard, if anyone did.
 	Actor string
+	Shape fleet.Shape
+	// Began is when the run began, or was first seen if BeganWitnessed is false. It is zero if that is not on record.
+	Began          time.Time
+	BeganWitnessed bool
 }
 
 // Recap sums up what happened to running hardware while someone was away. Scripts rebuild
@@ -35,7 +39,7 @@ type Ending struct {
 type Recap struct {
 	// Since and Through span the absences that it tells of.
 	Since, Through time.Time
-	// Back are running again. Down are waiting, dead or gone. Each has the reader's own first, and then the newest.
+	// Back are running again. Down are waiting, ended or gone. Each has the reader's own first, and then the newest.
 	Back, Down []Loss
 	// Partial is set when there were more than MaxEndings.
 	Partial bool
@@ -48,11 +52,31 @@ type Loss struct {
 	Mine  bool
 	// EndedBy is who last ended it from the dashboard, in place of its owner.
 	EndedBy string
+	// These tell of the last ending. Ran is zero if it is not known.
+	At         time.Time
+	Shape      fleet.Shape
+	Preempted  bool
+	Ran        time.Duration
+	RanAtLeast bool
 	// unintended is false if its owner may have meant each ending.
 	unintended    bool
 	takenByGoogle bool
 	first         time.Time // the start of the first absence in which it was lost
-	last          time.Time
+}
+
+func (l Loss) IsBack() bool { return l.Now != nil && l.Now.Phase() == fleet.Running }
+
+func (l *Loss) note(ending Ending) {
+	l.At, l.EndedBy, l.Shape = ending.Time, ending.Actor, ending.Shape
+	l.Preempted = ending.Cause == fleet.Preempted || ending.Kind == fleet.ShortfallChanged && ending.To == string(fleet.NodesPreempted)
+	l.Ran, l.RanAtLeast = 0, !ending.BeganWitnessed || !ending.Witnessed
+	seenRunning := ending.Time
+	if !ending.Witnessed {
+		seenRunning = ending.LastRead
+	}
+	if !ending.Began.IsZero() {
+		l.Ran = max(seenRunning.Sub(ending.Began), 0)
+	}
 }
 
 func (r Recap) Empty() bool { return len(r.Back)+len(r.Down) == 0 }
@@ -63,11 +87,13 @@ func (s *Snapshot) Recap(reader string, absences []Absence, endings []Ending) Re
 	cut := max(len(endings)-MaxEndings, 0)
 	earlierOwn := slices.DeleteFunc(slices.Clone(endings[:cut]), func(e Ending) bool { return e.Owner != reader })
 	for _, loss := range gatherLosses(reader, absences, append(earlierOwn, endings[cut:]...)) {
-		loss.Now = s.Find(loss.Name)
+		if loss.Now = s.Find(loss.Name); loss.Now == nil && s.annotations.Unfinished[loss.Name] != nil {
+			loss.Now = s.pendingEntry(s.annotations.Unfinished[loss.Name])
+		}
 		switch {
 		case loss.Now != nil && (loss.Now.Managed() || loss.Now.Pool) && !loss.takenByGoogle: // an autoscaler empties and fills these all day
 			continue
-		case loss.Now != nil && loss.Now.Phase() == fleet.Running:
+		case loss.IsBack():
 			recap.Back = append(recap.Back, loss)
 		case loss.Now != nil, loss.unintended, loss.Mine:
 			recap.Down = append(recap.Down, loss)
@@ -94,13 +120,13 @@ func gatherLosses(reader string, absences []Absence, endings []Ending) (losses [
 		}
 		loss := &losses[places[ending.Name]]
 		loss.Times++
-		loss.last, loss.EndedBy = ending.Time, ending.Actor
+		loss.note(ending)
 		loss.takenByGoogle = loss.takenByGoogle || ending.Cause.IsGoogles() || ending.State().HasFailed()
 		loss.Mine = loss.Mine || ending.Owner == reader
 		loss.unintended = loss.unintended || ending.Origin != fleet.FromOutside || !ending.Witnessed
 	}
 	slices.SortStableFunc(losses, func(a, b Loss) int {
-		return cmp.Or(fleet.CountTrue(b.Mine)-fleet.CountTrue(a.Mine), b.last.Compare(a.last))
+		return cmp.Or(fleet.CountTrue(b.Mine)-fleet.CountTrue(a.Mine), b.At.Compare(a.At))
 	})
 	return losses
 }

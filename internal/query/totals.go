@@ -59,7 +59,7 @@ type Totals struct {
 	StaleNodes                 int
 	// Troubled are the entries without a parent that have an alarm or a notice, worst first.
 	Troubled []*fleet.Entry
-	// RaisedDead is the Cloud TPU API's part of Dead that nobody has acknowledged, and DeadZones is where that lies.
+	// RaisedDead is the Cloud TPU API's part of Dead that is neither acknowledged nor about to be requeued, and DeadZones is where that lies.
 	RaisedDead Tally
 	DeadZones  []string
 	// RaisedEnded is the same for Compute Engine, less what GKE looks after.
@@ -80,7 +80,7 @@ func (t *Totals) addAcknowledged(place ZoneGroup, now time.Time) {
 	var known Tally
 	for _, e := range place.explained {
 		t.Known = append(t.Known, e.Known(now)...)
-		if !e.Name.HasWorkers() && e.Phase() == fleet.Dead && (e.FoldedIntoRace() || e.EndAcknowledged(now)) {
+		if !e.Name.HasWorkers() && e.Phase() == fleet.Dead && (e.FoldedIntoRace() || comesBack(e) || e.EndAcknowledged(now)) {
 			known.count(e)
 		}
 	}
@@ -95,13 +95,16 @@ func (t *Totals) addAcknowledged(place ZoneGroup, now time.Time) {
 	}
 }
 
+// comesBack reports something ended that nobody need reclaim, and that a reclaim would leave alone.
+func comesBack(e *fleet.Entry) bool { return e.KeptAlive || e.Requeueing() }
+
 func (t *Totals) addEnded(place ZoneGroup, now time.Time) {
 	t.VMs += place.totals.Nodes
 	if place.totals.Dead.Count() == 0 {
 		return
 	}
 	for _, e := range place.Roots {
-		if e.State.Stage == fleet.Ended && e.Standalone() && !e.Managed() && !e.HoldsNothing() && !e.FoldedIntoRace() && !e.EndAcknowledged(now) {
+		if e.State.Stage == fleet.Ended && e.Standalone() && !e.Managed() && !e.HoldsNothing() && !e.FoldedIntoRace() && !comesBack(e) && !e.EndAcknowledged(now) {
 			t.RaisedEnded.count(e)
 		}
 	}
