@@ -165,8 +165,8 @@ func TestSinceYouLastLooked(t *testing.T) {
 	m.until("it is back", m.sees("rebuilt", "ACTIVE"))
 
 	m.cloud.Advance(9 * time.Hour)
-	contains(t, sleeper.textAt("/", "#recap"), "9h 00m ago", "3 lost their hardware")
-	equal(t, []string{sleeper.textAt("/", "#recap-back a"), sleeper.textAt("/", "#recap-down [data-ended-by=admin] a")}, []string{"rebuilt", "finished"})
+	contains(t, sleeper.textAt("/", "#recap"), "9h 00m ago", "1 is back")
+	equal(t, []string{sleeper.textAt("/", "#recap [data-back] a"), sleeper.textAt("/", "#recap [data-ended-by=admin] a")}, []string{"rebuilt", "finished"})
 	sleeper.post("/recap/dismiss", nil)
 	equal(t, sleeper.textAt("/", "#recap"), "")
 }

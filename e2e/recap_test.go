@@ -80,6 +80,6 @@ func TestBrowserShowsTheRecapWhenSomeoneReturnsToAnOpenTab(t *testing.T) {
 	w.cloud.Advance(9 * time.Hour)
 	b.press("x")
 	b.has("#recap [data-id=run]")
-	b.click("#recap button")
+	b.click("#dismiss-recap")
 	b.lacks("#recap")
 }

@@ -31,7 +31,7 @@ func (l List) agenda(ctx context.Context) (a agenda) {
 		}
 	}
 	a.known = append(a.known, l.Totals.Known...)
-	a.outages = byCause(stale, func(feed fleet.Feed) outageCause { return l.causeOf(ctx, feed) })
+	a.outages = byCause(stale, func(feed fleet.Feed) outageCause { return causeOfOutage(ctx, feed) })
 	for _, same := range byCause(l.Totals.Troubled, func(e *fleet.Entry) fleet.Verdict {
 		raised := e.Raised(now(ctx))
 		return fleet.Verdict{Level: raised.Level, Text: raised.Text}

@@ -18,9 +18,9 @@ type outageCause struct {
 	whole          bool
 }
 
-// causeOf leaves out the project, which the fix may name, so that 30 projects without permission are one line.
-func (l List) causeOf(ctx context.Context, feed fleet.Feed) outageCause {
-	return outageCause{feed.Source, l.Snapshot.Feeds.SourcesOut(feed, now(ctx)), staleAdvice(ctx, feed).Title, feed.Zone == fleet.AllZones}
+// causeOfOutage leaves out the project, which the fix may name, so that 30 projects without permission are one line.
+func causeOfOutage(ctx context.Context, feed fleet.Feed) outageCause {
+	return outageCause{feed.Source, frame(ctx).Feeds.SourcesOut(feed, now(ctx)), staleAdvice(ctx, feed).Title, feed.Zone == fleet.AllZones}
 }
 
 func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
@@ -33,7 +33,7 @@ func staleAdvice(ctx context.Context, feed fleet.Feed) fleet.Advice {
 // advice has the commands for all of its projects, each once.
 func (o outage) advice(ctx context.Context) fleet.Advice {
 	advice := staleAdvice(ctx, o[0])
-	advice.Command = strings.Join(distinct(o, func(feed fleet.Feed) string { return staleAdvice(ctx, feed).Command }), "\n")
+	advice.Command = strings.Join(eachOnce(o, func(feed fleet.Feed) string { return staleAdvice(ctx, feed).Command }), "\n")
 	return advice
 }
 
@@ -43,16 +43,16 @@ func (o outage) oldest() fleet.Feed {
 	return slices.MinFunc(o, func(a, b fleet.Feed) int { return a.LastSuccess.Compare(b.LastSuccess) })
 }
 
-func (o outage) subject(ctx context.Context, l List) string {
-	projects := distinct(o, func(feed fleet.Feed) string { return feed.Project })
+func (o outage) subject(ctx context.Context, severalProjects bool) string {
+	projects := eachOnce(o, func(feed fleet.Feed) string { return feed.Project })
 	subject := namedOrCounted(projects, "project")
 	if !o.whole() {
-		zones := namedOrCounted(distinct(o, func(feed fleet.Feed) string { return feed.Zone }), "zone")
-		if subject = zones + " in " + subject; !l.showsProject() {
+		zones := namedOrCounted(eachOnce(o, func(feed fleet.Feed) string { return feed.Zone }), "zone")
+		if subject = zones + " in " + subject; !severalProjects {
 			subject = zones
 		}
 	}
-	if sources := l.causeOf(ctx, o[0]).sources; sources != "" {
+	if sources := causeOfOutage(ctx, o[0]).sources; sources != "" {
 		subject += " (" + sources + ")"
 	}
 	return subject
@@ -65,7 +65,7 @@ func namedOrCounted(names []string, noun string) string {
 	return text.Listed(names)
 }
 
-func distinct[T any](items []T, value func(T) string) (values []string) {
+func eachOnce[T any](items []T, value func(T) string) (values []string) {
 	for _, item := range items {
 		if v := value(item); v != "" && !slices.Contains(values, v) {
 			values = append(values, v)

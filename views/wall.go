@@ -171,6 +171,6 @@ func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 }
 
 // outages are the stale projects and zones. They are listed separately, as they may have no tiles.
-func (w Wall) outages(ctx context.Context) []outage {
+func (w Wall) outages(ctx context.Context) [][]fleet.Feed {
 	return List{Snapshot: w.Snapshot}.agenda(ctx).outages
 }

@@ -75,3 +75,18 @@ func (f Feeds) ShowsUse() bool {
 		return read && !feed.Off()
 	})
 }
+
+// Stalled takes the limit from StalledBelow.
+func (w WorkerUse) Stalled(limit float64) bool { return w.Missing == "" && w.Percent < limit }
+
+// StalledWorkers is zero for a pool, whose VMs need not work together.
+func (e *Entry) StalledWorkers(now time.Time) (count int) {
+	if e.Pool || e.UseState(now) != UseBusy || e.Use == nil {
+		return 0
+	}
+	limit := e.Use.StalledBelow()
+	for _, worker := range e.Use.Workers {
+		count += CountTrue(worker.Stalled(limit) && (e.Parent == nil || worker.Machine == e.Name))
+	}
+	return count
+}

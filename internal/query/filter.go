@@ -35,6 +35,7 @@ type searchTerm struct {
 	// words are its parts, as "on-demand" has two. afterNot is set if the term before it is "not".
 	words    []string
 	afterNot bool
+	reader   string // whom "yours" means
 }
 
 const maxSearchTerms = 16
@@ -73,7 +74,7 @@ func readFilter(values url.Values, me string) Filter {
 	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
 		_, err := netip.ParseAddr(word)
 		f.terms = append(f.terms, searchTerm{
-			text: word, wholeIP: err == nil, dotted: strings.Contains(word, "."), state: strings.ToUpper(word), words: splitWords(word), afterNot: previous == "not",
+			text: word, wholeIP: err == nil, dotted: strings.Contains(word, "."), state: strings.ToUpper(word), words: splitWords(word), afterNot: previous == "not", reader: me,
 		})
 		previous = word
 	}

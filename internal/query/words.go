@@ -121,6 +121,15 @@ func (x *index) showing(term *searchTerm, candidates positions, feeds fleet.Feed
 			addIf(candidates, func(e *fleet.Entry) bool { return e.UseState(now) == state })
 		}
 	}
+	if term.isIn("Yours") {
+		addIf(x.byValue[byOwnedBy][term.reader], func(*fleet.Entry) bool { return term.reader != "" })
+	}
+	if term.isIn("Acknowledged, known") {
+		addIf(candidates, func(e *fleet.Entry) bool { return len(e.Acknowledgements) > 0 && len(e.Known(now)) > 0 })
+	}
+	if term.isIn("Worker, workers behind") {
+		addIf(candidates, func(e *fleet.Entry) bool { return e.StalledWorkers(now) > 0 })
+	}
 	if term.isIn("Stale") {
 		addIf(candidates, func(e *fleet.Entry) bool { return feeds.Stale(e.Name, now) })
 	}
