@@ -24,7 +24,7 @@ func admit(t *testing.T, r *Runner, batch string, verb fleet.Verb, force bool) t
 	intent := fleet.Intent{Verb: verb, Target: fleet.Name{Project: "lab", Collection: fleet.Requests}, Batch: batch, Force: force}
 	step := map[fleet.Verb]fleet.Step{fleet.Create: fleet.StepCreate, fleet.Delete: fleet.StepDelete, fleet.Requeue: fleet.StepDelete}[verb]
 	j := &job{Runner: r, Action: &fleet.Action{Intent: intent, Progress: progressAt("action", fleet.Plan{{Step: step}}, 0)}}
-	if err := j.awaitChange(t.Context()); err != nil {
+	if err := j.awaitLane(t.Context()); err != nil {
 		t.Error(err)
 	}
 	return time.Since(began)

@@ -48,7 +48,7 @@ var (
 	// A missing space, as in {secret:abc}, makes a value part of its key.
 	keyWithValue = regexp.MustCompile(`((?:field|key) "[\w-]*)[^\w"-](?:[^"\\]|\\.)*"`)
 	// These are the ways in which the YAML parser quotes a value.
-	quotedByYAML = regexp.MustCompile("(anchor |!!\\w+ |map key: |key of type: |value: )(?:'.*'|`.*`|[^\\s'`]*[{%].*)")
+	quotedByYAML = regexp.MustCompile(`(unknown anchor |!!\w+ |map key: |key of type: ).*`)
 )
 
 // WithoutCredentials cuts every URL in a text down to its scheme and host.
