@@ -51,7 +51,8 @@ func (d Dashboard) adopt(ctx context.Context, reloaded config.Reloaded) error {
 	db, log := d.Web.Store, d.Web.Log
 	old, scope := db.Policy(), db.Scope()
 	scope.Projects, scope.Zones = reloaded.Projects, reloaded.Zones
-	if !scope.Same(db.Scope()) {
+	moved := !scope.Same(db.Scope())
+	if moved {
 		// Rights come first, so that a new project is never shown under the roles that the same edit has narrowed.
 		// No rule has a turn meanwhile, as its author may lose their role along with the project.
 		err := d.Web.Pilot.BetweenSteps(func() error {
@@ -68,7 +69,7 @@ func (d Dashboard) adopt(ctx context.Context, reloaded config.Reloaded) error {
 		log.Info("the watched projects and zones have changed", "projects", scope.Projects, "zones", scope.Zones)
 		d.logWrite(d.auditSettings(ctx, ""))
 	}
-	if !reflect.DeepEqual(reloaded.Policy, db.Policy().WithUnmanaged(nil)) {
+	if moved || !reflect.DeepEqual(reloaded.Policy, old.WithUnmanaged(nil)) {
 		log.Info("the config file was read again")
 		if err := db.AdoptPolicy(ctx, reloaded.Policy, ""); ctx.Err() == nil {
 			d.logWrite(err)
