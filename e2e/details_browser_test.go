@@ -28,7 +28,7 @@ func TestBrowserClosingTheDetailsKeepsThePlaceTheTicksAndTheFocus(t *testing.T) 
 	b.click(row("run-24") + " [name=pick]")
 	value[bool](b, "window.neverReloaded = true")
 	closers := []func(){
-		func() { b.click("#close-pane") },
+		func() { value[bool](b, element("#close-pane")+".click(), true") }, // click would scroll the page to centre it
 		func() { b.press(kb.Escape) },
 		func() { value[bool](b, "history.back(), true") },
 	}
