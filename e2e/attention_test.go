@@ -54,7 +54,7 @@ func TestTheRecapSaysHowLongEachRanAndRequeuesWhatIsTheReaders(t *testing.T) {
 	m.preemptAndSee("owned-1", "owned-2", "theirs")
 	m.cloud.Advance(6 * time.Hour)
 	m.polls(2)
-	contains(t, owner.textAt("/", "#recap tr:has([data-id=owned-1])"), "yours", "16 chips", "Preempted after at least 3h 00m, down for 6h 00m", "Requeue")
+	contains(t, owner.textAt("/", "#recap tr:has([data-id=owned-1])"), "yours", "16 chips", "Preempted after at least 3h, down for 6h", "Requeue")
 	equal(t, []int{owner.countAt("/", "#recap tr .button"), owner.countAt("/", "#recap tr:last-child [data-id=theirs]")}, []int{2, 1})
 
 	both := hiddenFields(owner.page("/"))

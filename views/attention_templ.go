@@ -100,7 +100,7 @@ func attention(l List) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = attentionLine("held", "Review and reclaim", "/capacity").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = attentionLine("held", "Reclaim", "/capacity").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

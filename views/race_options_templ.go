@@ -407,7 +407,7 @@ func optionReason(option RaceOption) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if option.Status == fleet.OptionWaiting && option.Entry != nil && option.Entry.Request.WaitReason != nil {
-			templ_7745c5c3_Err = reasonRow(waitBrief(option.Entry.Request.WaitReason), option.Entry.Request.WaitReason).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = reasonRow(option.Entry.Request.WaitReason.WaitBrief(), option.Entry.Request.WaitReason).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -68,7 +68,7 @@ func (r Recap) requeueAllLabel() string {
 	return "Requeue all " + text.Number(len(r.Requeueable))
 }
 
-// endingText reads "Preempted after 19h 02m".
+// endingText reads "Preempted after 19h".
 func endingText(loss query.Loss) string {
 	what := "Ended"
 	switch {
@@ -84,7 +84,7 @@ func endingText(loss query.Loss) string {
 	case loss.Ran == 0:
 		return strings.TrimSuffix(what, ", last")
 	case loss.RanAtLeast:
-		return what + " after at least " + text.Span(loss.Ran)
+		return what + " after at least " + text.BriefSpan(loss.Ran)
 	}
-	return what + " after " + text.Span(loss.Ran)
+	return what + " after " + text.BriefSpan(loss.Ran)
 }

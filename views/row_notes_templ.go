@@ -300,9 +300,9 @@ func conditionNote(e *fleet.Entry, health fleet.Verdict) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var10 string
-			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(waitBrief(e.Request.WaitReason))
+			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(e.Request.WaitReason.WaitBrief())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/row_notes.templ`, Line: 70, Col: 109}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/row_notes.templ`, Line: 70, Col: 110}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -464,16 +464,6 @@ func verdict(v fleet.Verdict) templ.Component {
 		}
 		return nil
 	})
-}
-
-func waitBrief(reason *fleet.Error) string {
-	switch reason.Kind {
-	case fleet.Stockout:
-		return "Waiting for capacity"
-	case fleet.Quota:
-		return "Waiting for quota"
-	}
-	return "Google keeps trying"
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -166,7 +166,7 @@ func stalledTag(e *fleet.Entry) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if count := countStalled(ctx, e); count > 0 {
+		if count := e.StalledWorkers(now(ctx)); count > 0 {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {

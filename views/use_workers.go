@@ -30,28 +30,10 @@ func newUseGrid(ctx context.Context, e *fleet.Entry) (g useGrid) {
 	g.Workers = make([]workerUse, 0, len(use.Workers))
 	for _, worker := range use.Workers {
 		if e.Parent == nil || worker.Machine == e.Name {
-			g.Workers = append(g.Workers, workerUse{WorkerUse: worker, Stalled: isStalled(worker, limit)})
+			g.Workers = append(g.Workers, workerUse{WorkerUse: worker, Stalled: worker.Stalled(limit)})
 		}
 	}
 	return g
-}
-
-func isStalled(worker fleet.WorkerUse, limit float64) bool {
-	return worker.Missing == "" && worker.Percent < limit
-}
-
-// countStalled is zero for a pool, whose VMs need not work together.
-func countStalled(ctx context.Context, e *fleet.Entry) (count int) {
-	if e.Pool || e.UseState(now(ctx)) != fleet.UseBusy || e.Use == nil {
-		return 0
-	}
-	limit := e.Use.StalledBelow()
-	for _, worker := range e.Use.Workers {
-		if isStalled(worker, limit) && (e.Parent == nil || worker.Machine == e.Name) {
-			count++
-		}
-	}
-	return count
 }
 
 func (g useGrid) where(wanted func(workerUse) bool) (found []*workerUse) {
