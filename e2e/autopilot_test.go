@@ -130,8 +130,8 @@ func TestWhatIsKeptAliveIsMarkedSparedByReclaimAndToldOfAPause(t *testing.T) {
 	must(t, w.cloud.Preempt(request("run")))
 	w.until("it is dead", func() bool { return w.find("run").State == "SUSPENDED" && len(w.nodes("")) == 0 })
 	w.wantAt("/", row("run")+" [data-kept-alive]")
-	equal(t, w.textAt("/reclaim", "#picks-idle b"), "litter")
-	contains(t, w.textAt("/reclaim", "#skipped"), "kept alive")
+	equal(t, w.textAt("/reclaim", "#reclaimable b"), "litter")
+	contains(t, w.textAt("/reclaim", "#skipped"), "Auto-requeue is on")
 }
 
 func TestTheFormWarnsOfARaceZoneThatLacksTheType(t *testing.T) {

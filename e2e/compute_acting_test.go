@@ -238,9 +238,9 @@ func TestJanitorsAndReclaimsLeaveComputeAlone(t *testing.T) {
 	w.put(sim.Seed{Name: request("dead"), State: "FAILED"})
 	w.until("the request is read", w.sees("dead", "FAILED"))
 	reclaim := hiddenFields(w.page("/reclaim"))
-	equal(t, len(reclaim["idle"]), 1)
+	equal(t, w.countAt("/reclaim", "[name=idle]"), 1)
 	reclaim["idle"] = []string{sliceTarget("ended"), vmTarget("solo")}
-	w.post("/bulk/run", reclaim)
+	equal(t, w.post("/reclaim", reclaim).status, http.StatusSeeOther)
 	for _, a := range w.actions() {
 		w.wantStatus(a, "failed", "state")
 	}

@@ -61,8 +61,12 @@ func TestComputeQuotaIsInChipsByRegionAndApartFromTheTPUAPIs(t *testing.T) {
 	equal(t, w.status("/api/v1/capacity?source=logs"), http.StatusBadRequest)
 
 	const line = project + "/us-east5/v5p/on-demand"
-	contains(t, w.textAt("/capacity?part=running&open="+url.QueryEscape(line), `[data-account="`+line+`"]`), "20 of 64 chips free", "12 chips", "slice", "cheap")
+	contains(t, w.textAt("/capacity?part=running&open="+url.QueryEscape(line), `[data-account="`+line+`"]`), "20 of 64 chips free", "12 running", "16 chips", "slice", "cheap")
 	contains(t, w.textAt("/capacity", "#reservations"), "block", "16 of 32 chips")
+	// The region's quota is shown once, and in no zone's row. A reservation is a zone's.
+	equal(t, w.textAt("/capacity", "[data-cell='us-east5/v6e']"), "v6e Spot 80 of 128 free On demand 32 of 32 free")
+	equal(t, w.countAt("/capacity", "[data-cell$='/v6e']"), 1)
+	contains(t, w.textAt("/capacity", "[data-cell='"+zone+"/v5p']"), "Reserved 16 of 32 free", "On demand 496 of 500 free")
 
 	advice := func(size, tier string) string {
 		return textOf(w.post("/new/preview", computeForm("new", size, url.Values{"tier": {tier}})).html(t).Find(".advice"))
@@ -74,7 +78,7 @@ func TestComputeQuotaIsInChipsByRegionAndApartFromTheTPUAPIs(t *testing.T) {
 	contains(t, advice("v5p-32", "on-demand"), "Stopped VMs may hold 4")
 
 	engine.SetUnreachable(project, "us-east5-b", true)
-	eventually(t, "the region's lines are stale", func() bool { return w.countAt("/capacity", ".account.stale") == 4 })
+	eventually(t, "the region's lines are stale", func() bool { return w.countAt("/capacity", "[data-place=us-east5] .gauge.stale") == 3 })
 }
 
 func TestComputesCatalogueTakesOneListAndWaitsForTheFleet(t *testing.T) {

@@ -40,8 +40,9 @@ func TestTheLedgerShowsSharedCapsAndWhatIsNotRunning(t *testing.T) {
 		{"us-east5-b", 8, 0, 0, 128, shared{32, 40}, shared{1, 5}},
 	})
 	equal(t, get[list[line]](w.site, "/capacity?zone=us-east5-b").Items[0].Region, shared{32, 40})
-	contains(t, w.textAt("/capacity", "[data-cap=region]"), "32 of 40")
-	contains(t, w.textAt("/capacity", "[data-cap=requests]"), "1 of 5")
+	contains(t, w.textAt("/capacity", "[data-cell='"+zone+"/v6e']"), "8 of 64 free", "Region's limit applies")
+	contains(t, w.textAt("/capacity?open="+zone+"/v6e", "[data-cap=region]"), "32 of 40")
+	contains(t, w.textAt("/capacity?open="+zone+"/v6e", "[data-cap=requests]"), "1 of 5")
 }
 
 func TestCostsFollowGrantsAndTheProjectsOwnPrices(t *testing.T) {

@@ -23,7 +23,7 @@ func TestBrowserShowsWhyGoogleRefusedAReclaim(t *testing.T) {
 	allow()
 	b.click("#reclaim")
 	b.click("dialog[open] #go")
-	b.lacks("dialog[open]")
+	b.shows(`dialog[open] [data-unfinished="0"]`, "2 of 2 requests deleted")
 	b.lacks("#ledger .not-reclaimed")
 	equal(t, w.applied("queuedResources.delete"), 2)
 }

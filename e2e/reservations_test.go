@@ -115,8 +115,8 @@ func TestReservedRequestsDrawOnOnDemandQuotaUnlessTheyAreCalendarOnes(t *testing
 		Running, Dead, Reserved int
 	}
 	equal(t, get[list[line]](w.site, "/capacity").Items, []line{{"on-demand", 8, 0, 48}, {"preemptible", 0, 8, 0}, {"reserved", 24, 32, 0}})
-	contains(t, w.textAt("/capacity", `[data-account$="/on-demand"]`), "48 reserved", "8 of 64")
-	contains(t, w.textAt("/capacity", ".reclaim"), "2 dead requests hold 40 cores")
+	contains(t, w.textAt("/capacity?open="+zone+"/v6e", `[data-account$="/on-demand"]`), "48 reserved", "8 of 64")
+	contains(t, w.textAt("/capacity", ".reclaim"), "2 ended requests hold 40 chips")
 
 	advice := func(tier, bound string) *goquery.Selection {
 		typed := url.Values{"project": {project}, "zone": {zone}, "id": {"new"}, "type": {"v6e-16"}, "tier": {tier}, string(fleet.FieldBound): {bound}}

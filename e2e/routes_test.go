@@ -48,7 +48,7 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /queued-resources/:project/:zone/:id/problems": {viewer, request + "/problems", ""}, "GET /nodes/:project/:zone/:id/problems": {viewer, lone + "/problems", ""},
 		"GET /queued-resources.csv": {least: viewer}, "GET /nodes.csv": {least: viewer}, "GET /activity.csv": {least: viewer},
 		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
-		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher},
+		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher}, "POST /reclaim": {least: researcher},
 		"GET /api/v1/options": {least: viewer}, "GET /settings": {least: admin},
 		"POST /recap/look": {least: viewer}, "GET /reclaim/progress": {least: researcher},
 		"POST /recap/dismiss": {least: viewer}, "POST /account/tokens": {least: viewer}, "POST /account/tokens/:key/revoke": {viewer, "/account/tokens/0/revoke", ""},

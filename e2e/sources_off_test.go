@@ -102,7 +102,7 @@ func TestAProjectWhereComputeIsOffShowsNoTrouble(t *testing.T) {
 			w.polls(6)
 			equal(t, gate.calls.Load(), calls)
 			w.wantNoSignOfTrouble()
-			equal(t, w.countAt("/capacity", "#ledger > section"), 1)
+			equal(t, w.countAt("/capacity", "[data-place]"), 1)
 			lacks(t, w.do(http.MethodGet, "/metrics", "").body, `source_stale{project="lab",source="compute"`)
 		})
 	}

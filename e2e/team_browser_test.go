@@ -75,6 +75,12 @@ func TestBrowserOpensADisplayLinkAndNothingElse(t *testing.T) {
 	b.open(link)
 	b.await(`location.pathname === "/wall" && document.body.textContent.includes("run")`)
 	lacks(t, value[string](b, "location.href + document.referrer + document.cookie + document.documentElement.outerHTML"), "tpuboard_")
+
+	// A new link opened from the page that tells of the old one's end differs from it by the fragment alone.
+	m.post("/account/tokens/1/revoke", nil)
+	b.shows("#display-ended", "It has been revoked")
+	b.leaveBy(fmt.Sprintf("location.href = %q", m.as(anAdmin).secretFrom("/account/displays")))
+	b.shows(".tile", "run")
 	b.open(m.url + "/")
 	b.has(signInPage)
 }
@@ -126,7 +132,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	audit := func(where string) { b.audit(axe, where) }
 	for _, path := range []string{
 		paneOf("run"), "/nodes", "/?group=owner", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/settings", "/templates", "/wall", "/login/display", "/nowhere",
-		"/get?chips=256&min=64", "/capacity", "/capacity/waits", "/capacity/use", "/history", "/autopilot", "/races/" + raced.ID, shownGroupPage("slice"),
+		"/get?chips=256&min=64", "/capacity?open=" + zone + "/v6e", "/reclaim", "/capacity/waits", "/capacity/use", "/history", "/autopilot", "/races/" + raced.ID, shownGroupPage("slice"),
 	} {
 		b.open(path)
 		audit(path)

@@ -9,75 +9,90 @@ import (
 
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 	"tpuboard/views"
 )
 
-// reclaim previews a bulk delete of dead requests. It leaves out, saying why, any that is stale, is kept alive or still has a node.
+// reclaim lists the ended requests that can be deleted, all ticked.
 func (s *Server) reclaim(c echo.Context) error {
-	ledger, err := s.ledger(c, askedProjects(c)...)
+	choice, err := s.reclaimChoice(c)
 	if err != nil {
 		return err
 	}
-	bulk := views.Bulk{Verb: fleet.Delete, Batch: uuid.NewString(), Back: localPath(c.QueryParam("back"), "/capacity"), Reclaim: true}
-	var picks []string
+	choice.Back = localPath(c.QueryParam("back"), "/capacity")
+	return s.renderDialog(c, http.StatusOK, views.ReclaimForm(choice))
+}
+
+// reclaimChoice leaves out, saying why, any that is stale, is about to be requeued, still has a node, or is not the caller's to delete.
+func (s *Server) reclaimChoice(c echo.Context) (views.ReclaimChoice, error) {
+	choice := views.ReclaimChoice{Batch: uuid.NewString()}
+	ledger, err := s.ledger(c, askedProjects(c)...)
+	if err != nil {
+		return choice, err
+	}
+	var candidates []*fleet.Entry
 	for _, line := range ledger.Lines {
-		if !queryAllows(c, "zone", line.Zone) || !queryAllows(c, "family", line.Family) || !queryAllows(c, "pool", string(line.Pool)) {
-			continue
-		}
-		for _, dead := range deadIn(c, line) {
-			switch reason := line.Keeps(dead); {
-			case reason != "":
-				bulk.Skip(dead.Name, reason)
-			case len(picks) == fleet.MaxBulk:
-				bulk.Skip(dead.Name, "This round is full. Reclaim again afterwards.")
-			default:
-				picks = append(picks, views.Pick(dead))
+		for _, ended := range endedIn(c, line) {
+			if reason := line.Keeps(ended); reason != "" {
+				choice.Skip(ended.Name, reason)
+			} else {
+				candidates = append(candidates, ended)
 			}
 		}
 	}
-	return s.renderBulk(c, http.StatusOK, bulk, picks)
+	slices.SortStableFunc(candidates, func(a, b *fleet.Entry) int { return a.StateSince.Compare(b.StateSince) })
+	for i, ended := range candidates {
+		if len(choice.Ended) == fleet.MaxBulk {
+			choice.Later = len(candidates) - i
+			break
+		}
+		_, _, err := s.Actions.Preview(c.Request().Context(), fleet.Intent{
+			Verb: fleet.Delete, Target: ended.Name, CreateTime: ended.CreateTime, Promise: fleet.Unwanted, Actor: callerOf(c).Name,
+		})
+		switch refusal, refused := fleet.AsRefusal(err); {
+		case refused:
+			choice.Skip(ended.Name, refusal.Message)
+		case err != nil:
+			return choice, err
+		default:
+			choice.Ended = append(choice.Ended, ended)
+		}
+	}
+	return choice, nil
 }
 
-// deadIn lists a line's dead requests. With the reserved parameter it adds reserved requests that count against the line's quota,
-// unless the query covers the reserved pool too, whose own line already has them.
-func deadIn(c echo.Context, line capacity.Line) []*fleet.Entry {
+// runReclaim is a bulk delete of what was ticked. A form that needs correcting comes back with its ticks.
+func (s *Server) runReclaim(c echo.Context) error {
+	values, err := postedForm(c)
+	if err != nil {
+		return err
+	}
+	reason, fault := shortText(values.Get("reason"))
+	if len(values["idle"]) == 0 {
+		fault = "Tick at least one request."
+	}
+	if fault == "" {
+		values.Set("verb", string(fleet.Delete))
+		values.Set("reclaim", "on")
+		return s.runBulk(c)
+	}
+	choice, err := s.reclaimChoice(c)
+	if err != nil {
+		return err
+	}
+	choice.Back, choice.Reason, choice.Fault, choice.Ticked = localPath(values.Get("back"), "/capacity"), reason, fault, values["idle"]
+	return s.renderDialog(c, http.StatusUnprocessableEntity, views.ReclaimForm(choice))
+}
+
+// endedIn lists a line's ended requests, if the query covers it. With the reserved parameter it adds reserved requests that count
+// against the line's quota, unless the query covers the reserved pool too, whose own line already has them.
+func endedIn(c echo.Context, line capacity.Line) []*fleet.Entry {
+	// A reservation serves all sizes of its generation.
+	family := queryAllows(c, "family", line.Family) || line.Pool == fleet.ReservedPool && queryAllows(c, "family", capacity.Generation(line.Family).Name)
+	if !family || !queryAllows(c, "zone", line.Zone) || !queryAllows(c, "pool", string(line.Pool)) {
+		return nil
+	}
 	if c.QueryParam("reserved") != "" && !queryAllows(c, "pool", string(fleet.ReservedPool)) {
 		return line.Reclaimable().Entries
 	}
 	return line.Dead.Entries
-}
-
-// followReclaim keeps the dialog open on the deletes that it has just filed.
-func (s *Server) followReclaim(c echo.Context, bulk views.Bulk) error {
-	filed, err := s.Store.Batch(c.Request().Context(), bulk.Batch, callerOf(c).Projects)
-	if err != nil {
-		return err
-	}
-	return s.renderDialog(c, http.StatusOK, views.ReclaimDialog(views.Reclaim{Batch: bulk.Batch, Back: bulk.Back, Actions: filed}))
-}
-
-// reclaimProgress updates that dialog, and closes it once every delete has succeeded.
-func (s *Server) reclaimProgress(c echo.Context) (err error) {
-	reclaim := views.Reclaim{Batch: c.QueryParam("batch")}
-	if reclaim.Actions, err = s.Store.Batch(c.Request().Context(), reclaim.Batch, callerOf(c).Projects); err != nil {
-		return err
-	}
-	if reclaim.Succeeded() {
-		c.Response().Header().Set("HX-Trigger", "accepted")
-	}
-	return s.render(c, http.StatusOK, views.ReclaimProgress(reclaim))
-}
-
-// refusedReclaims are the last day's deletes by a reclaim that ended badly, and whose request is still there.
-func (s *Server) refusedReclaims(c echo.Context) ([]*fleet.Action, error) {
-	snapshot, err := s.snapshot(c)
-	if err != nil {
-		return nil, err
-	}
-	failed, err := s.Store.FailedActions(c.Request().Context(), s.Store.Now().Add(-text.Day), askedProjects(c))
-	return slices.DeleteFunc(failed, func(a *fleet.Action) bool {
-		target := snapshot.Find(a.Target)
-		return a.Promise != fleet.Unwanted || target == nil || !target.CreateTime.Equal(a.CreateTime)
-	}), err
 }

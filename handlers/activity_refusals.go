@@ -37,6 +37,7 @@ var attempts = map[string]string{
 	racePath + "/cancel":          "Stop a rule",
 	"/autopilot/rules/:id/arm":    "Let a janitor delete",
 	"/autopilot/rules/:id/extend": extendingLease,
+	"/reclaim":                    "Reclaim quota",
 	"/autopilot/janitor":          "Set a janitor",
 	"/autopilot/pause":            "Pause or resume the autopilot",
 	"/autopilot/test":             "Test the webhooks",

@@ -3,7 +3,6 @@ package handlers
 import (
 	"slices"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"tpuboard/internal/capacity"
@@ -28,28 +27,6 @@ func (s *Server) ledgerOf(c echo.Context, source fleet.Source, projects ...strin
 	feeds := s.feeds(c)
 	feeds.Projects = slices.DeleteFunc(slices.Clone(feeds.Projects), func(project string) bool { return !slices.Contains(projects, project) })
 	return capacity.NewLedger(s.books.Holdings(snapshot, source), feeds, limits, s.Store.Scope(), s.Store.Now()), err
-}
-
-func (s *Server) ledgerPage(c echo.Context) (templ.Component, error) {
-	ledger, err := s.ledger(c, askedProjects(c)...)
-	if err != nil {
-		return nil, err
-	}
-	page := views.Ledger{Ledger: ledger, Projects: askedProjects(c), Open: c.QueryParam("open"), OpenPart: c.QueryParam("part")}
-	if page.Refused, err = s.refusedReclaims(c); err != nil {
-		return nil, err
-	}
-	if page.Compute, err = s.ledgerOf(c, fleet.ComputeSource, page.Projects...); err != nil {
-		return nil, err
-	}
-	page.Reservations, err = capacity.LoadReservations(c.Request().Context(), s.Store, fleet.TPUSource, page.Projects)
-	page.Reservations = append(page.Reservations, page.Compute.Limits.Reservations...)
-	return views.LedgerPage(page), err
-}
-
-func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
-	experiences, err := s.advisor.Experiences(c.Request().Context(), askedProjects(c))
-	return views.WaitsPage(experiences), err
 }
 
 // queryAllows reports whether a query parameter is empty or lists the value.

@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"time"
+
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
@@ -26,12 +28,17 @@ func (s *Server) wallPage(c echo.Context) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	wall, page := views.Wall{Snapshot: snapshot, Filtered: !filter.Empty()}, store.Page{Projects: callerOf(c).Projects, Limit: wallEvents}
-	if wall.Filtered {
+	wall, page := views.Wall{Snapshot: snapshot, Filter: filter}, store.Page{Projects: callerOf(c).Projects, Limit: wallEvents}
+	if !filter.Empty() {
 		wall.Snapshot, page.Limit = snapshot.Only(filter, now), wallEventsSearched
 	}
 	wall.Totals = wall.Snapshot.Totals(now)
 	wall.IdleCost = s.hourlyCost(wall.Totals.Use.IdleEntries, now)
+	preemptions, err := s.recentPreemptions(c, filter, snapshot.Feeds)
+	if err != nil {
+		return nil, err
+	}
+	wall.Wave = query.LatestLargeWave(preemptions, wall.Totals.Running.Chips)
 	wall.News, err = s.wallNews(c, filter, snapshot.Feeds, page)
 	return views.WallPage(wall), err
 }
@@ -67,4 +74,29 @@ func (s *Server) wallNews(c echo.Context, filter query.Filter, feeds fleet.Feeds
 		return s.wallNews(c, filter, feeds, page)
 	}
 	return shown, nil
+}
+
+// recentPreemptions are those that match the filter and are still news, oldest first.
+func (s *Server) recentPreemptions(c echo.Context, filter query.Filter, feeds fleet.Feeds) ([]query.Preemption, error) {
+	ctx, now := c.Request().Context(), s.Store.Now()
+	// The period moves only once an hour, so that the store can keep its answer.
+	hour := now.Truncate(time.Hour)
+	endings, err := s.Store.Endings(ctx, []query.Absence{{Began: hour.Add(-query.WaveShownFor), Ended: hour.Add(time.Hour)}}, callerOf(c).Projects)
+	if err != nil {
+		return nil, err
+	}
+	var found []query.Preemption
+	for _, ending := range endings {
+		if !ending.Preempted() || now.Sub(ending.Time) > query.WaveShownFor {
+			continue
+		}
+		entry, err := s.Store.FindShown(ctx, ending.Name)
+		if store.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		if err == nil && (filter.Empty() || len(filter.Select([]*fleet.Entry{entry}, feeds, now)) > 0) {
+			found = append(found, query.Preemption{Event: ending.Event, Entry: entry})
+		}
+	}
+	return found, nil
 }

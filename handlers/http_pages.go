@@ -27,7 +27,7 @@ func (s *Server) livePages() map[string]builder {
 		settingsPath:  s.settingsPage,
 		racePath:      s.racePage,
 
-		"/capacity":       s.ledgerPage,
+		"/capacity":       s.capacityPage,
 		"/capacity/waits": s.waitsPage,
 	}
 	for _, path := range resourcePaths() {

@@ -71,6 +71,7 @@ func (s *Server) routes() {
 	e.POST("/bulk/selection", s.checkSelection, researcher)
 	e.POST("/bulk/run", s.runBulk, researcher)
 	e.GET("/reclaim", s.reclaim, researcher)
+	e.POST("/reclaim", s.runReclaim, researcher)
 	e.GET("/reclaim/progress", s.reclaimProgress, researcher)
 	e.GET("/acknowledge", s.acknowledgeForm, researcher, s.leaveWithout("subject"))
 	e.POST("/acknowledge", s.acknowledge, researcher)

@@ -2,11 +2,9 @@ package handlers
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
-	"tpuboard/internal/fleet"
 	"tpuboard/views"
 )
 
@@ -62,37 +60,4 @@ func (s *Server) signOut(c echo.Context) error {
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, "/login")
-}
-
-// displayPage is where a display link leads. Its secret is in the fragment, which a browser sends to no server and puts in no referrer.
-func (s *Server) displayPage(c echo.Context) error {
-	return s.render(c, http.StatusOK, views.DisplaySignIn(c.QueryString(), nil))
-}
-
-func (s *Server) signInDisplay(c echo.Context) error {
-	pasted := strings.TrimSpace(c.FormValue("token"))
-	secret := pasted[strings.LastIndexByte(pasted, '#')+1:]
-	screen, err := s.identifyDisplay(c.Request(), secret)
-	if err != nil {
-		return err
-	}
-	if screen.Name == "" {
-		status, failure := s.explain(c, s.refuseDisplay(c.Request(), secret))
-		return s.render(c, status, views.DisplaySignIn(c.FormValue("filter"), failure))
-	}
-	if err := s.setCookie(c, displayCookie, secret, displayLifetime); err != nil {
-		return err
-	}
-	return c.Redirect(http.StatusSeeOther, localPath(strings.TrimSuffix(wallPath+"?"+c.FormValue("filter"), "?"), wallPath))
-}
-
-func (s *Server) refuseDisplay(r *http.Request, secret string) error {
-	refusal := fleet.Errorf(fleet.Unauthenticated, "That display link has ended, or is incomplete. Ask an admin for a new one.")
-	switch err := s.refuseEnded(r, secret); {
-	case err == nil:
-		return s.failedSignIn(r, "a screen", refusal)
-	case fleet.IsFault(err):
-		return err
-	}
-	return refusal
 }

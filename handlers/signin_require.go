@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -20,6 +21,8 @@ func (s *Server) require(role access.Role) echo.MiddlewareFunc {
 			switch {
 			case err != nil:
 				return err
+			case s.hasEndedDisplay(c, who):
+				return goTo(c, strings.TrimSuffix("/login/display?"+c.QueryString(), "?"))
 			case who.Name == "", who.via == byDisplayLink && !isWall(c):
 				return s.askToSignIn(c)
 			case len(who.Projects) == 0:

@@ -58,12 +58,16 @@ const on = (name, handler) => document.addEventListener(name, handler);
 const FROM_SCRIPT = { "X-Requested-With": "XMLHttpRequest" };
 
 // A display link keeps its secret in the fragment, and hands it over in a form.
-const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
-if (display && location.hash) {
+function useDisplayLink() {
+  const display = /** @type {HTMLFormElement | null} */ (document.querySelector("form[data-from-fragment]"));
+  if (!display || !location.hash || byId(location.hash.slice(1))) return;
   display.token.value = location.hash;
   history.replaceState(null, "", location.pathname + location.search);
   display.submit();
 }
+useDisplayLink();
+// A link that is opened from its own page changes only the fragment, and loads nothing.
+addEventListener("hashchange", useDisplayLink);
 
 // Dialogs, keys and the clipboard.
 

@@ -137,7 +137,7 @@ func document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, name := range []string{"connection.js", "double_press.js", "drafts.js", "filters.js", "focus.js", "pane.js", "parts.js", "recap.js", "selection.js"} {
+		for _, name := range []string{"connection.js", "double_press.js", "drafts.js", "filters.js", "focus.js", "pane.js", "parts.js", "recap.js", "reclaim.js", "selection.js"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<script type=\"module\" src=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

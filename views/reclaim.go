@@ -6,10 +6,49 @@ import (
 	"tpuboard/internal/fleet"
 )
 
+// ReclaimChoice is the ended requests that someone may delete to free their quota.
+type ReclaimChoice struct {
+	Batch, Back string
+	Ended       []*fleet.Entry // oldest first
+	Later       int            // how many more there are than one reclaim takes
+	Skipped     []Skipped
+	// Fault is why the form has come back. Only then do Ticked and Reason count.
+	Fault, Reason string
+	Ticked        []string
+}
+
+func (r *ReclaimChoice) Skip(name fleet.Name, why string) {
+	r.Skipped = append(r.Skipped, Skipped{Name: name, Why: why})
+}
+
+func (r ReclaimChoice) isTicked(e *fleet.Entry) bool {
+	return r.Fault == "" || slices.Contains(r.Ticked, Pick(e))
+}
+
+// shownSkipped also go back with the form, for the audit trail. There can be more than a form has room for.
+func (r ReclaimChoice) shownSkipped() []Skipped {
+	return r.Skipped[:min(len(r.Skipped), fleet.MaxBulk)]
+}
+
+func quotaHeldBy(entries []*fleet.Entry) string {
+	chips, unsized := 0, false
+	for _, e := range entries {
+		chips, unsized = chips+e.Shape.Chips, unsized || !e.Shape.Known()
+	}
+	return quotaOfChips(chips, unsized)
+}
+
 // Reclaim is the deletes of one reclaim, as they stand.
 type Reclaim struct {
-	Batch, Back string
-	Actions     []*fleet.Action
+	Batch   string
+	Actions []*fleet.Action
+	Deleted []*fleet.Entry // set once all have finished
+}
+
+func deleteLabel(status fleet.Status) string {
+	return map[fleet.Status]string{
+		fleet.StatusPending: "Waiting", fleet.StatusRunning: "Deleting", fleet.StatusSucceeded: "Deleted", fleet.StatusFailed: "Not deleted", fleet.StatusUnknown: "Unclear",
+	}[status]
 }
 
 func (r Reclaim) count(status fleet.Status) (count int) {
@@ -19,9 +58,7 @@ func (r Reclaim) count(status fleet.Status) (count int) {
 	return count
 }
 
-func (r Reclaim) unfinished() int { return r.count(fleet.StatusPending) + r.count(fleet.StatusRunning) }
-
-func (r Reclaim) Succeeded() bool { return r.count(fleet.StatusSucceeded) == len(r.Actions) }
+func (r Reclaim) Unfinished() int { return r.count(fleet.StatusPending) + r.count(fleet.StatusRunning) }
 
 // byFailure groups the actions that ended badly, so that a reason is given once however many it stopped.
 // Projects stay apart, as the remedy names one.

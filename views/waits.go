@@ -6,15 +6,16 @@ import (
 	"time"
 
 	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
 )
 
 func figureText(f capacity.Figure) string {
 	switch {
 	case f.TooFew:
-		return "too few"
+		return "No history"
 	case f.Failed:
-		return "too many failed"
+		return "Too many failed"
 	case f.Beyond:
 		return "over " + text.Span(f.Value)
 	}
@@ -23,7 +24,7 @@ func figureText(f capacity.Figure) string {
 
 func sampleText(c capacity.Curve, ended string) string {
 	if c.Subjects == 0 {
-		return "none seen"
+		return "None"
 	}
 	sample := fmt.Sprintf("%s of %s %s", text.Number(c.Ended), text.Number(c.Subjects), ended)
 	if c.Failed > 0 {
@@ -51,6 +52,13 @@ type ZoneChoice struct {
 	Priced     bool
 }
 
+func (c ZoneChoice) freeChips(shape fleet.Shape) int {
+	if c.Line.Source == fleet.ComputeSource {
+		return c.Free
+	}
+	return c.Free / capacity.Generation(shape.Type).CoresPerChip
+}
+
 // Queueing is what history can say about a request that is waiting.
 type Queueing struct {
 	Estimating bool // the first estimate of waits is not there yet
@@ -65,20 +73,25 @@ func (q Queueing) comparison() string {
 	}
 	median := q.Curve.Median()
 	if median.TooFew {
-		return fmt.Sprintf("Too few like it were watched from their start to compare with (%s of this type and tier in this zone, in 30 days).", text.Count(q.Curve.Subjects, "wait"))
+		return fmt.Sprintf("No history to compare with: %s of this type and tier in this zone, in 30 days.", text.Count(q.Curve.Subjects, "wait"))
 	}
 	if median.Failed {
-		return fmt.Sprintf("Most requests like it failed (%s, in 30 days).", sampleText(q.Curve, "granted"))
+		return fmt.Sprintf("Most requests like it failed (%s, in 30 days).", sampleText(q.Curve, "started"))
 	}
-	return fmt.Sprintf("About %.0f%% of requests like it were granted sooner. Their median wait is %s, and the 90th percentile %s (%s, in 30 days).",
-		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), figureText(median), figureText(q.Curve.P90()), sampleText(q.Curve, "granted"))
+	waits := "Their typical wait is " + figureText(median)
+	if p90 := q.Curve.P90(); p90.Exact() {
+		waits += ", and 9 in 10 start within " + figureText(p90)
+	}
+	return fmt.Sprintf("About %.0f%% of requests like it started sooner. %s (%s, in 30 days).",
+		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), waits, sampleText(q.Curve, "started"))
 }
 
 // inference is our own guess at a reason, as Google gives none.
 func (q Queueing) inference() string {
 	switch p90 := q.Curve.P90(); {
 	case q.Line.Limit.Known && q.Line.Used() > q.Line.Limit.Value:
-		return fmt.Sprintf("its quota is oversubscribed, with %s held against a limit of %s.", text.Count(q.Line.Used(), q.Line.Unit()), text.Number(q.Line.Limit.Value))
+		perChip := capacity.Generation(q.Line.Family).CoresPerChip
+		return fmt.Sprintf("its quota is oversubscribed, with %s held against a limit of %s.", text.Count(q.Line.Used()/perChip, "chip"), text.Number(q.Line.Limit.Value/perChip))
 	case p90.Exact() && q.Waited > p90.Value:
 		return "the zone is probably shorter of this hardware than usual. Another zone may be quicker."
 	}

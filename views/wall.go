@@ -18,14 +18,15 @@ type Wall struct {
 	Snapshot *query.Snapshot
 	Totals   query.Totals
 	IdleCost capacity.Use // of an hour
-	Filtered bool
+	Filter   query.Filter
+	Wave     *query.Wave // the latest large preemption, if there is one
 	News     []fleet.Event
 }
 
 const (
-	maxPanels = 20
-	// wallTiles is about how many tiles a whole screen can show with readable names.
-	wallTiles = 84
+	maxPanels = 12
+	// wallTiles is about how many named tiles can be taken in from across a room.
+	wallTiles = 40
 )
 
 // panel is a zone, or the zones for which there was no room.
@@ -153,24 +154,14 @@ func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 			return zone
 		})
 	}
-	maxRows := [...]int{0, 1, 2, 3, 3, 4} // by number of columns
+	maxRows := [...]int{0, 1, 2, 3, 3} // by number of columns
 	columns = 1
 	for columns*maxRows[columns] < len(panels) {
 		columns++
 	}
-	if len(panels) == 7 || len(panels) == 8 {
-		columns = 4 // two rows leave fewer holes than three
-	}
-	rows := (len(panels) + columns - 1) / columns
+	rows, banners := (len(panels)+columns-1)/columns, w.bannerLines(ctx)
 	for _, p := range panels {
-		// The size of a panel's tile area on a 1920 by 1080 screen.
-		aspect := (1880/float64(columns) - 40) / (880/float64(rows) - 100)
-		p.Tiles = layTiles(p.members, min(max(wallTiles/(columns*rows), 4), 40), aspect)
+		p.Tiles = layTiles(p.members, min(max(wallTiles/(columns*rows), 3), 20), tileExtent(p, columns, rows, banners), now(ctx))
 	}
 	return panels, columns
-}
-
-// outages are the stale projects and zones. They are listed separately, as they may have no tiles.
-func (w Wall) outages(ctx context.Context) [][]fleet.Feed {
-	return List{Snapshot: w.Snapshot}.agenda(ctx).outages
 }

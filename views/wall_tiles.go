@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 )
 
 // tileKind is ordered by priority: earlier kinds get tiles of their own first.
@@ -21,16 +20,20 @@ const (
 	staleTile
 	idleTile
 	deadTile
+	restTile // several kinds, none of them raised
 )
 
 func (k tileKind) isProblem() bool { return k <= knownTile }
 
+// isRaised reports a problem that nobody has acknowledged.
+func (k tileKind) isRaised() bool { return k < knownTile }
+
 func (k tileKind) class() string {
-	return [...]string{"alarm", "notice", "idle known", "held unused", "ok", "idle", "idle", "ended"}[k]
+	return [...]string{"alarm", "notice", "idle known", "held unused", "ok", "idle", "idle", "ended", "rest"}[k]
 }
 
 func (k tileKind) word() string {
-	return [...]string{"unhealthy", "with a notice", "acknowledged", "idle", "running", "as last seen", "not running", "dead"}[k]
+	return [...]string{"unhealthy", "with a notice", "acknowledged", "idle", "running", "as last seen", "not running", "ended", "more"}[k]
 }
 
 func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
@@ -61,68 +64,85 @@ type member struct {
 	kind  tileKind
 }
 
-// tile is one resource, or all of a kind that are too small or too many for a tile each.
+// tile is one resource, or the sum of those for which there is no room.
 type tile struct {
 	box
-	Kind    tileKind
-	Entries []*fleet.Entry
-	Chips   int
+	Kind  tileKind
+	Title string
+	Long  bool         // the title takes smaller type, or several lines
+	Entry *fleet.Entry // nil for a sum
+	Sum   tileSum
+	// state is as long as the line under the title, if there is one.
+	state  string
+	least  extent
+	weight float64
 }
 
-// layTiles lays out about room tiles, giving problems their own first. Every member ends up in exactly one tile.
-func layTiles(members []member, room int, aspect float64) []tile {
-	var byKind [deadTile + 1][]*fleet.Entry
-	total := 0
+func ownTile(m member, now time.Time) tile {
+	t := tile{Kind: m.kind, Title: m.entry.Name.ID, Entry: m.entry}
+	t.Sum.add(m, 1)
+	switch {
+	case m.kind.isProblem():
+		verdict := m.entry.Headline(now)
+		t.state = "-- " + verdict.Text
+		if verdict.Level == fleet.Notice && !verdict.Time.IsZero() {
+			t.state += " in 23h 59m"
+		}
+	case m.kind == deadTile, m.kind == idleTile, m.kind == unusedTile:
+		t.state = "-- Preempted 10d 23h"
+	}
+	return t
+}
+
+// foremost returns the first few members: problems, then idle hardware, then the largest. It does not sort all, of which there can be thousands.
+func foremost(members []member, few int) (first []member) {
 	for _, m := range members {
-		byKind[m.kind], total = append(byKind[m.kind], m.entry), total+m.entry.Shape.Chips
-	}
-	smallest, left := float64(max(total, 1))/float64(2*room), room
-	var tiles []tile
-	for k, entries := range byKind {
-		kind, rest := tileKind(k), tile{Kind: tileKind(k)}
-		own := slices.DeleteFunc(slices.Clone(entries), func(e *fleet.Entry) bool {
-			return len(members) > room && !kind.isProblem() && float64(e.Shape.Chips) < smallest
-		})
-		slices.SortFunc(own, func(a, b *fleet.Entry) int {
-			return cmp.Or(cmp.Compare(b.Shape.Chips, a.Shape.Chips), cmp.Compare(a.Key, b.Key))
-		})
-		if len(members) > room {
-			own = own[:min(len(own), left*2/3)]
-		}
-		for _, e := range own {
-			tiles = append(tiles, tile{Kind: kind, Entries: []*fleet.Entry{e}, Chips: e.Shape.Chips})
-		}
-		for _, e := range entries {
-			if !slices.Contains(own, e) {
-				rest.Entries, rest.Chips = append(rest.Entries, e), rest.Chips+e.Shape.Chips
+		i, _ := slices.BinarySearchFunc(first, m, func(a, b member) int {
+			if order := cmp.Or(int(min(a.kind, runningTile)-min(b.kind, runningTile)), b.entry.Shape.Chips-a.entry.Shape.Chips, int(a.kind-b.kind)); order != 0 {
+				return order
 			}
-		}
-		left -= len(own)
-		if len(rest.Entries) > 0 {
-			tiles = append(tiles, rest)
-		}
-	}
-	// Sorting by size keeps the treemap from making long, thin tiles.
-	slices.SortStableFunc(tiles, func(a, b tile) int {
-		return cmp.Or(cmp.Compare(min(a.Kind, unusedTile), min(b.Kind, unusedTile)), cmp.Compare(b.Chips, a.Chips))
-	})
-	weights := make([]float64, len(tiles))
-	for i, t := range tiles {
-		weights[i] = max(float64(t.Chips), smallest)
-		if t.Kind.isProblem() {
-			weights[i] = max(weights[i], 4*smallest) // it has a line more to show
+			return cmp.Compare(a.entry.Key, b.entry.Key)
+		})
+		if i < few {
+			first = slices.Insert(first[:min(len(first), few-1)], i, m)
 		}
 	}
-	for i, place := range treemap(weights, box{Width: 100, Height: 100}, aspect) {
-		tiles[i].box = place
-	}
-	return tiles
+	return first
 }
 
-func (t tile) names() string {
-	ids := make([]string, len(t.Entries))
-	for i, e := range t.Entries {
-		ids[i] = e.Name.ID
+// layTiles names as many members as there is room for, up to about most. Every member ends up in exactly one tile.
+func layTiles(members []member, most int, within extent, now time.Time) []tile {
+	if len(members) == most+1 {
+		most++ // a sum of one would take the same room
 	}
-	return text.Listed(ids)
+	var all tileSum
+	for _, m := range members {
+		all.add(m, 1)
+	}
+	for named := foremost(members, most); ; named = named[:len(named)-1] {
+		var tiles []tile
+		rest := all
+		for _, m := range named {
+			tiles = append(tiles, ownTile(m, now))
+			rest.add(m, -1)
+		}
+		tiles = append(tiles, rest.tiles()...)
+		slices.SortStableFunc(tiles, func(a, b tile) int { return cmp.Compare(min(a.Kind, knownTile), min(b.Kind, knownTile)) })
+		if fit(tiles, all.Chips(), within, false) || fit(tiles, all.Chips(), within, true) || len(named) == 0 {
+			return tiles
+		}
+	}
+}
+
+// fit gives spare room to problems first, and then by chips. It reports whether there is room for all.
+func fit(tiles []tile, allChips int, within extent, compact bool) bool {
+	for i := range tiles {
+		t := &tiles[i]
+		t.measure(within.width, compact)
+		t.weight = float64(max(t.Sum.Chips(), 1))
+		if t.Kind.isRaised() {
+			t.weight += float64(allChips)
+		}
+	}
+	return arrange(tiles, within)
 }

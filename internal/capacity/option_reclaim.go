@@ -13,11 +13,19 @@ func (l Line) Keeps(ended *fleet.Entry) string {
 	case l.Stale:
 		return "Its zone is stale, so what it is doing now is not known."
 	case ended.KeptAlive:
-		return "It is kept alive, so it is about to be requeued."
+		return "Auto-requeue is on, so it is about to be requeued."
 	case ended.HoldsHardware():
 		return fleet.StillHasNodes(ended.Name, len(ended.WorkingNodes())).Message
 	}
 	return ""
+}
+
+// canReclaimIn reports whether a reclaim would find anything in an account. An empty Family stands for the whole zone.
+func (l Ledger) canReclaimIn(account Account) bool {
+	return slices.ContainsFunc(l.Lines, func(line Line) bool {
+		covered := line.Account == account || account == Account{Project: line.Project, Zone: line.Zone}
+		return covered && slices.ContainsFunc(line.Reclaimable().Entries, func(e *fleet.Entry) bool { return line.Keeps(e) == "" })
+	})
 }
 
 // fewestToReclaim is nil if reclaiming all that the person may would not be enough. Each limit in turn takes the

@@ -3,7 +3,6 @@ package capacity
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -55,10 +54,12 @@ func (f *finder) fitReservedQuota(o *Option, r *room) {
 }
 
 func (f *finder) usable(r fleet.Reservation, family string) bool {
-	prefix, _, _ := strings.Cut(r.Type, "-")
-	of, _ := fleet.FindAnyFamily(prefix)
+	return Generation(r.Type).Name == family && isInForce(r, f.Now)
+}
+
+func isInForce(r fleet.Reservation, now time.Time) bool {
 	ready := r.State == "" || r.State == "ACTIVE" || r.State == "READY"
-	return of.Name == family && ready && r.Size > 0 && (r.End.IsZero() || r.End.After(f.Now))
+	return ready && r.Size > 0 && (r.End.IsZero() || r.End.After(now))
 }
 
 func chipsOf(r fleet.Reservation, amount int, shape fleet.Shape) int {

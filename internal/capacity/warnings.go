@@ -62,6 +62,8 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 	reclaimable := line.Reclaimable()
 	if dead := len(reclaimable.Entries); dead > 0 {
 		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "dead request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Amount))
+	}
+	if l.canReclaimIn(account) {
 		warning.Reclaim = &account
 	}
 	warning.Message += "."
@@ -87,8 +89,8 @@ func (l Ledger) countWarning(target fleet.Name) []Warning {
 		return nil
 	}
 	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, text.Count(requests.Limit.Value, "request"), requests.Used, dead)}
-	if dead > 0 {
-		warning.Reclaim = &Account{Project: target.Project, Zone: target.Zone}
+	if zone := (Account{Project: target.Project, Zone: target.Zone}); l.canReclaimIn(zone) {
+		warning.Reclaim = &zone
 	}
 	return []Warning{warning}
 }

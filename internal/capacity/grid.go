@@ -1,0 +1,98 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// Grid is the quotas of both sources, by place and generation.
+type Grid struct {
+	Generations []string // newest first
+	Rows        []GridRow
+}
+
+// GridRow is a zone, or a whole region for Compute Engine's quota.
+type GridRow struct {
+	Place string
+	Cells map[string][]Gauge // by generation
+}
+
+func (r GridRow) IsRegion() bool { return fleet.Region(r.Place) == r.Place }
+
+// Gauge adds up the same quota of several projects.
+type Gauge struct {
+	Source fleet.Source
+	Family string
+	Pool   fleet.Pool
+	Chips  Chips
+	Quotas []Quota // in order of project
+}
+
+// Count is how many of its quotas meet a condition.
+func (g Gauge) Count(meets func(Quota) bool) (count int) {
+	for _, q := range g.Quotas {
+		count += fleet.CountTrue(meets(q))
+	}
+	return count
+}
+
+// Quotas lists all that the ledger's projects have, given the reservations of its source.
+func (l Ledger) Quotas(reservations []Reservation) []Quota {
+	quotas := l.reservedQuotas(reservations)
+	for _, line := range l.Lines {
+		if line.Pool != fleet.ReservedPool {
+			quotas = append(quotas, l.limitedQuota(line))
+		}
+	}
+	return quotas
+}
+
+// NewGrid sorts the quotas that it is given.
+func NewGrid(quotas []Quota) (grid Grid) {
+	pools := []fleet.Pool{fleet.ReservedPool, fleet.PreemptiblePool, fleet.OnDemandPool, fleet.UnknownPool}
+	slices.SortFunc(quotas, func(a, b Quota) int {
+		return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Family, b.Family), slices.Index(pools, a.Pool)-slices.Index(pools, b.Pool),
+			cmp.Compare(b.Source, a.Source), cmp.Compare(a.Project, b.Project))
+	})
+	for _, q := range quotas {
+		if len(grid.Rows) == 0 || grid.Rows[len(grid.Rows)-1].Place != q.Zone {
+			grid.Rows = append(grid.Rows, GridRow{q.Zone, map[string][]Gauge{}})
+		}
+		cells, generation := grid.Rows[len(grid.Rows)-1].Cells, Generation(q.Family).Name
+		cells[generation] = addQuota(cells[generation], q)
+		if !slices.Contains(grid.Generations, generation) {
+			grid.Generations = append(grid.Generations, generation)
+		}
+	}
+	number := func(generation string) string { return strings.TrimPrefix(strings.TrimPrefix(generation, "tpu"), "v") }
+	slices.SortFunc(grid.Generations, func(a, b string) int { return text.CompareNatural(number(b), number(a)) })
+	return grid
+}
+
+func addQuota(gauges []Gauge, q Quota) []Gauge {
+	i := slices.IndexFunc(gauges, func(g Gauge) bool { return g.Source == q.Source && g.Family == q.Family && g.Pool == q.Pool })
+	if i < 0 {
+		i, gauges = len(gauges), append(gauges, Gauge{Source: q.Source, Family: q.Family, Pool: q.Pool})
+	}
+	gauges[i].Chips, gauges[i].Quotas = gauges[i].Chips.plus(q.Chips), append(gauges[i].Quotas, q)
+	return gauges
+}
+
+// FullCaps lists, once for each project, the quotas of the row whose zone has used four fifths of its cap on requests.
+func (r GridRow) FullCaps() (full []Quota) {
+	for _, gauges := range r.Cells {
+		for _, gauge := range gauges {
+			for _, q := range gauge.Quotas {
+				if q.Requests.Limit.Known && 5*q.Requests.Used >= 4*q.Requests.Limit.Value {
+					full = append(full, q)
+				}
+			}
+		}
+	}
+	slices.SortFunc(full, func(a, b Quota) int { return cmp.Compare(a.Project, b.Project) })
+	return slices.CompactFunc(full, func(a, b Quota) bool { return a.Project == b.Project })
+}

@@ -1,0 +1,46 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
+)
+
+// Generation is that of the kind's slices.
+func (k Kind) Generation() string {
+	return Generation(k.Type[strings.LastIndexByte(k.Type, ' ')+1:]).Name // a multislice reads "2 × v6e-8"
+}
+
+// SortWaits orders by a column, in reverse if its name begins with a dash. What has no figure comes last either way.
+func SortWaits(all []Experience, order string) error {
+	column, reversed := strings.CutPrefix(order, "-")
+	figure := map[string]func(Experience) Figure{
+		"wait": func(e Experience) Figure { return e.Wait.Median() }, "long-wait": func(e Experience) Figure { return e.Wait.P90() },
+		"run": func(e Experience) Figure { return e.Lifetime.Median() }, "long-run": func(e Experience) Figure { return e.Lifetime.P90() },
+	}[column]
+	compare := map[string]func(a, b Experience) int{
+		"type":     func(a, b Experience) int { return text.CompareNatural(a.Type, b.Type) },
+		"tier":     func(a, b Experience) int { return cmp.Compare(a.Tier, b.Tier) },
+		"zone":     func(a, b Experience) int { return text.CompareNatural(a.Zone, b.Zone) },
+		"requests": func(a, b Experience) int { return a.Wait.Subjects - b.Wait.Subjects },
+		"runs":     func(a, b Experience) int { return a.Lifetime.Subjects - b.Lifetime.Subjects },
+	}[column]
+	lacking := func(Experience) int { return 0 }
+	if figure != nil {
+		compare = func(a, b Experience) int { return cmp.Compare(figure(a).Value, figure(b).Value) }
+		lacking = func(e Experience) int { return fleet.CountTrue(figure(e).TooFew, figure(e).TooFew || figure(e).Failed) }
+	}
+	if compare == nil {
+		return fleet.Errorf(fleet.Invalid, "Waits are sorted by type, tier, zone, wait, long-wait, requests, run, long-run or runs, not %q.", column)
+	}
+	slices.SortStableFunc(all, func(a, b Experience) int {
+		if reversed {
+			return cmp.Or(lacking(a)-lacking(b), compare(b, a))
+		}
+		return cmp.Or(lacking(a)-lacking(b), compare(a, b))
+	})
+	return nil
+}

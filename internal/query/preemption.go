@@ -1,0 +1,71 @@
+package query
+
+import (
+	"slices"
+	"time"
+
+	"tpuboard/internal/fleet"
+)
+
+const (
+	// WaveShownFor is how long a large preemption stays news.
+	WaveShownFor = time.Hour
+	// waveLength is how far apart preemptions can be and still count as one.
+	waveLength = 10 * time.Minute
+	// A wave is large if it takes this many chips, or a fifth of what ran.
+	largeWaveChips = 128
+	largeWaveShare = 5
+)
+
+// Preemption is the end of a run, with the latest incarnation of its name.
+type Preemption struct {
+	fleet.Event
+	Entry *fleet.Entry
+}
+
+// Wave is the preemptions of a few minutes.
+type Wave struct {
+	Time      time.Time // of the latest
+	Witnessed bool
+	Chips     int
+	Back      int            // the chips that run again
+	Entries   []*fleet.Entry // largest first
+	Zones     []string
+}
+
+// LatestLargeWave takes preemptions oldest first, and the chips that run now. It is nil if no wave is large.
+func LatestLargeWave(preemptions []Preemption, running int) (latest *Wave) {
+	for len(preemptions) > 0 {
+		end := slices.IndexFunc(preemptions, func(p Preemption) bool { return p.Time.Sub(preemptions[0].Time) > waveLength })
+		if end < 0 {
+			end = len(preemptions)
+		}
+		wave := newWave(preemptions[:end])
+		ran := running + wave.Chips - wave.Back
+		if wave.Chips >= largeWaveChips || wave.Chips > 0 && wave.Chips*largeWaveShare >= ran {
+			latest = wave
+		}
+		preemptions = preemptions[end:]
+	}
+	return latest
+}
+
+func newWave(preemptions []Preemption) *Wave {
+	wave, counted := &Wave{}, map[fleet.Name]bool{}
+	for _, p := range preemptions {
+		wave.Time, wave.Witnessed = p.Time, p.Witnessed
+		if counted[p.Name] {
+			continue
+		}
+		e := p.Entry
+		counted[p.Name], wave.Chips, wave.Entries = true, wave.Chips+e.Shape.Chips, append(wave.Entries, e)
+		if !e.Deleted() && e.Phase() == fleet.Running {
+			wave.Back += e.Shape.Chips
+		}
+		if !slices.Contains(wave.Zones, e.ShownZone()) {
+			wave.Zones = append(wave.Zones, e.ShownZone())
+		}
+	}
+	slices.SortStableFunc(wave.Entries, func(a, b *fleet.Entry) int { return b.Shape.Chips - a.Shape.Chips })
+	return wave
+}
