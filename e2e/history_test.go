@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"tpuboard/client"
 	"tpuboard/internal/access"
 	"tpuboard/internal/app"
@@ -144,19 +146,11 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 		" lab v5p on-demand 16.00 67.20 0.00 0.00 4.00",         // 4 chips for the 4 hours that were watched
 	})
 
-	var buckets []capacity.Bucket
-	must(t, r.db.ReadReport(t.Context(), []string{project}, func(report *store.Report) (err error) {
-		buckets, err = capacity.Series(t.Context(), report, fleet.ChartColumns()[0])
-		return err
-	}))
-	gaps, preemptions := 0, 0
-	for _, bucket := range buckets[len(buckets)-16:] {
-		if preemptions += bucket.Preemptions; bucket.Gap {
-			gaps++
-		}
-	}
-	if gaps < 7 || gaps > 8 || preemptions != 1 {
-		t.Errorf("the chart has %d half hours of gap and %d preemptions", gaps, preemptions)
+	page := r.page("/usage?since=20h") // in half hours
+	gaps := page.Find("#chart-running .column").Slice(-16, goquery.ToEnd).Filter(".gap").Length()
+	preemptions := textOf(page.Find("#downtime tfoot td").Eq(1))
+	if gaps < 7 || gaps > 8 || preemptions != "1" {
+		t.Errorf("the chart has %d half hours of gap and %s preemptions", gaps, preemptions)
 	}
 }
 

@@ -138,7 +138,7 @@ func TestBrowserAt390PixelsNeverScrollsSideways(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("a-rather-long-request-name-that-someone-really-uses"), Type: "v6e-64", Slices: 2})
 	b := w.browse("/")
 	b.do(chromedp.EmulateViewport(390, 800))
-	for _, path := range []string{"/", "/nodes", "/new", "/activity", "/capacity?open=" + zone + "/v6e", "/capacity/waits", "/capacity/use", "/history", "/autopilot", "/queued-resources/lab/" + zone + "/a-rather-long-request-name-that-someone-really-uses"} {
+	for _, path := range []string{"/", "/nodes", "/new", "/activity", "/capacity?open=" + zone + "/v6e", "/capacity/waits", "/usage", "/usage/report", "/history", "/autopilot", "/queued-resources/lab/" + zone + "/a-rather-long-request-name-that-someone-really-uses"} {
 		b.open(path)
 		b.shows("#account", "admin")
 		if width := value[int](b, "document.documentElement.scrollWidth"); width > 390 {

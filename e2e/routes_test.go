@@ -48,6 +48,7 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /queued-resources/:project/:zone/:id/problems": {viewer, request + "/problems", ""}, "GET /nodes/:project/:zone/:id/problems": {viewer, lone + "/problems", ""},
 		"GET /queued-resources.csv": {least: viewer}, "GET /nodes.csv": {least: viewer}, "GET /activity.csv": {least: viewer},
 		"GET /capacity": {least: viewer}, "GET /capacity/waits": {least: viewer}, "GET /capacity/use": {least: viewer}, "GET /capacity/use.csv": {least: viewer},
+		"GET /usage": {least: viewer}, "GET /usage.csv": {least: viewer}, "GET /usage/report": {least: viewer},
 		"GET /history": {least: viewer}, "GET /api/v1/capacity": {least: viewer}, "GET /reclaim": {least: researcher}, "POST /reclaim": {least: researcher},
 		"GET /api/v1/options": {least: viewer}, "GET /settings": {least: admin},
 		"POST /recap/look": {least: viewer}, "GET /reclaim/progress": {least: researcher},
@@ -179,7 +180,7 @@ func TestAProjectLimitHoldsEverywhere(t *testing.T) {
 	for _, path := range []string{
 		"/", "/?project=lab", "/nodes", "/activity", "/activity?project=lab", "/wall", "/new", "/templates", "/queued-resources.csv", "/nodes.csv", "/activity.csv",
 		"/api/v1/queued-resources?deleted=true", "/api/v1/nodes?deleted=true", "/api/v1/actions", "/api/v1/sources",
-		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/history", "/reclaim", "/api/v1/capacity", "/api/v1/options?chips=64",
+		"/capacity", "/capacity?project=lab", "/capacity/waits", "/capacity/use", "/capacity/use.csv", "/usage?by=project", "/usage.csv?group=project", "/usage/report", "/history", "/reclaim", "/api/v1/capacity", "/api/v1/options?chips=64",
 		"/fleet.csv", "/api/v1/fleet?deleted=true", "/metrics", "/autopilot", "/api/v1/keep-alives", "/api/v1/races", "/api/v1/leases", "/asks", "/api/v1/asks",
 	} {
 		equal(t, neighbour.status(path), http.StatusOK)

@@ -92,6 +92,10 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
 	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 16*hours))
+	if first.Month() == w.cloud.Now().UTC().Month() { // or else two reports share them
+		month := func(figure string) string { return w.textAt("/usage/report", "[data-figure="+figure+"] b") }
+		equal(t, []string{month("in-use"), month("paused"), month("idle")}, []string{fmt.Sprintf("%.0f", 32*hours), "0", fmt.Sprintf("%.0f", 16*hours)})
+	}
 	contains(t, w.body("/capacity/use.csv"), fmt.Sprintf(",%.2f,%.2f,%.2f,0.00", 48*hours, 16*hours, 16*hours*2.70))
 }
 

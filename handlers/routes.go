@@ -43,8 +43,11 @@ func (s *Server) routes() {
 	e.GET("/fleet.csv", s.export(query.Fleet), viewer)
 	e.GET("/nodes.csv", s.export(fleet.Nodes), viewer)
 	e.GET("/activity.csv", s.exportActivity, viewer)
-	e.GET("/capacity/use", s.usagePage, viewer)
-	e.GET("/capacity/use.csv", s.exportUsage, viewer)
+	for _, path := range []string{"/usage", "/capacity/use"} {
+		e.GET(path, s.usagePage, viewer)
+		e.GET(path+".csv", s.exportUsage, viewer)
+	}
+	e.GET("/usage/report", s.monthPage, viewer)
 	e.GET("/history", s.historyPage, viewer)
 	e.POST("/recap/look", s.look, viewer)
 	e.POST("/recap/dismiss", s.dismissRecap, viewer)

@@ -95,6 +95,7 @@ on("click", (event) => {
   }
   const button = event.target.closest("[data-copy]");
   if (button) copy(button);
+  if (event.target.closest("[data-print]")) print();
   const filler = event.target.closest("[data-fills]");
   if (filler) Object.assign(byId(filler.dataset.fills), { value: filler.value }).dispatchEvent(new Event("input", { bubbles: true }));
   const row = event.target.closest("tr[data-opens]");

@@ -37,6 +37,9 @@ func (s *Store) SaveCatalogue(ctx context.Context, place fleet.Place, catalogue 
 	s.catalogues.beginSave(place)
 	defer s.catalogues.saving.Add(-1)
 	return s.write(ctx, func(t *tx) error {
+		if err := t.noteReservations(ctx, place, catalogue.Reservations); err != nil {
+			return err
+		}
 		return t.exec(ctx, `INSERT OR REPLACE INTO catalogues (source, project, zone, catalogue, read_at) VALUES (?, ?, ?, ?, ?)`,
 			place.Source, place.Project, place.Zone, asJSON(&catalogue), at(t.now))
 	})

@@ -15,7 +15,7 @@ import (
 // chipHours are those of all time, by the usage report and by the chart.
 func (f computeFixture) chipHours() (used, charted float64) {
 	must(f.t, f.ReadReport(f.t.Context(), []string{"lab"}, func(r *Report) error {
-		hours, err := r.RunHours(f.t.Context(), fleet.Period{Start: f.created, End: f.now})
+		hours, err := r.runHours(f.t, fleet.Period{Start: f.created, End: f.now})
 		must(f.t, err)
 		for group, ran := range hours {
 			if !group.Shape.Known() {
@@ -23,9 +23,10 @@ func (f computeFixture) chipHours() (used, charted float64) {
 			}
 			used += ran * float64(group.Shape.Chips)
 		}
-		chart, err := r.Chart(f.t.Context(), fleet.ChartColumns()[0])
-		for _, column := range chart[name.Sibling(fleet.Groups, "").Place()] {
-			charted += column.Running / 3600
+		middle := f.created.Add(f.now.Sub(f.created) / 3)
+		chart, err := r.Sums(f.t.Context(), fleet.Period{Start: f.created, End: middle}, fleet.Period{Start: middle, End: f.now})
+		for group, columns := range chart {
+			charted += (columns[0].Hours(fleet.SpanRunning) + columns[1].Hours(fleet.SpanRunning)) * float64(group.Shape.Chips)
 		}
 		return err
 	}))

@@ -105,7 +105,7 @@ func endedLives(ctx context.Context, q querier, after, upTo int64, policy *acces
 		return nil, err
 	}
 	entries, errEntries := loadEntries(ctx, q, keys, policy)
-	records, errRecords := loadRecords(ctx, q, keys)
+	records, errRecords := loadLinkedRecords(ctx, q, keys)
 	if err := errors.Join(errEntries, errRecords); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ func expiries() []expiry {
 		{"actions", `finished_at BETWEEN 1 AND ?1 AND rule NOT IN (SELECT id FROM rules WHERE finished_at = 0 AND kind = 'race')`},
 		{"absences", `ended < ?1`},
 		{"asks", `closed_at BETWEEN 1 AND ?1`},
+		{"reservation_terms", `ended BETWEEN 1 AND ?1`},
 		{"deeds", `time < ?1`},
 		{"rules", `finished_at BETWEEN 1 AND ?1`},
 		{"announcements", `gathered AND time < ?1 AND once NOT LIKE 'grant-ending %'`}, // a grant's warning can outlast the history

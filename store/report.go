@@ -113,7 +113,7 @@ func (c *reportCache) recordsOf(ctx context.Context, q querier, entries []*fleet
 			missing, keys = append(missing, entry.Resource), append(keys, entry.Key)
 		}
 	}
-	loaded, err := loadRecords(ctx, q, keys)
+	loaded, err := loadLinkedRecords(ctx, q, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -153,9 +153,6 @@ func (c *reportCache) forgetGroups() {
 
 // Gaps are when a zone was not watched.
 func (r *Report) Gaps(place fleet.Place) fleet.Periods { return r.gaps.of(place) }
-
-// PrunedBefore is where history begins. It is zero if nothing has been pruned.
-func (r *Report) PrunedBefore() time.Time { return r.prunedBefore }
 
 // Places are the zones that have had anything since a time.
 func (r *Report) Places(ctx context.Context, since time.Time) ([]fleet.Place, error) {

@@ -126,7 +126,7 @@ func (l *randomLab) expectHours(since time.Time) {
 			for _, tenure := range l.ran {
 				off[tenure.Owner] -= tenure.Within(p).Within(fleet.Period{Start: since, End: l.now}).Length().Hours()
 			}
-			hours, err := r.RunHours(l.t.Context(), p)
+			hours, err := r.runHours(l.t, p)
 			must(l.t, err)
 			for group, ran := range hours {
 				off[group.Owner] += ran
@@ -162,21 +162,25 @@ func TestRunHoursAreExactForAnyPeriod(t *testing.T) {
 
 	must(t, l.Prune(t.Context(), l.now.Add(200*text.Day)))
 	left, err := queryValue(t.Context(), l.reader, scanValue[int], `
-		SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM run_sums) + (SELECT count(*) FROM chart_sums)
+		SELECT (SELECT count(*) FROM spans) + (SELECT count(*) FROM span_sums)
 			+ (SELECT count(*) FROM timings) + (SELECT count(*) FROM report_groups)`)
 	if err != nil || left != 0 {
 		t.Errorf("%d rows outlived a prune of everything: %v", left, err)
 	}
 }
 
-// figures are the charts, in whole chip-seconds, and the timings.
+// figures are the columns of charts, and the timings.
 func (l *randomLab) figures() (lines []string) {
 	l.report(func(r *Report) error {
-		for _, columns := range fleet.ChartColumns() {
-			chart, err := r.Chart(l.t.Context(), columns)
+		for _, width := range []time.Duration{7 * time.Hour, text.Day, 20 * text.Day} {
+			var columns []fleet.Period
+			for from := l.start; from.Before(l.now); from = from.Add(width) {
+				columns = append(columns, fleet.Period{Start: from, End: from.Add(width)})
+			}
+			sums, err := r.Sums(l.t.Context(), columns...)
 			must(l.t, err)
-			for i, sum := range chart[name.Place()] {
-				lines = append(lines, fmt.Sprintf("%v %d: %.0f %.0f %.0f %d", columns, i, sum.Running, sum.Waiting, sum.Dead, sum.Preemptions))
+			for group, byColumn := range sums {
+				lines = append(lines, fmt.Sprint(width, group, byColumn))
 			}
 		}
 		return r.EachTiming(l.t.Context(), func(g *fleet.Group, timing fleet.Timing) {
@@ -202,7 +206,7 @@ func TestANewRuleCoversWhatIsRolledUpUnlessItTakesItFromSomeone(t *testing.T) {
 		must(t, w.AdoptPolicy(t.Context(), &access.Policy{Owners: rules}, ""))
 		must(t, w.RollUp(t.Context()))
 		w.report(func(r *Report) error {
-			hours, err := r.RunHours(t.Context(), fleet.Period{Start: w.start, End: w.now})
+			hours, err := r.runHours(t, fleet.Period{Start: w.start, End: w.now})
 			for group, ran := range hours {
 				all = append(all, fmt.Sprintf("%s %.0fs", cmp.Or(group.Owner, "nobody"), ran*3600))
 			}
@@ -218,7 +222,7 @@ func TestANewRuleCoversWhatIsRolledUpUnlessItTakesItFromSomeone(t *testing.T) {
 
 func (w *watched) seconds() (total float64, timings []string) {
 	w.report(func(r *Report) error {
-		hours, err := r.RunHours(w.t.Context(), fleet.Period{Start: w.start, End: w.now})
+		hours, err := r.runHours(w.t, fleet.Period{Start: w.start, End: w.now})
 		must(w.t, err)
 		for _, ran := range hours {
 			total += math.Round(ran * 3600)

@@ -21,7 +21,7 @@ type rollUpState struct {
 	lastEvent    int64
 	prunedBefore time.Time
 	rules        access.Ownership
-	reviewed     *runKey // nil unless the owners of runs are being reviewed
+	reviewed     *spanKey // nil unless the owners of spans are being reviewed
 	latestEvent  int64
 }
 
@@ -81,9 +81,8 @@ type sums struct {
 	*tx
 	state  rollUpState
 	groups map[fleet.Group]*groupRow
-	runs   map[runBlock]int64
-	use    map[runBlock]useCounts
-	charts [3]chartSums
+	spans  map[sumBlock]fleet.SpanSums
+	use    map[sumBlock]useCounts
 }
 
 type groupRow struct {
@@ -97,14 +96,11 @@ func (s *Store) writeSums(ctx context.Context, work func(*sums, context.Context)
 		if err != nil {
 			return err
 		}
-		all := &sums{tx: t, state: state, groups: map[fleet.Group]*groupRow{}, runs: map[runBlock]int64{}}
-		for i, columns := range fleet.ChartColumns() {
-			all.charts[i] = newChartSums(columns, t.now)
-		}
+		all := &sums{tx: t, state: state, groups: map[fleet.Group]*groupRow{}, spans: map[sumBlock]fleet.SpanSums{}}
 		if err := work(all, ctx); err != nil {
 			return err
 		}
-		err = errors.Join(all.saveRunSums(ctx), all.saveUseSums(ctx), all.saveCharts(ctx), all.saveGroups(ctx),
+		err = errors.Join(all.saveSpanSums(ctx), all.saveUseSums(ctx), all.saveGroups(ctx),
 			t.exec(ctx, `DELETE FROM timings WHERE ended < ?`, at(t.now.Add(-fleet.Recent))),
 			t.exec(ctx, `UPDATE roll_up SET last_event = ?, owner_rules = ?, reviewed = ?`, all.state.lastEvent, asJSON(&all.state.rules), asJSON(&all.state.reviewed)))
 		t.wrote = false // so small a write may fit on a full disk, and must not clear the write fault
@@ -152,17 +148,16 @@ func (s *sums) addLife(ctx context.Context, life endedLife) error {
 	if _, err := s.groupKey(ctx, fleet.Group{Place: life.Name.Place()}, life.gone); err != nil {
 		return err
 	}
-	for _, chart := range s.charts {
-		chart.add(life.Life)
-	}
-	for _, tenure := range life.Tenures() {
-		group, err := s.groupKey(ctx, life.GroupAt(tenure.Owner, tenure.Start), life.gone)
+	var spans []spanRow
+	for _, one := range life.Spans() {
+		group, err := s.groupKey(ctx, life.GroupAt(one.Owner, one.Start), life.gone)
 		if err != nil {
 			return err
 		}
-		if err := s.addRun(ctx, newRun(life.Key, group, tenure.Period)); err != nil {
-			return err
-		}
+		spans = append(spans, newSpan(life.Key, group, one))
+	}
+	if err := s.addSpans(ctx, spans); err != nil {
+		return err
 	}
 	if s.store.Scope().Reads(fleet.MetricsSource) {
 		if err := s.followOwner(ctx, life.Life); err != nil {
@@ -231,11 +226,10 @@ func (s *Store) pruneRollUps(ctx context.Context, before time.Time) error {
 		table, key, condition string
 		cut                   int64
 	}{
-		{"runs", "scale, ended, resource", `scale IN (SELECT scale FROM scales) AND ended < ?`, before.UnixMilli()},
-		{"run_sums", "days, block, group_key", `(block + 1) * days <= ?`, before.UnixMilli() / dayMillis},
+		{"spans", "scale, ended, resource", `scale IN (SELECT scale FROM scales) AND ended < ?`, before.UnixMilli()},
+		{"span_sums", "days, block, group_key", `(block + 1) * days <= ?`, before.UnixMilli() / dayMillis},
 		{"use_days", "day, resource, group_key", `day < ?`, before.UnixMilli() / dayMillis},
 		{"use_sums", "days, block, group_key", `(block + 1) * days <= ?`, before.UnixMilli() / dayMillis},
-		{"chart_sums", "width, start, group_key", `start + width <= ?`, before.UnixNano()},
 		{"timings", "ended, resource, is_run", `ended < ?`, before.UnixNano()},
 		{"report_groups", "key", `last_gone < ?`, before.UnixNano()},
 	} {

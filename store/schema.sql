@@ -76,16 +76,6 @@ CREATE TABLE catalogues (
     read_at   INTEGER NOT NULL,
     PRIMARY KEY (source, project, zone)
 ) STRICT;
-CREATE TABLE chart_sums (
-    width       INTEGER NOT NULL,
-    start       INTEGER NOT NULL,
-    group_key   INTEGER NOT NULL,
-    running     REAL NOT NULL,
-    waiting     REAL NOT NULL,
-    dead        REAL NOT NULL,
-    preemptions INTEGER NOT NULL,
-    PRIMARY KEY (width, start, group_key)
-) STRICT, WITHOUT ROWID;
 CREATE TABLE conversions (
     name     TEXT PRIMARY KEY,
     last_key INTEGER NOT NULL DEFAULT 0,
@@ -293,6 +283,15 @@ CREATE TABLE report_groups (
     last_gone INTEGER NOT NULL,
     UNIQUE (source, project, zone, shape, tier, owner)
 ) STRICT;
+CREATE TABLE reservation_terms (
+    source      TEXT NOT NULL,
+    project     TEXT NOT NULL,
+    zone        TEXT NOT NULL,
+    reservation TEXT NOT NULL,
+    began       INTEGER NOT NULL,
+    -- Zero while it is still listed so.
+    ended       INTEGER NOT NULL
+) STRICT;
 CREATE TABLE "resource_rows" (
     key         INTEGER PRIMARY KEY AUTOINCREMENT,
     place       INTEGER NOT NULL,
@@ -327,21 +326,6 @@ CREATE TABLE rules (
     rule        TEXT NOT NULL,
     finished_at INTEGER NOT NULL
 , cuts TEXT NOT NULL DEFAULT '') STRICT;
-CREATE TABLE run_sums (
-    days      INTEGER NOT NULL,
-    block     INTEGER NOT NULL,
-    group_key INTEGER NOT NULL,
-    length    INTEGER NOT NULL,
-    PRIMARY KEY (days, block, group_key)
-) STRICT, WITHOUT ROWID;
-CREATE TABLE runs (
-    scale     INTEGER NOT NULL,
-    ended     INTEGER NOT NULL,
-    resource  INTEGER NOT NULL,
-    length    INTEGER NOT NULL,
-    group_key INTEGER NOT NULL,
-    PRIMARY KEY (scale, ended, resource)
-) STRICT, WITHOUT ROWID;
 CREATE TABLE sessions (
     secret_hash TEXT PRIMARY KEY,
     subject     TEXT NOT NULL,
@@ -351,6 +335,27 @@ CREATE TABLE settings (
     key   TEXT PRIMARY KEY,
     value TEXT NOT NULL
 ) STRICT;
+CREATE TABLE span_sums (
+    days        INTEGER NOT NULL,
+    block       INTEGER NOT NULL,
+    group_key   INTEGER NOT NULL,
+    running     INTEGER NOT NULL,
+    waiting     INTEGER NOT NULL,
+    ended       INTEGER NOT NULL,
+    lost        INTEGER NOT NULL,
+    preemptions INTEGER NOT NULL,
+    PRIMARY KEY (days, block, group_key)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE spans (
+    scale     INTEGER NOT NULL,
+    ended     INTEGER NOT NULL,
+    resource  INTEGER NOT NULL,
+    length    INTEGER NOT NULL,
+    group_key INTEGER NOT NULL,
+    -- A bit for each of the sums below that it counts in.
+    kinds     INTEGER NOT NULL,
+    PRIMARY KEY (scale, ended, resource)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE specs (
     resource INTEGER PRIMARY KEY REFERENCES "resource_rows" ON DELETE CASCADE,
     -- 'sent' by tpuboard, seen 'early' (before it started), or seen 'late'.
@@ -453,6 +458,8 @@ CREATE INDEX outbox_by_attempt ON outbox (webhook, tried_at);
 CREATE INDEX outbox_by_hold ON outbox (webhook, hold_until);
 CREATE INDEX outbox_by_webhook ON outbox (webhook, finished_at);
 CREATE INDEX outbox_undelivered ON outbox (webhook) WHERE finished_at = 0 OR error != '';
+CREATE INDEX reservation_terms_by_end ON reservation_terms (ended);
+CREATE UNIQUE INDEX reservation_terms_open ON reservation_terms (source, project, zone, reservation) WHERE ended = 0;
 CREATE INDEX resources_by_end ON resource_rows (deleted_at);
 CREATE INDEX resources_by_lineage ON resource_rows (lineage);
 CREATE UNIQUE INDEX resources_by_name ON resource_rows (place, id, create_time);
@@ -594,5 +601,6 @@ INSERT INTO goose_db_version VALUES (15, 14, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (16, 15, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (17, 16, 1, '1970-01-01 00:00:00');
 INSERT INTO goose_db_version VALUES (18, 17, 1, '1970-01-01 00:00:00');
+INSERT INTO goose_db_version VALUES (19, 18, 1, '1970-01-01 00:00:00');
 INSERT INTO roll_up VALUES (0, 0, '', '');
 INSERT INTO settings VALUES ('last-deletion', '0');

@@ -48,19 +48,14 @@ func decodeStretches(encoded []byte) (day fleet.DayClasses) {
 	}
 }
 
-// UseHours divides the hours of RunHours by their use, as far as that was measured. It counts the periods of use that lie wholly within p.
+// UseHours divides the running hours of Sums by their use, as far as that was measured. It counts the periods of use that lie wholly within p.
 func (r *Report) UseHours(ctx context.Context, p fleet.Period) (map[fleet.Group]fleet.UseHours, error) {
-	p = p.Within(fleet.Period{Start: fleet.Later(r.prunedBefore, time.Unix(0, 0)), End: r.Now})
+	p = p.Within(r.kept())
 	hours := map[fleet.Group]fleet.UseHours{}
 	if p.Empty() {
 		return hours, nil
 	}
-	to := p.End.UnixMilli()
-	if p.End.Equal(r.Now) { // as in RunHours
-		widest := blockDays()[0] * dayMillis
-		to += widest - to%widest
-	}
-	blocks, edges := cover(p.Start.UnixMilli(), to, blockDays())
+	blocks, edges := r.cover(p)
 	counts := map[int64]useCounts{}
 	err := eachRow(ctx, r.view, func(rows *sql.Rows) error {
 		var key int64

@@ -13,11 +13,11 @@ import (
 // sumUse adds a row of use_days to the blocks that hold its day, or with a sign of -1 takes it out.
 func (s *sums) sumUse(day, group int64, classes *fleet.DayClasses, sign int64) {
 	if s.use == nil {
-		s.use = map[runBlock]useCounts{}
+		s.use = map[sumBlock]useCounts{}
 	}
 	counts := countUse(classes[:])
 	for _, days := range blockDays() {
-		block := runBlock{days, day / days, group}
+		block := sumBlock{days, day / days, group}
 		s.use[block] = s.use[block].plus(counts, sign)
 	}
 }

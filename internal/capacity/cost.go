@@ -29,6 +29,6 @@ func (p Prices) Hourly(entries []*fleet.Entry, now time.Time) (total Use) {
 
 // idleUse is the part of a Use that metrics fill in.
 func (p Prices) idleUse(g fleet.Group, hours fleet.UseHours, in Period) Use {
-	idle := p.use(g, hours.Idle, in)
-	return Use{Measured: hours.Measured * float64(g.Shape.Chips), Idle: idle.ChipHours, IdleUSD: idle.USD, IdleUnpriced: idle.Unpriced}
+	idle, chips := p.use(g, hours.Idle, in), float64(g.Shape.Chips)
+	return Use{Measured: hours.Measured * chips, InUse: hours.Used * chips, Idle: idle.ChipHours, IdleUSD: idle.USD, IdleUnpriced: idle.Unpriced}
 }

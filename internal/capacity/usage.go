@@ -3,106 +3,152 @@ package capacity
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"tpuboard/internal/fleet"
-	"tpuboard/internal/text"
 	"tpuboard/store"
 )
 
 type Period = fleet.Period
 
-// Holder is who used what. A field that the grouping leaves out is empty.
-type Holder struct {
-	Owner, Project, Family string
-	Tier                   fleet.Tier
-}
-
-type Use struct {
-	Holder
-	ChipHours float64
-	// USD covers the chip-hours that have a price, and Unpriced is the rest.
-	USD, Unpriced float64
-	// UnsizedHours are hours of accelerators whose chips are unknown.
-	UnsizedHours float64
-	// Granted are the chip-hours inside a research grant, which cost nothing.
-	Granted float64
-	// Measured are the chip-hours whose use is known. Idle are those of them in stretches of no use that lasted for --idle-after.
-	Measured, Idle float64
-	// IdleUSD and IdleUnpriced are to Idle what USD and Unpriced are to ChipHours.
-	IdleUSD, IdleUnpriced float64
-	// MissingPrices are the config entries that would price the unpriced hours.
-	MissingPrices []fleet.Price
-}
-
-func (u *Use) add(other Use) {
-	u.ChipHours += other.ChipHours
-	u.USD += other.USD
-	u.Unpriced += other.Unpriced
-	u.UnsizedHours += other.UnsizedHours
-	u.Granted += other.Granted
-	u.Measured += other.Measured
-	u.Idle += other.Idle
-	u.IdleUSD += other.IdleUSD
-	u.IdleUnpriced += other.IdleUnpriced
-	for _, price := range other.MissingPrices {
-		if !slices.Contains(u.MissingPrices, price) {
-			u.MissingPrices = append(u.MissingPrices, price)
-		}
-	}
-}
-
 type Usage struct {
-	Rows  []Use // largest first
-	Total Use
+	// Period is what was asked for, up to now.
+	Period Period
+	Rows   []*UsageRow // largest first
+	Total  Use
 	// Unwatched is the most that any zone went unwatched in the period. Above zero, the figures are lower bounds.
 	Unwatched time.Duration
+	// Watched is false when nothing at all is known of the period.
+	Watched bool
+	// Columns are ColumnWidth wide, but for the first and the last.
+	Columns     []Column
+	ColumnWidth time.Duration
+	// Seen has the filter values that occur in the period, whatever the filter.
+	Seen map[Facet]map[string]bool
 }
 
-// LoadUsage counts the time for which hardware is known to have run, for each holder as group gives it.
-func LoadUsage(ctx context.Context, report *store.Report, period Period, prices Prices, group func(Holder) Holder) (Usage, error) {
-	var usage Usage
-	period.End = fleet.Earlier(period.End, report.Now)
-	rows := map[Holder]*Use{}
-	add := func(g fleet.Group, use Use) {
-		holder := group(Holder{g.Owner, g.Project, cmp.Or(g.Shape.Family, g.Shape.Type), g.Tier})
-		if rows[holder] == nil {
-			rows[holder] = &Use{Holder: holder}
-		}
-		rows[holder].add(use)
-		usage.Total.add(use)
+// UsageRow has a point for each column.
+type UsageRow struct {
+	Use
+	Points []Point
+}
+
+type Point struct {
+	ChipHours float64
+	Downtime
+}
+
+// LoadUsage counts the time for which hardware is known to have run, waited or been down.
+func LoadUsage(ctx context.Context, report *store.Report, q UsageQuery, prices Prices) (Usage, error) {
+	q.Period.End = fleet.Earlier(q.Period.End, report.Now)
+	t := usageTotals{query: q, prices: prices, rows: map[Holder]*UsageRow{}, Usage: Usage{Period: q.Period, Seen: map[Facet]map[string]bool{}}}
+	for _, facet := range Facets() {
+		t.Seen[facet] = map[string]bool{}
 	}
-	for _, part := range prices.cutAtGrantEnds(period) {
-		ran, errRan := report.RunHours(ctx, part)
-		measured, errMeasured := report.UseHours(ctx, part)
-		if err := cmp.Or(errRan, errMeasured); err != nil {
-			return usage, err
-		}
-		for g, hours := range ran {
-			add(g, prices.use(g, hours, part))
+	if q.Period.Empty() {
+		return t.Usage, nil
+	}
+	t.cutUp()
+	sums, err := report.Sums(ctx, t.pieces...)
+	if err != nil {
+		return Usage{}, err
+	}
+	for g, pieces := range sums {
+		t.addSums(g, pieces)
+	}
+	for _, part := range t.parts {
+		measured, err := report.UseHours(ctx, part)
+		if err != nil {
+			return Usage{}, err
 		}
 		for g, hours := range measured {
-			add(g, prices.idleUse(g, hours, part))
+			if row := t.rowOf(g); row != nil {
+				row.add(prices.idleUse(g, hours, part))
+			}
 		}
 	}
-	places, err := placesSince(ctx, report, period.Start)
-	for _, place := range places {
-		usage.Unwatched = max(usage.Unwatched, period.Length()-report.Gaps(place).CutFrom(period).Length())
+	slices.SortFunc(t.Rows, largestFirst)
+	for _, row := range t.Rows {
+		t.Total.add(row.Use)
 	}
-	for use := range maps.Values(rows) {
-		usage.Rows = append(usage.Rows, *use)
-	}
-	slices.SortFunc(usage.Rows, func(a, b Use) int {
-		return cmp.Or(cmp.Compare(math.Round(b.ChipHours*1e6), math.Round(a.ChipHours*1e6)), // sums that are equal can differ in their last bits
-			cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Family, b.Family), cmp.Compare(a.Tier, b.Tier))
-	})
-	return usage, err
+	err = t.markUnwatched(ctx, report, q.Filter[ByZone])
+	return t.Usage, err
 }
 
-// placesSince are the zones whose gaps matter: those that have had anything since a time, or in the last month.
-func placesSince(ctx context.Context, report *store.Report, since time.Time) ([]fleet.Place, error) {
-	return report.Places(ctx, fleet.Earlier(since, report.Now.Add(-fleet.Recent-text.Day)))
+// usageTotals is a Usage in the making. No price changes within a part, and a piece lies in one part and one column.
+type usageTotals struct {
+	Usage
+	query            UsageQuery
+	prices           Prices
+	rows             map[Holder]*UsageRow
+	parts, pieces    []Period
+	partOf, columnOf []int // of each piece
+}
+
+func (t *usageTotals) cutUp() {
+	columns := []Period{t.Period}
+	if t.query.Charted {
+		t.ColumnWidth = columnWidth(t.Period.Length())
+		columns = cutEvery(t.Period, t.ColumnWidth)
+	}
+	t.parts = t.prices.cutAtGrantEnds(t.Period)
+	for c, column := range columns {
+		t.Columns = append(t.Columns, Column{Period: column})
+		for p, part := range t.parts {
+			if piece := column.Within(part); !piece.Empty() {
+				t.pieces, t.partOf, t.columnOf = append(t.pieces, piece), append(t.partOf, p), append(t.columnOf, c)
+			}
+		}
+	}
+}
+
+// rowOf is nil for a group that the filter leaves out.
+func (t *usageTotals) rowOf(g fleet.Group) *UsageRow {
+	holder := holderOf(g)
+	for facet, values := range t.Seen {
+		values[holder.FilterValue(facet)] = true
+	}
+	if !t.query.wants(holder) {
+		return nil
+	}
+	holder = holder.only(t.query.By)
+	if t.rows[holder] == nil {
+		t.rows[holder] = &UsageRow{Use{Holder: holder}, make([]Point, len(t.Columns))}
+		t.Rows = append(t.Rows, t.rows[holder])
+	}
+	return t.rows[holder]
+}
+
+func (t *usageTotals) addSums(g fleet.Group, pieces []fleet.SpanSums) {
+	if !slices.ContainsFunc(pieces, func(sums fleet.SpanSums) bool { return sums != fleet.SpanSums{} }) {
+		return
+	}
+	row := t.rowOf(g)
+	if row == nil {
+		return
+	}
+	byPart := make([]fleet.SpanSums, len(t.parts))
+	for i, sums := range pieces {
+		byPart[t.partOf[i]].Add(sums)
+		point := &row.Points[t.columnOf[i]]
+		point.ChipHours += sums.Hours(fleet.SpanRunning) * float64(g.Shape.Chips)
+		point.Downtime = point.plus(downtimeOf(sums, g.Shape))
+	}
+	for i, sums := range byPart {
+		row.add(Use{Downtime: downtimeOf(sums, g.Shape)})
+		if hours := sums.Hours(fleet.SpanRunning); hours > 0 {
+			row.add(t.prices.use(g, hours, t.parts[i]))
+		}
+	}
+}
+
+func largestFirst(a, b *UsageRow) int {
+	// Sums that are equal can differ in their last bits.
+	order := cmp.Compare(math.Round(b.ChipHours*1e6), math.Round(a.ChipHours*1e6))
+	for _, facet := range Facets() {
+		order = cmp.Or(order, cmp.Compare(a.Value(facet), b.Value(facet)))
+	}
+	return order
 }

@@ -41,20 +41,9 @@ type Group struct {
 	Owner string
 }
 
-// Columns are how a chart cuts up the time until now. Their edges are round times, so that it holds still.
-type Columns struct {
-	Width time.Duration
-	Count int
-}
-
-// ChartColumns are those of a day, a week and a month. The store keeps sums for these alone.
-func ChartColumns() [3]Columns {
-	return [3]Columns{{30 * time.Minute, 48}, {2 * time.Hour, 84}, {8 * time.Hour, 90}}
-}
-
-func (c Columns) Length() time.Duration { return c.Width * time.Duration(c.Count) }
-
-// Start is where the first column begins, when the last one holds now.
-func (c Columns) Start(now time.Time) time.Time {
-	return now.Truncate(c.Width).Add(c.Width - c.Length())
+// ReservationTerm is a time for which a reservation was listed with one size and state.
+type ReservationTerm struct {
+	Place
+	Period
+	Reservation Reservation
 }

@@ -33,6 +33,8 @@ type Past struct {
 	Resizes  []Resize // oldest first
 	// Returned marks a resource that was taken for gone, and appeared again.
 	Returned bool
+	// Replaces is when its predecessor was deleted, if this is the requeue of something preempted that has not run since.
+	Replaces time.Time
 }
 
 // endOfTime ends a period that still lasts.
@@ -128,43 +130,47 @@ func (l Life) OwnerAt(moment time.Time) string {
 	return l.Owner()
 }
 
-// Watched is what was seen of a stay, without the time in which it had no hardware although it was up.
-func (l Life) Watched(s Stay) Periods {
-	if s.Stage.Phase() != Running || len(l.Nodeless) == 0 {
-		return l.Gaps.CutFrom(s.Period)
+// known is the part of a period in one state that counts. A request that is in a state on both sides of a gap was so throughout.
+// A machine or a group may have been stopped meanwhile, so its gaps are left out.
+func (l Life) known(p Period) Periods {
+	if l.Name.HasWorkers() || l.InCompute() {
+		return l.Gaps.CutFrom(p)
 	}
-	return Union(slices.Concat(l.Gaps, l.Nodeless)).CutFrom(s.Period)
+	return Periods{p}
 }
 
-// Tenure is a time for which hardware is known to have run under one owner.
+// Tenure is a time under one owner, at one size.
 type Tenure struct {
 	Period
 	Owner string
 }
 
-// Tenures are what chip-hours count. A request that is running on both sides of a gap ran through it.
-// A machine or a group may have been stopped meanwhile, so its gaps are left out. Each tenure has one size.
+// Tenures are when it is known to have had hardware, which is what chip-hours count.
 func (l Life) Tenures() (tenures []Tenure) {
 	for _, s := range l.Stays {
 		if s.Stage.Phase() != Running {
 			continue
 		}
-		parts := l.Nodeless.CutFrom(s.Period)
-		if l.Name.HasWorkers() || l.InCompute() {
-			parts = l.Watched(s)
+		for _, part := range l.known(s.Period) {
+			tenures = append(tenures, l.byOwner(l.Nodeless.CutFrom(part))...)
 		}
-		for _, rest := range l.BySize(parts) {
-			if l.Pool && l.ShapeAt(rest.Start).Slices == 0 {
-				continue
-			}
-			for _, handover := range l.Handovers {
-				if handover.Time.After(rest.Start) && handover.Time.Before(rest.End) {
-					tenures = append(tenures, Tenure{Period{rest.Start, handover.Time}, l.OwnerAt(rest.Start)})
-					rest.Start = handover.Time
-				}
-			}
-			tenures = append(tenures, Tenure{rest, l.OwnerAt(rest.Start)})
+	}
+	return tenures
+}
+
+// byOwner cuts periods wherever the owner or the size changed, and leaves out those of an empty pool.
+func (l Life) byOwner(periods Periods) (tenures []Tenure) {
+	for _, rest := range l.BySize(periods) {
+		if l.Pool && l.ShapeAt(rest.Start).Slices == 0 {
+			continue
 		}
+		for _, handover := range l.Handovers {
+			if handover.Time.After(rest.Start) && handover.Time.Before(rest.End) {
+				tenures = append(tenures, Tenure{Period{rest.Start, handover.Time}, l.OwnerAt(rest.Start)})
+				rest.Start = handover.Time
+			}
+		}
+		tenures = append(tenures, Tenure{rest, l.OwnerAt(rest.Start)})
 	}
 	return tenures
 }

@@ -60,9 +60,11 @@ func (r *auditRig) hoursByOwner() map[string]int {
 	hours := map[string]int{}
 	r.must(r.db.RollUp(r.Context()))
 	r.must(r.db.ReadReport(r.Context(), []string{"lab"}, func(report *store.Report) error {
-		byGroup, err := report.RunHours(r.Context(), fleet.Period{End: report.Now})
-		for group, run := range byGroup {
-			hours[group.Owner] += int(run)
+		byGroup, err := report.Sums(r.Context(), fleet.Period{End: report.Now})
+		for group, sums := range byGroup {
+			if ran := sums[0].Hours(fleet.SpanRunning); ran > 0 {
+				hours[group.Owner] += int(ran)
+			}
 		}
 		return err
 	}))
