@@ -146,10 +146,10 @@ func TestTheMonthlyReportMatchesAScriptedScenario(t *testing.T) {
 	contains(t, textOf(page.Find(".unwatched")), "not watched for 3d 0h of "+next.Format("January"))
 	equal(t, tableRows(page, "#summary"), []string{
 		"All chip-hours|1,152||1,536|−25%", "Grant-funded|0|0%|384|−100%", "Paid|1,152|100%|1,152|0%", "Paid, with no price known|0|0%|192|−100%",
-		"Estimated cost of what has a price|$2,304||$1,728|+33%",
-		"In use|–||–|–", "Short pauses|–||–|–", "Idle|–||–|–", "Not measured|1,152|100%|1,536|−25%", "Estimated cost of idle time|–||–|–",
-		"Reserved|1,152||768|+50%", "Used of that|0|0%|144|−100%",
-		"Number of preemptions|0||2|−100%", "Lost to preemption|0||288|−100%",
+		"Estimated cost, where priced|$2,304||$1,728|+33%",
+		"Chip-hours in use|–||–|–", "Short pauses|–||–|–", "Idle|–||–|–", "Not measured|1,152|100%|1,536|−25%", "Estimated cost of idle time|–||–|–",
+		"Reserved chip-hours|1,152||768|+50%", "Used of that|0|0%|144|−100%", "Used while size unknown|0||48|−100%",
+		"Number of preemptions|0|2|−100%", "Chip-hours lost|0|288|−100%", "Lost to each, on average|–|144|–",
 	})
 	contains(t, strings.Join(tableRows(page, "#owners"), "\n"), "vision|1,152|0%|", "No owner|0|−100%|", "speech|0|−100%|")
 

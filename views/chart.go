@@ -53,9 +53,9 @@ type chartColumn struct {
 }
 
 func newChart(m measure, u capacity.Usage, labels []string, xTicks int) chart {
-	c := chart{measure: m, YLabel: "Chips, on average", Paths: make([]string, len(labels)), XTicks: timeTicks(u, xTicks)}
+	c := chart{measure: m, YLabel: "average chips", Paths: make([]string, len(labels)), XTicks: timeTicks(u, xTicks)}
 	if m.isCount {
-		c.YLabel = "Number"
+		c.YLabel = "number"
 	}
 	values, tallest := stackValues(m, u)
 	step := roundStep(tallest / 4)

@@ -103,6 +103,9 @@ func recordPast(ctx context.Context, cloud *sim.Sim, pollers map[fleet.Source]*p
 			if source == fleet.TPUSource || step%2 == 0 || present {
 				reads.Go(func() error { return reader.ReadOnce(ctx) })
 			}
+			if step == 0 {
+				_ = reader.ReadCataloguesOnce(ctx) // only so that reservations have a past, which a project that refuses can do without
+			}
 		}
 		if err := reads.Wait(); err != nil || present {
 			return err

@@ -90,7 +90,7 @@ type usageTotals struct {
 func (t *usageTotals) cutUp() {
 	columns := []Period{t.Period}
 	if t.query.Charted {
-		t.ColumnWidth = columnWidth(t.Period.Length())
+		t.ColumnWidth = columnWidth(t.Period.Length().Truncate(time.Minute))
 		columns = cutEvery(t.Period, t.ColumnWidth)
 	}
 	t.parts = t.prices.cutAtGrantEnds(t.Period)

@@ -35,6 +35,15 @@ func (p *Poller) watchCatalogues(ctx context.Context, project string) {
 	}
 }
 
+// ReadCataloguesOnce reads those of every project that are due.
+func (p *Poller) ReadCataloguesOnce(ctx context.Context) error {
+	var reads errgroup.Group
+	for _, project := range p.store.Scope().Projects {
+		reads.Go(func() error { return p.readCatalogues(ctx, project) })
+	}
+	return reads.Wait()
+}
+
 func lifetimeOf(catalogue store.ZoneCatalogue) time.Duration {
 	if len(catalogue.Reservations) > 0 {
 		return reservationsLifetime
