@@ -93,7 +93,7 @@ func TestAStormIsOneMessageAndAFirstReadIsNone(t *testing.T) {
 	eventually(t, "both are told", func() bool { return len(chat.all()) > 0 && len(plain.all()) > 0 })
 	w.polls(1)
 	equal(t, []int{len(chat.all()), len(plain.all()), len(plain.events())}, []int{1, 1, 200})
-	contains(t, chat.all()[0].Text, "Simulated", "was taken back by Google", "195 more: preempted", "<@U123>")
+	contains(t, chat.all()[0].Text, "Simulated", "was preempted", "195 more: preempted", "<@U123> 195 preempted", "owned-199", "unless someone requeues it")
 }
 
 func TestAMessageIsSignedAndOutlivesARefusalAndARestart(t *testing.T) {

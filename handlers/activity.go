@@ -30,11 +30,24 @@ func (s *Server) activityFilter(c echo.Context) (filter store.ActivityFilter, er
 	if !slices.Contains([]string{"", "actions", "changes", "access", "refused"}, filter.Show) {
 		return filter, fleet.Errorf(fleet.Invalid, "show is actions, changes, access or refused, not %q.", filter.Show)
 	}
-	if filter.After, err = store.ParseActivityCursor(c.QueryParam("cursor")); err != nil {
-		return filter, badCursor()
+	if filter.Classes, err = askedClasses(c); err != nil {
+		return filter, err
 	}
 	filter.Since, filter.Until, err = s.askedPeriod(c)
 	return filter, err
+}
+
+func askedClasses(c echo.Context) (classes []fleet.EventClass, err error) {
+	for typed := range strings.SplitSeq(strings.Join(c.QueryParams()["kind"], ","), ",") {
+		switch class := fleet.EventClass(text.Keyword(typed)); {
+		case class == "", slices.Contains(classes, class):
+		case slices.Contains(fleet.EventClasses(), class):
+			classes = append(classes, class)
+		default:
+			return nil, fleet.Errorf(fleet.Invalid, "kind is preempted, started, failed, ended, created, deleted, health or maintenance, not %q.", strings.TrimSpace(typed))
+		}
+	}
+	return classes, nil
 }
 
 func (s *Server) activityPage(c echo.Context) (templ.Component, error) {
@@ -45,13 +58,17 @@ func (s *Server) activityPage(c echo.Context) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
+	from, err := store.ParseRowCursor(c.QueryParam("cursor"))
+	if err != nil {
+		return nil, badCursor()
+	}
 	// An until such as 1h moves with the clock. A stream follows it by the minute, and not with a new search at each update.
 	if shown, known := c.Get(untilKey).(time.Time); known && filter.Until.Sub(shown) < time.Minute {
 		filter.Until = shown
 	}
 	c.Set(untilKey, filter.Until)
-	lines, next, err := s.Store.Activity(c.Request().Context(), filter)
-	return views.ActivityPage(views.Activity{Lines: lines, Older: next.String()}), err
+	rows, next, err := s.Store.ActivityRows(c.Request().Context(), filter, from)
+	return views.ActivityPage(views.Activity{Rows: rows, Older: next.String()}), err
 }
 
 func (s *Server) exportActivity(c echo.Context) error {
@@ -60,7 +77,7 @@ func (s *Server) exportActivity(c echo.Context) error {
 		return err
 	}
 	out := s.startCSV(c, "activity", "time", "time_is_exact", "who", "what", "resource", "reason", "outcome", "error_kind", "error")
-	filter.After, filter.Limit = store.ActivityCursor{}, maxLimit
+	filter.Limit = maxLimit
 	for lines, err := range s.Store.AllActivity(c.Request().Context(), filter) {
 		if err != nil {
 			if c.Request().Context().Err() == nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -16,9 +17,10 @@ import (
 // ActivityFilter picks lines of the audit trail, among those that Reader may see.
 type ActivityFilter struct {
 	Reader       access.Person
-	Projects     []string // some or all of the reader's
-	Show         string   // "", "actions", "changes", "access" or "refused"
-	Who, Text    string   // parts of an actor's name, and of a resource's
+	Projects     []string           // some or all of the reader's
+	Show         string             // "", "actions", "changes", "access" or "refused"
+	Who, Text    string             // parts of an actor's name, and of a resource's
+	Classes      []fleet.EventClass // any of these; none for every line
 	Since, Until time.Time
 	After        ActivityCursor
 	Limit        int
@@ -36,6 +38,21 @@ func (c ActivityCursor) String() string {
 		return ""
 	}
 	return fmt.Sprintf("%d.%d.%d", c.time, c.table, c.key)
+}
+
+func (c ActivityCursor) compare(other ActivityCursor) int {
+	return cmp.Or(cmp.Compare(c.time, other.time), cmp.Compare(c.table, other.table), cmp.Compare(c.key, other.key))
+}
+
+func cursorOf(line fleet.Activity) ActivityCursor {
+	switch time := line.Time().UnixNano(); {
+	case line.Action != nil:
+		return ActivityCursor{time, ofActions, line.Action.Key}
+	case line.AuditEntry != nil:
+		return ActivityCursor{time, ofAuditEntries, line.AuditEntry.Key}
+	default:
+		return ActivityCursor{time, ofEvents, line.Event.Key}
+	}
 }
 
 func ParseActivityCursor(text string) (c ActivityCursor, err error) {
@@ -87,13 +104,13 @@ func (f ActivityFilter) mayShow(moment time.Time, subject, actor string) bool {
 
 // changedBy reports whether a commit may have added a line to a page, or changed one of its lines.
 func (f ActivityFilter) changedBy(t *touches, lines []fleet.Activity) bool {
-	event := func(e fleet.Event) bool { return f.showsEvents() && f.mayShow(e.Time, e.Name.String(), "") }
+	event := func(e fleet.Event) bool { return f.wantsEvent(e) && f.mayShow(e.Time, e.Name.String(), "") }
 	credited := func(e fleet.Event) bool { return f.showsEvents() && f.mayShow(e.Time, e.Name.String(), f.Who) }
 	action := func(a touchedAction) bool {
-		return f.Show != "changes" && f.Show != "access" && f.mayShow(a.accepted, a.target.String(), a.actor)
+		return f.wantsAction(a.status) && f.mayShow(a.accepted, a.target.String(), a.actor)
 	}
 	entry := func(e fleet.AuditEntry) bool {
-		return f.Show != "changes" && f.Show != "actions" && f.mayShow(e.Time, e.Subject, e.Actor)
+		return len(f.Classes) == 0 && f.Show != "changes" && f.Show != "actions" && f.mayShow(e.Time, e.Subject, e.Actor)
 	}
 	explained := func(line fleet.Activity) bool { return line.Event != nil && t.mayExplain(line.Event) }
 	return slices.ContainsFunc(t.news, event) || slices.ContainsFunc(t.actions, action) || slices.ContainsFunc(t.entries, entry) ||
@@ -118,34 +135,16 @@ func (a activitySearch) page(ctx context.Context) (page activityPage, err error)
 	return page, err
 }
 
+// key tells apart the filters whose results are kept.
+func (f ActivityFilter) key() string {
+	return fmt.Sprintf("%q %q %q %q %q %q %s %d ", f.Projects, f.noProjectActor(), f.Show, f.Classes, f.Who, f.Text, f.After, f.Limit)
+}
+
 func (a activitySearch) keptPage(ctx context.Context) (activityPage, error) {
-	key := fmt.Sprintf("activity %q %q %q %q %q %s %d", a.Projects, a.noProjectActor(), a.Show, a.Who, a.Text, a.After, a.Limit)
-	return keep(ctx, a.store, key, func() (answer[activityPage], error) {
+	return keep(ctx, a.store, "activity "+a.key(), func() (answer[activityPage], error) {
 		page, err := a.page(ctx)
 		return answer[activityPage]{page, func(t *touches) bool { return a.changedBy(t, page.Lines) }}, err
 	})
-}
-
-// Activity returns lines newest first, and the cursor of the next page if there is one. They are shared, and their actions have no specs.
-func (s *Store) Activity(ctx context.Context, f ActivityFilter) (lines []fleet.Activity, next ActivityCursor, err error) {
-	// Since may move on with the clock, so it is applied to what is kept.
-	since := f.Since
-	f.Since = time.Time{}
-	page, err := activitySearch{f.normal(), s, s.history.searches}.keptPage(ctx)
-	if !time.Unix(0, page.beyond.time).Before(since) {
-		next = page.next
-	}
-	return slices.DeleteFunc(slices.Clone(page.Lines), func(line fleet.Activity) bool { return timeOfLine(line).Before(since) }), next, err
-}
-
-func timeOfLine(line fleet.Activity) time.Time {
-	switch {
-	case line.Action != nil:
-		return line.Action.AcceptedAt
-	case line.AuditEntry != nil:
-		return line.AuditEntry.Time
-	}
-	return line.Event.Time
 }
 
 // AllActivity yields every line, newest first, in batches of f.Limit. It holds no connection while the caller has a batch.

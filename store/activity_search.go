@@ -26,17 +26,19 @@ func (a activitySearch) cursors(ctx context.Context) (cursors []ActivityCursor, 
 			return nil, err
 		}
 	}
-	if a.Show == "changes" {
+	if a.Show == "changes" || !a.wantsClass(fleet.ClassFailed) {
 		return cursors, nil
 	}
 	if len(cursors) > a.Limit { // nothing older than these can be on the page
 		a.Since = time.Unix(0, cursors[a.Limit].time)
 	}
-	others, err := a.find(ctx, a.store.history.searches, actionsAndEntries)
+	query := actionLines + ` UNION ALL ` + entryLines
+	if len(a.Classes) > 0 {
+		query = actionLines + ` AND status IN ('failed', 'unknown')`
+	}
+	others, err := a.find(ctx, a.store.history.searches, query)
 	cursors = append(cursors, others...)
-	slices.SortFunc(cursors, func(x, y ActivityCursor) int {
-		return cmp.Or(cmp.Compare(y.time, x.time), cmp.Compare(y.table, x.table), cmp.Compare(y.key, x.key))
-	})
+	slices.SortFunc(cursors, func(x, y ActivityCursor) int { return y.compare(x) })
 	return cursors, err
 }
 
@@ -45,7 +47,7 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 		if known, err := knowsOutsideCaller(ctx, a.recent, a.Who); !known {
 			return nil, err
 		}
-		return a.find(ctx, a.store.history.searches, eventsByCaller)
+		return a.find(ctx, a.store.history.searches, eventsByCaller+a.ofClasses())
 	}
 	floor, err := queryAll(ctx, a.recent, scanValue[int64],
 		`SELECT time FROM events WHERE NOT quiet AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1 OFFSET ?`,
@@ -57,7 +59,7 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 	if len(floor) > 0 {
 		window.Since = time.Unix(0, floor[0])
 	}
-	cursors, err := window.find(ctx, a.recent, eventsByTime)
+	cursors, err := window.find(ctx, a.recent, eventsByTime+a.ofClasses())
 	if err != nil || len(floor) == 0 || len(cursors) > a.Limit {
 		return cursors, err
 	}
@@ -65,7 +67,11 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.find(ctx, a.store.history.searches, eventsByName, sql.Named("patterns", idPatterns(places, a.Text)), sql.Named("newest", a.After.time == math.MaxInt64))
+	patterns := sql.Named("patterns", idPatterns(places, a.Text))
+	if len(a.Classes) > 0 {
+		return a.olderOfClasses(ctx, patterns)
+	}
+	return a.find(ctx, a.store.history.searches, eventsByName, patterns, sql.Named("newest", a.After.time == math.MaxInt64))
 }
 
 func (a activitySearch) find(ctx context.Context, q querier, query string, args ...any) ([]ActivityCursor, error) {
@@ -80,8 +86,8 @@ func (a activitySearch) find(ctx context.Context, q querier, query string, args 
 }
 
 var (
-	actionsAndEntries = linesOf(ofActions, "actions", "accepted_at", "key") + byActor("target", `:show IN ('', 'actions') OR :show = 'refused' AND step = ''`) +
-		` UNION ALL ` + linesOf(ofAuditEntries, "deeds", "time", "key") + byActor("subject", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`)
+	actionLines = linesOf(ofActions, "actions", "accepted_at", "key") + byActor("target", `:show IN ('', 'actions') OR :show = 'refused' AND step = ''`)
+	entryLines  = linesOf(ofAuditEntries, "deeds", "time", "key") + byActor("subject", `:show IN ('', 'access') OR :show = 'refused' AND refusal != ''`)
 
 	eventsByTime = linesOf(ofEvents, "events e CROSS JOIN resources r ON r.key = e.resource", "e.time", "e.key") +
 		` AND NOT e.quiet AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name")

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
+	"time"
 
 	"tpuboard/internal/fleet"
 )
@@ -59,4 +61,12 @@ func (s *Store) Gather(ctx context.Context, upTo int64, messages []fleet.Message
 		}
 		return t.exec(ctx, `UPDATE announcements SET gathered = true, content = '' WHERE NOT gathered AND key <= ?`, upTo)
 	})
+}
+
+// StintAt is a resource's latest wait and run, as they stood at a moment.
+func (s *Store) StintAt(ctx context.Context, resource int64, moment time.Time) (fleet.Stint, error) {
+	events, err := queryAll(ctx, s.reader, scanKeyedEvent, `SELECT `+eventColumns+`, e.key FROM events e
+		WHERE e.resource = ? AND +e.time <= ? AND e.kind IN ('appeared', 'state', 'gone') ORDER BY e.key DESC LIMIT 100`, resource, at(moment))
+	slices.Reverse(events)
+	return fleet.LastStint(events, moment), err
 }

@@ -167,6 +167,13 @@ func (s *Store) changeAsk(ctx context.Context, id string, change func(*tx, *flee
 
 // stepAsk stores an ask with one more step, which the audit trail gets too.
 func (t *tx) stepAsk(ctx context.Context, ask *fleet.Ask, step fleet.AskStep) error {
+	if err := t.saveAskStep(ctx, ask, step); err != nil {
+		return err
+	}
+	return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: cmp.Or(step.By, "tpuboard"), Subject: ask.Target.String(), What: step.What, Reason: step.Said})
+}
+
+func (t *tx) saveAskStep(ctx context.Context, ask *fleet.Ask, step fleet.AskStep) error {
 	step.Time = t.now
 	ask.Status, ask.Steps, ask.Closed = step.Status, append(ask.Steps, step), t.now
 	if step.Status == fleet.AskOpen || step.Status == fleet.AskReleasing {
@@ -175,10 +182,7 @@ func (t *tx) stepAsk(ctx context.Context, ask *fleet.Ask, step fleet.AskStep) er
 	for i := range ask.Askers {
 		ask.Askers[i].Dismissed = false // what they dismissed is no longer the answer
 	}
-	if err := t.saveAsk(ctx, ask); err != nil {
-		return err
-	}
-	return t.addAuditEntry(ctx, fleet.AuditEntry{Actor: cmp.Or(step.By, "tpuboard"), Subject: ask.Target.String(), What: step.What, Reason: step.Said})
+	return t.saveAsk(ctx, ask)
 }
 
 func (t *tx) saveAsk(ctx context.Context, ask *fleet.Ask) error {

@@ -67,7 +67,7 @@ func (t *tx) followAsk(ctx context.Context, ask *fleet.Ask) error {
 		ask.Answer = fleet.Answer{By: action.Actor, Reason: action.Reason, Action: action.ID}
 		return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskReleasing, By: action.Actor, What: "Answered the ask: releasing it", Said: action.Reason})
 	case lease != nil:
-		return t.answerWithLease(ctx, ask, lease, "Answered the ask: a lease until ")
+		return t.answerWithLease(ctx, ask, lease, "Answered the ask")
 	}
 	return nil
 }
@@ -106,7 +106,16 @@ func (t *tx) leaseJustSet(ask *fleet.Ask) *fleet.Rule {
 func (t *tx) answerWithLease(ctx context.Context, ask *fleet.Ask, lease *fleet.Rule, what string) error {
 	ask = ask.Clone()
 	ask.Answer = fleet.Answer{By: lease.Author, Until: lease.Lease.Until}
-	return t.stepAsk(ctx, ask, fleet.AskStep{Status: fleet.AskLeased, By: lease.Author, What: what + lease.Lease.UntilText()})
+	step := fleet.AskStep{Status: fleet.AskLeased, By: lease.Author, What: what + ": a lease until " + lease.Lease.UntilText()}
+	subject := ask.Target.String()
+	if !slices.ContainsFunc(t.touched.entries, func(e fleet.AuditEntry) bool { return e.Subject == subject }) {
+		return t.stepAsk(ctx, ask, step)
+	}
+	// The lease has just written its own line of the trail, which can say both.
+	if err := t.saveAskStep(ctx, ask, step); err != nil {
+		return err
+	}
+	return t.exec(ctx, `UPDATE deeds SET what = ? || what WHERE key = (SELECT max(key) FROM deeds WHERE time = ? AND subject = ?)`, what+". ", at(t.now), subject)
 }
 
 // followAnsweringLease keeps an answer true for as long as it is shown.
@@ -115,7 +124,7 @@ func (t *tx) followAnsweringLease(ctx context.Context, ask *fleet.Ask) error {
 		return nil
 	}
 	if lease := t.leaseJustSet(ask); lease != nil {
-		return t.answerWithLease(ctx, ask, lease, "Changed the answer: a lease until ")
+		return t.answerWithLease(ctx, ask, lease, "Changed the answer")
 	}
 	removed := t.store.mirror.annotations.Leases[ask.Target] != nil && t.annotations.Leases[ask.Target] == nil
 	if row := t.live(ask.Target); !removed || row == nil || row.Key != ask.Resource || !row.CanBeAskedFor() {

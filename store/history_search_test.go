@@ -138,38 +138,20 @@ func (f *fixture) plainActivity(filter ActivityFilter) []ActivityCursor {
 	return cursors
 }
 
-func cursorOf(line fleet.Activity) ActivityCursor {
-	time := timeOfLine(line).UnixNano()
-	switch {
-	case line.Action != nil:
-		return ActivityCursor{time, ofActions, line.Action.Key}
-	case line.AuditEntry != nil:
-		return ActivityCursor{time, ofAuditEntries, line.AuditEntry.Key}
-	}
-	return ActivityCursor{time, ofEvents, line.Event.Key}
-}
-
 func (f *fixture) checkActivity(projects []string) {
 	for _, filter := range []ActivityFilter{
 		{}, {Text: "SWEEP", Limit: 1}, {Text: "n_1", Limit: 2}, {Text: "%", Limit: 3}, {Text: "nothing"}, {Text: "west4-b/nodes/run-", Limit: 2}, {Text: "europe"}, {Who: "Ann"},
 		{Show: "refused"}, {Show: "access"}, {Show: "changes", Text: "run-10", Limit: 1}, {Since: f.now.Add(-3 * time.Minute), Until: f.now.Add(-time.Minute), Text: "sweep", Limit: 2},
 	} {
 		filter.Reader, filter.Projects, filter.Limit = access.Person{Name: "ann@example.org", Projects: historyProjects}, projects, cmp.Or(filter.Limit, 60)
-		var exported, paged []ActivityCursor
+		var exported []ActivityCursor
 		for lines, err := range f.AllActivity(f.t.Context(), filter) {
 			must(f.t, err)
 			for _, line := range lines {
 				exported = append(exported, cursorOf(line))
 			}
 		}
-		for more := true; more; more = filter.After != (ActivityCursor{}) {
-			lines, next, err := f.Activity(f.t.Context(), filter)
-			must(f.t, err)
-			for _, line := range lines {
-				paged = append(paged, cursorOf(line))
-			}
-			filter.After = next
-		}
+		paged := f.pagedLines(filter, func() {})
 		if want := f.plainActivity(filter); !slices.Equal(paged, want) || !slices.Equal(exported, want) {
 			f.t.Errorf("%+v: %d lines on pages and %d exported, want %d", filter, len(paged), len(exported), len(want))
 		}

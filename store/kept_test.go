@@ -24,7 +24,7 @@ func (f *fixture) shownAbout(name fleet.Name, away query.Absence) map[string]any
 			shown[what] = value
 		}
 	}
-	lines, _, err := f.Activity(ctx, ActivityFilter{Projects: historyProjects, Text: name.ID, Since: f.now.Add(-time.Minute), Limit: 10})
+	lines, _, err := f.ActivityRows(ctx, ActivityFilter{Projects: historyProjects, Text: name.ID, Since: f.now.Add(-time.Minute), Limit: 10}, RowCursor{})
 	note("activity")(lines, err)
 	note("news")(f.News(ctx, Page{Projects: []string{name.Project}, Limit: 5}))
 	note("actions")(f.ActionsShown(ctx, name, 5))
@@ -67,7 +67,7 @@ func TestAnActionThatMovesOnShowsInWhatIsKept(t *testing.T) {
 	f := openForHistory(t)
 	action := &fleet.Action{ID: "a", Intent: fleet.Intent{Actor: "ann", Verb: fleet.Delete, Target: name, Batch: "b"}, Progress: fleet.Progress{Step: fleet.StepDelete}}
 	status := func() string {
-		lines, _, errLines := f.Activity(t.Context(), ActivityFilter{Projects: historyProjects, Who: "ann", Limit: 5})
+		lines, _, errLines := f.ActivityRows(t.Context(), ActivityFilter{Projects: historyProjects, Who: "ann", Limit: 5}, RowCursor{})
 		batch, errBatch := f.Batch(t.Context(), "b", historyProjects)
 		failed, errFailed := f.FailedActions(t.Context(), f.now.Add(-time.Hour), historyProjects)
 		must(t, errors.Join(errLines, errBatch, errFailed))

@@ -147,7 +147,7 @@ func TestTheActivityOfOneProjectSaysNothingOfOptionsInAnother(t *testing.T) {
 	rule := r.raceOf(option(run, 0), option(fallback, 0))
 	r.pass(6, 3*time.Minute)
 	r.wantMention(rule, fallback.Zone)
-	lines, _, err := r.db.Activity(t.Context(), store.ActivityFilter{Reader: r.db.Person(owner), Projects: []string{project}, Limit: 50})
+	lines, _, err := r.db.ActivityRows(t.Context(), store.ActivityFilter{Reader: r.db.Person(owner), Projects: []string{project}, Limit: 50}, store.RowCursor{})
 	must(t, err)
 	told := ""
 	for _, line := range lines {

@@ -93,7 +93,7 @@ func (e Event) Announcement(entry *Entry) *Announcement {
 	case e.Kind == ShortfallChanged && entry.Shortfall == NodesPreempted:
 		return announcePreempted(entry)
 	case e.Kind == ShortfallChanged && entry.Shortfall == NodesMissing:
-		return Announce(TopicUnhealthy, entry, "is unhealthy: it is active, but lacks some of its "+entry.Name.Source().MachineNoun()+"s")
+		return Announce(TopicUnhealthy, entry, "is unhealthy: it is listed as running, but lacks some of its "+entry.Name.Source().MachineNoun()+"s")
 	case e.Kind == SymptomSeen, e.Kind == HealthChanged && e.To != "" && e.Report.Level == Alarm:
 		return Announce(TopicUnhealthy, entry, "is unhealthy: "+e.Text())
 	case e.Kind != MaintenanceChanged || e.To != MaintenancePending:
@@ -114,7 +114,7 @@ func (e Event) stateAnnouncement(entry *Entry) *Announcement {
 	case machine:
 		return nil
 	case e.Stage == Up:
-		return Announce(TopicGranted, entry, "is active: "+entry.Shape.Label())
+		return Announce(TopicGranted, entry, "has started")
 	case e.State().HasFailed():
 		return Announce(TopicFailed, entry, "failed: "+cmp.Or(entry.Request.Failure, &Error{}).Brief())
 	case entry.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
@@ -130,7 +130,7 @@ func announcePreempted(entry *Entry) *Announcement {
 	if entry.Tier == FlexStart {
 		return Announce(TopicPreempted, entry, "was ended by Google, most likely as its run time was up")
 	}
-	return Announce(TopicPreempted, entry, "was taken back by Google")
+	return Announce(TopicPreempted, entry, "was preempted")
 }
 
 // Announcement reports a reset or delete that succeeded and that the owner did not ask for, or a requeue that

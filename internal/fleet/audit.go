@@ -25,6 +25,30 @@ type Activity struct {
 	AuditEntry *AuditEntry
 }
 
+func (a Activity) Time() time.Time {
+	switch {
+	case a.Action != nil:
+		return a.Action.AcceptedAt
+	case a.AuditEntry != nil:
+		return a.AuditEntry.Time
+	}
+	return a.Event.Time
+}
+
+// Name is the resource of an action or an event.
+func (a Activity) Name() Name {
+	if a.Action != nil {
+		return a.Action.Target
+	}
+	return a.Event.Name
+}
+
+// ActivityRow is a line as the page lists it. One with a Cycle stands for all of that cycle's lines.
+type ActivityRow struct {
+	Activity
+	Cycle *Cycle
+}
+
 // Origin is who brought an observed change about, as far as can be told.
 type Origin string
 

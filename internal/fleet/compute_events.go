@@ -28,7 +28,7 @@ func (e Event) computeStateText() string {
 func (e Event) computeAnnouncement(entry *Entry) *Announcement {
 	switch {
 	case e.Stage == Up && e.FromStage.Phase() != Running:
-		return Announce(TopicGranted, entry, "is running: "+entry.Shape.Label())
+		return Announce(TopicGranted, entry, "has started")
 	case e.Stage == Repairing && e.FromStage != Repairing:
 		return Announce(TopicUnhealthy, entry, "is unhealthy: Google is repairing it")
 	case e.Cause == UnknownCause && e.Stage == Ended && e.FromStage != Ended && e.Kind == StateChanged:

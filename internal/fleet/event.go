@@ -162,6 +162,23 @@ func (e Event) Text() string {
 	return string(e.Kind)
 }
 
+// Headline is Text in the words of the pages, which are the same for every source. Exports keep to Text.
+func (e Event) Headline() string {
+	switch {
+	case e.Kind != StateChanged && e.Kind != Appeared, !e.State().Known():
+		return e.Text()
+	case e.Kind == Appeared && e.Witnessed && e.State().InQueue():
+		return "Created"
+	case e.Kind == Appeared && e.Stage == Up:
+		return "First seen: Running"
+	case e.Kind == Appeared:
+		return "First seen: " + e.computeStateText()
+	case e.Is(ClassStarted):
+		return "Started"
+	}
+	return e.computeStateText()
+}
+
 func (e Event) stateText() string {
 	if e.Name.Source() == ComputeSource {
 		return e.computeStateText()

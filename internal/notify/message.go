@@ -1,9 +1,8 @@
 package notify
 
 import (
+	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,7 +27,12 @@ type eventJSON struct {
 
 	Addresses []fleet.Address `json:"addresses,omitzero"`
 
+	RanSeconds    int    `json:"ranSeconds,omitempty"`
+	WaitedSeconds int    `json:"waitedSeconds,omitempty"`
+	Next          string `json:"next,omitempty"`
+
 	people []string // whom a chat message mentions
+	stint  fleet.Stint
 }
 
 type messageJSON struct {
@@ -42,18 +46,36 @@ type slackJSON struct {
 	UnfurlLinks bool   `json:"unfurl_links"`
 }
 
-func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement, snapshot *query.Snapshot) ([]byte, error) {
-	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
+// describe has an event for each announcement, by its key.
+func (n *Notifier) describe(ctx context.Context, all []fleet.Announcement, snapshot *query.Snapshot) (map[int64]eventJSON, error) {
+	outlook, err := n.outlook(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	events := make(map[int64]eventJSON, len(all))
 	for _, a := range all {
-		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Text: a.Text}
+		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Next: outlook.next(a)}
 		event.AcceleratorType, event.people, event.Addresses = a.AcceleratorType, a.People(), addressesOf(snapshot, a)
+		if event.stint, err = n.stint(ctx, a); err != nil {
+			return nil, err
+		}
+		event.RanSeconds, event.WaitedSeconds = int(event.stint.Ran.Seconds()), int(event.stint.Waited.Seconds())
+		event.Text = fullText(a.Text, event.stint, event.Next)
 		if a.Chips > 0 {
 			event.Chips = &a.Chips
 		}
 		if a.Name.ID != "" {
 			event.URL = n.Link(a.Name)
 		}
-		message.Events = append(message.Events, event)
+		events[a.Key] = event
+	}
+	return events, nil
+}
+
+func (n *Notifier) body(hook fleet.Webhook, id string, all []fleet.Announcement, events map[int64]eventJSON) ([]byte, error) {
+	message := messageJSON{ID: id, Simulated: n.Store.Feeds().Simulated()}
+	for _, a := range all {
+		message.Events = append(message.Events, events[a.Key])
 	}
 	if hook.Slack {
 		return json.Marshal(slackJSON{Text: slackText(message, n.Store.Policy().ChatIDs)})
@@ -74,55 +96,3 @@ func summarise(all []fleet.Announcement) string {
 	}
 	return strings.Join(parts, "; ")
 }
-
-// linesPerTopic keeps a message about many events readable. The rest are counted, and their owners are still mentioned.
-const linesPerTopic = 5
-
-func slackText(message messageJSON, chatIDs map[string]string) string {
-	var lines []string
-	if message.Simulated {
-		lines = append(lines, "_Simulated fleet_")
-	}
-	for _, topic := range append(fleet.Topics(), fleet.TopicTest) {
-		events := slices.DeleteFunc(slices.Clone(message.Events), func(e eventJSON) bool { return e.Event != topic })
-		shown := min(len(events), linesPerTopic)
-		for i, event := range events[:shown] {
-			lines = append(lines, slackLine(event)+mentions(events[i:i+1], chatIDs))
-		}
-		if rest := events[shown:]; len(rest) > 0 {
-			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s", text.Number(len(rest)), topic, mentions(rest, chatIDs)))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func slackLine(event eventJSON) string {
-	if event.Name.ID == "" {
-		return escapeChat(event.Text)
-	}
-	name := "*" + escapeChat(event.Name.ID) + "*"
-	if event.URL != "" {
-		name = "<" + event.URL + "|" + escapeChat(event.Name.ID) + ">"
-	}
-	return fmt.Sprintf("%s %s (%s, %s)", name, escapeChat(event.Text), escapeChat(event.Name.Project), escapeChat(event.Name.Zone))
-}
-
-func mentions(events []eventJSON, chatIDs map[string]string) (text string) {
-	for _, event := range events {
-		for _, person := range event.people {
-			if id := chatIDs[person]; id != "" && !strings.Contains(text, "<@"+id+">") {
-				text += " <@" + id + ">"
-			}
-		}
-	}
-	return text
-}
-
-// chatEscaper keeps text from becoming a mention or a link. Slack's own escapes cover its markup, and
-// zero-width spaces cover what chat servers detect in plain text.
-var chatEscaper = strings.NewReplacer(
-	"&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ",
-	"@", "@\u200b", "://", ":\u200b//", "](", "]\u200b(", ". ", ". ", ".", ".\u200b",
-)
-
-func escapeChat(text string) string { return chatEscaper.Replace(text) }

@@ -62,6 +62,10 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 	if !slices.ContainsFunc(waiting, isTest) && unsettled && now.Sub(waiting[0].Time) < max(time.Minute, 2*quietPeriod) {
 		return nil
 	}
+	events, err := n.describe(ctx, waiting, snapshot)
+	if err != nil {
+		return err
+	}
 	var messages []fleet.Message
 	for _, hook := range hooks {
 		// A test gets its own message, because it skips the queue and other announcements must not.
@@ -71,7 +75,7 @@ func (n *Notifier) gather(ctx context.Context, hooks []fleet.Webhook) error {
 				continue
 			}
 			message := fleet.Message{ID: uuid.NewString(), Webhook: hook.Name, About: summarise(wanted), Test: test}
-			if message.Body, err = n.body(hook, message.ID, wanted, snapshot); err != nil {
+			if message.Body, err = n.body(hook, message.ID, wanted, events); err != nil {
 				return err
 			}
 			messages = append(messages, message)

@@ -39,9 +39,9 @@ func TestAnOwnerWhomTheBackfillReplacesKeepsTheirUsageAndIsInTheTrail(t *testing
 	r.pass(3 * time.Hour)
 	r.read()
 	r.wantOwner(labRequest("run"), bob, bob)
-	lines, _, err := r.db.Activity(r.Context(), store.ActivityFilter{Projects: []string{"lab"}, Limit: 50})
+	lines, _, err := r.db.ActivityRows(r.Context(), store.ActivityFilter{Projects: []string{"lab"}, Limit: 50}, store.RowCursor{})
 	r.must(err)
-	r.want(slices.ContainsFunc(lines, func(l fleet.Activity) bool {
+	r.want(slices.ContainsFunc(lines, func(l fleet.ActivityRow) bool {
 		return l.AuditEntry != nil && l.AuditEntry.What == "Changed the owner from "+ann+" to "+bob
 	}), true)
 	r.pass(2 * time.Hour)
