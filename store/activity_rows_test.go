@@ -66,7 +66,7 @@ func TestACycleThatMovesOnBetweenPagesIsListedOnce(t *testing.T) {
 	set := func(n int, state fleet.State) {
 		f.now = f.now.Add(time.Second)
 		item := fleet.Observation{Name: name.Sibling(fleet.Requests, fmt.Sprint("run-", n)), CreateTime: created, Document: []byte(`{}`)}
-		item.State = state
+		item.Facts.State = state
 		must(t, f.SaveFound(t.Context(), item, f.Mark()))
 	}
 	const count = 6
