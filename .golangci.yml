@@ -22,12 +22,12 @@ linters:
       # Errors are shown to people as sentences (ST1005), and not every name needs a comment.
       checks: [all, -ST1005, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
-      # The arrows of docs/architecture.md. Each package may import what it names, and any library.
+      # The arrows of docs/contributing/architecture.md. Each package may import what it names, and any library.
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/remote/*.go", "**/internal/sim/history/*.go", "**/internal/sim/filter/*.go", "**/static/*.go", "!$test"]
-          deny: [&ours {pkg: tpuboard/, desc: "see docs/architecture.md"}]
+          files: ["**/internal/text/*.go", "**/internal/shell/*.go", "**/internal/backoff/*.go", "**/internal/jsonscan/*.go", "**/internal/remote/*.go", "**/internal/sim/history/*.go", "**/internal/sim/filter/*.go", "**/static/*.go", "**/docs/*.go", "!$test"]
+          deny: [&ours {pkg: tpuboard/, desc: "see docs/contributing/architecture.md"}]
         sim:
           list-mode: lax
           files: ["**/internal/sim/*.go", "!$test"]

@@ -53,9 +53,9 @@ func readDiscovery(t *testing.T, api tpuspec.API) (d discovery) {
 	return d
 }
 
-// excused reports whether docs/coverage.md gives a reason, under the heading, for the name or for a field that holds it.
+// excused reports whether docs/contributing/coverage.md gives a reason, under the heading, for the name or for a field that holds it.
 func excused(t *testing.T, heading, name string) bool {
-	text, err := os.ReadFile(filepath.Join("..", "docs", "coverage.md"))
+	text, err := os.ReadFile(filepath.Join("..", "docs", "contributing", "coverage.md"))
 	must(t, err)
 	_, section, _ := strings.Cut(string(text), "## "+heading)
 	section, _, _ = strings.Cut(section, "\n## ")

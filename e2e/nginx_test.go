@@ -33,7 +33,7 @@ func loopbackCertificate(t *testing.T) (certPath, keyPath string) {
 // documentedNginxConfig is the block in the docs, with other addresses and paths.
 func documentedNginxConfig(t *testing.T, address, backend string) string {
 	t.Helper()
-	docs, err := os.ReadFile("../docs/deploying.md")
+	docs, err := os.ReadFile("../docs/deploy.md")
 	must(t, err)
 	_, block, _ := strings.Cut(string(docs), "```nginx\n")
 	block, _, _ = strings.Cut(block, "```")

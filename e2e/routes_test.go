@@ -87,6 +87,8 @@ func routeTable(actionID, ruleID, leaseID, askID string) map[string]trial {
 		"GET /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""}, "POST /nodes/:project/:zone/:id/lease": {owner, lone + "/lease", ""},
 		"POST /autopilot/rules/:id/extend": {owner, "/autopilot/rules/" + leaseID + "/extend", ""},
 
+		"GET /help": {least: viewer}, "GET /help/:page": {viewer, "/help/get-started", ""},
+
 		"GET /races/:id": {least: viewer}, "GET /races/:id/cancel": {least: researcher}, "POST /races/:id/cancel": {least: researcher},
 
 		"POST /autopilot/pause": {least: admin}, "POST /autopilot/test": {least: admin},

@@ -49,6 +49,8 @@ func (s *Server) routes() {
 	}
 	e.GET("/usage/report", s.monthPage, viewer)
 	e.GET("/history", s.historyPage, viewer)
+	e.GET("/help", s.helpPage, viewer)
+	e.GET("/help/:page", s.helpPage, viewer)
 	e.POST("/recap/look", s.look, viewer)
 	e.POST("/recap/dismiss", s.dismissRecap, viewer)
 	e.GET("/account", s.accountPage, viewer)
