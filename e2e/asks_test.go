@@ -82,7 +82,7 @@ func TestAReleaseHeedsProtectionAndOpensTheAskAgainIfItFails(t *testing.T) {
 	kept := decode[rule](t, theOwner.postJSON("/keep-alives", object{"target": request("owned")}), http.StatusCreated)
 	asked := decode[ask](t, asker.postJSON("/asks", object{"target": node("owned"), "message": "please"}), http.StatusCreated)
 	equal(t, asked.Target, request("owned"))
-	contains(t, theOwner.textAt(pageOf("owned")+"/delete", "main"), "Release owned?", "8 chips, 1 worker", "keep-alive stops")
+	contains(t, theOwner.textAt(pageOf("owned")+"/delete", "main"), "Release owned?", "8 chips, 1 worker", "auto-requeue stops")
 
 	theOwner.post(pageOf("owned")+"/edit", url.Values{"protected": {"on"}})
 	contains(t, theOwner.textAt("/", "#asks-to-answer .why"), "protected")

@@ -53,7 +53,7 @@ func TestBrowserSetsAKeepAliveAndSeesTheHardwareReturn(t *testing.T) {
 	b.lacks("#paused")
 	b.click(".stop-rule")
 	b.shows("#ended [data-reason=stopped] p", "admin")
-	contains(t, w.textAt("/activity", "tbody"), "admin's keep-alive", "Paused the autopilot")
+	contains(t, w.textAt("/activity", "tbody"), "admin's auto-requeue", "Paused the autopilot")
 }
 
 func TestBrowserRacesZonesFromTheForm(t *testing.T) {

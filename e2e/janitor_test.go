@@ -17,7 +17,7 @@ func TestBrowserChangesAnArmedJanitorAndConfirmsAShorterTime(t *testing.T) {
 	b := w.browse("/autopilot")
 	change := func(from, to string) {
 		b.lacks("dialog[open]")
-		b.shows("#janitors", "dead for "+from)
+		b.shows("#janitors", "ended over "+from)
 		w.wantAt("/autopilot", "#janitors [data-armed]")
 		b.click("#janitors a[hx-get]")
 		b.has("dialog[open] #after[value='" + from + "']")
@@ -31,7 +31,7 @@ func TestBrowserChangesAnArmedJanitorAndConfirmsAShorterTime(t *testing.T) {
 	b.fill("#after", "1h") // not the time that was shown
 	b.click("#go")
 	b.has(`#deletes-more[data-count="1"]`)
-	contains(t, w.textAt("/autopilot", "#janitors"), "dead for 4d")
+	contains(t, w.textAt("/autopilot", "#janitors"), "ended over 4d")
 	equal(t, len(w.actions()), 0)
 	b.click("#go")
 	b.has("#janitors [data-status=succeeded]")

@@ -64,7 +64,7 @@ func TestARefusalIsRecordedByWhatItWasAndItsSubject(t *testing.T) {
 	m.as(aNeighbour).post("/autopilot/pause", nil)
 	onRun := "|" + request("run") + "|permission"
 	equal(t, m.trailLines("show=refused"), []string{
-		"Change the owner, note or protection" + onRun, "Set a keep-alive" + onRun, "Stop a rule" + onRun, "Create|" + request("new") + "|permission",
+		"Change the owner, note or protection" + onRun, "Turn on auto-requeue" + onRun, "Stop a rule" + onRun, "Create|" + request("new") + "|permission",
 		"Set a janitor|" + fleet.Location(project, fleet.AllZones) + "|permission", "Pause or resume the autopilot||permission",
 	})
 }

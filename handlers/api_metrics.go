@@ -60,8 +60,8 @@ func oneIf(condition bool) float64 {
 // fleet has no label for a name, an owner or a state that is new to us, so the number of series has a bound.
 func (m scrape) fleet(snapshot *query.Snapshot, now time.Time) {
 	labels := []string{"project", "zone", "state", "phase", "tier"}
-	chips := m.gauge("chips", "Chips of requests and lone nodes, as last seen. Those of an unknown accelerator are missing.", labels...)
-	resources := m.gauge("resources", "Requests and lone nodes, as last seen.", labels...)
+	chips := m.gauge("chips", "Chips of requests and standalone nodes, as last seen. Those of an unknown accelerator are missing.", labels...)
+	resources := m.gauge("resources", "Requests and standalone nodes, as last seen.", labels...)
 	unhealthy := m.gauge("unhealthy_nodes", "Nodes that Google reports as unhealthy.", "project", "zone")
 	for _, e := range slices.Concat(snapshot.Of(fleet.Nodes), snapshot.Of(fleet.Requests)) {
 		if e.Name.HasWorkers() {

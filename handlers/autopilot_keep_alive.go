@@ -78,7 +78,7 @@ func (s *Server) keepAlive(c echo.Context, entry *fleet.Entry, seen time.Time, t
 		return nil, problems
 	}
 	rule, err := s.Pilot.KeepAlive(ctx, callerOf(c).Name, entry, terms)
-	return rule, s.refusedByRule(c, entry.Name.String(), "Set a keep-alive", err)
+	return rule, s.refusedByRule(c, entry.Name.String(), "Turn on auto-requeue", err)
 }
 
 // readTerms reads the end, the grace and the budget, where they are typed.

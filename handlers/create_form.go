@@ -187,7 +187,7 @@ func (s *Server) reviewQueued(c echo.Context, page views.Create) (views.Create, 
 			return page, err
 		}
 	} else if page.Race == nil && draft.Ticked(fleet.FieldKeepWinner) {
-		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Keep alive on the request's page.")
+		found.Addf(fleet.FieldKeepWinner, "This is for a race. Name other zones, or untick it and choose Auto-requeue on the request's page.")
 	}
 	for _, problem := range found {
 		// What could not be read is missing from the spec, and one message about it is enough.

@@ -38,7 +38,7 @@ func (Guide) Advise(e *fleet.Error, project string, reading bool) fleet.Advice {
 	case ReservationShort:
 		return fleet.Advice{Title: "Not enough reserved capacity", Next: "Free some of the reservation, ask for a smaller slice, or use another tier."}
 	case fleet.DeadlinePassed:
-		return fleet.Advice{Title: "Its deadline passed before it was granted", Next: "Ask again with a later deadline, or in another zone."}
+		return fleet.Advice{Title: "Its deadline passed before it started", Next: "Ask again with a later deadline, or in another zone."}
 	}
 	if e.Kind == fleet.Quota && e.Upstream {
 		return fleet.Advice{Title: "Out of quota", Next: "Failed and suspended requests hold quota until they are deleted. Delete some, ask for less, or ask Google to raise the limit."}

@@ -75,7 +75,7 @@ func (r *Runner) guardUnwanted(ctx context.Context, target fleet.Name) error {
 	if _, err := r.store.RuleInForce(ctx, fleet.KeepAliveRule, target.String()); err != nil {
 		return store.IgnoreNotFound(err)
 	}
-	return fleet.Errorf(fleet.WrongState, "It is kept alive, so it is left alone.")
+	return fleet.Errorf(fleet.WrongState, "It has auto-requeue, so it is left alone.")
 }
 
 // guardRule refuses a rule's action if the rule has ended or the autopilot is paused. A requeue that has

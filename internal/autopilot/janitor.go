@@ -71,7 +71,7 @@ func newJanitor(author, project string, terms fleet.Janitor, now time.Time) stor
 		ID: uuid.NewString(), Kind: fleet.JanitorRule, Author: author, Project: project, Made: now, Status: fleet.RuleRunning,
 		Reason: fleet.ReasonPreviewing, Next: previewing, Janitor: terms,
 	}
-	what := "Set a janitor for requests dead for " + text.ExactDuration(terms.After)
+	what := "Set a janitor for requests that ended over " + text.ExactDuration(terms.After) + " ago"
 	if terms.Armed {
 		rule.Reason, rule.Next = fleet.ReasonSweeping, sweeping(terms)
 		what += ", and let it go on deleting"
@@ -80,7 +80,7 @@ func newJanitor(author, project string, terms fleet.Janitor, now time.Time) stor
 }
 
 func sweeping(terms fleet.Janitor) string {
-	return "Delete whatever has been dead for " + text.ExactDuration(terms.After) + "."
+	return "Delete whatever ended over " + text.ExactDuration(terms.After) + " ago."
 }
 
 const previewing = "None: it only shows what it would delete."
@@ -135,7 +135,7 @@ func (t *turn) sweep(ctx context.Context) error {
 		if len(tried) > 0 && tried[0].CreateTime.Equal(e.CreateTime) && t.now.Sub(tried[0].AcceptedAt) < retryAfter(tried[0]) {
 			continue
 		}
-		if err := t.actions.SubmitOrRecord(ctx, t.intent(fleet.Delete, e.Name, e.CreateTime, "Dead for more than "+deadFor)); err != nil {
+		if err := t.actions.SubmitOrRecord(ctx, t.intent(fleet.Delete, e.Name, e.CreateTime, "It ended over "+deadFor+" ago")); err != nil {
 			return err
 		}
 		room--

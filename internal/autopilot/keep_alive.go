@@ -54,7 +54,7 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	}
 	if t.store.Person(t.Rule.Author).Barred(live) != nil {
 		owner := cmp.Or(live.OwnedBy, "nobody")
-		return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+owner+", so "+t.Rule.Author+" can no longer requeue it. Its owner or an admin can keep it alive again.")
+		return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+owner+", so "+t.Rule.Author+" can no longer requeue it. Its owner or an admin can turn auto-requeue on again.")
 	}
 	if live.State.Stage == fleet.Ended && live.Name.RequeuedInPlace() && t.awaitsResize(live) {
 		return t.wait(fleet.ReasonNotListed, "Wait until Google shows it at its size again.")
@@ -136,7 +136,7 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 }
 
 func deadlinePassed(deadline time.Time) string {
-	return "Its deadline, " + text.UTCText(deadline.Truncate(time.Second)) + ", has passed, so Google would refuse the same spec. Keep it alive again, without the deadline."
+	return "Its deadline, " + text.UTCText(deadline.Truncate(time.Second)) + ", has passed, so Google would refuse the same spec. Turn auto-requeue on again, without the deadline."
 }
 
 // fixedDeadline is the time after which the rule's requeue would be refused. It is zero when there is none.

@@ -86,13 +86,13 @@ func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry)
 	case p.actions.ReadOnly():
 		return Outlook{}, fleet.ReadOnlyRefusal()
 	case request.Name.Collection == fleet.Nodes:
-		return Outlook{}, fleet.Errorf(fleet.Invalid, "Only a queued resource can be kept alive, not a node.")
+		return Outlook{}, fleet.Errorf(fleet.Invalid, "A node cannot have auto-requeue. Only a request can.")
 	case p.actions.NeverRequeued(request) != nil:
 		return Outlook{}, p.actions.NeverRequeued(request)
 	case request.Deleted():
 		return Outlook{}, fleet.Errorf(fleet.NotFound, "%s has been deleted.", request.Name.ID)
 	case err == nil:
-		return Outlook{}, fleet.Errorf(fleet.Exists, "%s is already kept alive, by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
+		return Outlook{}, fleet.Errorf(fleet.Exists, "%s already has auto-requeue, set by %s (rule %s).", request.Name.ID, existing.Author, existing.ID)
 	}
 	if race, err := p.store.RaceHolding(ctx, request.Resource); !errors.Is(err, store.ErrNotFound) {
 		if err != nil {
@@ -130,7 +130,7 @@ func (p *Pilot) KeepAliveInBatch(ctx context.Context, batch, actor string, reque
 		return nil, err
 	}
 	if !outlook.Deadline.IsZero() && !p.store.Now().Before(outlook.Deadline) && !terms.DropDeadline {
-		return nil, fleet.Errorf(fleet.WrongState, "Its deadline, %s, has passed, so it can only be kept alive without it (dropDeadline).", text.UTCText(outlook.Deadline))
+		return nil, fleet.Errorf(fleet.WrongState, "Its deadline, %s, has passed, so it can only be requeued without it (dropDeadline).", text.UTCText(outlook.Deadline))
 	}
 	terms.Warnings = outlook.Gaps
 	change := newKeepAlive(actor, terms, p.store.Now())
@@ -159,5 +159,5 @@ func newKeepAlive(author string, terms fleet.KeepAlive, now time.Time) store.Rul
 		ID: uuid.NewString(), Kind: fleet.KeepAliveRule, Author: author, Project: terms.Target.Project, Made: now, Status: fleet.RuleRunning,
 		Reason: fleet.ReasonWatching, Next: watching, KeepAlive: terms,
 	}
-	return store.RuleChange{Rule: rule, Actor: author, What: "Set a keep-alive until " + text.UTCText(terms.Until.Truncate(time.Minute))}
+	return store.RuleChange{Rule: rule, Actor: author, What: "Turned on auto-requeue until " + text.UTCText(terms.Until.Truncate(time.Minute))}
 }

@@ -18,7 +18,7 @@ const (
 )
 
 func (k RuleKind) Label() string {
-	return map[RuleKind]string{KeepAliveRule: "Keep-alive", RaceRule: "Race", JanitorRule: "Janitor", LeaseRule: "Lease"}[k]
+	return map[RuleKind]string{KeepAliveRule: "Auto-requeue", RaceRule: "Race", JanitorRule: "Janitor", LeaseRule: "Lease"}[k]
 }
 
 // Lapsed completes a sentence about a resource whose rule has stopped.
@@ -29,7 +29,7 @@ func (k RuleKind) Lapsed() string {
 	case RaceRule:
 		return "will not be raced for again"
 	}
-	return "is no longer kept alive"
+	return "no longer has auto-requeue"
 }
 
 type RuleStatus string

@@ -34,7 +34,7 @@ func (t Tier) Meaning() string {
 	case BestEffort:
 		return "The older preemptible tier. Google can take it back at any time."
 	case Guaranteed:
-		return "Granted only when Google can hold it for a minimum time."
+		return "Starts only when Google can hold it for a minimum time."
 	case Reserved:
 		return "Drawn from a reservation."
 	case FlexStart:

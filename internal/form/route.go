@@ -74,7 +74,7 @@ func (d Draft) chooseSource(offers Offers) (source fleet.Source, why string, ope
 	case !offers.TPU:
 		return fleet.ComputeSource, "The Cloud TPU API cannot be used in " + target.Project + ".", false
 	case d.holds(fleet.FieldRaceZones):
-		return fleet.TPUSource, "Zone races use queued resources.", true
+		return fleet.TPUSource, "A race in this form uses queued resources.", true
 	case offers.TPUListed && !HasFamily(offers.TPUTypes, family) && HasFamily(offers.ComputeTypes, family):
 		return fleet.ComputeSource, fmt.Sprintf("In %s only Compute Engine lists %s.", target.Zone, family), true
 	}
@@ -106,7 +106,7 @@ func queuedOnly() map[fleet.Field]string {
 		fleet.FieldIPForward: "IP forwarding", fleet.FieldQueueCount: "a number of network queues", fleet.FieldMoreNICs: "more networks",
 		fleet.FieldCIDR: "a CIDR block", fleet.FieldDataDisks: "data disks", fleet.FieldBootKey: "a boot disk key", fleet.FieldBootIOPS: "provisioned IOPS",
 		fleet.FieldBootSpeed: "provisioned throughput", fleet.FieldBootPool: "a storage pool", fleet.FieldBootPrivate: "a confidential boot disk",
-		fleet.FieldSecureBoot: "secure boot", fleet.FieldCheckpoint: "autocheckpoint", fleet.FieldKeepWinner: "a race's winner to keep alive",
+		fleet.FieldSecureBoot: "secure boot", fleet.FieldCheckpoint: "autocheckpoint", fleet.FieldKeepWinner: "auto-requeue for a race's winner",
 	}
 }
 
