@@ -14,6 +14,12 @@ import (
 	"tpuboard/internal/sim"
 )
 
+// releasedWords puts back the first release's wording of sentences that are meant for people, which may change.
+var releasedWords = strings.NewReplacer(
+	"option to start, and cancel", "that is active, and delete", "if it is preempted", "if Google ends it",
+	"'s race", "'s zone race", "'s auto-requeue", "'s keep-alive",
+)
+
 func TestReleasedDatabaseGivesTheSameJSONAndCSV(t *testing.T) {
 	w := format2AsStored(t)
 	for range 2 { // the second start meets a file that is already migrated
@@ -22,9 +28,7 @@ func TestReleasedDatabaseGivesTheSameJSONAndCSV(t *testing.T) {
 			"actions.json": "/actions", "keep-alives.json": "/keep-alives", "races.json": "/races",
 			"stopped-keep-alive.json": "/keep-alives/8eb267a0-44ef-4322-b433-08f4ddc3d534",
 		} {
-			// The words of a rule's next step may change, and those of a race have.
-			body := strings.Replace(w.body("/api/v1"+path), "option to start, and cancel", "that is active, and delete", 1)
-			keepsJSON(t, "format2/"+file, body)
+			keepsJSON(t, "format2/"+file, releasedWords.Replace(w.body("/api/v1"+path)))
 		}
 		for file, path := range map[string]string{
 			"requests.csv": "/queued-resources.csv?sort=name", "nodes.csv": "/nodes.csv?sort=name", "activity.csv": "/activity.csv",
@@ -47,7 +51,7 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 		}
 		path += found.Project + "/" + found.Zone + "/" + found.ID
 		for _, line := range w.page(path).Find("#timeline dd").EachIter() {
-			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+strings.Replace(textOf(line), "'s race", "'s zone race", 1)) // its name then
+			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+releasedWords.Replace(textOf(line)))
 		}
 	}
 	keepsLines(t, "format2/timelines.txt", timelines)

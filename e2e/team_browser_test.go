@@ -132,7 +132,7 @@ func TestAxeFindsNothingSeriousInLightOrDark(t *testing.T) {
 	audit := func(where string) { b.audit(axe, where) }
 	for _, path := range []string{
 		paneOf("run"), "/nodes", "/?group=owner", pageOf("dead"), "/nodes/lab/" + zone + "/run-0", "/new?clone=lab/" + zone + "/run", "/activity", "/account", "/settings", "/templates", "/wall", "/login/display", "/nowhere",
-		"/get?chips=256&min=64", "/capacity?open=" + zone + "/v6e", "/reclaim", "/capacity/waits", "/usage", "/usage/report", "/history", "/autopilot", "/races/" + raced.ID, shownGroupPage("slice"),
+		"/get?chips=256&min=64", "/capacity?open=" + zone + "/v6e", "/reclaim", "/capacity/waits", "/usage", "/usage/report", "/history", "/autopilot", "/help/idle", "/races/" + raced.ID, shownGroupPage("slice"),
 	} {
 		b.open(path)
 		audit(path)

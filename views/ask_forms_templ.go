@@ -475,7 +475,7 @@ func releaseNote(e *fleet.Entry) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if e.KeptAlive {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "It is not requeued: its keep-alive stops.")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "It is not requeued: auto-requeue stops.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

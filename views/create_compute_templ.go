@@ -170,7 +170,7 @@ func computePreview(c Create) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = fact("Shape").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fact("Size").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

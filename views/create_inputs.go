@@ -80,7 +80,7 @@ func foldedGroups() []group {
 	return []group{
 		{"Race zones", "queue it in several, and keep the first to start", "for queued resources only", []input{
 			{field: fleet.FieldRaceZones, label: "Also queue it in", wide: true, placeholder: "us-east1-d, europe-west4-a", hint: "Up to 7 more zones."},
-			{field: fleet.FieldKeepWinner, label: "Keep the winner alive", control: tickBox, wide: true, hint: "For 7 days, it is requeued in its zone if Google ends it."},
+			{field: fleet.FieldKeepWinner, label: "Auto-requeue the winner", control: tickBox, wide: true, hint: "For 7 days, it is requeued in its zone if it is preempted."},
 		}},
 		{"Shape and timing", "topology, workload type, earliest start", "family, topology", []input{
 			{field: fleet.FieldFamily, label: "Family", control: menu, options: families, hint: "With a topology, in place of the accelerator type."},

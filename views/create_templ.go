@@ -746,7 +746,7 @@ func queuedPreview(c Create) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = fact("Shape").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fact("Size").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -55,7 +55,7 @@ func JanitorForm(d JanitorDialog) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p>It deletes failed and suspended requests, whoever made them. It never forces, and spares what is protected, kept alive or still has a node. It covers queued resources alone, and never Compute Engine or GKE.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p>It deletes requests that were preempted or failed, whoever made them. It never forces, and spares what is protected, has auto-requeue or still has a node. It covers queued resources alone, and never Compute Engine or GKE.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -101,7 +101,7 @@ func JanitorForm(d JanitorDialog) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = textField("after", "Once they have been dead for", d.Typed, d.Problem).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("after", "How long after they end", d.Typed, d.Problem).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

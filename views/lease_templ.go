@@ -1011,7 +1011,7 @@ func LeaseForm(e *fleet.Entry, typed form.Draft, problems fleet.Problems, back s
 				return templ_7745c5c3_Err
 			}
 			if e.KeptAlive {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 73, "<p class=\"notice mark\">Its keep-alive stops at the end too.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 73, "<p class=\"notice mark\">Auto-requeue stops at the end too.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -12,7 +12,7 @@ import (
 	"tpuboard/store"
 )
 
-const watching = "Requeue it if Google ends it."
+const watching = "Requeue it if it is preempted."
 
 func (t *turn) keepAlive(ctx context.Context) error {
 	terms := &t.Rule.KeepAlive
@@ -130,7 +130,7 @@ func (t *turn) watch(ctx context.Context, live *fleet.Entry) error {
 	case live.LacksNodes():
 		return t.wait(fleet.ReasonAwaitingSuspension, "Wait for Google to suspend it. It is still listed as active, although "+live.ShortfallText()+". "+live.RequeueHint())
 	case !deadline.IsZero():
-		return t.wait(fleet.ReasonWatchingUntilDeadline, "Requeue it if Google ends it before its deadline, "+text.UTCText(deadline.Truncate(time.Second))+".")
+		return t.wait(fleet.ReasonWatchingUntilDeadline, "Requeue it if it is preempted before its deadline, "+text.UTCText(deadline.Truncate(time.Second))+".")
 	}
 	return t.wait(fleet.ReasonWatching, watching)
 }

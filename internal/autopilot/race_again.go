@@ -10,7 +10,7 @@ import (
 	"tpuboard/internal/fleet"
 )
 
-const watchingWinner = "Race again if Google ends the winner."
+const watchingWinner = "Race again if the winner is preempted."
 
 // DefaultAgain is the terms on which a race races again, unless someone says otherwise.
 func DefaultAgain(now time.Time) fleet.Again {
