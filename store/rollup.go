@@ -148,15 +148,7 @@ func (s *sums) addLife(ctx context.Context, life endedLife) error {
 	if _, err := s.groupKey(ctx, fleet.Group{Place: life.Name.Place()}, life.gone); err != nil {
 		return err
 	}
-	var spans []spanRow
-	for _, one := range life.Spans() {
-		group, err := s.groupKey(ctx, life.GroupAt(one.Owner, one.Start), life.gone)
-		if err != nil {
-			return err
-		}
-		spans = append(spans, newSpan(life.Key, group, one))
-	}
-	if err := s.addSpans(ctx, spans); err != nil {
+	if err := s.addSpans(ctx, life); err != nil {
 		return err
 	}
 	if s.store.Scope().Reads(fleet.MetricsSource) {

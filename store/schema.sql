@@ -352,8 +352,8 @@ CREATE TABLE spans (
     resource  INTEGER NOT NULL,
     length    INTEGER NOT NULL,
     group_key INTEGER NOT NULL,
-    -- A bit for each of the sums below that it counts in.
-    kinds     INTEGER NOT NULL,
+    -- The length and kinds of each span.
+    parts     BLOB NOT NULL,
     PRIMARY KEY (scale, ended, resource)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE specs (

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
 	"tpuboard/internal/fleet"
 )
 
@@ -52,10 +53,10 @@ func (s *sums) reviewSpans(ctx context.Context, condition string, args ...any) (
 	err := eachRow(ctx, s.tx, func(rows *sql.Rows) error {
 		var r spanRow
 		var g fleet.Group
-		err := rows.Scan(&r.kinds, &r.Scale, &r.Ended, &r.Resource, &r.length, &r.group, &g.Owner, asJSON(&g.Shape))
+		err := rows.Scan(&r.parts, &r.Scale, &r.Ended, &r.Resource, &r.length, &r.group, &g.Owner, asJSON(&g.Shape))
 		spans, keys, groups = append(spans, r), append(keys, r.Resource), append(groups, g)
 		return err
-	}, withScales+`SELECT kinds, scale, ended, resource, length, group_key, owner, shape FROM spans CROSS JOIN report_groups ON key = group_key WHERE `+condition, args...)
+	}, withScales+`SELECT parts, scale, ended, resource, length, group_key, owner, shape FROM spans CROSS JOIN report_groups ON key = group_key WHERE `+condition, args...)
 	entries, errEntries := loadEntries(ctx, s.tx, keys, s.state.rules.Policy())
 	handovers, errHandovers := handoversOf(ctx, s.tx, keys)
 	if err := errors.Join(err, errEntries, errHandovers); err != nil {
@@ -70,8 +71,8 @@ func (s *sums) reviewSpans(ctx context.Context, condition string, args ...any) (
 		if owner := life.OwnerAt(time.UnixMilli(r.Ended - r.length + 1).Add(-time.Nanosecond)); owner != groups[i].Owner {
 			to := life.Group(owner)
 			to.Shape = groups[i].Shape // its size at the time
-			err := s.moveSpan(ctx, r, to)
-			if err == nil && r.kinds.Has(fleet.SpanRunning) {
+			err := s.moveSpans(ctx, r, to)
+			if err == nil {
 				err = s.reownUse(ctx, life, (r.Ended-r.length)/dayMillis, r.Ended/dayMillis)
 			}
 			if err != nil {
@@ -82,11 +83,11 @@ func (s *sums) reviewSpans(ctx context.Context, condition string, args ...any) (
 	return spans, nil
 }
 
-func (s *sums) moveSpan(ctx context.Context, r spanRow, to fleet.Group) (err error) {
-	s.sumSpan(r, -1)
+func (s *sums) moveSpans(ctx context.Context, r spanRow, to fleet.Group) (err error) {
+	s.sumSpans(r, -1)
 	if r.group, err = s.groupKey(ctx, to, time.UnixMilli(r.Ended)); err != nil {
 		return err
 	}
-	s.sumSpan(r, 1)
+	s.sumSpans(r, 1)
 	return s.exec(ctx, `UPDATE spans SET group_key = ? WHERE scale = ? AND ended = ? AND resource = ?`, r.group, r.Scale, r.Ended, r.Resource)
 }

@@ -1,12 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"database/sql"
 	"sort"
-	"strconv"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -104,9 +101,13 @@ func (a *adder) addLives() {
 
 // addBlocks takes ranges of blocks, as [days, first, end, period].
 func (a *adder) addBlocks(ctx context.Context, blocks [][]int64) error {
-	return eachPacked(ctx, a.report.view, 1+len(fleet.SpanSums{}), func(period int64, row []int64) {
-		if sums := a.ofKey(row[0]); sums != nil {
-			sums[period].Add(fleet.SpanSums(row[1:]))
+	return eachPacked(ctx, a.report.view, func(period int64, row *packedRows) {
+		key, block := row.number(), fleet.SpanSums{}
+		for kind := range block {
+			block[kind] = row.number()
+		}
+		if sums := a.ofKey(key); sums != nil {
+			sums[period].Add(block)
 		}
 	}, `WITH blocks AS MATERIALIZED (SELECT value ->> 0 AS days, value ->> 1 AS first, value ->> 2 AS beyond, value ->> 3 AS period FROM json_each(nullif(?, '')))
 		SELECT period, (SELECT group_concat(format('%d %d %d %d %d %d', group_key, running, waiting, ended, lost, preemptions), ' ')
@@ -117,10 +118,13 @@ func (a *adder) addBlocks(ctx context.Context, blocks [][]int64) error {
 // addEdges takes the times that fill no block, as [from, to].
 func (a *adder) addEdges(ctx context.Context, edges [][]int64) error {
 	for _, edge := range edges {
-		err := eachPacked(ctx, a.report.view, 4, func(_ int64, row []int64) {
-			group, kinds, length, ended := row[0], fleet.SpanKinds(row[1]), row[2], edge[0]+row[3]
-			a.add(a.ofKey(group), kinds, [2]int64{ended - length, ended}, [2]int64(edge))
-		}, withScales+`SELECT scale, (SELECT group_concat(format('%d %d %d %d', group_key, kinds, length, ended - ?1), ' ') FROM spans r
+		err := eachPacked(ctx, a.report.view, func(_ int64, row *packedRows) {
+			r := spanRow{group: row.number(), length: row.number(), spanKey: spanKey{Ended: edge[0] + row.number()}, parts: row.blob()}
+			sums := a.ofKey(r.group)
+			for kinds, span := range r.spans() {
+				a.add(sums, kinds, span, [2]int64(edge))
+			}
+		}, withScales+`SELECT scale, (SELECT group_concat(format('%d %d %d %s', group_key, length, ended - ?1, hex(parts)), ' ') FROM spans r
 				WHERE r.scale = s.scale AND ended > ?1 AND ended < ?2 + (1 << s.scale) AND ended - length < ?2)
 			FROM scales s`, edge[0], edge[1])
 		if err != nil {
@@ -128,28 +132,4 @@ func (a *adder) addEdges(ctx context.Context, edges [][]int64) error {
 		}
 	}
 	return nil
-}
-
-// eachPacked reads a query whose rows are a label and a text of many rows of numbers, separated by spaces.
-// A day can have hundreds of thousands of spans, and the driver takes several times as long to hand over each by itself.
-func eachPacked(ctx context.Context, q querier, width int, visit func(label int64, row []int64), query string, args ...any) error {
-	var label int64
-	var packed sql.RawBytes
-	row := make([]int64, 0, width)
-	return eachRow(ctx, q, func(rows *sql.Rows) error {
-		if err := rows.Scan(&label, &packed); err != nil {
-			return err
-		}
-		for field := range bytes.FieldsSeq(packed) {
-			number, err := strconv.ParseInt(string(field), 10, 64)
-			if err != nil {
-				return err
-			}
-			if row = append(row, number); len(row) == width {
-				visit(label, row)
-				row = row[:0]
-			}
-		}
-		return nil
-	}, query, args...)
 }

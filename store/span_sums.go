@@ -2,9 +2,8 @@ package store
 
 import (
 	"context"
-	"math/bits"
 	"slices"
-	"strings"
+
 	"tpuboard/internal/fleet"
 )
 
@@ -13,52 +12,39 @@ const dayMillis = 24 * 60 * 60 * 1000
 // blockDays are the sizes of the blocks of span_sums. Each divides the one before.
 func blockDays() []int64 { return []int64{64, 8, 1} }
 
-// withScales lists every scale of a span, so that SQLite can seek to each.
+// withScales lists every scale of a row of spans, so that SQLite can seek to each.
 const withScales = `WITH RECURSIVE scales (scale) AS (SELECT 1 UNION ALL SELECT scale + 1 FROM scales WHERE scale < 42) `
-
-type spanKey struct{ Scale, Ended, Resource int64 }
-
-// spanRow is a row of spans.
-type spanRow struct {
-	spanKey
-	length, group int64
-	kinds         fleet.SpanKinds
-}
-
-func newSpan(resource, group int64, s fleet.Span) spanRow {
-	length := s.End.UnixMilli() - s.Start.UnixMilli()
-	return spanRow{spanKey{int64(bits.Len64(uint64(length))), s.End.UnixMilli(), resource}, length, group, s.Kinds}
-}
 
 type sumBlock struct{ days, block, group int64 }
 
-// addSpans stores the spans of one life with one statement, as an upgrade adds a great many.
-func (s *sums) addSpans(ctx context.Context, spans []spanRow) error {
-	const perStatement = 500
-	for chunk := range slices.Chunk(slices.DeleteFunc(spans, func(r spanRow) bool { return r.length == 0 }), perStatement) {
-		var values []any
-		for _, r := range chunk {
-			s.sumSpan(r, 1)
-			values = append(values, r.Scale, r.Ended, r.Resource, r.length, r.group, int64(r.kinds))
+func (s *sums) addSpans(ctx context.Context, life endedLife) error {
+	for _, spans := range spansByRow(life.Life) {
+		group, err := s.groupKey(ctx, life.GroupAt(spans[0].Owner, spans[0].Start), life.gone)
+		if err != nil {
+			return err
 		}
-		rows := strings.Repeat(", (?, ?, ?, ?, ?, ?)", len(chunk))[1:]
-		if err := s.exec(ctx, `INSERT OR IGNORE INTO spans (scale, ended, resource, length, group_key, kinds) VALUES`+rows, values...); err != nil {
+		r := newSpanRow(life.Key, group, spans)
+		s.sumSpans(r, 1)
+		err = s.exec(ctx, `INSERT OR IGNORE INTO spans (scale, ended, resource, length, group_key, parts) VALUES (?, ?, ?, ?, ?, ?)`,
+			r.Scale, r.Ended, r.Resource, r.length, r.group, r.parts)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sumSpan adds a span to each block that it overlaps, or with a sign of -1 takes it out.
-func (s *sums) sumSpan(r spanRow, sign int64) {
-	began := r.Ended - r.length
-	for _, days := range blockDays() {
-		width := days * dayMillis
-		for block := began / width; block*width < r.Ended; block++ {
-			key := sumBlock{days, block, r.group}
-			sum := s.spans[key]
-			sum.AddSpan(r.kinds, [2]int64{began, r.Ended}, [2]int64{block * width, (block + 1) * width}, sign)
-			s.spans[key] = sum
+// sumSpans adds each span to the blocks that it overlaps, or with a sign of -1 takes it out.
+func (s *sums) sumSpans(r spanRow, sign int64) {
+	for kinds, span := range r.spans() {
+		for _, days := range blockDays() {
+			width := days * dayMillis
+			for block := span[0] / width; block*width < span[1]; block++ {
+				key := sumBlock{days, block, r.group}
+				sum := s.spans[key]
+				sum.AddSpan(kinds, span, [2]int64{block * width, (block + 1) * width}, sign)
+				s.spans[key] = sum
+			}
 		}
 	}
 }

@@ -20,6 +20,7 @@ func TestLostTimeFollowsRequeuesUnderOneName(t *testing.T) {
 		"it starts again":          {[]states{{active, preempted, provisioning, active, active, gone}}, 0, [2]int64{2, 1}},
 		"it is requeued":           {[]states{{active, preempted, gone}, {queued, queued, active, gone}}, 0, [2]int64{4, 1}},
 		"the first requeue fails":  {[]states{{active, preempted, gone}, {queued, failed, gone}, {queued, active, gone}}, 0, [2]int64{6, 1}},
+		"two requeues fail":        {[]states{{active, preempted, gone}, {queued, failed, gone}, {queued, failed, gone}, {queued, active, gone}}, 0, [2]int64{9, 1}},
 		"the requeue is done with": {[]states{{active, preempted, gone}, {queued, active, gone}, {queued, active, gone}}, 0, [2]int64{3, 1}},
 		"its name is used later":   {[]states{{active, preempted, gone}, {queued, queued, active, gone}}, 2 * time.Hour, [2]int64{1, 1}},
 		"a person deleted it":      {[]states{{active, gone}, {queued, active, gone}}, 0, [2]int64{0, 0}},

@@ -7,16 +7,16 @@ DROP TABLE run_sums;
 DROP TABLE chart_sums;
 UPDATE roll_up SET last_event = 0, reviewed = '';
 
--- Each stretch of running, waiting, being ended or being preempted, under one owner, in Unix milliseconds. A span is shorter than 2^scale,
--- so those that overlap a period are one range of the key for each scale.
+-- A span is a stretch of running, waiting, being ended or being preempted. A row has those of a resource that follow one another
+-- under one owner, in Unix milliseconds. It is shorter than 2^scale, so the rows that overlap a period are one range of the key for each scale.
 CREATE TABLE spans (
     scale     INTEGER NOT NULL,
     ended     INTEGER NOT NULL,
     resource  INTEGER NOT NULL,
     length    INTEGER NOT NULL,
     group_key INTEGER NOT NULL,
-    -- A bit for each of the sums below that it counts in.
-    kinds     INTEGER NOT NULL,
+    -- The length and kinds of each span.
+    parts     BLOB NOT NULL,
     PRIMARY KEY (scale, ended, resource)
 ) STRICT, WITHOUT ROWID;
 
