@@ -72,7 +72,7 @@ func TestBrowserGoesFromAQuotaWarningThroughReclaimToACreate(t *testing.T) {
 
 	b := w.browse("/new")
 	b.fill("#zone", zone, "#id", "wanted", "#type", "v6e-64")
-	b.shows(".advice", "Needs 64 cores, 32 are free; 2 dead requests hold 64.")
+	b.shows(".advice", "Needs 64 cores, 32 are free; 2 ended requests hold 64.")
 	b.click(".reclaim-link")
 	b.shows("#reclaim-total", "Deleting 2 frees 64 chips")
 	b.click("#reclaimable [name=idle]")

@@ -123,7 +123,7 @@ func TestReservedRequestsDrawOnOnDemandQuotaUnlessTheyAreCalendarOnes(t *testing
 		return w.post("/new/preview", typed).html(t).Selection
 	}
 	for _, tier := range []string{"on-demand", "reserved"} {
-		contains(t, textOf(advice(tier, "").Find(".advice")), "8 are free; 1 dead request holds 32", "has 12 free")
+		contains(t, textOf(advice(tier, "").Find(".advice")), "8 are free; 1 ended request holds 32", "has 12 free")
 	}
 	lacks(t, textOf(advice("reserved", "on").Find(".advice")), "Needs")
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 // VM is one stretch of one VM's log. It is found by its id if it has one, and otherwise by its name and zone.
@@ -142,9 +143,5 @@ var unprintable = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f
 func printable(line string) string {
 	line = outputPrefix.ReplaceAllString(line, "")
 	line = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar's last state
-	line = unprintable.ReplaceAllString(line, "")
-	if runes := []rune(line); len(runes) > longestLine {
-		return string(runes[:longestLine]) + "…"
-	}
-	return line
+	return text.Shorten(unprintable.ReplaceAllString(line, ""), longestLine)
 }

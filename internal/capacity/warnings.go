@@ -61,7 +61,7 @@ func (l Ledger) zoneWarning(account Account, shape fleet.Shape) []Warning {
 	warning := Warning{Message: fmt.Sprintf("Needs %s, %s %s free", text.Count(shape.Cores, "core"), text.Number(line.Free()), text.Plural(line.Free(), "is", "are"))}
 	reclaimable := line.Reclaimable()
 	if dead := len(reclaimable.Entries); dead > 0 {
-		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "dead request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Amount))
+		warning.Message += fmt.Sprintf("; %s %s %s", text.Count(dead, "ended request"), text.Plural(dead, "holds", "hold"), text.Number(reclaimable.Amount))
 	}
 	if l.canReclaimIn(account) {
 		warning.Reclaim = &account
@@ -88,7 +88,7 @@ func (l Ledger) countWarning(target fleet.Name) []Warning {
 	if !requests.Limit.Known || requests.Used < requests.Limit.Value {
 		return nil
 	}
-	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d dead.", target.Zone, text.Count(requests.Limit.Value, "request"), requests.Used, dead)}
+	warning := Warning{Message: fmt.Sprintf("%s allows %s, and has %d, of which %d ended.", target.Zone, text.Count(requests.Limit.Value, "request"), requests.Used, dead)}
 	if zone := (Account{Project: target.Project, Zone: target.Zone}); l.canReclaimIn(zone) {
 		warning.Reclaim = &zone
 	}

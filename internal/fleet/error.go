@@ -85,20 +85,10 @@ func (e *Error) Text() string {
 }
 
 func Errorf(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...), maxErrorLength)}
+	return &Error{Kind: kind, Message: text.ShortenMiddle(fmt.Sprintf(format, args...), maxErrorLength)}
 }
 
 const maxErrorLength = 8 << 10
-
-// shorten cuts the middle out of a message that quotes a huge input, and so keeps the words around the quote.
-func shorten(message string, length int) string {
-	if len(message) <= length {
-		return message
-	}
-	const gap = "…"
-	half := (length - len(gap)) / 2
-	return strings.ToValidUTF8(message[:half]+gap+message[len(message)-half:], "")
-}
 
 // AsError gives any error a kind. It returns nil for nil.
 func AsError(err error) *Error {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"tpuboard/internal/text"
 )
 
 // Field names a part of a spec. The create form uses the same names for its inputs.
@@ -89,7 +91,7 @@ func (p Problems) Of(field Field) string {
 func (p Problems) Limited() Problems {
 	var kept Problems
 	for _, problem := range p {
-		problem.Message = shorten(problem.Message, maxProblemLength)
+		problem.Message = text.ShortenMiddle(problem.Message, maxProblemLength)
 		if slices.Contains(kept, problem) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/shell"
+	"tpuboard/internal/text"
 	"tpuboard/internal/tpuspec"
 )
 
@@ -123,7 +124,7 @@ func (r *reader) reportConflicts() {
 func cleanProblems(problems fleet.Problems, gaps *shell.Gaps) fleet.Problems {
 	var kept fleet.Problems
 	for _, problem := range problems {
-		problem.Message = truncate(gaps.Hide(problem.Message), maxMessage)
+		problem.Message = text.Shorten(gaps.Hide(problem.Message), maxMessage)
 		if slices.Contains(kept, problem) {
 			continue
 		}
@@ -136,12 +137,5 @@ func cleanProblems(problems fleet.Problems, gaps *shell.Gaps) fleet.Problems {
 	return kept
 }
 
-func truncate(text string, length int) string {
-	if len(text) <= length {
-		return text
-	}
-	return strings.ToValidUTF8(text[:length], "") + "…"
-}
-
 // excerpt shortens pasted text for a message.
-func excerpt(text string) string { return truncate(text, 80) }
+func excerpt(pasted string) string { return text.Shorten(pasted, 80) }

@@ -89,7 +89,7 @@ const eventsInSummary, longestInSummary = 3, 160
 func summarise(all []fleet.Announcement) string {
 	var parts []string
 	for _, a := range all[:min(len(all), eventsInSummary)] {
-		parts = append(parts, shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
+		parts = append(parts, text.Shorten(strings.TrimSpace(a.Name.ID+" "+a.Text), longestInSummary))
 	}
 	if more := len(all) - len(parts); more > 0 {
 		parts = append(parts, "and "+text.Number(more)+" more")

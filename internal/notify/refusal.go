@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"tpuboard/internal/fleet"
+	"tpuboard/internal/text"
 )
 
 const (
@@ -80,7 +81,7 @@ func reason(hook fleet.Webhook, body io.Reader) string {
 	if cut := err != nil || len(start) == bodyRead; cut && len(words) > 0 {
 		words = words[:len(words)-1] // half of a secret would not be recognised
 	}
-	return shorten(withoutSecrets(hook, strings.Join(words, " ")), longestReason)
+	return text.Shorten(withoutSecrets(hook, strings.Join(words, " ")), longestReason)
 }
 
 // withoutSecrets hides the webhook's address and secret in text, since many servers quote the path that they were asked for.
@@ -108,11 +109,4 @@ func withoutSecrets(hook fleet.Webhook, text string) string {
 		return ""
 	}
 	return pattern.ReplaceAllLiteralString(text, "…")
-}
-
-func shorten(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return text
 }
