@@ -67,7 +67,6 @@ func TestALeaseThatAnswersAnAskIsOneLine(t *testing.T) {
 }
 
 func TestBrowserKeepsACycleOpenAsItMovesOn(t *testing.T) {
-	t.Parallel()
 	w := running(t, sim.Seed{Name: request("first"), Tier: "spot"}, sim.Seed{Name: request("second"), Tier: "spot"})
 	for _, id := range []string{"first", "second"} {
 		must(t, w.cloud.Preempt(request(id)))

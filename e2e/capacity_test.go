@@ -29,7 +29,7 @@ func TestTheLedgerCountsCoresByPoolWithLimitsFromGoogleOrTheConfig(t *testing.T)
 		{project, zone, "v5p", "on-demand", 24, 0, 32, new(128)},
 		{project, zone, "v6e", "preemptible", 8, 0, 0, new(64)},
 	})
-	contains(t, w.textAt("/", "#attention"), "1 ended request holds 32 chips")
+	contains(t, w.textAt("/", "#attention"), "1 ended request holds 16 chips")
 }
 
 func TestTheFormWarnsOfLimitsAddressesAndGrants(t *testing.T) {

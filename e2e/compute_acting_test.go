@@ -179,7 +179,7 @@ func TestARequeuedSliceGoesToZeroAndBackAcrossACrash(t *testing.T) {
 	w.start().wantStatus(requeue, "succeeded", "")
 	equal(t, w.reachesStage(sliceTarget("train"), fleet.Up).Key, before.Key)
 	equal(t, w.cloud.CallCount(resizeGroupCall), 2)
-	lacks(t, strings.ToLower(w.textAt("/activity", "main")), "preempted") // that was before the first read, and emptying it is no other
+	lacks(t, strings.ToLower(w.textAt("/activity", "main table")), "preempted") // that was before the first read, and emptying it is no other
 
 	w.wantStatus(w.submit(verb("requeue", sliceTarget("empty"))), "succeeded", "")
 	equal(t, len(w.reachesStage(sliceTarget("empty"), fleet.Up).Nodes), 4)

@@ -42,6 +42,7 @@ func TestATokenFormSentTwiceMakesOneToken(t *testing.T) {
 func TestEveryAddressThatTakesAFormLeadsToAPage(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("owned")}, sim.Seed{Name: node("owned-node")})
 	w.shows(compute.Seed{Name: shownGroup("owned")}, compute.Seed{Name: shownVM("owned")})
+	race := w.startWaitingRace(false, raceOption(request("sweep"), "v6e-8", ""), raceOption(requestIn(project, otherZone, "sweep"), "v6e-8", ""))
 	for route, trial := range routeTable("an-action", "a-rule", "a-lease", w.asks("owned", "please").ID) {
 		path, posted := strings.CutPrefix(route, "POST ")
 		if !posted || strings.HasPrefix(path, "/api/") {
@@ -50,7 +51,7 @@ func TestEveryAddressThatTakesAFormLeadsToAPage(t *testing.T) {
 		if trial.path != "" {
 			path = trial.path
 		}
-		answer := w.do(http.MethodGet, path, "")
+		answer := w.do(http.MethodGet, strings.Replace(path, "/races/:id", "/races/"+race, 1), "")
 		if answer.status == http.StatusSeeOther {
 			answer = w.do(http.MethodGet, answer.header.Get("Location"), "")
 		}

@@ -13,7 +13,12 @@ func TestALargePreemptionStaysOnTheWallForAnHourAndBannersObeyTheFilter(t *testi
 		sim.Seed{Name: request("steady"), Type: "v6e-256", Labels: map[string]string{"owner": "vision"}}, sim.Seed{Name: requestIn(project, otherZone, "far")})
 	w.preempt("small")
 	equal(t, w.countAt("/wall", "#wave"), 0)
-	w.preempt("large")
+	w.cloud.SetQuirks(sim.Quirks{NodesGoFirst: time.Minute})
+	must(t, w.cloud.Preempt(request("large")))
+	eventually(t, "its nodes are preempted", func() bool { return w.find("large").Shortfall == "preempted" })
+	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "0 chips running again")
+	w.cloud.Advance(time.Minute)
+	w.until("it has ended", w.sees("large", "SUSPENDED"))
 	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "0 chips running again", "large and 1 more")
 	equal(t, w.countAt("/wall?zone="+otherZone, "#wave")+w.countAt("/wall?owner=vision", "#wave"), 0)
 

@@ -23,7 +23,7 @@ func TestSearchFiltersAndSorting(t *testing.T) {
 		sim.Seed{Name: request("Llama-2"), Type: "v6e-16", Tier: "spot", Labels: map[string]string{"owner": "nlp", "run": "sft"}},
 		sim.Seed{Name: request("Llama-10"), Type: "v5p-8", State: "SUSPENDED"},
 		sim.Seed{Name: requestIn(project, otherZone, "vit"), Type: "v6e-64", Tier: "flex-start", Labels: map[string]string{"owner": "vision"}})
-	address := w.textAt("/nodes/lab/"+otherZone+"/vit", "[data-worker='9'] .mono:not(.dim)")
+	address := w.workersOf(requestIn(project, otherZone, "vit"))[9].Internal
 	for query, want := range map[string][]string{
 		"q=LLAMA&sort=name": {"Llama-2", "Llama-10"}, "q=run%3Dsft": {"Llama-2"}, "q=+" + address + "+": {"vit"}, "q=llama+nlp": {"Llama-2"}, "q=%25": {},
 		"zone=" + strings.ToUpper(otherZone): {"vit"}, "state=dead": {"Llama-10"}, "state=suspended,failed": {"Llama-10"}, "tier=FLEX_START": {"vit"},

@@ -1,15 +1,14 @@
 // @ts-check
 // A live update can reorder rows, and a browser may drop the focus of an element that it moves. Uses `on` of app.js.
 
-let watching = false;
+/** @type {HTMLElement | null} */
+let focusedInTable = null;
 
-on("htmx:before:morph:node", () => {
+on("htmx:before:swap", () => {
   const focused = document.activeElement;
-  if (watching || !(focused instanceof HTMLElement) || !focused.closest(".listing")) return;
-  watching = true;
-  // A morph is synchronous, so this runs when it is over.
-  queueMicrotask(() => {
-    watching = false;
-    if (document.activeElement === document.body) focused.focus({ preventScroll: true });
-  });
+  focusedInTable = focused instanceof HTMLElement && focused.closest(".listing") ? focused : null;
+});
+
+on("htmx:before:settle", () => {
+  if (document.activeElement === document.body) focusedInTable?.focus({ preventScroll: true });
 });

@@ -58,8 +58,13 @@ func (s *Store) keepEndings(ctx context.Context, what string, absences []query.A
 		begunBefore := func(a touchedAction) bool {
 			return !a.accepted.After(through) || len(endings) > 0 && !a.accepted.After(endings[len(endings)-1].Time)
 		}
+		// An ending has its resource's size and labels as they are now.
+		ended := make([]string, len(endings))
+		for i, ending := range endings {
+			ended[i] = ending.Name.String()
+		}
 		return answer[[]query.Ending]{endings, func(t *touches) bool {
-			return slices.ContainsFunc(t.news, matters) || slices.ContainsFunc(t.actions, begunBefore)
+			return slices.ContainsFunc(t.news, matters) || slices.ContainsFunc(t.actions, begunBefore) || touching(ended...)(t)
 		}}, err
 	})
 }

@@ -34,6 +34,11 @@ type Ending struct {
 	BeganWitnessed bool
 }
 
+// Preempted also covers a request whose nodes were preempted while Google still listed it as active.
+func (e Ending) Preempted() bool {
+	return e.Cause == fleet.Preempted || e.Kind == fleet.ShortfallChanged && e.To == string(fleet.NodesPreempted)
+}
+
 // Recap sums up what happened to running hardware while someone was away. Scripts rebuild
 // what Google takes, so a fleet that looks green in the morning may have lost a night's work.
 type Recap struct {
@@ -68,7 +73,7 @@ func (l Loss) IsBack() bool { return l.Now != nil && l.Now.Phase() == fleet.Runn
 
 func (l *Loss) note(ending Ending) {
 	l.At, l.EndedBy, l.Shape = ending.Time, ending.Actor, ending.Shape
-	l.Preempted = ending.Cause == fleet.Preempted || ending.Kind == fleet.ShortfallChanged && ending.To == string(fleet.NodesPreempted)
+	l.Preempted = ending.Preempted()
 	l.Ran, l.RanAtLeast = 0, !ending.BeganWitnessed || !ending.Witnessed
 	seenRunning := ending.Time
 	if !ending.Witnessed {
