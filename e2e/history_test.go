@@ -192,5 +192,5 @@ func TestHistoryPagesReachEverythingThatWasDeleted(t *testing.T) {
 }
 
 func TestAnUnwatchedPeriodHasNoCost(t *testing.T) {
-	contains(t, running(t, sim.Seed{Name: request("run")}).textAt("/capacity/use?since=2020-01-01&until=2020-01-05", "#usage tfoot"), "unknown")
+	contains(t, running(t, sim.Seed{Name: request("run")}).textAt("/capacity/use?since=2020-01-01&until=2020-01-05", ".usage .empty"), "No history of this period")
 }

@@ -66,7 +66,7 @@ func twoMonths(t *testing.T) (recorder, time.Time) {
 	r.watch(24 * time.Hour)
 	r.stop()
 	r.policy = &access.Policy{
-		Allowances: []fleet.Allowance{{Project: project, Tiers: []fleet.Tier{fleet.OnDemand}, Until: start.Add(24 * time.Hour)}},
+		Allowances: []fleet.Allowance{{Project: project, Tiers: []fleet.Tier{fleet.OnDemand}, Until: start.Add(24*time.Hour - time.Second)}},
 		Prices:     []fleet.Price{{Family: "v6e", Tier: fleet.Spot, USD: 1}, {Family: "v6e", Tier: fleet.OnDemand, USD: 2}},
 	}
 	r.start().synced()
@@ -98,22 +98,30 @@ func TestEveryControlOfUsageMovesTheChartsAndTheTables(t *testing.T) {
 	// It lost 12 hours, and then the one day for which something left preempted counts. It lay ended for 6 hours and 36.
 	equal(t, tableRows(page, "#downtime"), []string{"speech|2|288|48|336", "Total|2|288|48|336"})
 	equal(t, chartColumns(page, "lost"), []string{"4 chips speech: 4", "4 chips speech: 4", "4 chips speech: 4"})
-	equal(t, chartColumns(page, "preemptions"), []string{"1 preemptions speech: 1", "1 preemptions speech: 1", "0 preemptions"})
+	equal(t, chartColumns(page, "preemptions"), []string{"1 preemption speech: 1", "1 preemption speech: 1", "0 preemptions"})
 
 	page = r.page("/usage?by=Tier&family=V6E&" + days + "&until=" + start.Format(time.DateOnly))
-	equal(t, tableRows(page, "#usage"), []string{"On demand|384|$0.00|384|–", "Spot|96|$96.00|–|–", "Total|480|$96.00|384|–"})
+	equal(t, tableRows(page, "#usage"), []string{"On demand|384|$0|384", "Spot|96|$96|–", "Total|480|$96|384"})
 	equal(t, chartColumns(page, "running")[23:25], []string{"24 chips On demand: 16 Spot: 8", "16 chips On demand: 16"})
 	equal(t, chartColumns(page, "waiting")[35:37], []string{"0 chips", "8 chips Spot: 8"})
 	export := csvRows(t, r.body(page.Find("#export").AttrOr("href", "")))
 	equal(t, []string{export[0][2], export[1][2], export[1][3], export[2][2], export[2][3]}, []string{"tier", "on-demand", "384.00", "spot", "96.00"})
-	equal(t, export[2][13:], []string{"1", "96.00", "48.00", "48.00"})
+	equal(t, export[2][13:], []string{"1", "96.00", "48.00", "48.00", "96.00", ""})
+	equal(t, []string{export[1][4], export[1][17]}, []string{"0.00", "0.00"}) // the grant lasts through its last second
+	equal(t, textOf(page.Find("#chosen-filters")), "Filtered to: v6e")
 	equal(t, csvRows(t, r.body("/capacity/use.csv?by=tier&"+days))[0][2:7], []string{"owner", "project", "family", "tier", "chip_hours"})
 
 	for query, total := range map[string]string{
-		"range=day": "384", "range=year": "3,072", "owner=(none)": "192", "owner=+Speech,vision": "2,880", "zone=" + otherZone: "192", "tier=On+demand": "2,688", "project=other": "0",
+		"range=day": "384", "range=year": "3,072", "owner=(none)": "192", "owner=+Speech,vision": "2,880", "zone=" + otherZone: "192", "tier=On+demand": "2,688",
 	} {
 		equal(t, query+" "+r.textAt("/usage?"+query, "#usage tfoot [data-chip-hours]"), query+" "+total)
 	}
+	contains(t, r.textAt("/usage?owner=nobody", ".usage .empty"), "Nothing ran")
+	contains(t, r.textAt("/usage?project=other", ".usage .empty"), "No history")
+	// Each day's label stands under the middle of its bar.
+	label := r.page("/usage?" + days).Find("#chart-running .time-axis text").Eq(1)
+	equal(t, []string{label.Text(), label.AttrOr("x", "")}, []string{start.Format("Jan") + " 2", "50.00%"})
+	contains(t, r.textAt("/usage?since=10d", ".unwatched"), "History begins on "+start.AddDate(0, 0, -4).Format("Jan 2"))
 	// Only the four days before the month were watched.
 	equal(t, r.countAt("/usage?since=10d", "#chart-running .gap"), 3)
 
@@ -121,6 +129,7 @@ func TestEveryControlOfUsageMovesTheChartsAndTheTables(t *testing.T) {
 		refused := r.do(http.MethodGet, "/usage?"+query, "")
 		equal(t, []int{refused.status, refused.html(t).Find("#filters, .usage .callout.bad").Length()}, []int{http.StatusBadRequest, 2})
 	}
+	contains(t, r.do(http.MethodGet, "/usage?since=3d&until=friday", "").body, "friday&#34; is not a date")
 	equal(t, r.status("/usage.csv?group=colour"), http.StatusBadRequest)
 }
 
@@ -128,12 +137,11 @@ func TestTheMonthlyReportMatchesAScriptedScenario(t *testing.T) {
 	r, start := twoMonths(t)
 	page := r.page("/usage/report")
 	equal(t, tableRows(page, "#owners"), []string{
-		"vision|1,152|–|384|768|$1,536|–|–|1,152|–", "No owner|192|–|–|192|unknown|–|–|192|–", "speech|192|–|–|192|$192|–|–|192|288",
-		"Total|1,536|–|384|1,152|at least $1,728|–|–|1,536|288",
+		"vision|$1,536|1,152|384|768|–", "No owner|unknown|192|–|192|–", "speech|$192|192|–|192|288", "Total|at least $1,728|1,536|384|1,152|288",
 	})
 	// 8 chips for 24 hours and 16 for 36 were reserved. 4 chips ran for 36 of those hours, and for 12 before them.
 	equal(t, tableRows(page, "#reservation-use"), []string{"ours v5p in " + otherZone + ", lab|768|144|19%|48"})
-	contains(t, textOf(page.Find("#report header")), "month under way", "UTC", "no history to compare with")
+	contains(t, textOf(page.Find("#report header")), "month under way", "UTC", "too little history")
 
 	// The clock moves on to the same moment of the next month. Only "steady" runs meanwhile.
 	next := start.AddDate(0, 1, 0)
@@ -145,20 +153,27 @@ func TestTheMonthlyReportMatchesAScriptedScenario(t *testing.T) {
 	contains(t, textOf(page.Find("#comparison")), "under way", "compared with the first 3d 0h of "+start.Format("January"))
 	contains(t, textOf(page.Find(".unwatched")), "not watched for 3d 0h of "+next.Format("January"))
 	equal(t, tableRows(page, "#summary"), []string{
-		"All chip-hours|1,152||1,536|−25%", "Grant-funded|0|0%|384|−100%", "Paid|1,152|100%|1,152|0%", "Paid, with no price known|0|0%|192|−100%",
-		"Estimated cost, where priced|$2,304||$1,728|+33%",
-		"Chip-hours in use|–||–|–", "Short pauses|–||–|–", "Idle|–||–|–", "Not measured|1,152|100%|1,536|−25%", "Estimated cost of idle time|–||–|–",
-		"Reserved chip-hours|1,152||768|+50%", "Used of that|0|0%|144|−100%", "Used while size unknown|0||48|−100%",
-		"Number of preemptions|0|2|−100%", "Chip-hours lost|0|288|−100%", "Lost to each, on average|–|144|–",
+		"All chip-hours|1,152||1,536|−25%", "Grant-funded|0|0%|384|−100%", "Paid|1,152|100%|1,152|0%", "Paid, but not in the cost: price unknown|–||192|–",
+		"Estimated cost|$2,304||$1,728|+33%",
+		"No metrics|1,152|100%|1,536|−25%",
+		"Reserved chip-hours|1,152||768|+50%", "Used|0|0%|144|−100%", "Unused|1,152|100%|624|+85%", "Used, reservation not seen|–||48|–",
+		"Number of preemptions|0|2|−100%", "Chip-hours lost|0|288|−100%", "Chip-hours lost per preemption|–|144|–",
 	})
-	contains(t, strings.Join(tableRows(page, "#owners"), "\n"), "vision|1,152|0%|", "No owner|0|−100%|", "speech|0|−100%|")
+	contains(t, strings.Join(tableRows(page, "#owners"), "\n"), "vision|$2,304|1,152|0%|", "No owner|$0|0|−100%|", "speech|$0|0|−100%|")
 
-	// A month that is over is compared with the whole of the one before.
+	// A month that is over is not compared with one that has only four days of history.
 	page = r.page("/usage/report?month=" + strings.ToLower(start.Format("Jan+2006")))
 	whole := 16*int(next.Sub(start).Hours()) + 192 + 192
-	contains(t, tableRows(page, "#summary")[0], "|"+text.Number(whole)+"||1,536|")
+	equal(t, tableRows(page, "#summary")[0], "All chip-hours|"+text.Number(whole)+"|")
 	lacks(t, textOf(page.Find("#report header")), "under way")
 
-	contains(t, r.textAt("/usage/report?month=2001-05", "#report"), "No history")
+	// The next is compared with the whole of it.
+	r.cloud.Advance(31 * text.Day)
+	r.restart()
+	r.synced()
+	r.cloud.Advance(time.Second)
+	contains(t, tableRows(r.page("/usage/report?month="+next.Format("2006-01")), "#summary")[0], "||"+text.Number(whole)+"|")
+
+	contains(t, r.textAt("/usage/report?month=2001-05", "#report"), "No history of May 2001. It begins on")
 	equal(t, []int{r.status("/usage/report?month=2001-13"), r.status("/usage/report?month=2190-01")}, []int{http.StatusBadRequest, http.StatusBadRequest})
 }

@@ -83,7 +83,6 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 		"tpuboard_idle_usd_per_hour"+labels+"43.2\n", `tpuboard_telemetry_stale{project="lab",source="metrics"} 0`)
 
 	// The report begins when the hardware was first seen. It leaves out the lone node, whose three hours nobody watched.
-	contains(t, w.body("/capacity/use"), "Idle chip-hours")
 	first := fleet.SlotFrom(w.cloud.Now()).Start()
 	release := w.hold(sim.Fault{Method: sim.MethodSeries}) // until the hardware is known to have run through them
 	w.cloud.Advance(3 * time.Hour)
@@ -91,6 +90,7 @@ func TestUseAgreesOnEveryPageAndExport(t *testing.T) {
 	release()
 	eventually(t, "the next read", func() bool { return len(listed(w.page("/?use=idle"))) == 2 })
 	hours := useOf("forgotten").AsOf.Sub(first).Hours()
+	contains(t, w.textAt("/capacity/use", "#usage thead"), "Idle chip-hours")
 	equal(t, w.textAt("/capacity/use?by=tier", "tfoot [data-idle-hours]"), fmt.Sprintf("%.0f", 16*hours))
 	if first.Month() == w.cloud.Now().UTC().Month() { // or else two reports share them
 		month := func(figure string) string { return w.textAt("/usage/report", "[data-figure="+figure+"] b") }

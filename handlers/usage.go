@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -29,17 +30,29 @@ func (s *Server) askedUsage(c echo.Context) (q capacity.UsageQuery, length views
 		capacity.ByFamily: query.Values(params, "family", familyName), capacity.ByTier: query.Values(params, "tier", text.Keyword),
 	}
 	if q.Period.Start, q.Period.End, err = s.askedPeriod(c); err != nil {
-		return q, length, err
+		return q, length, s.unreadablePeriod(c)
 	}
 	if q.Period.Start.IsZero() {
 		length = ranges[i]
 	}
 	q.Period.End = cmp.Or(q.Period.End, s.Store.Now())
 	q.Period.Start = cmp.Or(q.Period.Start, q.Period.End.Add(-length.Length))
+	if q.Period.Start.After(s.Store.Now()) && q.Period.Empty() {
+		return q, length, fleet.Errorf(fleet.Invalid, "The period begins in the future.")
+	}
 	if q.Period.Empty() {
 		return q, length, fleet.Errorf(fleet.Invalid, "The period must begin before it ends.")
 	}
 	return q, length, nil
+}
+
+// unreadablePeriod names every form that the dates take, as the parser's error knows only the one that it tried.
+func (s *Server) unreadablePeriod(c echo.Context) error {
+	typed := c.QueryParam("since")
+	if _, err := s.pastMoment(typed); err == nil {
+		typed = c.QueryParam("until")
+	}
+	return fleet.Errorf(fleet.Invalid, "%q is not a date. Write %s, %[2]s 14:00, or how long ago, such as 3d.", typed, s.Store.Now().UTC().Format(time.DateOnly))
 }
 
 func familyName(typed string) string {

@@ -4,9 +4,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"tpuboard/internal/capacity"
 
 	"github.com/labstack/echo/v4"
+
+	"tpuboard/internal/capacity"
+	"tpuboard/internal/fleet"
 )
 
 // exportUsage has a row for each value of the facet that group names. Without one it has the released rows and columns.
@@ -34,10 +36,13 @@ func (s *Server) exportUsage(c echo.Context) error {
 	}
 	headings = append(headings, "chip_hours", "estimated_usd", "unpriced_chip_hours", "hours_of_unknown_size", "unwatched_hours", "granted_chip_hours",
 		"measured_chip_hours", "idle_chip_hours", "idle_estimated_usd", "idle_unpriced_chip_hours")
+	subject := "chip-hours"
 	if grouped {
-		headings = append(headings, "preemptions", "lost_chip_hours", "waiting_chip_hours", "ended_chip_hours")
+		headings = append(headings, "preemptions", "lost_chip_hours", "waiting_chip_hours", "ended_chip_hours", "paid_chip_hours", "in_use_chip_hours")
+		subject += "-by-" + string(q.By[0])
+		q.Period.End = fleet.Earlier(q.Period.End, usage.Period.End) // or a month under way would pass for a whole one
 	}
-	out := s.startCSV(c, "chip-hours", headings...)
+	out := s.startCSV(c, subject, headings...)
 	for _, row := range usage.Rows {
 		cells := []string{csvTime(q.Period.Start), csvTime(q.Period.End)}
 		for _, facet := range q.By {
@@ -46,7 +51,7 @@ func (s *Server) exportUsage(c echo.Context) error {
 		cells = append(cells, usageCells(row.Use, usage.Unwatched)...)
 		switch {
 		case grouped:
-			out.row(append(cells, strconv.Itoa(row.Preemptions), figure(row.Lost), figure(row.Waiting), figure(row.Ended))...)
+			out.row(append(cells, strconv.Itoa(row.Preemptions), figure(row.Lost), figure(row.Waiting), figure(row.Ended), figure(row.Paid()), inUseCell(row.Use))...)
 		case row.Ran():
 			out.row(cells...)
 		}
@@ -56,7 +61,7 @@ func (s *Server) exportUsage(c echo.Context) error {
 
 func usageCells(use capacity.Use, unwatched time.Duration) []string {
 	cost := ""
-	if use.Unpriced < use.ChipHours {
+	if use.Unpriced < use.ChipHours || !use.Ran() {
 		cost = figure(use.USD)
 	}
 	idle, idleCost, idleUnpriced := idleCells(use)
@@ -67,6 +72,13 @@ func usageCells(use capacity.Use, unwatched time.Duration) []string {
 }
 
 func figure(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
+
+func inUseCell(use capacity.Use) string {
+	if use.Measured == 0 {
+		return ""
+	}
+	return figure(use.InUse)
+}
 
 // idleCells leaves empty what is not known, as a zero would say that nothing was idle.
 func idleCells(use capacity.Use) (hours, cost, unpriced string) {

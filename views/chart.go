@@ -2,13 +2,10 @@ package views
 
 import (
 	"fmt"
-	"math"
+	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"tpuboard/internal/capacity"
-	"tpuboard/internal/text"
 )
 
 // colouredRows is how many rows have a colour of their own. The rest share one.
@@ -24,15 +21,15 @@ type measure struct {
 }
 
 func runningMeasure() measure {
-	return measure{"running", "Running", "chips", false, func(p capacity.Point) float64 { return p.ChipHours }}
+	return measure{"running", "Running", "chip", false, func(p capacity.Point) float64 { return p.ChipHours }}
 }
 
 func downtimeMeasures() []measure {
 	return []measure{
-		{"preemptions", "Preemptions", "preemptions", true, func(p capacity.Point) float64 { return float64(p.Preemptions) }},
-		{"lost", "Lost to preemption", "chips", false, func(p capacity.Point) float64 { return p.Lost }},
-		{"waiting", "Waiting", "chips", false, func(p capacity.Point) float64 { return p.Waiting }},
-		{"ended", "Ended, holding quota", "chips", false, func(p capacity.Point) float64 { return p.Ended }},
+		{"preemptions", "Preemptions", "preemption", true, func(p capacity.Point) float64 { return float64(p.Preemptions) }},
+		{"lost", "Lost to preemption", "chip", false, func(p capacity.Point) float64 { return p.Lost }},
+		{"waiting", "Waiting", "chip", false, func(p capacity.Point) float64 { return p.Waiting }},
+		{"ended", "Ended, holding quota", "chip", false, func(p capacity.Point) float64 { return p.Ended }},
 	}
 }
 
@@ -40,46 +37,62 @@ func downtimeMeasures() []measure {
 type chart struct {
 	measure
 	YLabel         string
+	Labels         []string // of each series
 	Columns        []chartColumn
 	Paths          []string // of each series
 	YTicks, XTicks []tick
 }
-
-type tick struct{ At, Label string }
 
 type chartColumn struct {
 	X, Width, Tooltip string
 	Unwatched         bool
 }
 
-func newChart(m measure, u capacity.Usage, labels []string, xTicks int) chart {
-	c := chart{measure: m, YLabel: "average chips", Paths: make([]string, len(labels)), XTicks: timeTicks(u, xTicks)}
+// newChart gives every column one width, so that the first and last can be read however little of them the period has.
+func newChart(m measure, u capacity.Usage, by capacity.Facet, ySteps int) chart {
+	c := chart{measure: m, YLabel: "average chips", Labels: seriesLabels(u, by), XTicks: timeTicks(u)}
 	if m.isCount {
 		c.YLabel = "number"
 	}
+	c.Paths = make([]string, len(c.Labels))
 	values, tallest := stackValues(m, u)
-	step := roundStep(tallest / 4)
-	top := step * max(math.Ceil(tallest/step-1e-9), 1)
-	for value := 0.0; value <= top; value += step {
-		c.YTicks = append(c.YTicks, tick{percent(100 - 100*value/top), text.Number(int(value))})
-	}
+	var top float64
+	c.YTicks, top = valueTicks(tallest, ySteps)
+	width := 100 / float64(len(u.Columns))
 	for i, column := range u.Columns {
-		left, right := timeAt(u.Period, column.Start), timeAt(u.Period, column.End)
-		inset, floor, total, parts := (right-left)*.08, 100.0, 0.0, ""
+		left, inset, floor, total, parts := float64(i)*width, width*.08, 100.0, 0.0, ""
 		for series, value := range values[i] {
 			if value > 0 {
 				height := 100 * value / top
-				c.Paths[series] += fmt.Sprintf("M%.2f %.2fH%.2fv-%.2fH%.2[1]fz", left+inset, floor, right-inset, height)
-				floor, total, parts = floor-height, total+value, parts+"\n"+labels[series]+": "+hours(value)
+				c.Paths[series] += fmt.Sprintf("M%.2f %.2fH%.2fv-%.2fH%.2[1]fz", left+inset, floor, left+width-inset, height)
+				floor, total, parts = floor-height, total+value, parts+"\n"+c.Labels[series]+": "+hours(value)
 			}
 		}
-		tooltip := fmt.Sprintf("From %s: %s %s", text.UTCText(column.Start.Truncate(time.Minute)), hours(total), m.unit)
-		if column.Gap || column.Partial {
-			tooltip += ", not all watched"
+		tooltip := periodText(column.Period) + ": " + hours(total) + " " + m.unit
+		if hours(total) != "1" {
+			tooltip += "s"
 		}
-		c.Columns = append(c.Columns, chartColumn{percent(left), percent(right - left), tooltip + parts, column.Gap || column.Partial})
+		if column.Unwatched {
+			tooltip += ", not fully watched"
+		}
+		c.Columns = append(c.Columns, chartColumn{percent(left), percent(width), tooltip + parts, column.Unwatched})
 	}
 	return c
+}
+
+func (c chart) hasGaps() bool {
+	return slices.ContainsFunc(c.Columns, func(column chartColumn) bool { return column.Unwatched })
+}
+
+// seriesLabels name the colours of a chart.
+func seriesLabels(u capacity.Usage, by capacity.Facet) (labels []string) {
+	for _, row := range u.Rows[:min(len(u.Rows), colouredRows+1)] {
+		labels = append(labels, holderLabel(by, row.Holder))
+	}
+	if len(u.Rows) > len(labels) {
+		labels[colouredRows] = "Others"
+	}
+	return labels
 }
 
 // stackValues has a value for each column and series.
@@ -98,54 +111,4 @@ func stackValues(m measure, u capacity.Usage) (values [][colouredRows + 1]float6
 		tallest = max(tallest, total)
 	}
 	return values, tallest
-}
-
-func timeAt(p capacity.Period, moment time.Time) float64 {
-	return 100 * moment.Sub(p.Start).Seconds() / p.Length().Seconds()
-}
-
-// timeTicks labels the starts of columns, at round times.
-func timeTicks(u capacity.Usage, most int) (ticks []tick) {
-	every := u.ColumnWidth
-	for _, times := range []time.Duration{1, 2, 3, 4, 6, 12, 24, 48} {
-		if every = times * u.ColumnWidth; u.Period.Length() <= every*time.Duration(most) {
-			break
-		}
-	}
-	for _, column := range u.Columns {
-		start, layout := column.Start.UTC(), "Jan 2"
-		switch {
-		case u.Period.Length() > 370*text.Day:
-			layout = "Jan 2006"
-		case !start.Truncate(text.Day).Equal(start):
-			layout = "15:04"
-		}
-		if at := timeAt(u.Period, start); start.UnixMilli()%every.Milliseconds() == 0 && at < 97 {
-			ticks = append(ticks, tick{percent(at), start.Format(layout)})
-		}
-	}
-	return ticks
-}
-
-// columnText reads "day" or "8 days".
-func columnText(width time.Duration) string {
-	count, unit := int(width/time.Minute), "minute"
-	switch {
-	case width >= text.Day:
-		count, unit = int(width/text.Day), "day"
-	case width >= time.Hour:
-		count, unit = int(width/time.Hour), "hour"
-	}
-	return strings.TrimPrefix(text.Count(count, unit), "1 ")
-}
-
-// roundStep returns the first of 1, 2, 5, 10, 20 and so on that is not below least.
-func roundStep(least float64) float64 {
-	for power := 1.0; ; power *= 10 {
-		for _, digit := range []float64{1, 2, 5} {
-			if digit*power >= least {
-				return digit * power
-			}
-		}
-	}
 }

@@ -26,8 +26,8 @@ func (m Month) nameBefore() string { return m.Start.AddDate(0, -1, 0).Format("Ja
 func (m Month) comparison() string {
 	this, before := m.This.Period.Length(), m.Before.Period.Length()
 	switch {
-	case !m.Before.Watched:
-		return "There is no history to compare with from the same part of " + m.nameBefore() + "."
+	case !m.Comparable():
+		return "There is too little history of " + m.nameBefore() + " to compare with."
 	case m.UnderWay && this == before:
 		return fmt.Sprintf("The month is under way, so its %s so far are compared with the first %[1]s of %s.", text.Span(this), m.nameBefore())
 	case m.UnderWay:
@@ -35,6 +35,9 @@ func (m Month) comparison() string {
 	}
 	return fmt.Sprintf("Its %d days are compared with the %d of %s.", this/text.Day, before/text.Day, m.nameBefore())
 }
+
+// showsUnmatched ignores the moments between a first read of the fleet and of its reservations.
+func showsUnmatched(m capacity.MonthUsage) bool { return m.AllReservations.Unmatched >= 1 }
 
 func (m Month) pickers(ctx context.Context) []picker {
 	const monthsOffered = 24

@@ -28,7 +28,7 @@ func monthDefinitions(m Month) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"definitions\" class=\"card padded stack tight small\"><h3>How it is counted</h3><dl class=\"definitions\"><dt>Chip-hours</dt><dd>Chips times hours running, for whoever owned them then. Every figure is in chip-hours, except costs and the number of preemptions. Months and days are in UTC. ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"definitions\" class=\"card padded stack tight small\"><h3>How it is counted</h3><dl class=\"definitions\"><dt>Chip-hours</dt><dd>Chips times hours running, for whoever owned them then. Every figure is in chip-hours, except costs and the number of preemptions. Each is rounded by itself, so parts may differ slightly from their total. ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -77,7 +77,7 @@ func monthDefinitions(m Month) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " or longer. Shorter stretches are pauses. Time without metrics is not measured, and never idle.</dd><dt>Reservations</dt><dd>Reserved is their size while tpuboard saw them listed, and used is what ran in the reserved tier there meanwhile. The size is unknown before tpuboard first read it, and where another project shares it.</dd><dt>Preemption</dt><dd>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " or longer. Shorter stretches are pauses. Time without metrics never counts as idle.</dd><dt>Reservations</dt><dd>Reserved is their size while tpuboard saw them listed, and used is what ran in the reserved tier there meanwhile. A reservation is not seen before tpuboard's first read, or if another project shares it with yours.</dd><dt>Preemption</dt><dd>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

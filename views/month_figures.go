@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/text"
 )
@@ -26,6 +27,19 @@ func (s monthSection) hasShares() bool {
 	return slices.ContainsFunc(s.figures, func(f monthFigure) bool { return f.whole != nil })
 }
 
+// sections leaves out the figures that are known of neither month, and the sections that have none.
+func (m Month) sections() (shown []monthSection) {
+	for _, section := range monthSections() {
+		section.figures = slices.DeleteFunc(section.figures, func(f monthFigure) bool {
+			return math.IsNaN(f.of(m.This)) && (!m.Comparable() || math.IsNaN(f.of(m.Before)))
+		})
+		if len(section.figures) > 0 {
+			shown = append(shown, section)
+		}
+	}
+	return shown
+}
+
 func monthSections() []monthSection {
 	type month = capacity.MonthUsage
 	all := func(m month) float64 { return m.Total.ChipHours }
@@ -36,25 +50,26 @@ func monthSections() []monthSection {
 			{"all", "All chip-hours", hours, all, nil},
 			{"granted", "Grant-funded", hours, func(m month) float64 { return m.Total.Granted }, all},
 			{"paid", "Paid", hours, func(m month) float64 { return m.Total.Paid() }, all},
-			{"unpriced", "Paid, with no price known", hours, func(m month) float64 { return m.Total.Unpriced }, all},
-			{"cost", "Estimated cost, where priced", dollars, func(m month) float64 { return knownCost(m.Total.USD, m.Total.Unpriced) }, nil},
+			{"unpriced", "Paid, but not in the cost: price unknown", hours, func(m month) float64 { return knownIf(m.Total.Unpriced > 0, m.Total.Unpriced) }, nil},
+			{"cost", "Estimated cost", wholeDollars, func(m month) float64 { return knownCost(m.Total.USD, m.Total.Unpriced) }, nil},
 		}},
 		{"In use and idle", []monthFigure{
 			{"in-use", "Chip-hours in use", hours, func(m month) float64 { return measured(m, m.Total.InUse) }, all},
 			{"paused", "Short pauses", hours, func(m month) float64 { return measured(m, m.Total.Paused()) }, all},
 			{"idle", "Idle", hours, func(m month) float64 { return measured(m, m.Total.Idle) }, all},
-			{"unmeasured", "Not measured", hours, func(m month) float64 { return m.Total.Unmeasured() }, all},
-			{"idle-cost", "Estimated cost of idle time", dollars, func(m month) float64 { return measured(m, knownCost(m.Total.IdleUSD, m.Total.IdleUnpriced)) }, nil},
+			{"unmeasured", "No metrics", hours, func(m month) float64 { return m.Total.Unmeasured() }, all},
+			{"idle-cost", "Estimated cost of idle time", wholeDollars, func(m month) float64 { return measured(m, knownCost(m.Total.IdleUSD, m.Total.IdleUnpriced)) }, nil},
 		}},
 		{"Reservations", []monthFigure{
 			{"reserved", "Reserved chip-hours", hours, reserved, nil},
-			{"reserved-used", "Used of that", hours, func(m month) float64 { return knownIf(m.AllReservations.Reserved > 0, m.AllReservations.Used) }, reserved},
-			{"reserved-unmatched", "Used while size unknown", hours, func(m month) float64 { return m.AllReservations.Unmatched }, nil},
+			{"reserved-used", "Used", hours, func(m month) float64 { return knownIf(m.AllReservations.Reserved > 0, m.AllReservations.Used) }, reserved},
+			{"reserved-unused", "Unused", hours, func(m month) float64 { return max(reserved(m)-m.AllReservations.Used, 0) }, reserved},
+			{"reserved-unmatched", "Used, reservation not seen", hours, func(m month) float64 { return knownIf(showsUnmatched(m), m.AllReservations.Unmatched) }, nil},
 		}},
 		{"Preemption", []monthFigure{
 			{"preemptions", "Number of preemptions", hours, func(m month) float64 { return float64(m.Total.Preemptions) }, nil},
 			{"lost", "Chip-hours lost", hours, func(m month) float64 { return m.Total.Lost }, nil},
-			{"lost-each", "Lost to each, on average", hours, func(m month) float64 {
+			{"lost-each", "Chip-hours lost per preemption", hours, func(m month) float64 {
 				return knownIf(m.Total.Preemptions > 0, m.Total.Lost/float64(m.Total.Preemptions))
 			}, nil},
 		}},
@@ -70,20 +85,18 @@ func knownIf(known bool, value float64) float64 {
 
 func knownCost(usd, unpriced float64) float64 { return knownIf(usd > 0 || unpriced == 0, usd) }
 
-func (f monthFigure) in(m capacity.MonthUsage) float64 { return knownIf(m.Watched, f.of(m)) }
-
 func (f monthFigure) text(m capacity.MonthUsage) string {
-	if math.IsNaN(f.in(m)) {
+	if math.IsNaN(f.of(m)) {
 		return "–"
 	}
-	return f.format(f.in(m))
+	return f.format(f.of(m))
 }
 
 func (f monthFigure) share(m capacity.MonthUsage) string {
 	if f.whole == nil {
 		return ""
 	}
-	return shareText(f.in(m), f.whole(m))
+	return shareText(f.of(m), f.whole(m))
 }
 
 func shareText(part, whole float64) string {
@@ -98,7 +111,7 @@ func changeText(this, before float64) string {
 	case math.IsNaN(this + before), this < negligible && before < negligible:
 		return "–"
 	case before < negligible:
-		return "from none"
+		return "new"
 	case change > 0:
 		return "+" + text.Number(int(change)) + "%"
 	case change < 0:

@@ -59,17 +59,6 @@ func holderLabel(facet capacity.Facet, h capacity.Holder) string {
 	return facetValueLabel(facet, h.FilterValue(facet))
 }
 
-// seriesLabels name the colours of a chart.
-func seriesLabels(u capacity.Usage, by capacity.Facet) (labels []string) {
-	for _, row := range u.Rows[:min(len(u.Rows), colouredRows+1)] {
-		labels = append(labels, holderLabel(by, row.Holder))
-	}
-	if others := len(u.Rows) - colouredRows; others > 1 {
-		labels[colouredRows] = text.Count(others, "other")
-	}
-	return labels
-}
-
 func (u Usage) pickers(ctx context.Context) (pickers []picker) {
 	for _, facet := range capacity.Facets() {
 		values := slices.SortedFunc(maps.Keys(u.Seen[facet]), text.CompareNatural)
@@ -94,11 +83,34 @@ func usageURL(ctx context.Context, path string, keysAndValues ...string) string 
 	return Amend(&url.URL{Path: path, RawQuery: frame(ctx).URL.RawQuery}, keysAndValues...)
 }
 
-func isPartial(u capacity.Usage) bool { return u.Unwatched >= time.Minute }
-
-func hasGaps(u capacity.Usage) bool {
-	return slices.ContainsFunc(u.Columns, func(c capacity.Column) bool { return c.Gap || c.Partial })
+// chosenFilters reads "nlp, Spot". It says on paper what the menus say on screen.
+func (u Usage) chosenFilters(ctx context.Context) string {
+	var labels []string
+	for _, p := range u.pickers(ctx) {
+		chosen, options := p.chosen(ctx)
+		if i := slices.IndexFunc(options, func(o option) bool { return o.value == chosen }); i >= 0 {
+			labels = append(labels, options[i].label)
+		}
+	}
+	return strings.Join(labels, ", ")
 }
+
+// unwatchedText is empty if all of the period was watched.
+func unwatchedText(u capacity.Usage, period string) string {
+	var sentences []string
+	unwatched := u.Unwatched
+	if before := u.HistoryBegins.Sub(u.Period.Start); before >= time.Minute {
+		unwatched -= before
+		sentences = append(sentences, "History begins on "+u.HistoryBegins.UTC().Format("Jan 2, 2006 at 15:04 UTC")+", and nothing earlier is counted.")
+	}
+	if unwatched >= time.Minute {
+		sentences = append(sentences, fmt.Sprintf("Part of the fleet was not watched for %s of %s, so its figures may be too low.", text.Span(unwatched), period))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// lacksPrices says whether tables need a column for what has no price.
+func lacksPrices(total capacity.Use) bool { return total.Unpriced+total.UnsizedHours > 0 }
 
 // showsIdle also covers a period that was measured before metrics were turned off.
 func showsIdle(ctx context.Context, u capacity.Usage) bool {
@@ -116,15 +128,31 @@ func hours(value float64) string {
 	return text.Number(int(math.Round(value)))
 }
 
+// wholeDollars lines up in a column, where cents beside thousands would not.
+func wholeDollars(usd float64) string {
+	if usd > negligible && usd < 0.5 {
+		return "<$1"
+	}
+	return "$" + text.Number(int(math.Round(usd)))
+}
+
 // measuredShare rounds down, so that 100% means all of it.
 func measuredShare(use capacity.Use) string {
 	const rounding = 1e-6
 	return fmt.Sprintf("%d%%", int(100*use.Measured/max(use.ChipHours, use.Measured)+rounding))
 }
 
+// periodText names whole days as the date fields take them, with the last one included.
 func periodText(p capacity.Period) string {
-	const layout = "Jan 2, 2006 15:04"
-	return p.Start.UTC().Format(layout) + " to " + p.End.UTC().Format(layout) + " UTC"
+	const day, moment = "Jan 2, 2006", "Jan 2, 2006 15:04"
+	start, end := p.Start.UTC(), p.End.UTC()
+	switch {
+	case !isMidnight(start) || !isMidnight(end):
+		return start.Format(moment) + " to " + end.Format(moment) + " UTC"
+	case p.Length() == text.Day:
+		return start.Format(day) + " UTC"
+	}
+	return start.Format(day) + " to " + end.Add(-text.Day).Format(day) + " UTC"
 }
 
 // priceLines are config lines that lack only the figure.

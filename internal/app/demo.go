@@ -14,7 +14,6 @@ import (
 
 	"tpuboard/client"
 	"tpuboard/handlers"
-	"tpuboard/internal/access"
 	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/poller"
@@ -69,7 +68,7 @@ func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 		}
 		opts.Interval, opts.Scope.Telemetry = demoPoll, fleet.TelemetrySources()
 		return withStore(ctx, opts, func(db *store.Store) error {
-			db.SetPolicy(&access.Policy{Allowances: []fleet.Allowance{{Project: "lab-sandbox", Tiers: []fleet.Tier{fleet.Spot}}}})
+			db.SetPolicy(demoPolicy())
 			dashboard := Dashboard{Google: google, Web: handlers.Options{Store: db, Log: log, Demo: true}}
 			dashboard.Web.Config, err = config.FromFlags("--project", strings.Join(cloud.Projects(), ","), "--source", "tpu,compute,logs,metrics",
 				"--endpoint", baseURL(simListener), "--no-credentials", "--listen", d.Listen, "--db", opts.Path, "--poll", demoPoll.String())

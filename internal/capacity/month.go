@@ -27,6 +27,11 @@ type MonthUsage struct {
 
 type OwnerChange struct{ This, Before Use }
 
+// Comparable is false if history begins more than a day into the month before, as that would pass for growth.
+func (m MonthReport) Comparable() bool {
+	return m.Before.Watched && m.Before.HistoryBegins.Before(m.Before.Period.Start.AddDate(0, 0, 1))
+}
+
 // MonthOf is the start of the month that a moment lies in.
 func MonthOf(moment time.Time) time.Time {
 	year, month, _ := moment.UTC().Date()

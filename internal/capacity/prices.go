@@ -19,7 +19,13 @@ type Prices struct {
 func NewPrices(policy *access.Policy) Prices {
 	own := slices.Clone(policy.Prices)
 	slices.SortStableFunc(own, func(a, b fleet.Price) int { return specificity(b.Project, b.Region) - specificity(a.Project, a.Region) })
-	return Prices{append(own, listPrices()...), policy.Allowances}
+	grants := slices.Clone(policy.Allowances)
+	for i, grant := range grants {
+		if grant.Until.Second() == 59 { // a grant that lasts to the end of a day must leave no second of it to be paid for
+			grants[i].Until = grant.Until.Add(time.Second)
+		}
+	}
+	return Prices{append(own, listPrices()...), grants}
 }
 
 // Now is the price of a chip-hour at a time. It reports false where there is none, which does not mean free.

@@ -22,6 +22,8 @@ type Usage struct {
 	Unwatched time.Duration
 	// Watched is false when nothing at all is known of the period.
 	Watched bool
+	// HistoryBegins is the earliest that any zone was watched, in the period or not, as far as that is kept.
+	HistoryBegins time.Time
 	// Columns are ColumnWidth wide, but for the first and the last.
 	Columns     []Column
 	ColumnWidth time.Duration
