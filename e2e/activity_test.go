@@ -13,7 +13,6 @@ import (
 )
 
 func TestAPreemptionAndItsReturnAreOneRowAndItsNoticeSaysWhatFollows(t *testing.T) {
-	t.Parallel()
 	w, box := newWorld(t, sim.Seed{Name: request("kept"), Tier: "spot"}, sim.Seed{Name: request("left"), Tier: "spot"}, sim.Seed{Name: request("scripted"), Tier: "spot"}), newInbox(t)
 	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "lab", URL: box.url}}}
 	w.start().synced()
@@ -43,7 +42,7 @@ func TestAPreemptionAndItsReturnAreOneRowAndItsNoticeSaysWhatFollows(t *testing.
 	cycle := func(id, outcome string) string { return "tr[data-id=" + id + "][data-cycle=" + outcome + "]" }
 	w.wantAt("/activity", cycle("kept", "back")+" "+preemptionEvent, cycle("kept", "back")+" tr[data-verb=requeue]", cycle("left", "down"), cycle("scripted", "back"))
 	contains(t, w.textAt("/activity", cycle("kept", "back")+" summary"), "Preempted after", "requeued", "Running again")
-	contains(t, w.textAt("/activity", cycle("scripted", "back")+" summary"), "made again")
+	contains(t, w.textAt("/activity", cycle("scripted", "back")+" summary"), "requeued")
 
 	const rows = ".trail > tbody > tr"
 	for query, want := range map[string]int{"q=left": 1, "q=kept&show=changes": 1, "kind=+Preempted": 3, "kind=started": 2, "kind=maintenance,health": 0} {
@@ -53,11 +52,30 @@ func TestAPreemptionAndItsReturnAreOneRowAndItsNoticeSaysWhatFollows(t *testing.
 	}
 	equal(t, len(csvRows(t, w.body("/activity.csv?kind=preempted"))), 1+3)
 	equal(t, w.status("/activity?kind=weather"), http.StatusBadRequest)
-	w.wantAt("/activity?q=kept", `.tabs a[href="/history?q=kept"]`)
+	w.wantAt("/activity?q=kept", `#activity-switch a[href="/history?q=kept"]`)
+}
+
+func TestACreateAndADeleteAreOneRowEach(t *testing.T) {
+	w := running(t)
+	w.wantStatus(w.submit(create("run")), "succeeded", "")
+	w.until("it runs", w.sees("run", "ACTIVE"))
+	w.wantStatus(w.submit(forceDelete("run")), "succeeded", "")
+	w.polls(2)
+	w.wantAt("/activity", "[data-cycle=started] [data-verb=create]", "[data-cycle=deleted] [data-verb=delete]")
+	equal(t, w.countAt("/activity", ".trail > tbody > tr"), 2)
+}
+
+func TestAutoRequeueIsNotPromisedForARunTimeThatIsUp(t *testing.T) {
+	w, box := newWorld(t, sim.Seed{Name: request("flex"), Tier: "flex-start", RunFor: 2 * time.Hour}), newInbox(t)
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "lab", URL: box.url}}}
+	w.start().synced()
+	equal(t, w.postJSON("/keep-alives", object{"target": request("flex")}).status, http.StatusCreated)
+	w.cloud.Advance(61 * time.Minute)
+	w.until("its end is announced", box.has("ending flex"))
+	contains(t, box.all()[0].Events[0].Text, "does not renew a run time", "will stay down")
 }
 
 func TestALeaseThatAnswersAnAskIsOneLine(t *testing.T) {
-	t.Parallel()
 	m := newTeam(t, sim.Seed{Name: request("owned")})
 	asked := decode[ask](t, m.as(aResearcher).postJSON("/asks", object{"target": request("owned"), "message": "please"}), http.StatusCreated)
 	equal(t, m.as(anOwner).answers(asked, object{"answer": "lease", "until": "6h"}).status, http.StatusOK)

@@ -61,6 +61,7 @@ func (f ActivityFilter) folds() bool {
 const batchesPerPage = 12
 
 func (a activitySearch) rows(ctx context.Context, top ActivityCursor) (page rowsPage, err error) {
+	cycles := newCycleFinder(a, top)
 	for batch := 1; ; batch++ {
 		found, err := a.page(ctx)
 		if err != nil || len(found.Lines) == 0 {
@@ -68,14 +69,14 @@ func (a activitySearch) rows(ctx context.Context, top ActivityCursor) (page rows
 		}
 		if top == (ActivityCursor{}) {
 			top = cursorOf(found.Lines[0])
+			cycles.top = top
 		}
-		cycles, err := a.cyclesOf(ctx, found.Lines, top)
-		if err != nil {
+		if err := cycles.find(ctx, found.Lines); err != nil {
 			return page, err
 		}
 		for _, line := range found.Lines {
 			cursor := cursorOf(line)
-			if placed := cycles[cursor]; placed.cycle == nil || placed.at == cursor {
+			if placed := cycles.placed[cursor]; placed.cycle == nil || placed.at == cursor {
 				if len(page.Rows) == a.Limit {
 					page.next, page.beyond = RowCursor{a.After, top}, line.Time()
 					return page, nil
@@ -104,9 +105,9 @@ func (f ActivityFilter) rowsChangedBy(rows []fleet.ActivityRow) func(*touches) b
 			lines = append(lines, row.Activity)
 			continue
 		}
-		name := row.Cycle.Preemption().Name
+		name := row.Name()
 		lines, inCycle[name] = append(lines, row.Cycle.Steps...), true
-		if !row.Cycle.Back {
+		if !row.Cycle.Over() {
 			unfinished = append(unfinished, name.String())
 		}
 	}

@@ -91,3 +91,40 @@ func TestACycleThatMovesOnBetweenPagesIsListedOnce(t *testing.T) {
 		t.Errorf("the newest row is %+v, %v", rows[0], err)
 	}
 }
+
+func TestEveryLineIsInOneRowWhateverThePageSize(t *testing.T) {
+	t.Parallel()
+	f := randomHistory(t, 4)
+	for _, limit := range []int{9, 100} {
+		filter := ActivityFilter{Projects: historyProjects, Limit: limit}
+		if got, want := f.pagedLines(filter, func() {}), f.plainActivity(filter); !slices.Equal(got, want) {
+			t.Errorf("pages of %d have %d lines, want %d", limit, len(got), len(want))
+		}
+	}
+}
+
+func TestEndlessRetriesAreCutIntoRowsOfBoundedSize(t *testing.T) {
+	t.Parallel()
+	f := openForHistory(t)
+	item := fleet.Observation{Name: name.Sibling(fleet.Requests, "retried"), Document: []byte(`{}`)}
+	set := func(state fleet.State) {
+		f.now, item.Facts.State = f.now.Add(time.Second), state
+		must(t, f.SaveFound(t.Context(), item, f.Mark()))
+	}
+	item.CreateTime = f.now
+	set(active)
+	set(preempted)
+	for range stepsPerPiece {
+		item.CreateTime = f.now
+		set(provisioning)
+	}
+	filter := ActivityFilter{Projects: historyProjects, Limit: 20}
+	if got, want := f.pagedLines(filter, func() {}), f.plainActivity(filter); !slices.Equal(got, want) {
+		t.Errorf("the pages have %d lines, want %d", len(got), len(want))
+	}
+	filter.Classes = []fleet.EventClass{fleet.ClassPreempted}
+	rows, _, err := f.ActivityRows(t.Context(), filter, RowCursor{})
+	if err != nil || len(rows) != 1 || !rows[0].Cycle.Continued || len(rows[0].Cycle.Steps) != stepsPerPiece {
+		t.Errorf("the preemption's rows are %+v, %v", rows, err)
+	}
+}

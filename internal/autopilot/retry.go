@@ -65,7 +65,7 @@ func (t *turn) whyNotRequeue(ctx context.Context, dead *fleet.Entry) (explanatio
 		return explanation{}, nil
 	}
 	ends := cmp.Or(request.RunUntil, began.Add(request.RunFor))
-	if !dead.StateSince.Before(ends.Add(-runTimeSlack)) {
+	if !dead.StateSince.Before(ends.Add(-fleet.RunTimeSlack)) {
 		return explanation{fleet.ReasonRunTimeUp, "Its run time is up."}, nil
 	}
 	return explanation{}, nil
@@ -75,9 +75,6 @@ func (t *turn) whyNotRequeue(ctx context.Context, dead *fleet.Entry) (explanatio
 func (t *turn) refusedAtCreate(dead *fleet.Entry) bool {
 	return slices.ContainsFunc(t.filed, func(a *fleet.Action) bool { return a.Made == dead.Key && a.LostOriginal() })
 }
-
-// runTimeSlack allows for Google counting a run time from a little before the request became active.
-const runTimeSlack = 10 * time.Minute
 
 // earliestStart is the earliest that the last run can have begun. Too late a guess would make a run whose time
 // was up look preempted, and its requeue would pay for a whole new run.

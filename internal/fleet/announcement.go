@@ -120,17 +120,27 @@ func (e Event) stateAnnouncement(entry *Entry) *Announcement {
 	case entry.Shortfall == NodesPreempted, !e.Cause.IsGoogles():
 		return nil // preempted nodes were announced when they were first seen
 	// A resource that is ending without having been up is about to fail, and is announced then.
-	case e.FromStage == Up, e.Stage == Ended && e.FromStage != Ending:
-		return announcePreempted(entry)
+	case e.FromStage != Up && (e.Stage != Ended || e.FromStage == Ending):
+		return nil
+	case e.Cause == ByGoogle:
+		return announceOtherEnd(entry)
 	}
-	return nil
+	return announcePreempted(entry)
 }
 
 func announcePreempted(entry *Entry) *Announcement {
 	if entry.Tier == FlexStart {
-		return Announce(TopicPreempted, entry, "was ended by Google, most likely as its run time was up")
+		return announceOtherEnd(entry)
 	}
 	return Announce(TopicPreempted, entry, "was preempted")
+}
+
+// announceOtherEnd is for an end that is Google's doing, and no preemption.
+func announceOtherEnd(entry *Entry) *Announcement {
+	if entry.Tier == FlexStart {
+		return Announce(TopicPreempted, entry, "has ended, most likely as its run time was up")
+	}
+	return Announce(TopicPreempted, entry, "has ended, not by preemption but through "+OtherEnds)
 }
 
 // Announcement reports a reset or delete that succeeded and that the owner did not ask for, or a requeue that

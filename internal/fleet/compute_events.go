@@ -38,7 +38,7 @@ func (e Event) computeAnnouncement(entry *Entry) *Announcement {
 	case e.Cause == Preempted:
 		return Announce(TopicPreempted, entry, "was preempted")
 	case e.Cause == ByGoogle:
-		return Announce(TopicPreempted, entry, "was ended by Google")
+		return announceOtherEnd(entry)
 	case e.State().HasFailed():
 		return Announce(TopicFailed, entry, "failed: "+cmp.Or(entry.Request.Failure, &Error{Kind: Other}).Brief())
 	}

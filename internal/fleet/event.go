@@ -165,19 +165,29 @@ func (e Event) Text() string {
 // Headline is Text in the words of the pages, which are the same for every source. Exports keep to Text.
 func (e Event) Headline() string {
 	switch {
+	case e.Kind == ShortfallChanged && e.To != "":
+		return Shortfall(e.To).LabelIn(e.Name.Source())
 	case e.Kind != StateChanged && e.Kind != Appeared, !e.State().Known():
 		return e.Text()
-	case e.Kind == Appeared && e.Witnessed && e.State().InQueue():
+	case e.Kind == Appeared && e.Witnessed && e.Stage.Phase() == Waiting:
 		return "Created"
-	case e.Kind == Appeared && e.Stage == Up:
-		return "First seen: Running"
 	case e.Kind == Appeared:
-		return "First seen: " + e.computeStateText()
+		return "First seen: " + e.stateHeadline()
 	case e.Is(ClassStarted):
 		return "Started"
 	}
+	return e.stateHeadline()
+}
+
+func (e Event) stateHeadline() string {
+	if e.Cause == ByGoogle && e.Stage != Stopped {
+		return e.State().PlainLabel() + ", not preempted"
+	}
 	return e.computeStateText()
 }
+
+// OtherEnds are the causes that ByGoogle stands for. Google seldom says which it was.
+const OtherEnds = "a time limit, maintenance or a host fault"
 
 func (e Event) stateText() string {
 	if e.Name.Source() == ComputeSource {

@@ -2,6 +2,9 @@ package fleet
 
 import "time"
 
+// RunTimeSlack allows for Google counting a run time from a little before the request became active.
+const RunTimeSlack = 10 * time.Minute
+
 // Stint is a resource's latest wait and run.
 type Stint struct {
 	Waited, Ran time.Duration // zero where unknown

@@ -54,9 +54,12 @@ func (n *Notifier) describe(ctx context.Context, all []fleet.Announcement, snaps
 	}
 	events := make(map[int64]eventJSON, len(all))
 	for _, a := range all {
-		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner, Next: outlook.next(a)}
+		event := eventJSON{ID: strconv.FormatInt(a.Key, 10), Event: a.Topic, Time: a.Time, Project: a.Project, Name: a.Name, Owner: a.Owner}
 		event.AcceleratorType, event.people, event.Addresses = a.AcceleratorType, a.People(), addressesOf(snapshot, a)
 		if event.stint, err = n.stint(ctx, a); err != nil {
+			return nil, err
+		}
+		if event.Next, err = outlook.next(ctx, a, event.stint); err != nil {
 			return nil, err
 		}
 		event.RanSeconds, event.WaitedSeconds = int(event.stint.Ran.Seconds()), int(event.stint.Waited.Seconds())

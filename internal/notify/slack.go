@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"sort"
 	"strings"
@@ -45,11 +46,24 @@ func slackLines(message messageJSON, chatIDs map[string]string, namesEach int) (
 			lines = append(lines, strings.Join(append([]string{slackLine(event)}, mentions(event, chatIDs)...), " "))
 		}
 		if rest := events[shown:]; len(rest) > 0 {
-			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s", text.Number(len(rest)), topicWord(topic), chipsOf(rest)))
+			lines = append(lines, fmt.Sprintf("*… and %s more: %s*%s%s", text.Number(len(rest)), topicWord(topic), chipsOf(rest), activityLink(rest[0])))
 			lines = append(lines, personalLines(rest, chatIDs, namesEach)...)
 		}
 	}
 	return lines
+}
+
+// activityLink leads to the events that a message only counts, where the activity has a filter for them.
+func activityLink(event *eventJSON) string {
+	kinds := map[fleet.Topic]string{
+		fleet.TopicGranted: "started", fleet.TopicPreempted: "preempted,ended", fleet.TopicFailed: "failed",
+		fleet.TopicUnhealthy: "health", fleet.TopicMaintenance: "maintenance", fleet.TopicDeleted: "deleted",
+	}[event.Event]
+	page, err := url.Parse(event.URL)
+	if err != nil || event.URL == "" || kinds == "" {
+		return ""
+	}
+	return " <" + page.ResolveReference(&url.URL{Path: "/activity", RawQuery: "kind=" + kinds}).String() + "|See all>"
 }
 
 func topicWord(topic fleet.Topic) string {

@@ -23,7 +23,7 @@ func TestAStormNamesEachPersonsOwnWithinSlacksLimit(t *testing.T) {
 	add("bo", "pretrain")
 	add("cy", "unmentioned")
 	got := slackText(message, map[string]string{"ann": "U1", "bo": "U2"})
-	for _, want := range []string{"1,997 more: preempted", "<@U1> 1,995 preempted", "|sweep-100>", " more\n<@U2> 1 preempted\n• <https://board.example/pretrain|pretrain> (v6e-8)"} {
+	for _, want := range []string{"1,997 more: preempted* <https://board.example/activity?kind=preempted,ended|See all>", "<@U1> 1,995 preempted", "|sweep-100>", " more\n<@U2> 1 preempted\n• <https://board.example/pretrain|pretrain> (v6e-8)"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("it lacks %q", want)
 		}
