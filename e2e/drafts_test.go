@@ -126,7 +126,9 @@ func TestDraftsArePrivateOrderedAndBounded(t *testing.T) {
 
 	equal(t, author.post("/new", typed(id, 3, "newer")).status, http.StatusSeeOther)
 	author.post("/new/drafts", typed(id, 3, "newer")) // a save that the create overtook
-	author.wantAt("/new?draft="+id, "#draft-gone")
+	equal(t, author.textAt("/new?draft="+id, "#already-sent a"), "newer")
+	lacks(t, author.body("/new?draft="+id), "s3cret")
+	admin.wantAt("/new?draft="+id, "#draft-gone")
 
 	for n := range fleet.MaxDrafts + 2 {
 		id = uuid.NewString()

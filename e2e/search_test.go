@@ -34,7 +34,7 @@ func TestSearchTakesTheWordsThatRowsShow(t *testing.T) {
 	for search, want := range map[string][]string{
 		"PREEMPTED": {"beta"}, "running": {"alpha", "alpha", "solo"}, "On Demand": {"alpha", "solo"}, "on_demand": {"alpha", "solo"}, "v5e-16": {"alpha"},
 		"v5litepod-16": {"alpha"}, "ended spot": {"beta", "gamma"}, "no capacity": {"gamma"}, "Auto-requeue": {"alpha"}, "standalone": {"solo"},
-		"suspended": {"beta"}, "runn": {}, "alpha preempted": {}, "not running": {},
+		"16 chips": {"alpha"}, "suspended": {"beta"}, "runn": {}, "alpha preempted": {}, "not running": {},
 	} {
 		if got := w.found(search); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%q finds %v, want %v", search, got, want)

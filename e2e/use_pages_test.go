@@ -122,7 +122,7 @@ func TestWithoutMetricsOneFoldedHintSaysHowAndWhatItCosts(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("big"), Type: "v5litepod-256", Slices: 2}, sim.Seed{Name: request("ended"), State: "FAILED"})
 	equal(t, w.countAt("/", ".c-use, #total-idle, #filter-use"), 0)
 	contains(t, w.textAt("/", "#use-offer:not([open])"), "--source=tpu,compute,metrics", "roles/monitoring.viewer", "about $0.61 to $1.66 a month", "128 workers")
-	equal(t, []int{w.countAt(pageOf("big"), ".use-note"), w.countAt(pageOf("ended"), ".use-note")}, []int{1, 0})
+	equal(t, w.countAt(pageOf("big"), ".use-note"), 0)
 	lacks(t, w.body("/metrics"), "tpuboard_idle_chips")
 	lacks(t, w.body("/capacity/use"), "Idle")
 }

@@ -70,7 +70,7 @@ func (s *Server) retryDraft(c echo.Context, id string) (form.Draft, fleet.Proble
 		return nil, nil, err
 	}
 	if action.Spec == nil {
-		return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no spec to try again.")
+		return nil, nil, fleet.Errorf(fleet.NotFound, "That action has no request to try again.")
 	}
 	if action.Target.Source() == fleet.ComputeSource {
 		return s.retryComputeDraft(c, action)

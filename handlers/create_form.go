@@ -84,7 +84,7 @@ func (s *Server) create(c echo.Context) error {
 		next, err := s.submitCreate(c, page)
 		if err == nil {
 			if page.Race == nil {
-				s.finishDraft(c, page.Saving.Draft)
+				s.finishDraft(c, page.Saving.Draft, page.Route.Target)
 			} else {
 				s.keepDraft(c, page.Saving.Draft) // if every zone refuses, no action holds the whole race to try again from
 			}

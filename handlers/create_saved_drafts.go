@@ -66,9 +66,9 @@ func (s *Server) keepDraft(c echo.Context, saved *fleet.SavedDraft) (kept bool) 
 }
 
 // finishDraft discards a draft whose request has been made. Saving it first ties it to the draft that it was opened from.
-func (s *Server) finishDraft(c echo.Context, saved *fleet.SavedDraft) {
+func (s *Server) finishDraft(c echo.Context, saved *fleet.SavedDraft, requested fleet.Name) {
 	ctx := c.Request().Context()
-	if err := errors.Join(s.Store.SaveDraft(ctx, saved), s.Store.DiscardDraft(ctx, saved.Author, saved.ID)); err != nil {
+	if err := errors.Join(s.Store.SaveDraft(ctx, saved), s.Store.FinishDraft(ctx, saved.Author, saved.ID, requested)); err != nil {
 		s.Log.Error("cannot discard a draft", "error", err)
 	}
 }
@@ -89,7 +89,7 @@ func (s *Server) reopenDraft(c echo.Context, id string) error {
 		return err
 	}
 	if err != nil {
-		return s.offerDraft(c, form.Blank(callerOf(c).Where(access.Researcher)[0]), nil, views.Saving{Draft: newDraft(c), Gone: true})
+		return s.offerInPlaceOf(c, id)
 	}
 	if stored.IsForGetChips() {
 		return goTo(c, "/get?draft="+url.QueryEscape(stored.ID))
@@ -109,6 +109,17 @@ func (s *Server) reopenDraft(c echo.Context, id string) error {
 		saved.Notes = append(saved.Notes, messages(notes)...)
 	}
 	return s.offerDraft(c, stored.Fields, notes, views.Saving{Draft: saved})
+}
+
+// offerInPlaceOf shows a blank form for a draft that is gone, which is where Back leads after a create.
+func (s *Server) offerInPlaceOf(c echo.Context, id string) error {
+	requested, err := s.Store.RequestedByDraft(c.Request().Context(), callerOf(c).Name, id)
+	if store.IgnoreNotFound(err) != nil {
+		return err
+	}
+	saving := views.Saving{Draft: newDraft(c), Gone: true}
+	saving.Requested, _ = fleet.ParseName(requested) // there is none unless it was sent
+	return s.offerDraft(c, form.Blank(callerOf(c).Where(access.Researcher)[0]), nil, saving)
 }
 
 // otherDrafts leaves out the one that the page shows.

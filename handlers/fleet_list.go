@@ -52,7 +52,7 @@ func (s *Server) listPage(collection fleet.Collection) builder {
 		}
 		list.Pending, list.Counts = list.Snapshot.Pending(collection, list.Filter, now), list.Snapshot.Counts(collection, list.Filter, callerOf(c).Name, now)
 		list.Totals = list.Snapshot.Totals(now)
-		list.IdleCost, list.UseOffer = s.hourlyCost(list.Totals.Use.IdleEntries, now), s.useOffer(list.Snapshot)
+		list.IdleCost, list.UseOffer = s.hourlyCost(list.Totals.Use.IdleEntries, now), s.useOffer(c, list.Snapshot)
 		if err = s.showPage(c, &list, matching); err != nil {
 			return nil, err
 		}

@@ -8,17 +8,18 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"tpuboard/internal/access"
 	"tpuboard/internal/capacity"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/query"
 	"tpuboard/views"
 )
 
-// useOffer is nil where metrics are read already, or nothing runs.
-func (s *Server) useOffer(snapshot *query.Snapshot) *views.UseOffer {
+// useOffer is nil where metrics are read already, where nothing runs, and for those who cannot turn them on.
+func (s *Server) useOffer(c echo.Context, snapshot *query.Snapshot) *views.UseOffer {
 	scope := s.Store.Scope()
 	ofNodes, vms := snapshot.RunningWorkers()
-	if scope.Reads(fleet.MetricsSource) || ofNodes+vms == 0 {
+	if scope.Reads(fleet.MetricsSource) || ofNodes+vms == 0 || !callerOf(c).Is(access.Admin) {
 		return nil
 	}
 	var sources []string
@@ -50,7 +51,6 @@ func (s *Server) addUse(c echo.Context, d *views.Detail) error {
 	if err != nil {
 		return err
 	}
-	d.UseOffer = s.useOffer(snapshot)
 	d.Ties = s.tiesOf(d.Entry)
 	for _, unmatched := range snapshot.UnmatchedUse(d.Name.Project, s.Store.Now()) {
 		if zone := d.Entry.ShownZone(); unmatched.Zone == zone || d.Entry.Managed() && unmatched.Zone == fleet.Region(zone) {

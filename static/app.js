@@ -17,6 +17,8 @@ let clockOffset = Number(root.dataset.now) - Date.now();
 const exactTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const fullDate = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const HALF_A_YEAR_MS = 182 * 24 * 3600 * 1000;
 
 /** The same rule as text.Span. @param {number} ms */
 function span(ms) {
@@ -39,7 +41,8 @@ function timeText(style, then, now) {
   if (style === "relative") return elapsed > -2000 ? `${span(elapsed)} ago` : `in ${span(-elapsed)}`;
   if (style === "exact") return exactTime.format(then);
   const today = then.toDateString() === new Date(now).toDateString();
-  return today ? timeOfDay.format(then) : `${dayOfYear.format(then)}, ${timeOfDay.format(then)}`;
+  const day = Math.abs(elapsed) > HALF_A_YEAR_MS ? fullDate : dayOfYear;
+  return today ? timeOfDay.format(then) : `${day.format(then)}, ${timeOfDay.format(then)}`;
 }
 
 function tick() {

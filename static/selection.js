@@ -154,6 +154,10 @@ on("heartbeat", async () => {
 });
 
 if (byId("bulk")) {
+  // The bar that opened a dialog is gone once its selection has been acted on, and cannot take the focus back.
+  dialog().addEventListener("close", () => {
+    if (document.activeElement === document.body || !document.activeElement?.checkVisibility()) byId("pick-page")?.focus({ preventScroll: true });
+  });
   // A morph restores the server's HTML, so this shows the selection again before the next paint.
   new MutationObserver(show).observe(document.body, { subtree: true, childList: true, characterData: true });
   changed();

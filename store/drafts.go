@@ -60,12 +60,32 @@ func (s *Store) Drafts(ctx context.Context, author string) ([]*fleet.SavedDraft,
 // DiscardDraft empties a draft and those that it superseded. The empty rows stay, so that a save that was already
 // on its way cannot bring one back.
 func (s *Store) DiscardDraft(ctx context.Context, author, id string) error {
+	return s.emptyDraft(ctx, author, id, []string{})
+}
+
+// FinishDraft discards a draft that has been sent. Its only note is then the name of what it requested.
+func (s *Store) FinishDraft(ctx context.Context, author, id string, requested fleet.Name) error {
+	return s.emptyDraft(ctx, author, id, []string{requested.String()})
+}
+
+// RequestedByDraft returns the full name that FinishDraft was given, or ErrNotFound.
+func (s *Store) RequestedByDraft(ctx context.Context, author, id string) (string, error) {
+	finished, err := findOne(ctx, s.reader, scanDraft, `
+		SELECT author, id, revision, saved_at, fields, notes, pasted FROM drafts
+		WHERE author = ? AND id = ? AND fields = '{}' AND pasted = '' AND json_array_length(notes) = 1`, author, id)
+	if err != nil {
+		return "", err
+	}
+	return finished.Notes[0], nil
+}
+
+func (s *Store) emptyDraft(ctx context.Context, author, id string, notes []string) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.exec(ctx, `
 			WITH RECURSIVE chain (id, parent) AS (
 				SELECT id, parent FROM drafts WHERE author = ?1 AND id = ?2
 				UNION SELECT d.id, d.parent FROM drafts d JOIN chain ON d.id = chain.parent WHERE d.author = ?1 AND d.superseded)
-			UPDATE drafts SET fields = '{}', notes = '[]', pasted = '', superseded = 1, revision = revision + 1
-			WHERE author = ?1 AND id IN (SELECT id FROM chain)`, author, id)
+			UPDATE drafts SET fields = '{}', notes = ?3, pasted = '', superseded = 1, revision = revision + 1
+			WHERE author = ?1 AND id IN (SELECT id FROM chain)`, author, id, asJSON(&notes))
 	})
 }

@@ -83,6 +83,8 @@ func (a agenda) headline(ctx context.Context, l List) (tone, title, brief string
 		return tone, title, staleAdvice(ctx, a.outages[0][0]).Title
 	case len(a.failedActions)+len(a.failedRaces) > 0:
 		tone = "bad"
+	case count == 1 && l.Totals.RaisedDead.Requests > 0:
+		return "held", title, deadText(l.Totals)
 	}
 	return tone, title, ""
 }
@@ -114,20 +116,12 @@ func lapseText(rule *fleet.Rule) string { return rule.Kind.Lapsed() + " · " + r
 func deadText(t query.Totals) string {
 	dead, held := t.RaisedDead, "quota"
 	if dead.Chips > 0 {
-		held = quotaText(dead.Chips, dead.Cores)
+		held = text.Count(dead.Chips, "chip") + " of quota"
 	}
 	if dead.Chips > 0 && dead.Unsized > 0 {
 		held = "at least " + held
 	}
 	return text.Count(dead.Requests, "ended request") + text.Plural(dead.Requests, " holds ", " hold ") + held + " in " + namedOrCounted(t.DeadZones, "zone")
-}
-
-// quotaText is for the Cloud TPU API, whose quota counts cores.
-func quotaText(chips, cores int) string {
-	if cores == chips {
-		return text.Count(chips, "chip") + " of quota"
-	}
-	return text.Count(chips, "chip") + " (" + text.Count(cores, "core") + ") of quota"
 }
 
 // endedText says "may", as Google does not document whether a stopped TPU VM holds quota.

@@ -31,6 +31,21 @@ func (a Autopilot) of(kind fleet.RuleKind) []Rule {
 	return slices.DeleteFunc(slices.Clone(a.Rules), func(r Rule) bool { return r.Kind != kind })
 }
 
+// keepAlives puts the reader's own first.
+func (a Autopilot) keepAlives(reader string) []Rule {
+	rules := a.of(fleet.KeepAliveRule)
+	slices.SortStableFunc(rules, func(x, y Rule) int { return fleet.CountTrue(y.isOf(reader)) - fleet.CountTrue(x.isOf(reader)) })
+	return rules
+}
+
+// isOf reports a rule on a person's hardware. While that does not exist, the rule is its author's.
+func (r Rule) isOf(person string) bool {
+	if r.Kept == nil {
+		return r.Author == person
+	}
+	return r.Kept.OwnedBy == person
+}
+
 func (a Autopilot) janitorOf(project string) (Rule, bool) {
 	i := slices.IndexFunc(a.Rules, func(r Rule) bool { return r.Kind == fleet.JanitorRule && r.Project == project })
 	if i < 0 {

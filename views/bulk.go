@@ -68,7 +68,7 @@ func (b Bulk) title() string {
 	case count == 0:
 		return "Nothing to " + string(b.Verb)
 	case b.Verb == fleet.Delete && len(b.Idle) > 0 && len(b.Running) > 0:
-		return fmt.Sprintf("Delete %s, or with force all %s?", countOf(len(b.Idle), b.Idle), text.Number(count))
+		return fmt.Sprintf("Delete %s, or all %s with the running ones?", countOf(len(b.Idle), b.Idle), text.Number(count))
 	}
 	return b.Verb.Label() + " " + countOf(count, b.Idle, b.Running) + "?"
 }
@@ -84,7 +84,7 @@ func (b Bulk) idleText() string {
 	}
 	freed := "their quota"
 	if total.Known() {
-		freed = quotaText(total.Chips, total.Cores)
+		freed = text.Count(total.Chips, "chip") + " of quota"
 	}
 	sentence := fmt.Sprintf("%s with nothing running. Deleting frees %s.", text.Count(len(b.Idle), "request"), freed)
 	if compute {

@@ -69,6 +69,26 @@ func (b BulkChange) HasOthers(reader string) bool {
 	return slices.ContainsFunc(b.Entries, func(e *fleet.Entry) bool { return e.OwnedBy != reader })
 }
 
+type gatheredNote struct{ ids, text string }
+
+// gatheredNotes says each note once, however many resources it applies to.
+func (b BulkChange) gatheredNotes(ctx context.Context) (gathered []gatheredNote) {
+	var each []gatheredNote
+	for _, e := range b.Entries {
+		for _, note := range b.notes(ctx, e) {
+			each = append(each, gatheredNote{e.Name.ID, note})
+		}
+	}
+	for _, same := range byCause(each, func(note gatheredNote) string { return note.text }) {
+		var ids []string
+		for _, note := range same {
+			ids = append(ids, note.ids)
+		}
+		gathered = append(gathered, gatheredNote{text.Listed(ids), same[0].text})
+	}
+	return gathered
+}
+
 // notes are what a change means for one resource, beyond what it means for all.
 func (b BulkChange) notes(ctx context.Context, e *fleet.Entry) []string {
 	notes := slices.Clone(b.Warnings[e.Name])
@@ -81,9 +101,9 @@ func (b BulkChange) notes(ctx context.Context, e *fleet.Entry) []string {
 	case AutoRequeue:
 		add(e.Request.RunFor > 0 || !e.Request.RunUntil.IsZero(), "It is not requeued once its run time is up.")
 	case Lease:
-		add(e.OwnedBy == "", "Nobody owns it here, so the warning goes to you.")
+		add(e.OwnedBy == "", "No person is its owner in tpuboard, so the warning goes to you.")
 		add(e.Lineage.Protected, "It is protected, which holds the lease back until that is lifted.")
-		add(e.KeptAlive, "Its auto-requeue stops at the end too.")
+		add(e.KeptAlive, "Its auto-requeue stops when the lease ends.")
 		add(e.Ask.IsOpen(), "Someone has asked for it back, and the lease is your answer.")
 		if e.Lease != nil {
 			add(true, "This replaces its lease, which ends "+relativeText(e.Lease.Lease.Until, now(ctx))+".")

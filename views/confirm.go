@@ -94,24 +94,28 @@ func (c Confirm) consequence() string {
 	}
 	switch {
 	case e.Name.HasWorkers():
-		return fmt.Sprintf("This ends the node: %s. Whatever runs on it and its boot disk are lost.", e.Shape.Size())
+		return fmt.Sprintf("This deletes the node: %s. Whatever runs on it and its boot disk are lost.", e.Shape.Size())
 	case e.LacksNodes() && len(e.WorkingNodes()) == 0:
 		return "It has no node that can work, but Google still lists it as active, so deleting it takes force. Its boot disks are lost."
 	case e.State.Stage == fleet.Up:
-		return fmt.Sprintf("This ends running hardware: %s. Running programs and boot disks are lost, and getting the hardware back means queueing again.", e.Shape.Size())
+		return fmt.Sprintf("This deletes running hardware: %s. Running programs and boot disks are lost, and getting the hardware back means queueing again.", e.Shape.Size())
 	case e.HoldsHardware():
 		return fmt.Sprintf("It still has %s, which may be doing work: %s. Deleting it may end them.",
 			text.Count(len(e.WorkingNodes()), "node"), fleet.TotalShape(e.WorkingNodes()).Size())
 	case e.State.Phase() == fleet.Waiting:
 		return fmt.Sprintf("It loses its place in the queue for %s. Nothing is running.", e.Shape.Size())
 	case e.State.Phase() == fleet.Dead && e.Shape.Known():
-		held := text.Count(e.Shape.Chips, "chip")
-		if e.Shape.Cores != e.Shape.Chips {
-			held += " (" + text.Count(e.Shape.Cores, "core") + ")"
-		}
-		return "Nothing is running. This frees the quota that it holds: " + held + "."
+		return "Nothing is running. This frees the quota that it holds: " + quotaText(e.Shape) + "."
 	}
 	return "tpuboard sees no nodes for it. This frees the quota that it holds."
+}
+
+// quotaText is for one request of the Cloud TPU API, whose quota counts cores.
+func quotaText(shape fleet.Shape) string {
+	if shape.Cores == shape.Chips {
+		return text.Count(shape.Chips, "chip")
+	}
+	return text.Count(shape.Chips, "chip") + " (" + text.Count(shape.Cores, "core") + ")"
 }
 
 func forcedRequeueText(e *fleet.Entry) string {

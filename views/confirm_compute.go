@@ -56,7 +56,7 @@ func computeDeleteText(e *fleet.Entry) string {
 	case e.State.Phase() == fleet.Dead && len(working) > 0:
 		return fmt.Sprintf("It still has %s, which may be doing work: %s. Deleting the %s ends them.", text.Count(len(working), "VM"), fleet.TotalShape(working).Size(), noun)
 	case e.HoldsHardware():
-		return fmt.Sprintf("This ends the %s: %s. Running programs and boot disks are lost, and getting the hardware back means asking again.", noun, size)
+		return fmt.Sprintf("This deletes the %s: %s. Running programs and boot disks are lost, and getting the hardware back means asking again.", noun, size)
 	case e.State.Phase() == fleet.Waiting:
 		return fmt.Sprintf("This cancels the %s's wait for %s. Nothing is running.", noun, size)
 	}
@@ -87,9 +87,9 @@ func inCompute(e *fleet.Entry) bool { return e.Name.Source() == fleet.ComputeSou
 func keepAliveText(e *fleet.Entry) string {
 	switch {
 	case e.Name.RequeuedInPlace():
-		return "When Google preempts or otherwise ends it, tpuboard resizes the slice to 0 and back. Its VMs get new names."
+		return "When it is preempted, tpuboard resizes the slice to 0 and back. Its VMs get new names."
 	case inCompute(e):
-		return "When Google preempts or otherwise ends it, or finds no capacity for it, tpuboard makes the VM again with the same spec and name."
+		return "When it is preempted, or fails for lack of capacity, tpuboard makes the VM again with the same settings and name."
 	}
-	return "When Google suspends it, or it fails for capacity or an internal error, tpuboard requeues it with the same spec and node names."
+	return "When it is preempted, or fails for lack of capacity or with an internal error, tpuboard requeues it with the same settings and node names."
 }

@@ -86,7 +86,7 @@ func (c Create) computeHint(field fleet.Field) string {
 	case fleet.FieldBootSize:
 		return fmt.Sprintf("Left empty, it is %d.", computespec.DefaultDiskGB)
 	case fleet.FieldBootImage:
-		return "Left empty, it is Google's Ubuntu for this family. Or projects/P/global/images/NAME."
+		return "Left empty, it is Google's Ubuntu for this generation. Or projects/P/global/images/NAME."
 	case fleet.FieldAccount:
 		return "Write none to attach no account."
 	}

@@ -49,10 +49,10 @@ func commonGroups() []group {
 			{field: form.FieldAPI, label: "API", control: menu,
 				options: []option{{"", "Automatic"}, {string(fleet.TPUSource), "Queued resource"}, {string(fleet.ComputeSource), "Compute Engine"}}},
 			{field: form.FieldTwoVMs, label: "A slice of two VMs", control: tickBox, hint: "With 4 chips each. Otherwise it is one VM with 8."},
-			{field: fleet.FieldRuntime, label: "Runtime", control: suggested, placeholder: "The family's default", hint: "Pick one of the zone's, or type any."},
+			{field: fleet.FieldRuntime, label: "Runtime", control: suggested, placeholder: "The generation's default", hint: "Pick one of the zone's, or type any."},
 			{field: fleet.FieldSlices, label: "Slices", hint: "1 is a single node. More make a multislice."},
 			{field: fleet.FieldDeadline, label: "Give up if not started by", placeholder: "No deadline", hint: momentHint},
-			{field: fleet.FieldLease, label: "Lease: delete it after", control: suggested, placeholder: "No end", hint: momentHint + " A duration counts from now."},
+			{field: fleet.FieldLease, label: "Lease: delete it after", control: suggested, placeholder: "Never", hint: momentHint + " A duration counts from now."},
 		}},
 		{title: "Tier", inputs: []input{
 			{field: fleet.FieldTier, label: "Tier", control: tierChoice, wide: true},
@@ -82,8 +82,8 @@ func foldedGroups() []group {
 			{field: fleet.FieldRaceZones, label: "Also queue it in", wide: true, placeholder: "us-east1-d, europe-west4-a", hint: "Up to 7 more zones."},
 			{field: fleet.FieldKeepWinner, label: "Auto-requeue the winner", control: tickBox, wide: true, hint: "For 7 days, it is requeued in its zone if it is preempted."},
 		}},
-		{"Shape and timing", "topology, workload type, earliest start", "family, topology", []input{
-			{field: fleet.FieldFamily, label: "Family", control: menu, options: families, hint: "With a topology, in place of the accelerator type."},
+		{"Topology and timing", "generation, topology, workload type, earliest start", "generation, topology", []input{
+			{field: fleet.FieldFamily, label: "Generation", control: menu, options: families, hint: "With a topology, in place of the accelerator type."},
 			{field: fleet.FieldTopology, label: "Topology", placeholder: "4x4x8"},
 			{field: fleet.FieldWorkload, label: "Multislice workload", control: menu,
 				options: []option{{"", "Google's default"}, {"throughput-optimized", "Throughput"}, {"availability-optimized", "Availability"}}},

@@ -34,7 +34,6 @@ type Detail struct {
 	IdleCost capacity.Use
 	// HourlyCost is zero unless it runs.
 	HourlyCost capacity.Use
-	UseOffer   *UseOffer
 	// Worker is the key of the worker that the URL chooses, if any.
 	Worker string
 	// Ties are its unmatched workers by the reason, and Unmatched is what reports in its zone and is tied to nothing.

@@ -57,7 +57,7 @@ func (d Detail) stateCalloutTone() string {
 	case e.LacksNodes():
 		return "bad"
 	}
-	return entryTone(d.Entry)
+	return pillTone(d.Entry)
 }
 
 // leaseLeads reports a lease that is about to delete it.

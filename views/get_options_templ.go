@@ -159,7 +159,7 @@ func optionTable(g Get) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<table><thead><tr><th scope=\"col\"><span class=\"unseen\">Request</span></th><th scope=\"col\">Type</th><th scope=\"col\" class=\"o-chips\">Chips</th><th scope=\"col\">Zone</th><th scope=\"col\">Project</th><th scope=\"col\">Quota</th><th scope=\"col\">Usual wait</th><th scope=\"col\">Usually lasts</th><th scope=\"col\" class=\"o-cost\">Cost an hour</th><th scope=\"col\" class=\"o-ask\">Ask</th></tr></thead> <tbody id=\"best\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<table><thead><tr><th scope=\"col\"><span class=\"unseen\">Request</span></th><th scope=\"col\">Type</th><th scope=\"col\" class=\"o-chips\">Chips</th><th scope=\"col\">Zone</th><th scope=\"col\">Project</th><th scope=\"col\">Quota</th><th scope=\"col\">Usual wait</th><th scope=\"col\">Usually lasts</th><th scope=\"col\" class=\"o-cost\">Cost an hour</th><th scope=\"col\" class=\"o-ask\">When to ask</th></tr></thead> <tbody id=\"best\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -326,7 +326,7 @@ func optionState(r Race, option RaceOption) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case option.Status == fleet.OptionDelayed && due.After(now(ctx)):
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<span class=\"pill idle\">Later</span> <span class=\"dim\">requested")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<span class=\"pill idle\">Later</span> <span class=\"dim\">starts waiting")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

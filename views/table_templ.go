@@ -62,7 +62,7 @@ func tableHead(l List) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = sortLink(l, column{"for", "How long"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sortLink(l, column{"for", "Sort by time"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

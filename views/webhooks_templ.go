@@ -157,7 +157,7 @@ func webhookItems(hooks []Webhook) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(hooks) == 0 || hooks[0].Removed {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<span class=\"dim\">None. Add <code>webhooks</code> to the config file to hear of grants, preemptions and failures in chat.</span>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<span class=\"dim\">None. Add <code>webhooks</code> to the config file to hear of starts, preemptions and failures in chat.</span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1213,7 +1213,7 @@ func workerScript(p Part) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if p.Scripts.Off {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 84, "<span class=\"dim\" data-part-state=\"off\">Logs are not read here · <a href=\"/help/scripts\">Help</a></span>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 84, "<span class=\"dim\" data-part-state=\"off\">Logs are not read here · <a href=\"/help/keep-running#did-the-startup-script-run\">Why</a></span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

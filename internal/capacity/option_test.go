@@ -59,14 +59,14 @@ func expectEach(t *testing.T, found Options, describe func(Option) string, want 
 func TestAWishIsReadAsPeopleTypeIt(t *testing.T) {
 	t.Parallel()
 	got, problems := ParseWish(url.Values{
-		"chips": {" 1,024 Chips"}, "family": {"V5LitePod, Ironwood", "v6e"}, "tier": {"On Demand,flex_start", "ONDEMAND"}, "region": {"US East5,EU"}, "project": {" Lab "},
+		"chips": {" 1,024 Chips"}, "min": {"1K"}, "family": {"V5LitePod, Ironwood", "v6e"}, "tier": {"On Demand,flex_start", "ONDEMAND"}, "region": {"US East5,EU"}, "project": {" Lab "},
 	})
 	must(t, problems.Err())
 	want := Wish{1024, 1024, []string{"v5e", "tpu7x", "v6e"}, []fleet.Tier{fleet.OnDemand, fleet.FlexStart, fleet.OnDemand}, []string{"us-east5", "europe"}, []string{"lab"}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	for _, bad := range []string{"chips=0", "chips=-8", "chips=1.5", "chips=128,256,5", "chips=99999999999999999999", "min=9", "min=x", "family=v6e-8", "tier=cheap", "region=us/east"} {
+	for _, bad := range []string{"chips=0", "chips=-8", "chips=1.5", "chips=0k", "chips=99k", "chips=128,256,5", "chips=99999999999999999999", "min=9", "min=x", "family=v6e-8", "tier=cheap", "region=us/east"} {
 		values, _ := url.ParseQuery(bad + "&chips=8")
 		field, _, _ := strings.Cut(bad, "=")
 		if _, problems := ParseWish(values); len(problems) != 1 || problems[0].Field != fleet.Field(field) {

@@ -91,11 +91,21 @@ func ParseWish(values url.Values) (w Wish, problems fleet.Problems) {
 	return w, problems.Limited()
 }
 
+// Slices come in powers of two, so people who say "2k chips" mean 2,048.
+const chipsPerK = 1024
+
+var thousandsPattern = regexp.MustCompile(`^([1-9]\d?) ?k( ?chips)?$`)
+
 func (w *Wish) readChips(values url.Values, problems *fleet.Problems) {
 	count := func(field fleet.Field) int {
 		typed := strings.ToLower(strings.TrimSpace(values.Get(string(field))))
 		if typed == "" {
 			return 0
+		}
+		if match := thousandsPattern.FindStringSubmatch(typed); match != nil {
+			if n, _ := strconv.Atoi(match[1]); n*chipsPerK <= mostChips {
+				return n * chipsPerK
+			}
 		}
 		if match := chipsPattern.FindStringSubmatch(typed); match != nil {
 			if n, err := strconv.Atoi(strings.NewReplacer(",", "", " ", "").Replace(match[1])); err == nil && n >= 1 && n <= mostChips {

@@ -3,6 +3,7 @@ package query
 import (
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -36,6 +37,7 @@ func appendPhrases(phrases []string, e *fleet.Entry) []string {
 	}
 	add(true, e.ShownState())
 	add(e.Managed(), "GKE")
+	add(e.Shape.Known(), strconv.Itoa(e.Shape.Chips)+" chips")
 	add(e.Name.Collection == fleet.Nodes && e.Standalone(), "Standalone node")
 	add(e.Shape.Slices > 1, "×")
 	add(e.KeptAlive, "Auto-requeue")
@@ -121,7 +123,7 @@ func (x *index) showing(term *searchTerm, candidates positions, feeds fleet.Feed
 			addIf(candidates, func(e *fleet.Entry) bool { return e.UseState(now) == state })
 		}
 	}
-	if term.isIn("Yours") {
+	if term.isIn("Yours, mine") {
 		addIf(x.byValue[byOwnedBy][term.reader], func(*fleet.Entry) bool { return term.reader != "" })
 	}
 	if term.isIn("Acknowledged, known") {
