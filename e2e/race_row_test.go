@@ -52,7 +52,7 @@ func TestARaceIsOneRowUntilItsWinnerTakesItsPlace(t *testing.T) {
 		}
 	}
 	w.wantAt("/", "[name=zone][value="+laterZone+"]")
-	contains(t, w.textAt("/?open=races/"+id, "#pane [data-zone="+laterZone+"]"), "v6e-32", "On demand", project, "requested in")
+	contains(t, w.textAt("/?open=races/"+id, "#pane [data-zone="+laterZone+"]"), "v6e-32", "On demand", project, "starts waiting in")
 	w.wantAt(pageOf("sweep"), `#race-line a[href="`+page+`"]`)
 	equal(t, strings.Count(w.do(http.MethodGet, "/fleet.csv?q=sweep", "").body, "WAITING_FOR_RESOURCES"), 2)
 	equal(t, get[list[struct{ Race string }]](w.site, "/fleet?q=sweep").Items, []struct{ Race string }{{id}, {id}})
