@@ -19,6 +19,7 @@ func (w *world) preempt(id string) {
 	w.t.Helper()
 	must(w.t, w.cloud.Preempt(request(id)))
 	w.until(id+" is suspended", w.sees(id, "SUSPENDED"))
+	w.polls(1) // its nodes come in another list, which may have been read first
 }
 
 func TestGuarantee10WhatWasSentIsWhatIsCopied(t *testing.T) {

@@ -156,7 +156,7 @@ func TestChipHoursMatchAScriptedScenario(t *testing.T) {
 
 func TestWhatWasDeletedIsFoundByNameOrAddressUntilItIsPruned(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("Old_Run")}, sim.Seed{Name: request("stays")})
-	address := textOf(w.page("/nodes/lab/" + zone + "/Old_Run").Find("div.mono").First())
+	address := w.workersOf(request("Old_Run"))[0].Internal
 	must(t, w.cloud.Remove(request("Old_Run")))
 	eventually(t, "it is gone", func() bool { return len(w.nodes("")) == 1 && len(w.requests("")) == 1 })
 

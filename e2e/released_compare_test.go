@@ -27,10 +27,10 @@ func testdataLines(t *testing.T, file string) []string {
 }
 
 // keepsLines wants each line of the file among those given.
-func keepsLines(t *testing.T, file string, got []string) {
+func keepsLines(t *testing.T, file string, got []string, releasedAndToday ...string) {
 	t.Helper()
 	for _, line := range testdataLines(t, file) {
-		if !slices.Contains(got, line) {
+		if !slices.Contains(got, strings.NewReplacer(releasedAndToday...).Replace(line)) {
 			t.Errorf("%s: no longer true: %s", file, line)
 		}
 	}

@@ -66,7 +66,8 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 			rows = append(rows, strings.TrimSpace(path+" "+row.AttrOr("data-id", ""))+" | "+strings.Join(figures, " "))
 		}
 	}
-	keepsLines(t, "format2/tables.txt", rows)
+	// The page now rounds to whole dollars. chip-hours.csv holds the cents.
+	keepsLines(t, "format2/tables.txt", rows, "$3.93", "$4", "$63.43", "$63")
 }
 
 func TestReleasedDatabaseShowsWhatPeopleSavedAndWhatZonesOffer(t *testing.T) {
