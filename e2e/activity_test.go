@@ -59,6 +59,7 @@ func TestACreateAndADeleteAreOneRowEach(t *testing.T) {
 	w := running(t)
 	w.wantStatus(w.submit(create("run")), "succeeded", "")
 	w.until("it runs", w.sees("run", "ACTIVE"))
+	w.cloud.Advance(time.Second)
 	w.wantStatus(w.submit(forceDelete("run")), "succeeded", "")
 	w.polls(2)
 	w.wantAt("/activity", "[data-cycle=started] [data-verb=create]", "[data-cycle=deleted] [data-verb=delete]")
@@ -77,7 +78,7 @@ func TestAutoRequeueIsNotPromisedForARunTimeThatIsUp(t *testing.T) {
 
 func TestALeaseThatAnswersAnAskIsOneLine(t *testing.T) {
 	m := newTeam(t, sim.Seed{Name: request("owned")})
-	asked := decode[ask](t, m.as(aResearcher).postJSON("/asks", object{"target": request("owned"), "message": "please"}), http.StatusCreated)
+	asked := decode[ask](t, m.as(aResearcher).postJSON("/asks", object{"target": request("owned"), "message": "for a deadline"}), http.StatusCreated)
 	equal(t, m.as(anOwner).answers(asked, object{"answer": "lease", "until": "6h"}).status, http.StatusOK)
 	lines := slices.DeleteFunc(strings.Split(m.body("/activity.csv"), "\n"), func(line string) bool { return !strings.Contains(line, "lease") })
 	equal(t, len(lines), 1)
@@ -90,6 +91,7 @@ func TestBrowserKeepsACycleOpenAsItMovesOn(t *testing.T) {
 		must(t, w.cloud.Preempt(request(id)))
 		w.until(id+" has ended", w.sees(id, "SUSPENDED"))
 	}
+	w.cloud.Advance(time.Second)
 	b := w.browse("/activity")
 	b.click("[data-id=first] summary")
 	w.submit(verb("requeue", request("first")))

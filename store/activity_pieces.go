@@ -29,7 +29,8 @@ var selectSteps = fmt.Sprintf(`
 			ORDER BY r.create_time, e.key LIMIT 1), 1 << 62) AS newest
 		FROM stretches s)
 	SELECT e.time, %[4]d, e.key, s.asked, e.quiet, %[3]s, coalesce((SELECT name FROM callers WHERE key = r.creator), '') FROM widened s CROSS JOIN %[1]s
-		WHERE %[2]s AND (+r.deleted_at = 0 OR +r.deleted_at >= oldest) AND +e.time BETWEEN oldest AND newest AND e.kind IN ('appeared', 'state', 'gone', 'shortfall')
+		WHERE %[2]s AND (+r.deleted_at = 0 OR +r.deleted_at >= oldest) AND +e.time BETWEEN oldest AND newest
+		AND (e.kind IN ('appeared', 'state', 'gone', 'shortfall') OR e.kind = 'health' AND e.after = '' AND NOT e.quiet)
 	UNION ALL SELECT accepted_at, %[5]d, a.key, s.asked, false, false, '' FROM widened s CROSS JOIN actions a INDEXED BY actions_by_target ON a.target = s.name
 		WHERE accepted_at BETWEEN oldest AND newest AND step != '' AND verb IN ('requeue', 'create', 'start', 'delete')`,
 	`resource_rows r INDEXED BY resources_by_name CROSS JOIN events e ON e.resource = r.key`, `r.place = s.place AND r.id = s.id`, startsRun, ofEvents, ofActions)
@@ -39,7 +40,7 @@ func mayBeStep(line fleet.Activity) bool {
 	if a := line.Action; a != nil {
 		return a.Accepted() && (a.Verb.BringsChips() || a.Verb == fleet.Delete)
 	}
-	return line.Event != nil && (line.Event.IsState() || line.Event.Kind == fleet.ShortfallChanged)
+	return line.Event != nil && (line.Event.IsState() || line.Event.Kind == fleet.ShortfallChanged || line.Event.EndsHealth())
 }
 
 // stepOutline is the little of a step that is cheap to read.

@@ -59,6 +59,7 @@ type Announcement struct {
 
 	AcceleratorType string `json:"acceleratorType,omitempty"`
 	Chips           int    `json:"chips,omitempty"`
+	Slices          int    `json:"slices,omitempty"`
 }
 
 // People are those whom it is for.
@@ -75,7 +76,8 @@ func (a *Announcement) Tell(people ...string) {
 
 // Announce builds an announcement about a resource. what is the rest of a sentence that starts with its name.
 func Announce(topic Topic, e *Entry, what string) *Announcement {
-	a := &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Resource: e.Key, Owner: e.Owner(), Text: what, AcceleratorType: e.Shape.Type, Chips: e.Shape.Chips}
+	a := &Announcement{Topic: topic, Project: e.Name.Project, Name: e.Name, Resource: e.Key, Owner: e.Owner(), Text: what}
+	a.AcceleratorType, a.Chips, a.Slices = e.Shape.Type, e.Shape.Chips, e.Shape.Slices
 	// Webhooks and mentions that go by the owner label still work once the audit log has named a creator.
 	if e.Lineage.Owner == "" && e.OwnedBy == e.CreatedBy().Address() {
 		a.Tell(e.Labels["owner"])

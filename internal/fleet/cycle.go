@@ -39,7 +39,7 @@ type Cycle struct {
 	creator string
 }
 
-// CycleStep is an action, a change of state or a shortfall.
+// CycleStep is an action, a change of state, a shortfall, or the end of health reports.
 type CycleStep struct {
 	Activity
 	Quiet bool // an event that is no news
@@ -53,6 +53,12 @@ func Cycles(started *Event, steps []CycleStep, more bool) (cycles []*Cycle) {
 	var open *Cycle
 	for _, step := range steps {
 		e, kind := step.Event, step.begins()
+		if e != nil && e.EndsHealth() {
+			if open != nil && !open.settled() {
+				open.Steps = append(open.Steps, step.Activity)
+			}
+			continue
+		}
 		if open != nil && !open.takes(step) {
 			open.Continued = !open.settled()
 			open = nil
@@ -148,6 +154,7 @@ func (c *Cycle) add(step CycleStep) {
 		c.Retry, c.Deleter = a, nil
 		c.Tries++
 	case c.Latest != nil && e.ResourceKey < c.Latest.ResourceKey: // the end of the original, found after its successor
+	case step.Quiet && e.Kind == Appeared: // found by a first read, so it was there before
 	case e.Kind == ShortfallChanged && e != c.First().Event:
 		// Google has replaced the nodes of a request that it never ended.
 		if e.To == "" && c.Latest != nil && c.Latest.Kind == ShortfallChanged {

@@ -216,6 +216,9 @@ func (e Event) IsState() bool {
 	return e.Kind == Appeared || e.Kind == StateChanged || e.Kind == Disappeared
 }
 
+// EndsHealth reports that Google has stopped giving a machine's health, as it does when the machine ends.
+func (e Event) EndsHealth() bool { return e.Kind == HealthChanged && e.To == "" }
+
 // Routine reports a member's event, such as appearing or turning ready, that only repeats what its parent's events say.
 func (e Event) Routine() bool {
 	switch e.Kind {

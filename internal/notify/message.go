@@ -33,6 +33,7 @@ type eventJSON struct {
 
 	people []string // whom a chat message mentions
 	stint  fleet.Stint
+	slices int
 }
 
 type messageJSON struct {
@@ -64,6 +65,7 @@ func (n *Notifier) describe(ctx context.Context, all []fleet.Announcement, snaps
 		}
 		event.RanSeconds, event.WaitedSeconds = int(event.stint.Ran.Seconds()), int(event.stint.Waited.Seconds())
 		event.Text = fullText(a.Text, event.stint, event.Next)
+		event.slices = a.Slices
 		if a.Chips > 0 {
 			event.Chips = &a.Chips
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// linesPerTopic keeps a message about many events readable. The rest are counted, and listed for each person who is mentioned.
+	// linesPerTopic keeps a message about more than twice as many events readable. The rest are counted, and listed for each person who is mentioned.
 	linesPerTopic = 5
 	// slackLimit is in bytes. Slack cuts a message off at 40,000 characters.
 	slackLimit = 39_000
@@ -41,7 +41,10 @@ func slackLines(message messageJSON, chatIDs map[string]string, namesEach int) (
 	}
 	for _, topic := range append(fleet.Topics(), fleet.TopicTest) {
 		events := byTopic[topic]
-		shown := min(len(events), linesPerTopic)
+		shown := len(events)
+		if shown > 2*linesPerTopic {
+			shown = linesPerTopic
+		}
 		for _, event := range events[:shown] {
 			lines = append(lines, strings.Join(append([]string{slackLine(event)}, mentions(event, chatIDs)...), " "))
 		}
@@ -126,7 +129,7 @@ func briefName(event *eventJSON) string {
 	if event.Name.ID == "" {
 		return escapeChat(event.Text)
 	}
-	facts := []string{event.AcceleratorType}
+	facts := []string{typeOf(event)}
 	if ran := ranText(event.stint); ran != "" {
 		facts = append(facts, "ran "+ran)
 	}
@@ -141,7 +144,12 @@ func slackLine(event *eventJSON) string {
 	if event.Chips != nil {
 		chips = text.Count(*event.Chips, "chip")
 	}
-	return linkedName(event) + inBrackets(event.AcceleratorType, chips, event.Name.Project, event.Name.Zone) + " " + escapeChat(event.Text)
+	return linkedName(event) + inBrackets(typeOf(event), chips, event.Name.Project, event.Name.Zone) + " " + escapeChat(event.Text)
+}
+
+// typeOf reads "2 × v6e-256" for a multislice.
+func typeOf(event *eventJSON) string {
+	return fleet.Shape{Type: event.AcceleratorType, Slices: event.slices}.Label()
 }
 
 func linkedName(event *eventJSON) string {
