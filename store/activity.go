@@ -150,7 +150,7 @@ func (a activitySearch) keptPage(ctx context.Context) (activityPage, error) {
 // AllActivity yields every line, newest first, in batches of f.Limit. It holds no connection while the caller has a batch.
 func (s *Store) AllActivity(ctx context.Context, f ActivityFilter) iter.Seq2[[]fleet.Activity, error] {
 	return func(yield func([]fleet.Activity, error) bool) {
-		search := activitySearch{f.normal(), s, s.history.searches}
+		search := activitySearch{ActivityFilter: f.normal(), store: s, recent: s.history.searches}
 		for {
 			page, err := search.page(ctx)
 			if !yield(page.Lines, err) || err != nil || page.next == (ActivityCursor{}) {
@@ -164,7 +164,7 @@ func (s *Store) AllActivity(ctx context.Context, f ActivityFilter) iter.Seq2[[]f
 // News returns the latest events worth telling, newest first.
 func (s *Store) News(ctx context.Context, page Page) ([]fleet.Event, error) {
 	filter := ActivityFilter{Projects: page.Projects, Show: "changes", Limit: page.Limit}
-	found, err := activitySearch{filter.normal(), s, s.history.lookups}.keptPage(ctx)
+	found, err := activitySearch{ActivityFilter: filter.normal(), store: s, recent: s.history.lookups}.keptPage(ctx)
 	var events []fleet.Event
 	for _, line := range found.Lines {
 		events = append(events, *line.Event)

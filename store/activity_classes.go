@@ -53,7 +53,7 @@ func (f ActivityFilter) wantsAction(status fleet.Status) bool {
 	return f.Show != "changes" && f.Show != "access" && (len(f.Classes) == 0 || failed && f.wantsClass(fleet.ClassFailed))
 }
 
-// olderOfClasses searches all of history, once the latest events have not filled a page. No index has an event's class,
+// olderOfClasses is olderEvents for some classes. No index has an event's class,
 // so it reads the events of the resources that match if those are few, and otherwise the narrow table of events once.
 func (a activitySearch) olderOfClasses(ctx context.Context, patterns sql.NamedArg) ([]ActivityCursor, error) {
 	const many = 5000
@@ -72,6 +72,8 @@ func (a activitySearch) olderOfClasses(ctx context.Context, patterns sql.NamedAr
 }
 
 func (f ActivityFilter) scanOfClasses() string {
-	return linesOf(ofEvents, "event_rows n NOT INDEXED CROSS JOIN resources r ON r.key = n.resource", "n.time", "n.key") +
-		` AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name") + ` AND NOT n.quiet AND n.words IN (SELECT key FROM event_words e WHERE true` + f.ofClasses() + `)`
+	// The words are tested first, as they rule out the most.
+	ofClasses := `(SELECT * FROM event_rows NOT INDEXED WHERE NOT quiet AND words IN (SELECT key FROM event_words e WHERE true` + f.ofClasses() + `) LIMIT -1)`
+	return linesOf(ofEvents, ofClasses+" n CROSS JOIN resources r ON r.key = n.resource", "n.time", "n.key") +
+		` AND r.name LIKE :text ESCAPE '\' AND ` + inProjects("r.name")
 }

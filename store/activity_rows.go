@@ -41,7 +41,7 @@ func (s *Store) ActivityRows(ctx context.Context, f ActivityFilter, from RowCurs
 	// Since may move on with the clock, so it is applied to what is kept.
 	since := f.Since
 	f.Since, f.After = time.Time{}, from.after
-	search := activitySearch{f.normal(), s, s.history.searches}
+	search := activitySearch{ActivityFilter: f.normal(), store: s, recent: s.history.searches}
 	page, err := keep(ctx, s, fmt.Sprint("rows ", search.key(), from.top), func() (answer[rowsPage], error) {
 		page, err := search.rows(ctx, from.top)
 		return answer[rowsPage]{page, search.rowsChangedBy(page.Rows)}, err
@@ -61,6 +61,9 @@ func (f ActivityFilter) folds() bool {
 const batchesPerPage = 12
 
 func (a activitySearch) rows(ctx context.Context, top ActivityCursor) (page rowsPage, err error) {
+	if a.folds() {
+		a.ahead = &eventsAhead{}
+	}
 	cycles := newCycleFinder(a, top)
 	for batch := 1; ; batch++ {
 		found, err := a.page(ctx)

@@ -52,7 +52,7 @@ func TestAClassFindsTheSameEventsInSQLAsInGo(t *testing.T) {
 		if got := f.pagedLines(filter, func() {}); !slices.Equal(got, want) {
 			t.Errorf("%s: %d events on pages, want %d", class, len(got), len(want))
 		}
-		search := activitySearch{filter.normal(), f.Store, f.history.searches}
+		search := activitySearch{ActivityFilter: filter.normal(), store: f.Store, recent: f.history.searches}
 		scanned, err := search.find(t.Context(), f.reader, search.scanOfClasses())
 		if err != nil || !slices.Equal(scanned, want[:min(len(want), 8)]) {
 			t.Errorf("%s: a scan finds %v, %v", class, scanned, err)
@@ -95,8 +95,8 @@ func TestACycleThatMovesOnBetweenPagesIsListedOnce(t *testing.T) {
 func TestEveryLineIsInOneRowWhateverThePageSize(t *testing.T) {
 	t.Parallel()
 	f := randomHistory(t, 4)
-	for _, limit := range []int{9, 100} {
-		filter := ActivityFilter{Projects: historyProjects, Limit: limit}
+	for limit, text := range map[int]string{2: "sweep", 9: "", 100: ""} {
+		filter := ActivityFilter{Projects: historyProjects, Text: text, Limit: limit}
 		if got, want := f.pagedLines(filter, func() {}), f.plainActivity(filter); !slices.Equal(got, want) {
 			t.Errorf("pages of %d have %d lines, want %d", limit, len(got), len(want))
 		}

@@ -18,6 +18,23 @@ type activitySearch struct {
 	store          *Store
 	// recent makes the reads that are sure to be short.
 	recent querier
+	// ahead is set for a page that may take many batches, so that it searches all of history only once.
+	ahead *eventsAhead
+}
+
+// eventsAhead is what a search of all history has found beyond the batch that asked.
+type eventsAhead struct {
+	cursors  []ActivityCursor
+	complete bool // there are no older ones
+}
+
+// batch returns the next events, if it knows them: one more than the limit, or all that are left.
+func (e *eventsAhead) batch(after ActivityCursor, limit int) (cursors []ActivityCursor, known bool) {
+	if e == nil {
+		return nil, false
+	}
+	e.cursors = slices.DeleteFunc(e.cursors, func(c ActivityCursor) bool { return c.compare(after) >= 0 })
+	return slices.Clone(e.cursors[:min(len(e.cursors), limit+1)]), e.complete || len(e.cursors) > limit
 }
 
 func (a activitySearch) cursors(ctx context.Context) (cursors []ActivityCursor, err error) {
@@ -49,6 +66,9 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 		}
 		return a.find(ctx, a.store.history.searches, eventsByCaller+a.ofClasses())
 	}
+	if cursors, known := a.ahead.batch(a.After, a.Limit); known {
+		return cursors, nil
+	}
 	floor, err := queryAll(ctx, a.recent, scanValue[int64],
 		`SELECT time FROM events WHERE NOT quiet AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1 OFFSET ?`,
 		at(a.Since), a.After.time, recentRows*a.Limit)
@@ -63,6 +83,19 @@ func (a activitySearch) events(ctx context.Context) ([]ActivityCursor, error) {
 	if err != nil || len(floor) == 0 || len(cursors) > a.Limit {
 		return cursors, err
 	}
+	if a.ahead == nil {
+		return a.olderEvents(ctx)
+	}
+	wide := a
+	wide.Limit *= batchesPerPage
+	a.ahead.cursors, err = wide.olderEvents(ctx)
+	a.ahead.complete = len(a.ahead.cursors) <= wide.Limit
+	cursors, _ = a.ahead.batch(a.After, a.Limit)
+	return cursors, err
+}
+
+// olderEvents searches all of history, once the latest events have not filled a batch.
+func (a activitySearch) olderEvents(ctx context.Context) ([]ActivityCursor, error) {
 	places, err := deletedPlaces(ctx, a.recent, a.store.Scope(), a.Projects)
 	if err != nil {
 		return nil, err
