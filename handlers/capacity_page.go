@@ -18,7 +18,7 @@ import (
 // capacityPage is the grid of free chips.
 func (s *Server) capacityPage(c echo.Context) (_ templ.Component, err error) {
 	page := views.Capacity{Projects: askedProjects(c), MayReclaim: func(line capacity.Line) bool { return s.mayReclaim(c, line) }}
-	page.OpenPlace, page.OpenGeneration = openCell(c.QueryParam("open"))
+	page.OpenPlace, page.OpenColumn = openCell(c.QueryParam("open"))
 	var quotas []capacity.Quota
 	for _, source := range fleet.Sources() {
 		ledger, err := s.ledgerOf(c, source, page.Projects...)
@@ -40,13 +40,13 @@ func (s *Server) capacityPage(c echo.Context) (_ templ.Component, err error) {
 	return views.CapacityPage(page), err
 }
 
-// openCell reads "zone/generation", or an account's "project/zone/family/pool".
-func openCell(value string) (place, generation string) {
+// openCell reads "zone/column", or an account's "project/zone/family/pool".
+func openCell(value string) (place, column string) {
 	switch parts := strings.Split(strings.ToLower(strings.TrimSpace(value)), "/"); len(parts) {
 	case 2:
-		return parts[0], capacity.Generation(parts[1]).Name
+		return parts[0], capacity.ColumnOf(parts[1])
 	case 4:
-		return parts[1], capacity.Generation(parts[2]).Name
+		return parts[1], capacity.ColumnOf(parts[2])
 	}
 	return "", ""
 }
@@ -84,7 +84,7 @@ func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
 		page.Sort = "-" + strings.TrimPrefix(page.Sort, "-")
 	}
 	for _, e := range page.All {
-		ofType := queryAllows(c, "type", e.Type) || queryAllows(c, "type", e.Generation())
+		ofType := slices.ContainsFunc(e.TypeNames(), func(name string) bool { return queryAllows(c, "type", name) })
 		if ofType && queryAllows(c, "tier", string(e.Tier)) && queryAllows(c, "zone", e.Zone) {
 			page.Rows = append(page.Rows, e)
 		}

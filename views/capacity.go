@@ -21,8 +21,8 @@ type Capacity struct {
 	MayReclaim func(capacity.Line) bool
 	// Refused are the deletes by a reclaim that have lately ended badly.
 	Refused []*fleet.Action
-	// OpenPlace and OpenGeneration name the cell whose details are shown.
-	OpenPlace, OpenGeneration string
+	// OpenPlace and OpenColumn name the cell whose details are shown.
+	OpenPlace, OpenColumn string
 }
 
 // EndedRequests sums up those that still hold quota.
@@ -47,15 +47,15 @@ func quotaOfChips(chips int, unsized bool) string {
 	return text.Count(chips, "chip") + " of quota"
 }
 
-func (c Capacity) isOpen(place, generation string) bool {
-	return c.OpenPlace == place && c.OpenGeneration == generation
+func (c Capacity) isOpen(place, column string) bool {
+	return c.OpenPlace == place && c.OpenColumn == column
 }
 
-func (c Capacity) toggleURL(ctx context.Context, place, generation string) string {
-	if c.isOpen(place, generation) {
-		return Amend(frame(ctx).URL, "open", "", "part", "")
+func (c Capacity) toggleURL(ctx context.Context, place, column string) string {
+	if c.isOpen(place, column) {
+		return Amend(frame(ctx).URL, "open", "")
 	}
-	return Amend(frame(ctx).URL, "open", place+"/"+generation, "part", "")
+	return Amend(frame(ctx).URL, "open", place+"/"+column)
 }
 
 func (c Capacity) limitsReadAt(q capacity.Quota) time.Time {

@@ -62,19 +62,43 @@ func poolLabel(pool fleet.Pool) string {
 
 func generationLabel(generation string) string { return strings.Replace(generation, "tpu", "TPU", 1) }
 
+func columnLabel(column string) string {
+	return generationLabel(strings.NewReplacer("-pod", " Pod", "-serving", " small").Replace(column))
+}
+
 // sizesOf names the slices that a quota is for, where Google splits a generation's quota by size.
 func sizesOf(family string) string {
 	switch {
 	case strings.HasSuffix(family, "-serving"):
-		return "Up to 8 chips"
+		return "slices of up to 8 chips"
 	case strings.HasSuffix(family, "-pod"):
-		return "Over 4 chips"
+		return "slices of over 4 chips"
 	}
 	return ""
 }
 
 func isKnown(q capacity.Quota) bool    { return q.Known }
 func isOutdated(q capacity.Quota) bool { return q.Stale }
+
+func lacksLimit(g capacity.Gauge) bool   { return g.Count(isKnown) == 0 }
+func isGaugeStale(g capacity.Gauge) bool { return g.Count(isOutdated) > 0 }
+
+// usedText adds up gauges that have no limit. A reserved request is in the on-demand one too, and counts once.
+func usedText(gauges ...capacity.Gauge) string {
+	used := 0
+	for _, g := range gauges {
+		used += g.Chips.Used()
+		for _, q := range g.Quotas {
+			if len(gauges) > 1 && q.Source == fleet.TPUSource {
+				used -= q.Reserved.Amount / q.PerChip
+			}
+		}
+	}
+	if used == 0 {
+		return "in use"
+	}
+	return text.Number(used) + " used"
+}
 
 // gaugeNotes are the reasons not to take a gauge's figure at face value.
 func gaugeNotes(g capacity.Gauge) (notes []string) {
@@ -85,10 +109,10 @@ func gaugeNotes(g capacity.Gauge) (notes []string) {
 		notes = append(notes, "Region's limit applies")
 	}
 	if g.Count(func(q capacity.Quota) bool { return q.TakesSpot }) > 0 {
-		notes = append(notes, "Spot uses it too")
+		notes = append(notes, "Spot counts here too")
 	}
 	if g.Chips.Stopped > 0 {
-		notes = append(notes, text.Number(g.Chips.Stopped)+" stopped may count")
+		notes = append(notes, text.Count(g.Chips.Stopped, "stopped chip")+" may count")
 	}
 	return notes
 }

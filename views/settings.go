@@ -61,7 +61,7 @@ func (s SourceState) look() (label, tone string) {
 	case SourcePartial:
 		return "Some zones fail", "notice"
 	case SourceLate:
-		return "Out of date", "notice"
+		return "Stale", "notice"
 	default:
 		return "Not read yet", "busy"
 	}
@@ -108,7 +108,7 @@ func (f SourceFix) commands() string {
 func sourcePurpose(source fleet.Source) string {
 	return map[fleet.Source]string{
 		fleet.TPUSource: "Requests and nodes", fleet.ComputeSource: "Slices, VMs and GKE",
-		fleet.LogsSource: "Creators and startup scripts", fleet.MetricsSource: "Use and idleness",
+		fleet.LogsSource: "Creators and startup scripts", fleet.MetricsSource: "Chip use and idle hardware",
 	}[source]
 }
 

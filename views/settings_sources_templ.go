@@ -28,7 +28,7 @@ func sourceGrid(grid SourceGrid) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"sources\" class=\"card\" aria-labelledby=\"sources-title\"><header class=\"row\"><h2 id=\"sources-title\">What is read</h2><a class=\"small push\" href=\"/help/get-started\">Roles and APIs that it needs</a></header><table class=\"sources\"><thead><tr><th scope=\"col\">Project</th>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"sources\" class=\"card\" aria-labelledby=\"sources-title\"><header class=\"row\"><h2 id=\"sources-title\">Sources</h2><a class=\"small push\" href=\"/help/deploy#google-permissions\">Google permissions that these need</a></header><table class=\"sources\"><thead><tr><th scope=\"col\">Project</th>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -92,7 +92,7 @@ func WaitsPage(w Waits) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"dim small\">How long requests waited to start, and ran until preempted, in the last 30 days. <a href=\"/help/capacity\">How this is worked out</a></p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"dim small\">How long requests waited to start, and ran until preempted, in the last 30 days. A typical figure needs 5 of them, and \"9 in 10\" needs 10. <a href=\"/help/capacity#how-long-you-will-wait\">How this is worked out</a></p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

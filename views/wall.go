@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"tpuboard/internal/capacity"
@@ -21,6 +23,26 @@ type Wall struct {
 	Filter   query.Filter
 	Wave     *query.Wave // the latest large preemption, if there is one
 	News     []fleet.Event
+}
+
+// hasLongTotals reports figures that at full size would push the clock and the sync status off the screen.
+func (w Wall) hasLongTotals() bool {
+	t, length := w.Totals, 0
+	for _, chips := range []int{t.Running.Chips, t.Use.Idle.Chips, t.Waiting.Chips, t.Dead.Chips} {
+		length += len(text.Number(chips))
+	}
+	return length > 16 || t.Running.Unsized+t.Waiting.Unsized+t.Dead.Unsized > 0
+}
+
+// filterWords reads "project lab · tier spot", since a screen shows no address bar.
+func filterWords(params url.Values) string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(params)) {
+		if values := strings.Join(params[key], ", "); values != "" {
+			parts = append(parts, strings.TrimPrefix(key+" "+values, "q "))
+		}
+	}
+	return strings.Join(parts, " · ")
 }
 
 const (
@@ -153,6 +175,7 @@ func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 			}
 			return zone
 		})
+		slices.SortStableFunc(panels, func(a, b *panel) int { return fleet.CountTrue(a.Title == title) - fleet.CountTrue(b.Title == title) })
 	}
 	maxRows := [...]int{0, 1, 2, 3, 3} // by number of columns
 	columns = 1

@@ -33,7 +33,7 @@ func (k tileKind) class() string {
 }
 
 func (k tileKind) word() string {
-	return [...]string{"unhealthy", "with a notice", "acknowledged", "idle", "running", "as last seen", "not running", "ended", "more"}[k]
+	return [...]string{"unhealthy", "to look at", "acknowledged", "idle", "running", "as last seen", "not running", "ended", "more"}[k]
 }
 
 func kindOfTile(e *fleet.Entry, stale bool, now time.Time) tileKind {
@@ -88,8 +88,11 @@ func ownTile(m member, now time.Time) tile {
 		if verdict.Level == fleet.Notice && !verdict.Time.IsZero() {
 			t.state += " in 23h 59m"
 		}
+		if m.kind == knownTile {
+			t.state += " · acknowledged"
+		}
 	case m.kind == deadTile, m.kind == idleTile, m.kind == unusedTile:
-		t.state = "-- Preempted 10d 23h"
+		t.state = "-- Preempted · 10d 23h"
 	}
 	return t
 }

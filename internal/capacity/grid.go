@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,14 +12,35 @@ import (
 
 // Grid is the quotas of both sources, by place and generation.
 type Grid struct {
-	Generations []string // newest first
-	Rows        []GridRow
+	Columns []string // newest first
+	// Folded are the columns that a wide grid folds into one, as none of their limits is known.
+	Folded []string
+	Rows   []GridRow
+}
+
+// roomyColumns is how many fit on a laptop with their figures on one line.
+const roomyColumns = 5
+
+// ColumnOf is a quota family's generation, unless Google gives some sizes of that a quota of their own.
+func ColumnOf(family string) string {
+	if slices.Contains(fleet.QuotaFamilies(), family) {
+		return family
+	}
+	return Generation(family).Name
+}
+
+// compareGenerations puts the newest first.
+func compareGenerations(a, b string) int {
+	number := func(family string) string {
+		return strings.TrimPrefix(strings.TrimPrefix(Generation(family).Name, "tpu"), "v")
+	}
+	return text.CompareNatural(number(b), number(a))
 }
 
 // GridRow is a zone, or a whole region for Compute Engine's quota.
 type GridRow struct {
 	Place string
-	Cells map[string][]Gauge // by generation
+	Cells map[string][]Gauge // by column
 }
 
 func (r GridRow) IsRegion() bool { return fleet.Region(r.Place) == r.Place }
@@ -58,18 +80,25 @@ func NewGrid(quotas []Quota) (grid Grid) {
 		return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Family, b.Family), slices.Index(pools, a.Pool)-slices.Index(pools, b.Pool),
 			cmp.Compare(b.Source, a.Source), cmp.Compare(a.Project, b.Project))
 	})
+	limited := map[string]bool{}
 	for _, q := range quotas {
 		if len(grid.Rows) == 0 || grid.Rows[len(grid.Rows)-1].Place != q.Zone {
 			grid.Rows = append(grid.Rows, GridRow{q.Zone, map[string][]Gauge{}})
 		}
-		cells, generation := grid.Rows[len(grid.Rows)-1].Cells, Generation(q.Family).Name
-		cells[generation] = addQuota(cells[generation], q)
-		if !slices.Contains(grid.Generations, generation) {
-			grid.Generations = append(grid.Generations, generation)
+		cells, column := grid.Rows[len(grid.Rows)-1].Cells, ColumnOf(q.Family)
+		cells[column], limited[column] = addQuota(cells[column], q), limited[column] || q.Known
+	}
+	all := slices.SortedFunc(maps.Keys(limited), func(a, b string) int { return cmp.Or(compareGenerations(a, b), cmp.Compare(a, b)) })
+	for _, column := range all {
+		if limited[column] {
+			grid.Columns = append(grid.Columns, column)
+		} else {
+			grid.Folded = append(grid.Folded, column)
 		}
 	}
-	number := func(generation string) string { return strings.TrimPrefix(strings.TrimPrefix(generation, "tpu"), "v") }
-	slices.SortFunc(grid.Generations, func(a, b string) int { return text.CompareNatural(number(b), number(a)) })
+	if len(all) <= roomyColumns || len(grid.Columns) == 0 {
+		grid.Columns, grid.Folded = all, nil
+	}
 	return grid
 }
 

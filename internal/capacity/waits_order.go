@@ -9,9 +9,23 @@ import (
 	"tpuboard/internal/text"
 )
 
+func (k Kind) sliceType() string {
+	return k.Type[strings.LastIndexByte(k.Type, ' ')+1:] // a multislice reads "2 × v6e-8"
+}
+
 // Generation is that of the kind's slices.
-func (k Kind) Generation() string {
-	return Generation(k.Type[strings.LastIndexByte(k.Type, ' ')+1:]).Name // a multislice reads "2 × v6e-8"
+func (k Kind) Generation() string { return Generation(k.sliceType()).Name }
+
+// TypeNames are what someone may call the kind's type or generation: v5litepod-16 is also v5e-16.
+func (k Kind) TypeNames() []string {
+	family := Generation(k.sliceType())
+	return []string{k.Type, family.Name, family.Prefix, strings.Replace(k.Type, family.Prefix, family.Name, fleet.CountTrue(family.Prefix != ""))}
+}
+
+// compareTypes puts the newest generation first, and a multislice after the slice that it is made of.
+func compareTypes(a, b Experience) int {
+	return cmp.Or(compareGenerations(a.sliceType(), b.sliceType()), text.CompareNatural(a.sliceType(), b.sliceType()),
+		len(a.Type)-len(b.Type), cmp.Compare(a.Type, b.Type))
 }
 
 // SortWaits orders by a column, in reverse if its name begins with a dash. What has no figure comes last either way.
@@ -22,7 +36,7 @@ func SortWaits(all []Experience, order string) error {
 		"run": func(e Experience) Figure { return e.Lifetime.Median() }, "long-run": func(e Experience) Figure { return e.Lifetime.P90() },
 	}[column]
 	compare := map[string]func(a, b Experience) int{
-		"type":     func(a, b Experience) int { return text.CompareNatural(a.Type, b.Type) },
+		"type":     compareTypes,
 		"tier":     func(a, b Experience) int { return cmp.Compare(a.Tier, b.Tier) },
 		"zone":     func(a, b Experience) int { return text.CompareNatural(a.Zone, b.Zone) },
 		"requests": func(a, b Experience) int { return a.Wait.Subjects - b.Wait.Subjects },

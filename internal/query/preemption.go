@@ -36,11 +36,8 @@ type Wave struct {
 // LatestLargeWave takes preemptions oldest first, and the chips that run now. It is nil if no wave is large.
 func LatestLargeWave(preemptions []Preemption, running int) (latest *Wave) {
 	for len(preemptions) > 0 {
-		end := slices.IndexFunc(preemptions, func(p Preemption) bool { return p.Time.Sub(preemptions[0].Time) > waveLength })
-		if end < 0 {
-			end = len(preemptions)
-		}
-		wave := newWave(preemptions[:end])
+		first, end := heaviestRun(preemptions)
+		wave := newWave(preemptions[first:end])
 		ran := running + wave.Chips - wave.Back
 		if wave.Chips >= largeWaveChips || wave.Chips > 0 && wave.Chips*largeWaveShare >= ran {
 			latest = wave
@@ -48,6 +45,21 @@ func LatestLargeWave(preemptions []Preemption, running int) (latest *Wave) {
 		preemptions = preemptions[end:]
 	}
 	return latest
+}
+
+// heaviestRun bounds the preemptions of the waveLength that took the most chips, so that a stray one before a storm does not cut it in two.
+func heaviestRun(preemptions []Preemption) (first, end int) {
+	from, chips, most := 0, 0, -1
+	for i, p := range preemptions {
+		chips += p.Entry.Shape.Chips
+		for ; p.Time.Sub(preemptions[from].Time) > waveLength; from++ {
+			chips -= preemptions[from].Entry.Shape.Chips
+		}
+		if chips >= most {
+			first, end, most = from, i+1, chips
+		}
+	}
+	return first, end
 }
 
 func newWave(preemptions []Preemption) *Wave {
