@@ -78,12 +78,37 @@ func TestAReclaimDeletesWhatIsTickedAndIsNotOfferedForNothing(t *testing.T) {
 	equal(t, w.countAt("/capacity?open="+zone+"/v6e", "#reclaim, .reclaim-these"), 0)
 }
 
+func TestAWideGridGivesSmallSlicesAColumnAndFoldsWhatHasNoLimit(t *testing.T) {
+	w := newWorld(t)
+	for _, accelerator := range []string{"v6e-8", "v5litepod-16", "v5litepod-4", "v4-8", "v3-8", "v3-32"} {
+		w.put(sim.Seed{Name: request("run-" + accelerator), Type: accelerator})
+	}
+	w.policy = &access.Policy{Limits: []fleet.Limit{{Family: "v5e", Pool: fleet.OnDemandPool, Value: 64}, {Family: "v5e-serving", Pool: fleet.OnDemandPool, Value: 8}}}
+	w.start().synced()
+	equal(t, w.textsAt("/capacity", "#grid thead th"), []string{"Zone", "v5e", "v5e slices of up to 8 chips", "Limit unknown"})
+	equal(t, w.textsAt("/capacity", ".folded .cell"), []string{"v6e 8 used", "v4 4 used", "v3 4 used", "v3 Pod 16 used"})
+	equal(t, w.textsAt("/capacity?open="+zone+"/v5e-serving", ".holders dd a"), []string{"run-v5litepod-4"})
+}
+
+func TestAReclaimSaysInEachRowWhatChangedSinceItsPreview(t *testing.T) {
+	w := running(t, sim.Seed{Name: request("gone"), State: "FAILED"}, sim.Seed{Name: request("wanted"), State: "FAILED"})
+	page := w.page("/reclaim")
+	form := hiddenFields(page)
+	form["idle"] = page.Find("[name=idle]").Map(func(_ int, box *goquery.Selection) string { return box.AttrOr("value", "") })
+	w.wantStatus(w.submit(verb("delete", request("gone"))), "succeeded", "")
+	w.wantStatus(w.submit(verb("requeue", request("wanted"))), "succeeded", "")
+	w.post("/reclaim", form)
+	results := "/reclaim/progress?batch=" + form.Get("batch")
+	contains(t, w.textAt(results, "#reclaim-results"), "Already gone", "deleted and made again", "Left alone")
+	equal(t, w.countAt(results, ".callout"), 0)
+}
+
 func TestWaitsAreSortedAndFilteredByTheURL(t *testing.T) {
 	w := format2AsStored(t)
 	zonesAndWaits := func(query string) []string { return w.textsAt("/capacity/waits?"+query, "td:nth-child(3), td:nth-child(4)") }
 	known, unknown := []string{zone, "6m"}, []string{otherZone, "No history", zone, "No history"}
 	eventually(t, "the waits are worked out", func() bool { return len(zonesAndWaits("")) > 0 })
-	equal(t, zonesAndWaits(""), append(unknown, known...))
+	equal(t, zonesAndWaits(""), append(known, unknown...))
 	for _, order := range []string{"wait", "-wait", "+-Requests"} {
 		equal(t, zonesAndWaits("sort=" + order)[:2], known)
 	}

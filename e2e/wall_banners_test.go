@@ -16,10 +16,10 @@ func TestALargePreemptionStaysOnTheWallForAnHourAndBannersObeyTheFilter(t *testi
 	w.cloud.SetQuirks(sim.Quirks{NodesGoFirst: time.Minute})
 	must(t, w.cloud.Preempt(request("large")))
 	eventually(t, "its nodes are preempted", func() bool { return w.find("large").Shortfall == "preempted" })
-	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "0 chips running again")
+	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "None running again yet")
 	w.cloud.Advance(time.Minute)
 	w.until("it has ended", w.sees("large", "SUSPENDED"))
-	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "0 chips running again", "large and 1 more")
+	contains(t, w.textAt("/wall", "#wave"), "136 chips preempted", "None running again yet", "large and 1 more")
 	equal(t, w.countAt("/wall?zone="+otherZone, "#wave")+w.countAt("/wall?owner=vision", "#wave"), 0)
 
 	w.wantStatus(w.submit(verb("requeue", request("large"))), "succeeded", "")

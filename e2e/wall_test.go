@@ -55,7 +55,7 @@ func TestTheWallPutsTroubleFirstAndSizesTilesByChips(t *testing.T) {
 	contains(t, textOf(page.Find(".tile:contains(big)")), "64 chips · vision")
 
 	filtered := w.textAt("/wall?owner=vision", "main")
-	contains(t, filtered, "64 chips running", "Filtered")
+	contains(t, filtered, "64 chips running", "Filtered: vision")
 	lacks(t, filtered, "sick", "half")
 
 	w.cloud.SetUnreachable(project, otherZone, true)

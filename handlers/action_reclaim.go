@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -39,7 +40,9 @@ func (s *Server) reclaimChoice(c echo.Context) (views.ReclaimChoice, error) {
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b *fleet.Entry) int { return a.StateSince.Compare(b.StateSince) })
+	slices.SortStableFunc(candidates, func(a, b *fleet.Entry) int {
+		return cmp.Or(a.StateSince.Compare(b.StateSince), a.CreateTime.Compare(b.CreateTime))
+	})
 	for i, ended := range candidates {
 		if len(choice.Ended) == fleet.MaxBulk {
 			choice.Later = len(candidates) - i

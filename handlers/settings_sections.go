@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tpuboard/internal/access"
+	"tpuboard/internal/capacity"
 	"tpuboard/internal/config"
 	"tpuboard/internal/fleet"
 	"tpuboard/internal/text"
@@ -39,9 +40,12 @@ func projectSections(policy *access.Policy, projects []string, unlimited bool) [
 	for _, project := range slices.DeleteFunc(slices.Sorted(maps.Keys(policy.Accounts)), hidden) {
 		accounts.Add(project, listOr(policy.Accounts[project], "None"))
 	}
-	quotas := views.ConfigSection{Key: "quotas", Title: "Quotas", Columns: []string{"Project", "Where", "Of", "Quota"}}
+	quotas := views.ConfigSection{Key: "quotas", Title: "Quotas", Columns: []string{"Project", "Where", "Applies to", "Limit"}}
 	for _, limit := range policy.Limits {
-		of, amount := limit.Family+" "+string(limit.Pool), text.Count(limit.Value, "core")
+		of, amount := limit.Family+" "+string(limit.Pool), text.Count(limit.Value, "chip")
+		if perChip := capacity.Generation(limit.Family).CoresPerChip; perChip > 1 {
+			amount = text.Count(limit.Value/perChip, "chip") + " (" + text.Count(limit.Value, "core") + ")"
+		}
 		if limit.Family == fleet.RequestCount {
 			of, amount = "Requests", text.Number(limit.Value)
 		}

@@ -19,11 +19,16 @@ func (s *Server) sourceGrid(projects []string) (grid views.SourceGrid) {
 	}
 	for _, project := range projects {
 		row := views.ProjectSources{Project: project}
+		given := map[fleet.Advice]bool{} // a wrong project id or key stops every source, and is mended once
 		for _, source := range grid.Read {
 			state, failure := s.sourceState(feeds, source, project)
 			row.States = append(row.States, state)
-			if failure != nil {
-				grid.Fixes = addFix(grid.Fixes, source, state, views.ProjectFix{Project: project, Failure: failure, Advice: s.adviseRead(source, project, failure)})
+			if failure == nil {
+				continue
+			}
+			if advice := s.adviseRead(source, project, failure); !given[advice] {
+				given[advice] = true
+				grid.Fixes = addFix(grid.Fixes, source, state, views.ProjectFix{Project: project, Failure: failure, Advice: advice})
 			}
 		}
 		grid.Projects = append(grid.Projects, row)

@@ -45,10 +45,27 @@ type Reclaim struct {
 	Deleted []*fleet.Entry // set once all have finished
 }
 
-func deleteLabel(status fleet.Status) string {
+// wasSpared reports a delete that tpuboard itself held back, as the request had changed since the preview.
+func wasSpared(a *fleet.Action) bool {
+	return a.Status == fleet.StatusFailed && a.Error != nil && !a.Error.Upstream &&
+		slices.Contains([]fleet.Kind{fleet.NotFound, fleet.Changed, fleet.WrongState}, a.Error.Kind)
+}
+
+func deleteResult(a *fleet.Action) (label, tone string) {
+	switch {
+	case wasSpared(a) && a.Error.Kind == fleet.NotFound:
+		return "Already gone", "ended"
+	case wasSpared(a):
+		return "Left alone", "idle"
+	}
 	return map[fleet.Status]string{
 		fleet.StatusPending: "Waiting", fleet.StatusRunning: "Deleting", fleet.StatusSucceeded: "Deleted", fleet.StatusFailed: "Not deleted", fleet.StatusUnknown: "Unclear",
-	}[status]
+	}[a.Status], statusTone(a.Status)
+}
+
+// failures leaves out the deletes whose own row gives the reason.
+func (r Reclaim) failures() []*fleet.Action {
+	return slices.DeleteFunc(slices.Clone(r.Actions), wasSpared)
 }
 
 func (r Reclaim) count(status fleet.Status) (count int) {

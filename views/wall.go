@@ -34,19 +34,26 @@ func (w Wall) hasLongTotals() bool {
 	return length > 16 || t.Running.Unsized+t.Waiting.Unsized+t.Dead.Unsized > 0
 }
 
-// filterWords reads "project lab · tier spot", since a screen shows no address bar.
+// filterWords reads "lab, spot", since a screen shows no address bar.
 func filterWords(params url.Values) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(params)) {
-		if values := strings.Join(params[key], ", "); values != "" {
-			parts = append(parts, strings.TrimPrefix(key+" "+values, "q "))
+		for _, value := range params[key] {
+			if key == "mine" {
+				value = key
+			}
+			if value != "" {
+				parts = append(parts, value)
+			}
 		}
 	}
-	return strings.Join(parts, " · ")
+	return strings.Join(parts, ", ")
 }
 
 const (
 	maxPanels = 12
+	// longTitle is the length from which a zone's name takes smaller type, as northamerica-northeast1-b must.
+	longTitle = 18
 	// wallTiles is about how many named tiles can be taken in from across a room.
 	wallTiles = 40
 )
@@ -111,6 +118,8 @@ func (p *panel) add(e *fleet.Entry, kind tileKind, now time.Time) {
 	}
 }
 
+func (p *panel) activeChips() int { return p.Running + p.Queued.Chips + p.Provisioning.Chips }
+
 func (p *panel) urgency() int {
 	switch {
 	case p.alarms > 0:
@@ -166,6 +175,7 @@ func (w Wall) panels(ctx context.Context) (panels []*panel, columns int) {
 	panels = w.gather(now(ctx), func(zone string) string { return zone })
 	if len(panels) > maxPanels {
 		overflow, title := map[string]bool{}, text.Count(len(panels)-maxPanels+1, "more zone")
+		slices.SortStableFunc(panels, func(a, b *panel) int { return cmp.Or(b.urgency()-a.urgency(), b.activeChips()-a.activeChips()) })
 		for _, p := range panels[maxPanels-1:] {
 			overflow[p.Title] = true
 		}

@@ -73,7 +73,7 @@ func (g *Google) cleanSources() error {
 func (g *Google) cleanScope() error {
 	g.Project, g.Zone = cleanList(g.Project), cleanList(g.Zone)
 	if len(g.Project) == 0 {
-		return errors.New("name a project with --project, or try `tpuboard demo`, which needs none")
+		return errors.New("name a project with --project or in the config file, or try `tpuboard demo`, which needs none")
 	}
 	for _, project := range g.Project {
 		if !fleet.ValidProject(project) {

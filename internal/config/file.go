@@ -88,7 +88,7 @@ func readSettings(path string) (map[string]json.RawMessage, error) {
 func parseSettings(text []byte) (map[string]json.RawMessage, error) {
 	var written map[string]json.RawMessage
 	if err := yaml.UnmarshalStrict(text, &written); err != nil {
-		return nil, fmt.Errorf("expected lines such as `project: my-lab`: %w", err)
+		return nil, errors.New(yamlFault(err) + "; expected lines such as `project: my-lab`")
 	}
 	settings, known := map[string]json.RawMessage{}, knownKeys()
 	for _, key := range slices.Sorted(maps.Keys(written)) {
@@ -106,6 +106,14 @@ func parseSettings(text []byte) (map[string]json.RawMessage, error) {
 		}
 	}
 	return settings, nil
+}
+
+// yamlFault keeps the line and the reason, without the steps by which the parser got there.
+func yamlFault(err error) string {
+	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch {
+		return "the file has no keys"
+	}
+	return strings.NewReplacer("error converting YAML to JSON: ", "", "yaml: ", "", "unmarshal errors:\n  ", "").Replace(err.Error())
 }
 
 // flagText spells a value from the file as it would be typed after its flag.

@@ -56,6 +56,7 @@ func TestABadLimitNamesItsCause(t *testing.T) {
 		`{who: a.org, chips: 1.5}`:       "not 1.5",
 		`{who: a.org, chips: "8 cores"}`: `not "8 cores"`,
 		`{who: a.org, chips: null}`:      "`chips` is a whole number",
+		`{who: a.org, tiers: {a: b}}`:    "`tiers` must be a list",
 		`{who: a.org, cores: 8}`:         `unknown field "cores"`,
 		`{who: a.org, tiers: []}`:        "cannot be empty",
 		`{who: a.org, tiers: cheap}`:     `not "cheap"`,

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 )
 
@@ -20,9 +22,32 @@ func section[T any](settings map[string]json.RawMessage, key string) (value T, e
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&value); err != nil {
-		return value, fmt.Errorf("%s: %s; the docs show its form", key, strings.TrimPrefix(err.Error(), "json: "))
+		return value, fmt.Errorf("%s: %s; the docs show its form", key, decodeFault(err))
 	}
 	return value, nil
+}
+
+// decodeFault speaks of the file, and not of the JSON and the Go types that it is read through.
+func decodeFault(err error) string {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return strings.TrimPrefix(err.Error(), "json: ")
+	}
+	wanted := "a number"
+	switch mismatch.Type.Kind() {
+	case reflect.String:
+		wanted = "text, in quotes if it looks like anything else"
+	case reflect.Int:
+		wanted = "a whole number"
+	case reflect.Slice:
+		wanted = "a list"
+	case reflect.Map, reflect.Struct:
+		wanted = "pairs of `key: value`"
+	}
+	if mismatch.Field == "" {
+		return "expected " + wanted
+	}
+	return fmt.Sprintf("`%s` must be %s", strings.ToLower(mismatch.Field), wanted)
 }
 
 // entries reads a section that is a list, and names the entry that is at fault.

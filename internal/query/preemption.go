@@ -25,7 +25,7 @@ type Preemption struct {
 
 // Wave is the preemptions of a few minutes.
 type Wave struct {
-	Time      time.Time // of the latest
+	Time      time.Time // by when half of the chips had gone, so that a straggler does not make it look new
 	Witnessed bool
 	Chips     int
 	Back      int            // the chips that run again
@@ -65,7 +65,6 @@ func heaviestRun(preemptions []Preemption) (first, end int) {
 func newWave(preemptions []Preemption) *Wave {
 	wave, counted := &Wave{}, map[fleet.Name]bool{}
 	for _, p := range preemptions {
-		wave.Time, wave.Witnessed = p.Time, p.Witnessed
 		if counted[p.Name] {
 			continue
 		}
@@ -76,6 +75,14 @@ func newWave(preemptions []Preemption) *Wave {
 		}
 		if !slices.Contains(wave.Zones, e.ShownZone()) {
 			wave.Zones = append(wave.Zones, e.ShownZone())
+		}
+	}
+	gone := 0
+	for _, p := range preemptions {
+		wave.Time, wave.Witnessed = p.Time, p.Witnessed
+		gone += p.Entry.Shape.Chips
+		if 2*gone >= wave.Chips {
+			break
 		}
 	}
 	slices.SortStableFunc(wave.Entries, func(a, b *fleet.Entry) int { return b.Shape.Chips - a.Shape.Chips })
