@@ -36,6 +36,10 @@ func (s *Server) reclaimResults(c echo.Context, batch string) (results views.Rec
 	if results.Actions, err = s.Store.Batch(ctx, batch, callerOf(c).Projects); err != nil || results.Unfinished() > 0 {
 		return results, err
 	}
+	// What was not deleted comes first, where it is seen among hundreds.
+	slices.SortStableFunc(results.Actions, func(a, b *fleet.Action) int {
+		return fleet.CountTrue(a.Status == fleet.StatusSucceeded) - fleet.CountTrue(b.Status == fleet.StatusSucceeded)
+	})
 	for _, action := range results.Actions {
 		if action.Status != fleet.StatusSucceeded {
 			continue
