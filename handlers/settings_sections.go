@@ -27,6 +27,14 @@ func listOr[T ~string](items []T, empty string) string {
 	return cmp.Or(strings.Join(words, ", "), empty)
 }
 
+// exactPrice has cents, and any finer digits that the file gives.
+func exactPrice(usd float64) string {
+	if cents := fmt.Sprintf("$%.2f", usd); len(cents) > len(fmt.Sprint("$", usd)) {
+		return cents
+	}
+	return fmt.Sprint("$", usd)
+}
+
 // projectSections has the entries that apply in some of the projects.
 func projectSections(policy *access.Policy, projects []string, unlimited bool) []views.ConfigSection {
 	hidden := func(project string) bool { return project != "" && !unlimited && !slices.Contains(projects, project) }
@@ -56,7 +64,7 @@ func projectSections(policy *access.Policy, projects []string, unlimited bool) [
 	prices := views.ConfigSection{Key: "prices", Title: "Prices", Columns: []string{"Project", "Region", "Hardware", "Per chip-hour"}}
 	for _, price := range policy.Prices {
 		if !hidden(price.Project) {
-			prices.Add(cmp.Or(price.Project, "All"), cmp.Or(price.Region, "All"), price.Family+" "+string(price.Tier), fmt.Sprint("$", price.USD))
+			prices.Add(cmp.Or(price.Project, "All"), cmp.Or(price.Region, "All"), price.Family+" "+string(price.Tier), exactPrice(price.USD))
 		}
 	}
 	grants := views.ConfigSection{Key: "grants", Title: "Grants", Columns: []string{"Project", "Zones", "Types", "Tiers", "Ends"}}

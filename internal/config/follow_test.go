@@ -48,6 +48,7 @@ func TestNoSecretReachesTheStatus(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{
 		"admin-token: hunter", "admin-token: *hunter", "admin-token: [hunter]", "admin-token: !!int hunter", "admin-token: {{hunter}}", "admin-token:hunter: x",
+		"  admin-token:hunter", "source: tpu\n  oidc-client-secret=hunter",
 		"oidc-client-id: a\noidc-client-secret: hunter\nroles: []",
 		"endpoint: https://hunter@a.example", "endpoint: https://a:hunter@a.example/hunter?hunter#hunter", "endpoint: http://a:hunter@a.example", "endpoint: a:hunter@a.example",
 		"endpoint: https://hunter/x@a.example", "endpoint: https://hunter:1#x@a.example", "public-url: https://a.example/hunter", "oidc-issuer: a.example/hunter",

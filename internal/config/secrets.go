@@ -47,6 +47,8 @@ var (
 	urlInText = regexp.MustCompile(`(?i)https?://[^\s"']+`)
 	// A missing space, as in {secret:abc}, makes a value part of its key.
 	keyWithValue = regexp.MustCompile(`((?:field|key) "[\w-]*)[^\w"-](?:[^"\\]|\\.)*"`)
+	// A line that is indented too far becomes part of the value above it.
+	secretInValue = regexp.MustCompile(`(?i)((?:token|secret)[:=])[^\s"]+`)
 	// These are the ways in which the YAML parser quotes a value.
 	quotedByYAML = regexp.MustCompile(`(unknown anchor |!!\w+ |map key: |key of type: ).*`)
 )
@@ -56,5 +58,7 @@ func WithoutCredentials(text string) string { return urlInText.ReplaceAllStringF
 
 // faultText is an error without the parts of the file that it may quote and that may be secret.
 func faultText(err error) string {
-	return WithoutCredentials(quotedByYAML.ReplaceAllString(keyWithValue.ReplaceAllString(err.Error(), `$1…"`), "$1…"))
+	fault := keyWithValue.ReplaceAllString(err.Error(), `$1…"`)
+	fault = secretInValue.ReplaceAllString(fault, "$1…")
+	return WithoutCredentials(quotedByYAML.ReplaceAllString(fault, "$1…"))
 }
