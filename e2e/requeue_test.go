@@ -34,6 +34,7 @@ func TestRequeueKeepsTheSpecTheNodeNamesAndTheOwner(t *testing.T) {
 				equal(t, w.find("run").Nodes, []string{"part-0", "part-1"})
 				equal(t, w.find("run").Owner, "admin")
 				w.wantAt(pageOf("run"), "#timeline "+preemptionEvent, succeeded("requeue"))
+				lacks(t, w.textAt(pageOf("run"), "#timeline"), "Suspended", "Active")
 			})
 		}
 	}

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -35,7 +36,7 @@ func (d Detail) lines() []timelineLine {
 		if !own && (d.Name.HasWorkers() || !notable) {
 			continue
 		}
-		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Text(), Event: event}
+		line := timelineLine{Time: event.Time, Approx: !event.Witnessed && event.Kind != fleet.Appeared, Tone: eventTone(event), Text: event.Headline(), Event: event}
 		if !own {
 			line.Text = event.Name.ID + ": " + line.Text
 		} else if event.IsState() {
@@ -83,5 +84,16 @@ func afterText(before, event fleet.Event) string {
 	if !before.Witnessed {
 		qualifier = "at least "
 	}
-	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), before.State().InSentenceIn(before.Name.Source()))
+	return fmt.Sprintf(", after %s%s %s", qualifier, text.Span(length), stateInSentence(before.State()))
+}
+
+// stateInSentence uses the words of the table, and Google's own only for a state that is new to tpuboard.
+func stateInSentence(state fleet.State) string {
+	switch {
+	case !state.Known():
+		return state.Label()
+	case state.Stage == fleet.Admitting:
+		return "being created"
+	}
+	return strings.ToLower(state.PlainLabel())
 }

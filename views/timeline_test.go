@@ -22,7 +22,7 @@ func TestARequeuedSliceShowsEachPreemptionOnce(t *testing.T) {
 	for _, line := range slices.Backward(d.lines()) {
 		got = append(got, line.Text)
 	}
-	if want := []string{"Running", "Preempted", "Provisioning", "Running", "Being preempted", "Preempted"}; !slices.Equal(got, want) {
+	if want := []string{"Started", "Preempted", "Provisioning", "Started", "Being preempted", "Preempted"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

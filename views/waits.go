@@ -78,12 +78,15 @@ func (q Queueing) comparison() string {
 	if median.Failed {
 		return fmt.Sprintf("Most requests like it failed (%s, in 30 days).", sampleText(q.Curve, "started"))
 	}
-	waits := "Their typical wait is " + figureText(median)
+	waits := "Requests like it usually wait " + figureText(median)
 	if p90 := q.Curve.P90(); p90.Exact() {
 		waits += ", and 9 in 10 start within " + figureText(p90)
 	}
-	return fmt.Sprintf("About %.0f%% of requests like it started sooner. %s (%s, in 30 days).",
-		5*math.Round(20*(1-q.Curve.Survival(q.Waited))), waits, sampleText(q.Curve, "started"))
+	waits += " (" + sampleText(q.Curve, "started") + ", in 30 days)."
+	if sooner := 5 * math.Round(20*(1-q.Curve.Survival(q.Waited))); sooner > 0 {
+		waits += fmt.Sprintf(" About %.0f%% had started by now.", sooner)
+	}
+	return waits
 }
 
 // inference is our own guess at a reason, as Google gives none.
