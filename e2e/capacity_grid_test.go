@@ -105,7 +105,9 @@ func TestAReclaimSaysInEachRowWhatChangedSinceItsPreview(t *testing.T) {
 
 func TestWaitsAreSortedAndFilteredByTheURL(t *testing.T) {
 	w := format2AsStored(t)
-	zonesAndWaits := func(query string) []string { return w.textsAt("/capacity/waits?"+query, "td:nth-child(3), td:nth-child(4)") }
+	zonesAndWaits := func(query string) []string {
+		return w.textsAt("/capacity/waits?"+query, "td:nth-child(3), td:nth-child(4)")
+	}
 	known, unknown := []string{zone, "6m"}, []string{otherZone, "No history", zone, "No history"}
 	eventually(t, "the waits are worked out", func() bool { return len(zonesAndWaits("")) > 0 })
 	equal(t, zonesAndWaits(""), append(known, unknown...))
