@@ -69,7 +69,7 @@ func adviseSubkind(e *fleet.Error, project string) (fleet.Advice, bool) {
 		return fleet.Advice{Title: "No Google credentials were found", Next: "Sign in on the server, or set GOOGLE_APPLICATION_CREDENTIALS to a service-account key file.",
 			Command: loginCommand}, true
 	case WrongProject:
-		return fleet.Advice{Title: "Google does not know this project", Next: "Look up the project's id, which can differ from its name, and start tpuboard with that.",
+		return fleet.Advice{Title: "Google does not know this project", Next: "Look up the project's id, which can differ from its name, and give tpuboard that.",
 			Command: "gcloud projects list"}, true
 	case QuotaProject:
 		return fleet.Advice{Title: "The credentials need a quota project", Next: "Name a project where your account has serviceusage.services.use, then restart tpuboard.",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tpuboard/internal/fleet"
 )
@@ -101,12 +102,12 @@ func (w workerView) cellClass() string {
 
 // summary says in words what its cell shows.
 func (w workerView) summary(e *fleet.Entry) string {
-	summary := w.name(e)
+	parts := []string{w.name(e)}
 	if w.Use != nil {
-		summary += " · " + w.Use.figure()
+		parts = append(parts, w.Use.figure())
 	}
 	for _, symptom := range w.Symptoms {
-		summary += " · " + symptom.Label
+		parts = append(parts, symptom.Label)
 	}
-	return summary
+	return strings.Join(parts, " · ")
 }

@@ -38,7 +38,11 @@ func (d Dashboard) followConfig(ctx context.Context) {
 			seen, settled, pause = content, false, savePause
 		case !settled:
 			settled = true
-			follower.Apply(content, func(reloaded config.Reloaded) error { return d.adopt(ctx, reloaded) })
+			follower.Apply(content, func(reloaded config.Reloaded) error {
+				err := d.adopt(ctx, reloaded)
+				settled = err == nil // the file is not at fault, so it is tried again
+				return err
+			})
 		}
 		if after := follower.Status(); !reflect.DeepEqual(before, after) && ctx.Err() == nil {
 			d.logStatus(before, after)

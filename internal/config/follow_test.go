@@ -54,6 +54,7 @@ func TestNoSecretReachesTheStatus(t *testing.T) {
 		"endpoint: https://hunter/x@a.example", "endpoint: https://hunter:1#x@a.example", "public-url: https://a.example/hunter", "oidc-issuer: a.example/hunter",
 		"webhooks: [{name: a, url:https://a.example/hunter}]", "webhooks: [{name: a, secret:hunter}]", "webhooks: [{name: a, secret hunter}]",
 		"webhooks: [{name: a, url: 'https://a.example', format: 'https://a.example/hunter'}]", "webhooks: https://a.example/hunter",
+		"webhooks: [{name: a, secret: a,hunter}]",
 	} {
 		for _, flags := range [][]string{nil, {"--admin-token=hunter2", "--endpoint=https://b.example"}} {
 			status, _ := applied(t, "project: lab\n"+line, flags...)

@@ -47,6 +47,8 @@ var (
 	urlInText = regexp.MustCompile(`(?i)https?://[^\s"']+`)
 	// A missing space, as in {secret:abc}, makes a value part of its key.
 	keyWithValue = regexp.MustCompile(`((?:field|key) "[\w-]*)[^\w"-](?:[^"\\]|\\.)*"`)
+	// A comma, as in {secret: abc,def}, makes the rest of a value a key.
+	keyOfWebhook = regexp.MustCompile(`(webhooks: unknown field ")[^"]*`)
 	// A line that is indented too far becomes part of the value above it.
 	secretInValue = regexp.MustCompile(`(?i)((?:token|secret)[:=])[^\s"]+`)
 	// These are the ways in which the YAML parser quotes a value.
@@ -59,6 +61,7 @@ func WithoutCredentials(text string) string { return urlInText.ReplaceAllStringF
 // faultText is an error without the parts of the file that it may quote and that may be secret.
 func faultText(err error) string {
 	fault := keyWithValue.ReplaceAllString(err.Error(), `$1…"`)
+	fault = keyOfWebhook.ReplaceAllString(fault, "$1…")
 	fault = secretInValue.ReplaceAllString(fault, "$1…")
 	return WithoutCredentials(quotedByYAML.ReplaceAllString(fault, "$1…"))
 }
