@@ -32,7 +32,7 @@ func activityPickers(ctx context.Context) []picker {
 	}
 	pickers := []picker{
 		kinds,
-		{"show", "Actions and changes", []option{{"actions", "Actions in tpuboard"}, {"changes", "Changes at Google"}, {"access", "Owners and access"}, {"refused", "Refused attempts"}}},
+		{"show", "Show everything", []option{{"actions", "Actions in tpuboard"}, {"changes", "Changes at Google"}, {"access", "Owners and access"}, {"refused", "Refused attempts"}}},
 		{"since", "Any time", []option{{"1h", "Last hour"}, {"24h", "Last 24 hours"}, {"3d", "Last 3 days"}, {"7d", "Last 7 days"}, {"30d", "Last 30 days"}}},
 	}
 	if until := frame(ctx).URL.Query().Get("until"); until != "" {
