@@ -16,7 +16,7 @@ func (s site) historyQueries() string {
 
 func TestAnOpenPageQueriesHistoryOnlyWhenWhatItShowsChanges(t *testing.T) {
 	w := running(t, sim.Seed{Name: request("watched"), State: "ACTIVE", Tier: "spot"}, sim.Seed{Name: request("other"), State: "ACTIVE", Tier: "spot"})
-	pages := []string{"/activity?q=watched&since=1d", "/activity?who=nobody", "/activity?q=watched&until=1h", "/queued-resources/" + project + "/" + zone + "/watched", "/?q=watched", "/autopilot"}
+	pages := []string{"/activity?q=watched&since=1d", "/activity?who=nobody", "/activity?kind=maintenance", "/activity?q=watched&until=1h", "/queued-resources/" + project + "/" + zone + "/watched", "/?q=watched", "/autopilot"}
 	var streams []*syncBuffer
 	for _, page := range pages {
 		stream, _ := w.follow(page)

@@ -144,7 +144,7 @@ func (d Detail) endReason() string {
 // eventNote is what the audit log adds to a line of the timeline.
 func eventNote(event fleet.Event) string {
 	switch {
-	case event.By != nil && event.Kind == fleet.Appeared && event.Text() != "Created":
+	case event.By != nil && event.Kind == fleet.Appeared && event.Headline() != "Created":
 		return "Created by " + event.By.String()
 	case event.By != nil:
 		return "By " + event.By.String()
