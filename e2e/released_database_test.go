@@ -20,10 +20,13 @@ var releasedWords = strings.NewReplacer(
 	"'s race", "'s zone race", "'s auto-requeue", "'s keep-alive",
 )
 
-// The first release's timeline named states by Google's words, and today's by the table's.
-var stateWords = regexp.MustCompile(`(?i)\b(first seen: |being )?(failed|expired|active|ready|running|started|creating|created|provisioning|waiting|ending|ended|preempted|suspend(ed|ing))( by Google| by a user| by a person|, not preempted)?`)
-
-func withoutStateWords(line string) string { return stateWords.ReplaceAllString(line, "STATE") }
+// stateWords has the first release's words for states in a timeline, each followed by today's.
+var stateWords = []string{
+	"Active, after", "Started, after", "Ready, after", "Started, after", "seen: Active", "seen: Running", "seen: Ready", "seen: Running",
+	"First seen: Provisioning", "Created", "Failed, no capacity, after 44m", "Expired, no capacity, after 44m",
+	"Being suspended by Google", "Being preempted", "Suspended by Google", "Preempted", "Suspended by a user", "Ended by a person",
+	"m active", "m running", "m ready", "m running", "m creating", "m being created", "m suspending", "m ending", "m suspended", "m preempted",
+}
 
 func TestReleasedDatabaseGivesTheSameJSONAndCSV(t *testing.T) {
 	w := format2AsStored(t)
@@ -56,14 +59,10 @@ func TestReleasedDatabaseGivesTheSameTimelinesAndTables(t *testing.T) {
 		}
 		path += found.Project + "/" + found.Zone + "/" + found.ID
 		for _, line := range w.page(path).Find("#timeline dd").EachIter() {
-			timelines = append(timelines, withoutStateWords(path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+releasedWords.Replace(textOf(line))))
+			timelines = append(timelines, path+" | "+line.Prev().Find("time").AttrOr("datetime", "")+" | "+releasedWords.Replace(textOf(line)))
 		}
 	}
-	for _, line := range testdataLines(t, "format2/timelines.txt") {
-		if !slices.Contains(timelines, withoutStateWords(line)) {
-			t.Errorf("no longer true: %s", line)
-		}
-	}
+	keepsLines(t, "format2/timelines.txt", timelines, stateWords...)
 
 	// Only figures and addresses are held, so the words around them may change.
 	figure := regexp.MustCompile(`\S*[\d@]\S*`)

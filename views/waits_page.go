@@ -20,8 +20,8 @@ type Waits struct {
 func waitColumns() []option {
 	return []option{
 		{value: "type", label: "Type"}, {value: "tier", label: "Tier"}, {value: "zone", label: "Zone"},
-		{value: "wait", label: "Typical wait"}, {value: "long-wait", label: "9 in 10 start within"}, {value: "requests", label: "Requests seen"},
-		{value: "run", label: "Typical run"}, {value: "long-run", label: "9 in 10 end within"}, {value: "runs", label: "Runs seen"},
+		{value: "wait", label: "Usual wait"}, {value: "long-wait", label: "9 in 10 start within"}, {value: "requests", label: "Requests seen"},
+		{value: "run", label: "Usual run"}, {value: "long-run", label: "9 in 10 end within"}, {value: "runs", label: "Runs seen"},
 	}
 }
 

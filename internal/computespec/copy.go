@@ -149,7 +149,7 @@ func (c *copier) noteEnding() {
 func (c *copier) copyDisk() {
 	boot := slices.IndexFunc(c.from.Disks, func(d Disk) bool { return d.Boot })
 	if boot < 0 {
-		c.gapf("tpuboard has not read the original's disks. The copy has only a boot disk, with Google's image for its family.")
+		c.gapf("tpuboard has not read the original's disks. The copy has only a boot disk, with Google's image for its generation.")
 		return
 	}
 	if more := len(c.from.Disks) - 1; more > 0 {
@@ -160,7 +160,7 @@ func (c *copier) copyDisk() {
 	c.DiskGB = int(cmp.Or(disk.InitializeParams.DiskSizeGB, disk.DiskSizeGB))
 	switch image := relative(disk.InitializeParams.SourceImage); {
 	case image == "":
-		c.gapf("Google does not say which image the original's disk came from. The copy has Google's image for its family.")
+		c.gapf("Google does not say which image the original's disk came from. The copy has Google's image for its generation.")
 	case imageLink(c.name, image) != imageLink(c.name, family.Image):
 		c.Image = image
 	}

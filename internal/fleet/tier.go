@@ -30,9 +30,9 @@ func (t Tier) Meaning() string {
 	case OnDemand:
 		return "Full price, and yours until you delete it."
 	case Spot:
-		return "Cheaper, but Google can take it back at any time."
+		return "Cheaper, but Google can preempt it at any time."
 	case BestEffort:
-		return "The older preemptible tier. Google can take it back at any time."
+		return "The older preemptible tier. Google can preempt it at any time."
 	case Guaranteed:
 		return "Starts only when Google can hold it for a minimum time."
 	case Reserved:

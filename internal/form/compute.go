@@ -23,7 +23,7 @@ func (d Draft) ComputeSpec() (*computespec.Spec, fleet.Problems) {
 	}
 	spec.Tidy()
 	if family, shape := b.Lower(fleet.FieldFamily), fleet.ShapeOfType(spec.AcceleratorType); family != "" && shape.Known() && family != shape.Family {
-		b.problems.Addf(fleet.FieldFamily, "A %s is not of the family %s. Leave the family to the accelerator type.", shape.Type, family)
+		b.problems.Addf(fleet.FieldFamily, "A %s is not of the generation %s. Leave the generation to the accelerator type.", shape.Type, family)
 	}
 	return spec, b.problems
 }

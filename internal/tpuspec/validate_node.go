@@ -62,9 +62,9 @@ func (p *checker) checkAccelerator(node *tpu.Node) {
 		p.Addf(fleet.FieldType, "%q is not an accelerator type, such as v6e-8.", node.AcceleratorType)
 	case config == nil:
 	case node.AcceleratorType != "":
-		p.Addf(fleet.FieldType, "Give an accelerator type, or a family with a topology, not both.")
+		p.Addf(fleet.FieldType, "Give an accelerator type, or a generation with a topology, not both.")
 	case config.Type == "":
-		p.Addf(fleet.FieldFamily, "Choose the family that has this topology.")
+		p.Addf(fleet.FieldFamily, "Choose the generation that has this topology.")
 	case fleet.TopologyChips(config.Topology) == 0:
 		p.Addf(fleet.FieldTopology, "A topology counts chips along each side, as in 2x4 or 2x2x4.")
 	}
