@@ -90,8 +90,8 @@ func TestWaitsCountFailuresAndOnlyTheLastThirtyDays(t *testing.T) {
 		must(t, r.cloud.Fail(request(fmt.Sprint("run-", i)), 8, "There is no more capacity in the zone", false))
 	}
 	r.read()
-	experiences := func() []capacity.Experience {
-		all, err := (&capacity.Advisor{Store: r.db}).Experiences(t.Context(), []string{project})
+	experiences := func() []capacity.WaitStats {
+		all, err := (&capacity.Advisor{Store: r.db}).WaitStatsByKind(t.Context(), []string{project})
 		must(t, err)
 		return all.Sorted()
 	}

@@ -96,7 +96,7 @@ type bulkAssign struct {
 func (*bulkAssign) defaults() form.Draft { return nil }
 
 func (a *bulkAssign) admit(_ context.Context, _ *views.BulkChange, e *fleet.Entry) error {
-	if lack := a.who.Lacks(access.Admin, e.Name.Project); lack != nil {
+	if lack := a.who.CheckRole(access.Admin, e.Name.Project); lack != nil {
 		return lack
 	}
 	return nil

@@ -21,7 +21,7 @@ func (s *Server) refusal(c echo.Context, e *fleet.Entry, verb fleet.Verb) *fleet
 // buttons lists the actions on a resource's page. Those that a researcher may not use are included, each with the reason.
 func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	who, e := callerOf(c), d.Entry
-	if who.Lacks(access.Researcher, e.Name.Project) != nil {
+	if who.CheckRole(access.Researcher, e.Name.Project) != nil {
 		return b
 	}
 	b.Clone = views.CanCopy(e) && !s.Actions.ReadOnly()
@@ -31,9 +31,9 @@ func (s *Server) buttons(c echo.Context, d views.Detail) (b views.Buttons) {
 	if e.Deleted() {
 		return b
 	}
-	b.Edit = who.Barred(e) == nil
+	b.Edit = who.CheckAccess(e) == nil
 	ruled := d.Rule != nil && d.Rule.InForce() || e.Race != nil && e.Race.Rule.Controls(e.Name)
-	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.Barred(e) == nil && !ruled
+	b.KeepAlive = !s.Actions.ReadOnly() && s.Actions.NeverRequeued(e) == nil && who.CheckAccess(e) == nil && !ruled
 	b.Lease = e.Lease == nil && s.Pilot.CanLease(who.Name, e) == nil
 	b.Widen = b.Clone && e.State.Phase() == fleet.Waiting && e.Name.Collection != fleet.Nodes && !e.Pool && e.Race == nil && who.Forbids(fleet.Delete, e) == nil
 	for _, verb := range verbsFor(e) {

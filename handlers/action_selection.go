@@ -35,7 +35,7 @@ func (s *Server) checkSelection(c echo.Context) error {
 	for _, pick := range values["pick"] {
 		name, seen, err := parsePick(pick)
 		entry := list.Snapshot.Find(name)
-		if err != nil || entry == nil || entry.FoldedIntoRace() || !entry.CreateTime.Equal(seen) || who.Barred(entry) != nil {
+		if err != nil || entry == nil || entry.FoldedIntoRace() || !entry.CreateTime.Equal(seen) || who.CheckAccess(entry) != nil {
 			answer.Gone = append(answer.Gone, pick)
 		}
 	}
@@ -43,7 +43,7 @@ func (s *Server) checkSelection(c echo.Context) error {
 		return c.JSON(http.StatusOK, answer)
 	}
 	for _, entry := range matching {
-		if !entry.IsRaceRow() && who.Barred(entry) == nil {
+		if !entry.IsRaceRow() && who.CheckAccess(entry) == nil {
 			answer.Matching = append(answer.Matching, views.Pick(entry))
 		}
 	}

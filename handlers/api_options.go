@@ -44,7 +44,7 @@ func (s *Server) market(c echo.Context) (capacity.Market, error) {
 			return market, err
 		}
 	}
-	market.Experiences, err = s.advisor.Experiences(ctx, person.Projects)
+	market.WaitStatsByKind, err = s.advisor.WaitStatsByKind(ctx, person.Projects)
 	return market, err
 }
 

@@ -139,7 +139,7 @@ func (s *Server) startRace(c echo.Context, race fleet.Race, key string) (*fleet.
 	// A refusal for rights is recorded in the first project where they are lacking.
 	project := ""
 	for _, candidate := range race.Projects() {
-		if project == "" || who.Lacks(access.Researcher, project) == nil && who.Lacks(access.Researcher, candidate) != nil {
+		if project == "" || who.CheckRole(access.Researcher, project) == nil && who.CheckRole(access.Researcher, candidate) != nil {
 			project = candidate
 		}
 	}

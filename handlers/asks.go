@@ -47,7 +47,7 @@ func (s *Server) findAskable(c echo.Context, name fleet.Name) (named, whole *fle
 	if named, err = s.findEntry(c, name); err != nil {
 		return nil, nil, err
 	}
-	if lack := callerOf(c).Lacks(access.Researcher, name.Project); lack != nil {
+	if lack := callerOf(c).CheckRole(access.Researcher, name.Project); lack != nil {
 		return nil, nil, s.refuse(c, name.String(), asking, lack)
 	}
 	return named, cmp.Or(named.Parent, named), nil
@@ -151,7 +151,7 @@ func (s *Server) findAskToAnswer(c echo.Context) (*fleet.Ask, *fleet.Entry, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	if barred := callerOf(c).Barred(entry); barred != nil {
+	if barred := callerOf(c).CheckAccess(entry); barred != nil {
 		return nil, nil, s.refuse(c, ask.Target.String(), answering, barred)
 	}
 	return ask, entry, nil

@@ -21,7 +21,7 @@ func (s *Server) askLine(c echo.Context, ask *fleet.Ask, e *fleet.Entry) views.A
 	if e == nil || e.Key != ask.Resource || e.Deleted() {
 		return line
 	}
-	line.Entry, line.Answerable = e, ask.IsOpen() && callerOf(c).Barred(e) == nil
+	line.Entry, line.Answerable = e, ask.IsOpen() && callerOf(c).CheckAccess(e) == nil
 	if line.Answerable {
 		line.ReleaseRefusal = s.refusal(c, e, fleet.Delete)
 	}
@@ -72,7 +72,7 @@ func (s *Server) addAsks(c echo.Context, d *views.Detail) (err error) {
 	if current >= 0 && d.Asks[current].Shown(s.Store.Now()) && d.Asks[current].Status != fleet.AskWithdrawn {
 		d.Ask = new(s.askLine(c, d.Asks[current], whole))
 	}
-	if !whole.CanBeAskedFor() || whole.OwnedBy == who.Name || who.Lacks(access.Researcher, whole.Name.Project) != nil {
+	if !whole.CanBeAskedFor() || whole.OwnedBy == who.Name || who.CheckRole(access.Researcher, whole.Name.Project) != nil {
 		return nil
 	}
 	d.Buttons.Ask = &views.AskButton{First: whole.Use.Idle(s.Store.Now())}

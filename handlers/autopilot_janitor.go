@@ -18,7 +18,7 @@ import (
 // janitorDialog starts from the project's janitor, if it has one and the caller may change it.
 func (s *Server) janitorDialog(c echo.Context) (views.JanitorDialog, error) {
 	dialog := views.JanitorDialog{Project: c.FormValue("project"), Typed: "1d"}
-	if callerOf(c).Lacks(access.Admin, dialog.Project) != nil {
+	if callerOf(c).CheckRole(access.Admin, dialog.Project) != nil {
 		return dialog, nil
 	}
 	rule, err := s.Pilot.Janitor(c.Request().Context(), dialog.Project)

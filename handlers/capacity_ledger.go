@@ -40,7 +40,7 @@ func askedProjects(c echo.Context) []string {
 }
 
 func (s *Server) queueOutlook(c echo.Context, e *fleet.Entry) (*views.Queueing, error) {
-	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	experiences, err := s.advisor.WaitStatsByKind(c.Request().Context(), callerOf(c).Projects)
 	outlook := &views.Queueing{
 		Estimating: experiences == nil,
 		Waited:     max(s.Store.Now().Sub(fleet.Later(e.WaitBegan(), e.WaitingSince())), 0),

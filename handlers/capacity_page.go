@@ -75,7 +75,7 @@ func (s *Server) mayReclaim(c echo.Context, line capacity.Line) bool {
 }
 
 func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {
-	experiences, err := s.advisor.Experiences(c.Request().Context(), askedProjects(c))
+	experiences, err := s.advisor.WaitStatsByKind(c.Request().Context(), askedProjects(c))
 	if err != nil {
 		return nil, err
 	}

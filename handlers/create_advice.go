@@ -23,14 +23,14 @@ func (s *Server) advise(c echo.Context, page *views.Create) error {
 	if err != nil {
 		return err
 	}
-	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	experiences, err := s.advisor.WaitStatsByKind(c.Request().Context(), callerOf(c).Projects)
 	policy := s.Store.Policy()
 	prices := capacity.NewPrices(policy)
 	for _, offer := range page.Zones {
 		if slices.Contains(offer.Types, shape.Type) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := capacity.AccountOf(at, shape, tier).Charged(tpuspec.IsCalendar(page.Spec))
-			choice := views.ZoneChoice{Zone: offer.Zone, Experience: experiences[capacity.KindOf(fleet.TPUSource, offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
+			choice := views.ZoneChoice{Zone: offer.Zone, WaitStats: experiences[capacity.KindOf(fleet.TPUSource, offer.Zone, shape, tier)], Estimating: experiences == nil, Line: ledger.Line(account)}
 			choice.Free, choice.FreeKnown = ledger.Free(account)
 			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)
@@ -83,14 +83,14 @@ func (s *Server) adviseCompute(c echo.Context, page *views.Create) error {
 	if err != nil {
 		return err
 	}
-	experiences, err := s.advisor.Experiences(c.Request().Context(), callerOf(c).Projects)
+	experiences, err := s.advisor.WaitStatsByKind(c.Request().Context(), callerOf(c).Projects)
 	prices := capacity.NewPrices(policy)
 	for _, offer := range page.ComputeZones {
 		if form.HasFamily(offer.Types, shape.Family) || offer.Zone == target.Zone {
 			at := fleet.Name{Project: target.Project, Zone: offer.Zone}
 			account := ledger.Charged(at, shape, tier, summary.Calendar)
 			choice := views.ZoneChoice{Zone: offer.Zone, Estimating: experiences == nil, Line: ledger.Line(account)}
-			choice.Experience = experiences[capacity.KindOf(fleet.ComputeSource, offer.Zone, shape, tier)]
+			choice.WaitStats = experiences[capacity.KindOf(fleet.ComputeSource, offer.Zone, shape, tier)]
 			choice.Free, choice.FreeKnown = ledger.Free(account)
 			choice.USD, choice.Priced = prices.Now(at, shape, tier, s.Store.Now())
 			page.Choices = append(page.Choices, choice)

@@ -102,7 +102,7 @@ func (s *Server) reopenDraft(c echo.Context, id string) error {
 	// A clone can hold someone else's secrets, which must not outlast the role that showed them.
 	var notes fleet.Problems
 	project := form.Draft(stored.Fields).Target().Project
-	if slices.Contains(s.Store.Scope().Projects, project) && callerOf(c).Lacks(access.Researcher, project) != nil {
+	if slices.Contains(s.Store.Scope().Projects, project) && callerOf(c).CheckRole(access.Researcher, project) != nil {
 		delete(stored.Fields, fleet.FieldMetadata)
 		delete(stored.Fields, fleet.FieldStartup)
 		notes.Addf(fleet.FieldMetadata, "You can no longer create in %s, so this draft's metadata and startup script are withheld.", project)

@@ -27,7 +27,7 @@ func (s *Server) problemsOf(c echo.Context) (views.Acknowledge, error) {
 			return question, err
 		}
 		question.Findings, question.Open = entry.Findings(now), entry.Unacknowledged(now)
-		question.Subject, question.Title, refusal = cmp.Or(entry.Parent, entry).Name.String(), name.ID, callerOf(c).Barred(entry)
+		question.Subject, question.Title, refusal = cmp.Or(entry.Parent, entry).Name.String(), name.ID, callerOf(c).CheckAccess(entry)
 	} else {
 		question.Source = cmp.Or(fleet.Source(c.FormValue("source")), fleet.TPUSource)
 		place, valid := fleet.ParsePlace(question.Source, question.Subject)
@@ -37,7 +37,7 @@ func (s *Server) problemsOf(c echo.Context) (views.Acknowledge, error) {
 		if outage, stale := s.Store.Feeds().OutageAt(place, now); stale {
 			question.Findings = []fleet.Finding{outage}
 		}
-		question.Title, refusal = strings.TrimSuffix(place.Project+" "+place.Zone, " "+fleet.AllZones), callerOf(c).Lacks(access.Admin, place.Project)
+		question.Title, refusal = strings.TrimSuffix(place.Project+" "+place.Zone, " "+fleet.AllZones), callerOf(c).CheckRole(access.Admin, place.Project)
 	}
 	if refusal != nil {
 		return question, s.refuse(c, question.Subject, "Acknowledge", refusal)

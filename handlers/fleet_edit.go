@@ -17,7 +17,7 @@ func (s *Server) loadEdit(c echo.Context) (views.Edit, error) {
 	if err != nil {
 		return views.Edit{}, err
 	}
-	if barred := callerOf(c).Barred(entry); barred != nil {
+	if barred := callerOf(c).CheckAccess(entry); barred != nil {
 		return views.Edit{}, s.refuse(c, entry.Name.String(), editing, barred)
 	}
 	if opened := c.FormValue("lineage"); opened != "" && opened != strconv.FormatInt(entry.Lineage.Key, 10) {
@@ -57,7 +57,7 @@ func (s *Server) edit(c echo.Context) error {
 	}
 	edit.Confirmed = edit.Inherited && values.Get("confirm_owner") != "" && edit.Typed.Owner == entry.Lineage.Owner
 	if owner := edit.Typed.Owner; owner != edit.Was.Owner || edit.Confirmed {
-		if lack := who.Lacks(access.Admin, entry.Name.Project); lack != nil {
+		if lack := who.CheckRole(access.Admin, entry.Name.Project); lack != nil {
 			return s.refuse(c, entry.Name.String(), "Assign the owner", lack)
 		}
 		if owner != "" {

@@ -33,7 +33,7 @@ func (s *Server) listOptions(c echo.Context, o *order, maySuggest bool) error {
 	if len(found.All) == 0 && len(problems) == 0 {
 		o.Note = cmp.Or(ruledOut(wish, o.Limit), o.Note)
 	}
-	o.Unread, o.Estimating = len(market.Shops) == 0, market.Experiences == nil
+	o.Unread, o.Estimating = len(market.Shops) == 0, market.WaitStatsByKind == nil
 	o.NoQuota = len(found.All) > 0 && !slices.ContainsFunc(found.All, func(option capacity.Option) bool { return option.Fit != capacity.FitUnknown })
 	o.Regions, o.Generations = market.Regions(), generationsIn(market, wish)
 

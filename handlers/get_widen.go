@@ -22,7 +22,7 @@ func (s *Server) widenedIn(c echo.Context, draft form.Draft) (*fleet.Entry, form
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if barred := callerOf(c).Barred(entry); barred != nil {
+	if barred := callerOf(c).CheckAccess(entry); barred != nil {
 		return nil, nil, nil, barred
 	}
 	original, notes, err := s.copyDraft(c, entry)

@@ -44,7 +44,7 @@ func (s *Server) page(build builder) echo.HandlerFunc {
 			return err
 		}
 		if isHTMX(c) {
-			c.Response().Header().Set(historyHeader(c), views.Amend(c.Request().URL))
+			c.Response().Header().Set(historyHeader(c), views.WithParams(c.Request().URL))
 		}
 		return s.render(c, http.StatusOK, component)
 	}

@@ -49,7 +49,7 @@ func (s *Server) shownRace(c echo.Context, snapshot *query.Snapshot, id string) 
 // raceView takes a race that is already cut down to the caller's projects.
 func raceView(c echo.Context, rule *fleet.Rule, snapshot *query.Snapshot) views.Race {
 	stoppable := rule.InForce() && (rule.Status == fleet.RuleRunning || rule.Status == fleet.RaceWon && rule.Race.Again.On())
-	race := views.Race{Rule: rule, MayStop: stoppable && callerOf(c).BarredFromRule(rule, nil) == nil}
+	race := views.Race{Rule: rule, MayStop: stoppable && callerOf(c).CheckRuleAccess(rule, nil) == nil}
 	for _, option := range rule.Race.Options {
 		race.Options = append(race.Options, views.RaceOption{RaceOption: option, Entry: snapshot.OptionEntry(option)})
 	}
@@ -65,7 +65,7 @@ func (s *Server) cancelRaceForm(c echo.Context) error {
 }
 
 func (s *Server) renderCancelRace(c echo.Context, status int, race views.Race, changed string) error {
-	switch barred := callerOf(c).BarredFromRule(race.Rule, nil); {
+	switch barred := callerOf(c).CheckRuleAccess(race.Rule, nil); {
 	case race.MayStop:
 		return s.renderDialog(c, status, views.RaceCancelForm(race, localPath(c.FormValue("back"), views.RacePath(race.ID)), changed))
 	case barred != nil:

@@ -101,7 +101,7 @@ func signInURL(back *url.URL) string {
 	if back.RequestURI() == "/" {
 		return "/login"
 	}
-	return views.Amend(&url.URL{Path: "/login"}, "back", back.RequestURI())
+	return views.WithParams(&url.URL{Path: "/login"}, "back", back.RequestURI())
 }
 
 // snapshot is the live fleet, limited to the caller's projects. Handlers must read the fleet only through it.

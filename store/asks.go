@@ -78,7 +78,7 @@ func repeatsAsk(latest *fleet.Ask, asker fleet.Asker) bool {
 
 // WhoIsAsked is the owner, or empty for the admins where there is no owner who could answer.
 func (s *Store) WhoIsAsked(e *fleet.Entry) string {
-	if e.OwnedBy == "" || s.Person(e.OwnedBy).Barred(e) != nil {
+	if e.OwnedBy == "" || s.Person(e.OwnedBy).CheckAccess(e) != nil {
 		return ""
 	}
 	return e.OwnedBy

@@ -355,7 +355,7 @@ func acknowledgement(e *fleet.Entry, shown []*fleet.Acknowledgement) templ.Compo
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		allowed := person(ctx).Barred(e) == nil
+		allowed := person(ctx).CheckAccess(e) == nil
 		for _, known := range shown {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"row small known\">")
 			if templ_7745c5c3_Err != nil {

@@ -413,7 +413,7 @@ func actionRow(action *fleet.Action) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if person(ctx).Lacks(access.Admin, action.Target.Project) == nil {
+		} else if person(ctx).CheckRole(access.Admin, action.Target.Project) == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<form class=\"push\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -1131,7 +1131,7 @@ func outageLine(l List, o outage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, feed := range o {
-			if person(ctx).Lacks(access.Admin, feed.Project) == nil {
+			if person(ctx).CheckRole(access.Admin, feed.Project) == nil {
 				templ_7745c5c3_Err = acknowledgeLink(l.placeName(feed), "subject", fleet.Location(feed.Project, feed.Zone), "source", string(feed.Source)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

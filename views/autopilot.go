@@ -55,7 +55,7 @@ func (a Autopilot) janitorOf(project string) (Rule, bool) {
 }
 
 func mayStop(ctx context.Context, r Rule) bool {
-	return person(ctx).BarredFromRule(r.Rule, r.Kept) == nil
+	return person(ctx).CheckRuleAccess(r.Rule, r.Kept) == nil
 }
 
 func (r Rule) budget(now time.Time) string {

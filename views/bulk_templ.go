@@ -39,7 +39,7 @@ func bulkBar(l List) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = hidden("back", Amend(frame(ctx).URL)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = hidden("back", WithParams(frame(ctx).URL)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -117,5 +117,5 @@ func requeueTitle(name fleet.Name) string {
 
 // opensDialog makes a link load into the dialog. Without JavaScript it is a page that leads back here.
 func opensDialog(ctx context.Context, url string) templ.Attributes {
-	return templ.Attributes{"href": link(url, "back", Amend(frame(ctx).URL)), "hx-get": url, "hx-target": "#dialog"}
+	return templ.Attributes{"href": link(url, "back", WithParams(frame(ctx).URL)), "hx-get": url, "hx-target": "#dialog"}
 }

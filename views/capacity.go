@@ -53,9 +53,9 @@ func (c Capacity) isOpen(place, column string) bool {
 
 func (c Capacity) toggleURL(ctx context.Context, place, column string) string {
 	if c.isOpen(place, column) {
-		return Amend(frame(ctx).URL, "open", "")
+		return WithParams(frame(ctx).URL, "open", "")
 	}
-	return Amend(frame(ctx).URL, "open", place+"/"+column)
+	return WithParams(frame(ctx).URL, "open", place+"/"+column)
 }
 
 func (c Capacity) limitsReadAt(q capacity.Quota) time.Time {

@@ -33,7 +33,7 @@ func capacityHeading(current string) templ.Component {
 		templ_7745c5c3_Var1 := templ.GetChildren(ctx)
 		ctx = templ.ClearChildren(ctx)
 		project := frame(ctx).URL.Query().Get("project")
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"row capacity-heading\"><h1>Capacity</h1><nav class=\"segments\" aria-label=\"Capacity\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"row page-heading\"><h1>Capacity</h1><nav class=\"segments\" aria-label=\"Capacity\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

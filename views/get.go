@@ -96,7 +96,7 @@ func (g Get) OptionsDigest(ctx context.Context) (string, error) {
 
 // URL has the question and the draft's id. What was typed below the question stays on the server.
 func (g Get) URL() string {
-	return Amend(&url.URL{Path: "/get", RawQuery: g.Question.Encode()}, string(form.FieldWiden), g.Draft[form.FieldWiden], "draft", g.Saving.Draft.ID)
+	return WithParams(&url.URL{Path: "/get", RawQuery: g.Question.Encode()}, string(form.FieldWiden), g.Draft[form.FieldWiden], "draft", g.Saving.Draft.ID)
 }
 
 func widenURL(name fleet.Name) string { return link("/get", string(form.FieldWiden), PaneValue(name)) }

@@ -440,7 +440,7 @@ func livePage(title, section string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = layout(title, section, Amend(frame(ctx).URL)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(title, section, WithParams(frame(ctx).URL)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

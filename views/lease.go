@@ -47,7 +47,7 @@ func (l List) ownLeases(ctx context.Context) []*fleet.Rule {
 }
 
 func mayChangeLease(ctx context.Context, rule *fleet.Rule) bool {
-	return !frame(ctx).ReadOnly && person(ctx).BarredFrom(rule.Project, rule.Lease.Owner) == nil
+	return !frame(ctx).ReadOnly && person(ctx).CheckOwner(rule.Project, rule.Lease.Owner) == nil
 }
 
 func leaseTone(ctx context.Context, rule *fleet.Rule) string {

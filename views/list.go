@@ -47,7 +47,7 @@ type List struct {
 
 	Grouping query.Grouping
 	Groups   []query.Group // of Rows
-	Waits    capacity.Experiences
+	Waits    capacity.WaitStatsByKind
 }
 
 func (l List) title() string {
@@ -103,9 +103,9 @@ func (l List) position() string {
 
 func (l List) pageURL(ctx context.Context, page int) string {
 	if page == 1 {
-		return Amend(frame(ctx).URL, "page", "")
+		return WithParams(frame(ctx).URL, "page", "")
 	}
-	return Amend(frame(ctx).URL, "page", strconv.Itoa(page))
+	return WithParams(frame(ctx).URL, "page", strconv.Itoa(page))
 }
 
 func (l List) selectable(ctx context.Context) bool {
@@ -118,7 +118,7 @@ func (l List) exportURL(ctx context.Context) string {
 	if l.Collection == fleet.Nodes {
 		export.Path = "/nodes.csv"
 	}
-	return Amend(&export, "open", "", "page", "", "group", "")
+	return WithParams(&export, "open", "", "page", "", "group", "")
 }
 
 type option struct{ value, label string }

@@ -183,7 +183,7 @@ func ReclaimForm(r ReclaimChoice) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = dialogForm(Amend(frame(ctx).URL), "Reclaim quota").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = dialogForm(WithParams(frame(ctx).URL), "Reclaim quota").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -62,7 +62,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 			return row(l, e).Render(ctx, w)
 		}
 		key := rowKey{
-			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).Barred(e) == nil,
+			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).CheckAccess(e) == nil,
 			open: l.isOpen(e.Name), showsProject: l.showsProject(), stale: isStale(ctx, e),
 			showsUse: l.showsUse(), useMissing: useMissing(ctx, e),
 			yours: isYours(ctx, e.OwnedBy), grouping: l.Grouping, usualWait: l.usualWait(e),

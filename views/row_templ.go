@@ -112,7 +112,7 @@ func rowFrame(l List, name fleet.Name, e *fleet.Entry, yours bool) templ.Compone
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e != nil && person(ctx).Barred(e) == nil {
+			if e != nil && person(ctx).CheckAccess(e) == nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " <label><input id=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

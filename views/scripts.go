@@ -23,7 +23,7 @@ func hasScripts(e *fleet.Entry) bool {
 
 func scriptLinesURL(w fleet.WorkerScript) string {
 	base, _ := url.Parse(partURL(w.Machine, ScriptLinesPart)) // one of our own paths
-	return Amend(base, "worker", strconv.Itoa(w.Worker))
+	return WithParams(base, "worker", strconv.Itoa(w.Worker))
 }
 
 func scriptLabel(state fleet.ScriptState) string {

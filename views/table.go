@@ -40,7 +40,7 @@ func (l List) sortURL(ctx context.Context, key string) string {
 			next = ""
 		}
 	}
-	return Amend(frame(ctx).URL, "sort", next, "page", "")
+	return WithParams(frame(ctx).URL, "sort", next, "page", "")
 }
 
 // sortedBy is a value of aria-sort, or empty if the table is sorted by none of the keys.
@@ -58,7 +58,7 @@ func (l List) sortedBy(keys ...string) string {
 func viewURL(ctx context.Context, collection fleet.Collection) string {
 	view := *frame(ctx).URL
 	view.Path, view.RawPath = listPath(collection), ""
-	return Amend(&view, "open", "", "page", "")
+	return WithParams(&view, "open", "", "page", "")
 }
 
 func (l List) groupName(g query.Group) string {

@@ -53,8 +53,8 @@ func partURL(e *fleet.Entry, kind PartKind) string {
 	return link(path, "created", text.GoogleTime(e.CreateTime))
 }
 
-// Amend returns the URL with query parameters set from key, value pairs. Every parameter that ends up empty is dropped.
-func Amend(base *url.URL, keysAndValues ...string) string {
+// WithParams returns the URL with query parameters set from key, value pairs. Every parameter that ends up empty is dropped.
+func WithParams(base *url.URL, keysAndValues ...string) string {
 	query := base.Query()
 	for pair := range slices.Chunk(keysAndValues, 2) {
 		query.Set(pair[0], pair[1])
@@ -72,7 +72,7 @@ var readable = strings.NewReplacer("%2F", "/", "%2C", ",")
 
 func link(path string, keysAndValues ...string) string {
 	base, _ := url.Parse(path) // always one of our own paths
-	return Amend(base, keysAndValues...)
+	return WithParams(base, keysAndValues...)
 }
 
 func listPath(collection fleet.Collection) string {

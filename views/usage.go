@@ -80,7 +80,7 @@ func (u Usage) pickers(ctx context.Context) (pickers []picker) {
 
 // usageURL is a path with the present page's query, amended.
 func usageURL(ctx context.Context, path string, keysAndValues ...string) string {
-	return Amend(&url.URL{Path: path, RawQuery: frame(ctx).URL.RawQuery}, keysAndValues...)
+	return WithParams(&url.URL{Path: path, RawQuery: frame(ctx).URL.RawQuery}, keysAndValues...)
 }
 
 // chosenFilters reads "nlp, Spot". It says on paper what the menus say on screen.

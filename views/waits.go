@@ -43,7 +43,7 @@ func dollars(usd float64) string {
 // ZoneChoice is one zone that the create form's request could go to.
 type ZoneChoice struct {
 	Zone       string
-	Experience capacity.Experience
+	WaitStats  capacity.WaitStats
 	Estimating bool // the first estimate of waits is not there yet
 	Line       capacity.Line
 	Free       int // in the line's unit

@@ -12,7 +12,7 @@ import (
 // Waits is the page of how long requests have waited and run.
 type Waits struct {
 	Estimating bool // the first estimate is not there yet
-	All, Rows  []capacity.Experience
+	All, Rows  []capacity.WaitStats
 	Sort       string
 }
 
@@ -34,12 +34,12 @@ func (w Waits) sortURL(ctx context.Context, column string) string {
 	if w.Sort == column {
 		column = "-" + column
 	}
-	return Amend(frame(ctx).URL, "sort", column)
+	return WithParams(frame(ctx).URL, "sort", column)
 }
 
 // pickers offer the values that have history.
 func (w Waits) pickers() []picker {
-	values := func(of func(capacity.Experience) string) (all []string) {
+	values := func(of func(capacity.WaitStats) string) (all []string) {
 		for _, e := range w.All {
 			all = append(all, of(e))
 		}
@@ -47,13 +47,13 @@ func (w Waits) pickers() []picker {
 		return slices.Compact(all)
 	}
 	var tiers []option
-	for _, tier := range values(func(e capacity.Experience) string { return string(e.Tier) }) {
+	for _, tier := range values(func(e capacity.WaitStats) string { return string(e.Tier) }) {
 		tiers = append(tiers, option{value: tier, label: fleet.Tier(tier).Label()})
 	}
-	types := append(values(capacity.Experience.Generation), values(func(e capacity.Experience) string { return e.Type })...)
+	types := append(values(capacity.WaitStats.Generation), values(func(e capacity.WaitStats) string { return e.Type })...)
 	return []picker{
 		{key: "type", label: "All types", options: plainOptions(types)},
 		{key: "tier", label: "All tiers", options: tiers},
-		{key: "zone", label: "All zones", options: plainOptions(values(func(e capacity.Experience) string { return e.Zone }))},
+		{key: "zone", label: "All zones", options: plainOptions(values(func(e capacity.WaitStats) string { return e.Zone }))},
 	}
 }

@@ -92,7 +92,7 @@ func WaitsPage(w Waits) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"dim small\">How long requests waited to start, and ran until preempted, in the last 30 days. A typical figure needs 5 of them, and \"9 in 10\" needs 10. <a href=\"/help/capacity#how-long-you-will-wait\">How this is worked out</a></p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"dim small\">How long requests waited to start, and ran until preempted, in the last 30 days. A usual figure needs 5 of them, and \"9 in 10\" needs 10. <a href=\"/help/capacity#how-long-you-will-wait\">How this is worked out</a></p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -125,9 +125,9 @@ func WaitsPage(w Waits) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Amend(frame(ctx).URL, "type", "", "tier", "", "zone", "")).ResolveURL(ctx)
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(WithParams(frame(ctx).URL, "type", "", "tier", "", "zone", "")).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/waits_page.templ`, Line: 31, Col: 74}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/waits_page.templ`, Line: 31, Col: 79}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 					if templ_7745c5c3_Err != nil {

@@ -421,16 +421,16 @@ func zoneChoice(choice ZoneChoice, shape fleet.Shape, tier fleet.Tier, chosen bo
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = sampledFigure(choice.Experience.Wait.Median(), choice.Experience.Wait).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sampledFigure(choice.WaitStats.Wait.Median(), choice.WaitStats.Wait).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = figureCell(choice.Experience.Wait.P90()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = figureCell(choice.WaitStats.Wait.P90()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if tier == fleet.Spot || tier == fleet.BestEffort {
-				templ_7745c5c3_Err = sampledFigure(choice.Experience.Lifetime.Median(), choice.Experience.Lifetime).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sampledFigure(choice.WaitStats.Lifetime.Median(), choice.WaitStats.Lifetime).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -329,7 +329,7 @@ func WallPage(w Wall) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = stream(Amend(frame(ctx).URL)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = stream(WithParams(frame(ctx).URL)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -125,7 +125,7 @@ func CutWorker(open string) (resource, worker string) {
 }
 
 func (p workerPicker) chooseShownURL(ctx context.Context) string {
-	return Amend(frame(ctx).URL, p.parameter(), p.valuePrefix(ctx)+p.Shown.key(p.Entry))
+	return WithParams(frame(ctx).URL, p.parameter(), p.valuePrefix(ctx)+p.Shown.key(p.Entry))
 }
 
 func (p workerPicker) scriptURL() string {

@@ -81,7 +81,7 @@ func (s *survey) findCauses(ctx context.Context) {
 	all := s.openInquiries()
 	_ = sideBySide(slices.Collect(maps.Keys(all)), func(location string) error {
 		err := s.readOperations(ctx, location, slices.Sorted(maps.Keys(all[location].targets)))
-		if fleet.MayPass(err) {
+		if fleet.IsTransient(err) {
 			for _, q := range all[location].questions {
 				s.memory.askAgain(q)
 			}
@@ -131,7 +131,7 @@ func (c *Client) Fate(ctx context.Context, known *fleet.Resource) (fleet.Fate, e
 		return fleet.Fate{}, nil
 	}
 	s := c.newSurvey(known.Name.Project)
-	if err := s.readOperations(ctx, known.Name.Zone, []string{known.Number}); fleet.MayPass(err) {
+	if err := s.readOperations(ctx, known.Name.Zone, []string{known.Number}); fleet.IsTransient(err) {
 		return fleet.Fate{}, err
 	}
 	operations := s.memory.operations.get(known.Number)

@@ -52,7 +52,7 @@ func (s *survey) findStrays(ctx context.Context, name fleet.Name, g *listedGroup
 	}
 	members, err := s.managedInstances(ctx, name)
 	switch {
-	case fleet.MayPass(err):
+	case fleet.IsTransient(err):
 		return err
 	case err != nil && !fleet.IsGone(err): // without the permission, created-by is the best that there is
 		s.memory.noteAnswer(q)
@@ -73,7 +73,7 @@ func (s *survey) findStrays(ctx context.Context, name fleet.Name, g *listedGroup
 // confirmStray looks at the VM again, as one that its group has deleted since the list is no stray.
 func (s *survey) confirmStray(ctx context.Context, v *listedVM) error {
 	now, err := s.getVM(ctx, v.name)
-	if fleet.MayPass(err) {
+	if fleet.IsTransient(err) {
 		return err
 	}
 	if err == nil && now.ID == v.ID && !now.leaving() {

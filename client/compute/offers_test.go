@@ -61,7 +61,7 @@ func TestAZonesSizesFollowItsMachineTypes(t *testing.T) {
 			"zones/us-west4-a": {"machineTypes": [{"name": "ct5lp-hightpu-4t"}]}, "zones/us-east1-b": {"warning": {"code": "NO_RESULTS_ON_PAGE"}}}}`,
 		"machineTypes2": `{"items": {"zones/us-east5-a": {"machineTypes": [{"name": "ct6e-standard-4t"}]}, "zones/us-east1-d": {"warning": {"code": "UNREACHABLE"}}}}`,
 	}).TypesByZone(t.Context(), "lab")
-	if got := fmt.Sprint(types); got != "map[us-east5-a:[v6e-1 v6e-4 v6e-16 v6e-32 v6e-64 v6e-128 v6e-256]]" || !fleet.MayPass(err) {
+	if got := fmt.Sprint(types); got != "map[us-east5-a:[v6e-1 v6e-4 v6e-16 v6e-32 v6e-64 v6e-128 v6e-256]]" || !fleet.IsTransient(err) {
 		t.Errorf("got %s, %v; want one zone's sizes, and an error for the zone that is missing", got, err)
 	}
 }

@@ -29,7 +29,7 @@ func TestAMissingZoneGoesStaleAndLosesNothing(t *testing.T) {
 					t.Errorf("%s: stale %v, %+v", name.ID, w.stale(name), e.Resource)
 				}
 			}
-			if _, err := w.google.Get(t.Context(), hit[2]); w.stale(spared) || !fleet.MayPass(err) {
+			if _, err := w.google.Get(t.Context(), hit[2]); w.stale(spared) || !fleet.IsTransient(err) {
 				t.Errorf("the other zone is stale: %v; a get of the regional slice gives %v", w.stale(spared), err)
 			}
 			w.cloud.Compute.SetUnreachable(labProject, labZone, false)

@@ -62,7 +62,7 @@ func (s *survey) readParts(ctx context.Context, collection string) map[*listedGr
 	failures := map[*listedGroup]error{}
 	for link, slots := range wanted {
 		for _, slot := range slots {
-			if p := found[link]; p.refusal != nil && fleet.MayPass(p.refusal) {
+			if p := found[link]; p.refusal != nil && fleet.IsTransient(p.refusal) {
 				failures[slot.group] = p.refusal
 				continue
 			}

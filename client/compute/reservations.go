@@ -65,7 +65,7 @@ func (c *Client) ReservationsByZone(ctx context.Context, project string) (map[st
 		}
 	}
 	// That list needs a permission of its own. Without it, every reservation is taken to hold quota.
-	if errFuture != nil && fleet.MayPass(errFuture) {
+	if errFuture != nil && fleet.IsTransient(errFuture) {
 		err = cmp.Or(err, errFuture)
 	}
 	return byZone, err

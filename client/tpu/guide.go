@@ -41,7 +41,7 @@ func (Guide) Advise(e *fleet.Error, project string, reading bool) fleet.Advice {
 		return fleet.Advice{Title: "Its deadline passed before it started", Next: "Ask again with a later deadline, or in another zone."}
 	}
 	if e.Kind == fleet.Quota && e.Upstream {
-		return fleet.Advice{Title: "Out of quota", Next: "Failed and suspended requests hold quota until they are deleted. Delete some, ask for less, or ask Google to raise the limit."}
+		return fleet.Advice{Title: "Out of quota", Next: "Ended requests hold quota until they are deleted. Delete some, ask for less, or ask Google to raise the limit."}
 	}
 	if reading {
 		return service.Advise(e, project, "roles/tpu.viewer")

@@ -46,7 +46,7 @@ func requestRefusal(state fleet.State, verb fleet.Verb, force bool) *fleet.Error
 	case verb == fleet.Stop, verb == fleet.Start:
 		return fleet.Errorf(fleet.Invalid, "Google cannot stop or start a queued resource, nor its nodes.")
 	case verb == fleet.Reset && !up:
-		return wrongState("Only an active request can be reset. A reset reboots workers; it does not queue the request again.")
+		return wrongState("Only a running request can be reset. A reset reboots workers; it does not queue the request again.")
 	case verb == fleet.Requeue && up && !force:
 		return wrongState("Google lists it as active. If it has lost its nodes, a person can requeue it with force, on its own page.")
 	case verb == fleet.Requeue && !up && state.Stage != fleet.Ended:

@@ -28,8 +28,8 @@ func (p Person) Where(role Role) []string {
 // Is reports whether they have at least a role in some project.
 func (p Person) Is(role Role) bool { return len(p.Where(role)) > 0 }
 
-// Lacks returns a refusal unless they have at least the role in the project.
-func (p Person) Lacks(role Role, project string) *fleet.Error {
+// CheckRole returns a refusal unless they have at least the role in the project.
+func (p Person) CheckRole(role Role, project string) *fleet.Error {
 	if p.Roles[project] >= role {
 		return nil
 	}
@@ -41,14 +41,14 @@ func (p Person) NoRoleIn(project string) *fleet.Error {
 	return fleet.Errorf(fleet.Permission, "%s has no role in %s.", p.Name, project)
 }
 
-// Barred says why they may not act on a resource. It is nil for its owner and for admins.
-func (p Person) Barred(e *fleet.Entry) *fleet.Error {
-	return p.BarredFrom(e.Name.Project, e.OwnedBy)
+// CheckAccess says why they may not act on a resource. It is nil for its owner and for admins.
+func (p Person) CheckAccess(e *fleet.Entry) *fleet.Error {
+	return p.CheckOwner(e.Name.Project, e.OwnedBy)
 }
 
-// BarredFrom is Barred for anything that has a project and an owner, such as an action or a template.
-func (p Person) BarredFrom(project, owner string) *fleet.Error {
-	switch lack := p.Lacks(Researcher, project); {
+// CheckOwner is CheckAccess for anything that has a project and an owner, such as an action or a template.
+func (p Person) CheckOwner(project, owner string) *fleet.Error {
+	switch lack := p.CheckRole(Researcher, project); {
 	case lack != nil:
 		return lack
 	case p.Roles[project] == Admin, owner == p.Name:
@@ -59,15 +59,15 @@ func (p Person) BarredFrom(project, owner string) *fleet.Error {
 	return fleet.Errorf(fleet.Permission, "It belongs to %s. Only they or an admin can act on it.", owner)
 }
 
-// BarredFromRule returns a refusal unless the person is the rule's author, an admin, or the owner of
+// CheckRuleAccess returns a refusal unless the person is the rule's author, an admin, or the owner of
 // kept. kept is the resource that the rule keeps alive, and may be nil.
-func (p Person) BarredFromRule(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error {
-	if kept != nil && p.Barred(kept) == nil {
+func (p Person) CheckRuleAccess(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error {
+	if kept != nil && p.CheckAccess(kept) == nil {
 		return nil
 	}
-	barred := p.BarredFrom(rule.Project, rule.Author)
+	barred := p.CheckOwner(rule.Project, rule.Author)
 	projects := rule.Race.Projects()
-	mayAct := func(project string) bool { return p.BarredFrom(project, rule.Author) == nil }
+	mayAct := func(project string) bool { return p.CheckOwner(project, rule.Author) == nil }
 	switch {
 	case p.Name == rule.Author && slices.ContainsFunc(projects, mayAct):
 		return nil
@@ -79,7 +79,7 @@ func (p Person) BarredFromRule(rule *fleet.Rule, kept *fleet.Entry) *fleet.Error
 
 // Forbids says why the person's rights, or the resource's protection, rule out a verb.
 func (p Person) Forbids(verb fleet.Verb, e *fleet.Entry) *fleet.Error {
-	if barred := p.Barred(e); barred != nil {
+	if barred := p.CheckAccess(e); barred != nil {
 		return barred
 	}
 	endsWork := false

@@ -36,7 +36,7 @@ func TestOnlyItsOwnerOrAnAdminActsOnAResource(t *testing.T) {
 			}
 		}
 	}
-	if allows(t, Person{}.Barred(entry(""))) {
+	if allows(t, Person{}.CheckAccess(entry(""))) {
 		t.Error("the zero Person may act on what has no owner")
 	}
 }
@@ -68,7 +68,7 @@ func TestARuleIsOpenToItsAuthorAdminsAndTheOwnerOfWhatItKeeps(t *testing.T) {
 		{Viewer, me, entry(me), false},
 		{Admin, other, nil, true},
 	} {
-		if got := allows(t, person(c.role).BarredFromRule(&fleet.Rule{Project: "lab", Author: c.author}, c.kept)); got != c.allowed {
+		if got := allows(t, person(c.role).CheckRuleAccess(&fleet.Rule{Project: "lab", Author: c.author}, c.kept)); got != c.allowed {
 			t.Errorf("row %d: %t", i, got)
 		}
 	}

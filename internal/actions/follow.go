@@ -66,7 +66,7 @@ func (j *job) confirmCreated(ctx context.Context, operation fleet.Operation) err
 	switch {
 	case j.Made != 0:
 		return j.stepDone(ctx)
-	case err != nil && (fleet.MayPass(err) || j.settling()):
+	case err != nil && (fleet.IsTransient(err) || j.settling()):
 		return err
 	case found == nil && j.settling():
 		return errNotYet

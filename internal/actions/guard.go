@@ -25,7 +25,7 @@ func (r *Runner) guard(ctx context.Context, action *fleet.Action) error {
 	case !r.store.Scope().Reads(target.Source()):
 		return unreadSource(target.Source())
 	case action.Verb == fleet.Create:
-		if lack := person.Lacks(access.Researcher, target.Project); lack != nil {
+		if lack := person.CheckRole(access.Researcher, target.Project); lack != nil {
 			return lack
 		}
 		return r.guardAccounts(action)
@@ -140,7 +140,7 @@ func (r *Runner) noteRefusal(ctx context.Context, intent fleet.Intent, err error
 
 // Abandon stops following an action, and frees its target. It cannot undo a call that was sent.
 func (r *Runner) Abandon(ctx context.Context, action *fleet.Action, actor string) error {
-	if lack := r.store.Person(actor).Lacks(access.Admin, action.Target.Project); lack != nil {
+	if lack := r.store.Person(actor).CheckRole(access.Admin, action.Target.Project); lack != nil {
 		return lack
 	}
 	err := r.store.AbandonAction(ctx, action.ID, fleet.Errorf(fleet.Other, "Abandoned by %s. Anything already sent to Google may still take effect.", actor))

@@ -51,7 +51,7 @@ func (j *job) checkPromise(ctx context.Context, found *fleet.Observation) error 
 // awaitOthersDelete keeps a requeue from joining someone else's delete, and then bringing the VM back. A VM that has ended does not show one.
 func (j *job) awaitOthersDelete(ctx context.Context) error {
 	operations, err := j.driver(j.Target).Operations(ctx, j.Target)
-	if fleet.MayPass(err) {
+	if fleet.IsTransient(err) {
 		return err
 	}
 	if slices.ContainsFunc(operations, func(o fleet.Operation) bool {

@@ -18,7 +18,7 @@ func (j *job) recover(ctx context.Context) error {
 		return j.unknown(ctx, j.unclearReply()) // an operation of any time since could be ours, or someone else's
 	}
 	if j.traced() {
-		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.IsTransient(err) {
 			return err
 		}
 	}
@@ -27,7 +27,7 @@ func (j *job) recover(ctx context.Context) error {
 	}
 	// Google does not say how long it remembers a requestId, so its list of operations comes before any repeat.
 	if !j.traced() {
-		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.IsTransient(err) {
 			return err
 		}
 	}
@@ -72,7 +72,7 @@ func (j *job) settledByResource(ctx context.Context) (bool, error) {
 func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) error {
 	maker, err := j.makerOf(ctx, found, fleet.Operation{})
 	if err == nil && maker == unknownMaker && j.Operation == "" {
-		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+		if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.IsTransient(err) {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (j *job) settleLostCreate(ctx context.Context, found *fleet.Observation) er
 // proveDeleteOurs lets a requeue go on only if its lost delete's operation is found. Otherwise a
 // person may have deleted the target, and it must not be made again.
 func (j *job) proveDeleteOurs(ctx context.Context) error {
-	if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.MayPass(err) {
+	if adopted, err := j.adoptLostOperation(ctx); adopted || fleet.IsTransient(err) {
 		return err
 	}
 	return j.unknown(ctx, j.unclearReply()+" It is gone, but someone else may have deleted it, so it was not made again.")
@@ -116,7 +116,7 @@ func (j *job) resend(ctx context.Context) error {
 	}
 	err := j.recheck(ctx)
 	switch refusal, refused := fleet.AsRefusal(err); {
-	case refused && !fleet.MayPass(err):
+	case refused && !fleet.IsTransient(err):
 		return j.unknown(ctx, j.unclearReply()+" "+refusal.Message)
 	case err != nil:
 		return err

@@ -27,7 +27,7 @@ func (j *job) begin(ctx context.Context) error {
 		switch sent, err := j.mayHaveBeenSent(ctx); {
 		case sent:
 			return j.unknown(ctx, "Google shows a change to it since this was asked for, which may be this one, sent before a restore.")
-		case fleet.MayPass(err) && j.tooLate() == nil:
+		case fleet.IsTransient(err) && j.tooLate() == nil:
 			return err
 		}
 	}
@@ -70,7 +70,7 @@ func (j *job) tooLate() *fleet.Error {
 }
 
 func (j *job) failUnlessTransient(ctx context.Context, err error) error {
-	if fleet.MayPass(err) || fleet.IsFault(err) {
+	if fleet.IsTransient(err) || fleet.IsFault(err) {
 		return err
 	}
 	return j.fail(ctx, fleet.AsError(err))

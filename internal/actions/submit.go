@@ -156,7 +156,7 @@ func (r *Runner) check(ctx context.Context, actor string, target fleet.Name, spe
 	now, scope := r.store.Now(), r.store.Scope()
 	summary, problems := r.Specs(target).Check(target, spec, now)
 	person := r.store.Person(actor)
-	if lack := person.Lacks(access.Researcher, target.Project); lack != nil && slices.Contains(scope.Projects, target.Project) {
+	if lack := person.CheckRole(access.Researcher, target.Project); lack != nil && slices.Contains(scope.Projects, target.Project) {
 		return fleet.Problems{{Field: fleet.FieldProject, Kind: lack.Kind, Message: lack.Message}}, nil
 	}
 	switch {

@@ -45,7 +45,7 @@ func (p *Pilot) setJanitor(ctx context.Context, actor, project string, after tim
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	earlier, err := p.Janitor(ctx, project)
-	switch lack := p.store.Person(actor).Lacks(access.Admin, project); {
+	switch lack := p.store.Person(actor).CheckRole(access.Admin, project); {
 	case store.IgnoreNotFound(err) != nil:
 		return err
 	case lack != nil:
@@ -88,7 +88,7 @@ const previewing = "None: it only shows what it would delete."
 // Arm lets a janitor delete, from now on with the rights of whoever did this.
 func (p *Pilot) Arm(ctx context.Context, id, actor string) error {
 	return p.withRule(ctx, id, func(t *turn) error {
-		if lack := p.store.Person(actor).Lacks(access.Admin, t.Rule.Project); lack != nil {
+		if lack := p.store.Person(actor).CheckRole(access.Admin, t.Rule.Project); lack != nil {
 			return lack
 		}
 		if t.Rule.Kind != fleet.JanitorRule {
@@ -114,7 +114,7 @@ func (p *Pilot) Candidates(janitor *fleet.Rule, snapshot *query.Snapshot) []*fle
 }
 
 func (t *turn) sweep(ctx context.Context) error {
-	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Admin, t.Rule.Project); {
+	switch lack := t.store.Person(t.Rule.Author).CheckRole(access.Admin, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(fleet.ReasonNoRights, lack.Message)
 	case !t.Rule.Janitor.Armed:

@@ -36,7 +36,7 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	if t.subject != nil && !t.subject.Deleted() && (live == nil || live.Key != t.subject.Key) {
 		return nil
 	}
-	switch lack := t.store.Person(t.Rule.Author).Lacks(access.Researcher, t.Rule.Project); {
+	switch lack := t.store.Person(t.Rule.Author).CheckRole(access.Researcher, t.Rule.Project); {
 	case lack != nil:
 		return t.stop(fleet.ReasonNoRights, lack.Message)
 	case !t.now.Before(terms.Until) && live == nil && requeue != nil && requeue.LostOriginal():
@@ -52,7 +52,7 @@ func (t *turn) keepAlive(ctx context.Context) error {
 	case !live.CreateTime.Equal(terms.Watching):
 		return t.stop(fleet.ReasonReplaced, "Something else deleted it and made it again.")
 	}
-	if t.store.Person(t.Rule.Author).Barred(live) != nil {
+	if t.store.Person(t.Rule.Author).CheckAccess(live) != nil {
 		owner := cmp.Or(live.OwnedBy, "nobody")
 		return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+owner+", so "+t.Rule.Author+" can no longer requeue it. Its owner or an admin can turn auto-requeue on again.")
 	}

@@ -76,7 +76,7 @@ func (p *Pilot) outlook(ctx context.Context, request *fleet.Entry) (Outlook, err
 // CanKeep says why a person cannot have a request kept alive, on any terms.
 func (p *Pilot) CanKeep(ctx context.Context, actor string, request *fleet.Entry) (Outlook, error) {
 	existing, err := p.store.RuleInForce(ctx, fleet.KeepAliveRule, request.Name.String())
-	switch barred := p.store.Person(actor).Barred(request); {
+	switch barred := p.store.Person(actor).CheckAccess(request); {
 	case store.IgnoreNotFound(err) != nil:
 		return Outlook{}, err
 	case request.Managed():

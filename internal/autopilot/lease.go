@@ -32,7 +32,7 @@ func (t *turn) lease(ctx context.Context) error {
 	case live == nil || live.Key != t.subject.Key:
 		return nil // the database shows a change a moment before the snapshot does
 	}
-	if barred := t.store.Person(t.Rule.Author).Barred(t.subject); barred != nil {
+	if barred := t.store.Person(t.Rule.Author).CheckAccess(t.subject); barred != nil {
 		if t.subject.OwnedBy != terms.Owner {
 			return t.stop(fleet.ReasonOwnerChanged, "It now belongs to "+cmp.Or(t.subject.OwnedBy, "nobody")+", so "+t.Rule.Author+" can no longer delete it.")
 		}

@@ -15,7 +15,7 @@ import (
 
 // CanLease says why a person cannot set a lease on a resource, with any end.
 func (p *Pilot) CanLease(actor string, e *fleet.Entry) error {
-	switch barred := p.store.Person(actor).Barred(e); {
+	switch barred := p.store.Person(actor).CheckAccess(e); {
 	case e.Managed():
 		return e.ManagedRefusal()
 	case barred != nil:

@@ -211,7 +211,7 @@ func (p *Pilot) Stop(ctx context.Context, id, actor string) error {
 		if store.IgnoreNotFound(err) != nil {
 			return err
 		}
-		if barred := t.store.Person(actor).BarredFromRule(t.Rule, kept); barred != nil {
+		if barred := t.store.Person(actor).CheckRuleAccess(t.Rule, kept); barred != nil {
 			return barred
 		}
 		t.Actor = actor

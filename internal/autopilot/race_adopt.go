@@ -72,7 +72,7 @@ func (p *Pilot) copyForLaterRounds(ctx context.Context, actor string, race *flee
 	if err != nil {
 		return err
 	}
-	if proven != actor && p.store.Person(actor).Lacks(access.Admin, e.Name.Project) != nil {
+	if proven != actor && p.store.Person(actor).CheckRole(access.Admin, e.Name.Project) != nil {
 		return fleet.Errorf(fleet.Permission, "%s is yours only by its name, so its spec cannot be copied to race again. Ask an admin to assign it to you.", e.Name.ID)
 	}
 	own, err := p.actions.Copy(ctx, e.Resource)

@@ -44,7 +44,7 @@ func (t *turn) watchWinner(ctx context.Context) (err error) {
 	case winner.Deleted() && !winner.Vanished() && !t.lostByRequeue():
 		return t.stop(fleet.ReasonDeleted, "Its winner was deleted.")
 	}
-	switch barred := t.store.Person(t.Rule.Author).Barred(winner); {
+	switch barred := t.store.Person(t.Rule.Author).CheckAccess(winner); {
 	case barred != nil && winner.OwnedBy != t.Rule.Author:
 		return t.stop(fleet.ReasonOwnerChanged, "Its winner now belongs to "+cmp.Or(winner.OwnedBy, "nobody")+".")
 	case barred != nil:

@@ -77,7 +77,7 @@ func (t *turn) moveLease(rule *fleet.Rule, winner *fleet.Entry) {
 		lease.MovedFrom = from
 		lease.noteChange("The lease followed the race for " + t.Rule.Title() + " here")
 	}
-	if t.store.Person(rule.Author).Barred(winner) != nil { // the lease would end, and leave the winner without one
+	if t.store.Person(rule.Author).CheckAccess(winner) != nil { // the lease would end, and leave the winner without one
 		rule.Author = t.Rule.Author
 	}
 	rule.Project, rule.Lease.Target, rule.Lease.Resource = winner.Name.Project, winner.Name, winner.Key

@@ -66,8 +66,8 @@ func (a *Advisor) refresh(ctx context.Context) error {
 	return err
 }
 
-// Experiences are drawn from the given projects alone. They are nil until the first estimate is there.
-func (a *Advisor) Experiences(ctx context.Context, projects []string) (all Experiences, err error) {
+// WaitStatsByKind are drawn from the given projects alone. They are nil until the first estimate is there.
+func (a *Advisor) WaitStatsByKind(ctx context.Context, projects []string) (all WaitStatsByKind, err error) {
 	if latest := a.latest.Load(); latest == nil || latest.few && a.outdated(latest) {
 		err = a.refreshIfFew(ctx)
 	} else if !latest.scope.Same(a.Store.Scope()) { // too rare to be worth showing other zones' figures meanwhile
@@ -76,8 +76,8 @@ func (a *Advisor) Experiences(ctx context.Context, projects []string) (all Exper
 	return a.Latest(projects), err
 }
 
-// Latest is Experiences as they were last estimated. It never reads history.
-func (a *Advisor) Latest(projects []string) Experiences {
+// Latest is WaitStatsByKind as they were last estimated. It never reads history.
+func (a *Advisor) Latest(projects []string) WaitStatsByKind {
 	if latest := a.latest.Load(); latest != nil {
 		return latest.of(projects)
 	}

@@ -48,7 +48,7 @@ func waitingLab(t *testing.T) (a *Advisor, add func(project string, requests int
 // expectWaits takes -1 for no estimate yet.
 func expectWaits(t *testing.T, a *Advisor, want int, projects ...string) {
 	t.Helper()
-	all, err := a.Experiences(t.Context(), projects)
+	all, err := a.WaitStatsByKind(t.Context(), projects)
 	must(t, err)
 	got := -fleet.CountTrue(all == nil)
 	for _, e := range all {

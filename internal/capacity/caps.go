@@ -4,7 +4,7 @@ import "tpuboard/internal/fleet"
 
 // Cap is a limit that several lines share, and its use.
 type Cap struct {
-	Limit Ceiling
+	Limit OptionalLimit
 	Used  int
 }
 

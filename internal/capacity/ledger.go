@@ -48,7 +48,7 @@ type Line struct {
 	// Reserved is what the reserved pool's line charges to this one, in any state, or in Compute Engine the reservations themselves.
 	// A total over several pools must leave it out.
 	Reserved Part
-	Limit    Ceiling
+	Limit    OptionalLimit
 	Unsized  bool // its accelerator is new to us, so its cores are unknown
 	Stale    bool
 }

@@ -57,29 +57,29 @@ func LoadReservations(ctx context.Context, db *store.Store, source fleet.Source,
 	return all, nil
 }
 
-// Ceiling is a limit that may not be known. An unlimited one counts as not known: neither gives a figure.
-type Ceiling struct {
+// OptionalLimit is a limit that may not be known. An unlimited one counts as not known: neither gives a figure.
+type OptionalLimit struct {
 	Value      int
 	Known      bool
 	Configured bool
 }
 
 // Of finds the limit that matches wanted in every field but Value.
-func (l Limits) Of(wanted fleet.Limit) Ceiling {
+func (l Limits) Of(wanted fleet.Limit) OptionalLimit {
 	if values := matching(l.Configured, wanted); len(values) > 0 {
-		return Ceiling{Value: values[len(values)-1], Known: true, Configured: true}
+		return OptionalLimit{Value: values[len(values)-1], Known: true, Configured: true}
 	}
 	values := matching(l.Google[wanted.Project].Limits, wanted)
 	for _, value := range values {
 		// Two of Google's metrics that we take for the same one disagree, so we have misread one.
 		if value < 0 || value != values[0] {
-			return Ceiling{}
+			return OptionalLimit{}
 		}
 	}
 	if len(values) == 0 {
-		return Ceiling{}
+		return OptionalLimit{}
 	}
-	return Ceiling{Value: values[0], Known: true}
+	return OptionalLimit{Value: values[0], Known: true}
 }
 
 // matching returns the values of the most specific limits that apply. Naming the project counts for more than naming the place.

@@ -40,11 +40,11 @@ func LoadShops(ctx context.Context, db *store.Store, source fleet.Source, projec
 
 // Market is all that one person's options are made from.
 type Market struct {
-	Shops       []Shop
-	Ledgers     map[fleet.Source]Ledger
-	Experiences Experiences
-	Prices      Prices
-	Now         time.Time
+	Shops           []Shop
+	Ledgers         map[fleet.Source]Ledger
+	WaitStatsByKind WaitStatsByKind
+	Prices          Prices
+	Now             time.Time
 	// MayAsk and MayDelete say what the person, and this server, can do.
 	MayAsk    func(fleet.Offer) bool
 	MayDelete func(*fleet.Entry) bool
@@ -90,10 +90,10 @@ type finder struct {
 func (m Market) Options(wish Wish) Options {
 	m.Shops = slices.DeleteFunc(slices.Clone(m.Shops), func(shop Shop) bool { return !fleet.Allows(wish.Projects, shop.Project) })
 	f := &finder{
-		Market: m, wish: wish, history: newHistory(m.Experiences), sizes: map[string]map[string][]fleet.Shape{}, rooms: map[roomKey]*room{},
+		Market: m, wish: wish, history: newHistory(m.WaitStatsByKind), sizes: map[string]map[string][]fleet.Shape{}, rooms: map[roomKey]*room{},
 		regionCaps: map[Account]Cap{}, requestCaps: map[fleet.Place]Cap{}, staleRegions: map[fleet.Place]bool{},
 	}
-	found, options := Options{Estimating: m.Experiences == nil}, f.offers(wish.within)
+	found, options := Options{Estimating: m.WaitStatsByKind == nil}, f.offers(wish.within)
 	if len(options) == 0 {
 		options = f.offers(wish.nextLarger)
 		found.Note = f.note(len(options) > 0)

@@ -7,27 +7,27 @@ const mostSimilar = 4
 
 // history answers for options from the advisor's estimates. It reads no database.
 type history struct {
-	byFamily map[Kind][]sizedExperience // with the family in place of the type
+	byFamily map[Kind][]sizedWaitStats // with the family in place of the type
 	answers  map[Kind][2]Typical
 }
 
-type sizedExperience struct {
-	Experience
+type sizedWaitStats struct {
+	WaitStats
 	chips int
 }
 
-func newHistory(all Experiences) history {
-	h := history{map[Kind][]sizedExperience{}, map[Kind][2]Typical{}}
+func newHistory(all WaitStatsByKind) history {
+	h := history{map[Kind][]sizedWaitStats{}, map[Kind][2]Typical{}}
 	for kind, experience := range all {
 		if shape := fleet.ShapeOfType(kind.Type); shape.Known() { // which a multislice's label is not
 			kind.Type = shape.Family
-			h.byFamily[kind] = append(h.byFamily[kind], sizedExperience{experience, shape.Chips})
+			h.byFamily[kind] = append(h.byFamily[kind], sizedWaitStats{experience, shape.Chips})
 		}
 	}
 	return h
 }
 
-func (h history) ofFamily(o fleet.Offer) []sizedExperience {
+func (h history) ofFamily(o fleet.Offer) []sizedWaitStats {
 	return h.byFamily[Kind{o.Source, o.Zone, o.Shape.Family, o.Tier}]
 }
 
@@ -52,7 +52,7 @@ func (h history) typical(o fleet.Offer) (wait, lifetime Typical) {
 }
 
 // typicalOf takes the size's own history, and widens it to ever less similar sizes until there is enough for a figure.
-func typicalOf(sizes []sizedExperience, chips int, of func(tallies) Tally) (own Typical) {
+func typicalOf(sizes []sizedWaitStats, chips int, of func(tallies) Tally) (own Typical) {
 	for factor := 1; factor <= mostSimilar; factor *= 2 {
 		var sum Tally
 		for _, e := range sizes {

@@ -27,7 +27,7 @@ func testMarket(zones []string, types string, ended []*fleet.Entry, limits ...fl
 	feeds := fleet.Feeds{Interval: time.Minute, Projects: []string{"lab"}, ByProject: map[string][]fleet.Feed{"lab": {{Place: all, LastSuccess: now}}}}
 	m := Market{
 		Ledgers: map[fleet.Source]Ledger{fleet.TPUSource: NewLedger(held, feeds, Limits{Source: fleet.TPUSource, Configured: limits}, fleet.Scope{}, now)},
-		Now:     now, Experiences: Experiences{},
+		Now:     now, WaitStatsByKind: WaitStatsByKind{},
 		MayAsk: func(fleet.Offer) bool { return true }, MayDelete: func(*fleet.Entry) bool { return true }, OverLimit: func(fleet.Offer) string { return "" },
 	}
 	for _, zone := range zones {
@@ -104,8 +104,8 @@ func TestSizesLieWithinTheWishOrTheNoteSaysWhyNot(t *testing.T) {
 	}
 }
 
-func (all Experiences) addWaits(zone, size string, tier fleet.Tier, count int, wait time.Duration) {
-	e := Experience{Kind: Kind{fleet.TPUSource, zone, size, tier}}
+func (all WaitStatsByKind) addWaits(zone, size string, tier fleet.Tier, count int, wait time.Duration) {
+	e := WaitStats{Kind: Kind{fleet.TPUSource, zone, size, tier}}
 	for range count {
 		e.tallies.waits.Add([]Spell{{To: wait, Ended: true}})
 	}
@@ -116,13 +116,13 @@ func (all Experiences) addWaits(zone, size string, tier fleet.Tier, count int, w
 func TestWaitsAreBorrowedFromSimilarSizesAndDecideTheOrder(t *testing.T) {
 	t.Parallel()
 	m := testMarket([]string{"a-b1-far", "a-b1-own", "a-b1-pooled"}, "v6e-64", nil)
-	m.Experiences.addWaits("a-b1-own", "v6e-64", fleet.Spot, 5, 3*time.Hour)
-	m.Experiences.addWaits("a-b1-own", "v6e-32", fleet.Spot, 50, time.Minute)
-	m.Experiences.addWaits("a-b1-pooled", "v6e-64", fleet.Spot, 2, time.Hour)
-	m.Experiences.addWaits("a-b1-pooled", "v6e-16", fleet.Spot, 4, 2*time.Hour)
-	m.Experiences.addWaits("a-b1-far", "v6e-8", fleet.Spot, 50, time.Minute)
-	m.Experiences.addWaits("a-b1-far", "2 × v6e-64", fleet.Spot, 50, time.Minute)
-	m.Experiences.addWaits("a-b1-far", "v6e-64", fleet.FlexStart, 1, time.Minute)
+	m.WaitStatsByKind.addWaits("a-b1-own", "v6e-64", fleet.Spot, 5, 3*time.Hour)
+	m.WaitStatsByKind.addWaits("a-b1-own", "v6e-32", fleet.Spot, 50, time.Minute)
+	m.WaitStatsByKind.addWaits("a-b1-pooled", "v6e-64", fleet.Spot, 2, time.Hour)
+	m.WaitStatsByKind.addWaits("a-b1-pooled", "v6e-16", fleet.Spot, 4, 2*time.Hour)
+	m.WaitStatsByKind.addWaits("a-b1-far", "v6e-8", fleet.Spot, 50, time.Minute)
+	m.WaitStatsByKind.addWaits("a-b1-far", "2 × v6e-64", fleet.Spot, 50, time.Minute)
+	m.WaitStatsByKind.addWaits("a-b1-far", "v6e-64", fleet.FlexStart, 1, time.Minute)
 	expectEach(t, ask(t, m, "chips=64&tier=spot,flex-start"), func(o Option) string { return fmt.Sprintln(o.Zone, o.Tier, o.Wait.Value, o.Wait.Seen, o.Wait.Borrowed) },
 		"a-b1-pooled spot 2h0m0s 6 true\n", "a-b1-own spot 3h0m0s 5 false\n", "a-b1-far spot 0s 0 false\n", "a-b1-far flex-start 0s 1 false\n")
 }
@@ -143,8 +143,8 @@ func TestASmallerSizeIsTickedAsAFallbackOnlyIfItWouldStartFirst(t *testing.T) {
 	for wait, last := range map[time.Duration]string{time.Hour: "a-b1-f v6e-32 2h0m0s", 4 * time.Hour: "a-b1-e v6e-64 0s"} {
 		m := testMarket([]string{"a-b1-c", "a-b1-d", "a-b1-e"}, "v6e-64", nil)
 		m.Shops = append(m.Shops, testMarket([]string{"a-b1-f"}, "v6e-32", nil).Shops...)
-		m.Experiences.addWaits("a-b1-c", "v6e-64", fleet.Spot, 5, 5*time.Hour)
-		m.Experiences.addWaits("a-b1-f", "v6e-32", fleet.Spot, 5, wait)
+		m.WaitStatsByKind.addWaits("a-b1-c", "v6e-64", fleet.Spot, 5, 5*time.Hour)
+		m.WaitStatsByKind.addWaits("a-b1-f", "v6e-32", fleet.Spot, 5, wait)
 		var got []string
 		for _, o := range ask(t, m, "chips=64&min=32&tier=spot").All {
 			if o.Suggested {

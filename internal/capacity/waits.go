@@ -25,18 +25,18 @@ func KindOf(source fleet.Source, zone string, shape fleet.Shape, tier fleet.Tier
 	return Kind{source, zone, shape.Label(), tier}
 }
 
-// Experience is how long requests of one kind waited to start and, for a preemptible tier, how long they then ran.
-type Experience struct {
+// WaitStats is how long requests of one kind waited to start and, for a preemptible tier, how long they then ran.
+type WaitStats struct {
 	Kind
 	Wait, Lifetime Curve
 	tallies        tallies // for adding up similar sizes
 }
 
-type Experiences map[Kind]Experience
+type WaitStatsByKind map[Kind]WaitStats
 
 // Sorted lists them by type, tier and zone, so that the zones to choose between stand together.
-func (all Experiences) Sorted() []Experience {
-	return slices.SortedFunc(maps.Values(all), func(a, b Experience) int {
+func (all WaitStatsByKind) Sorted() []WaitStats {
+	return slices.SortedFunc(maps.Values(all), func(a, b WaitStats) int {
 		return cmp.Or(text.CompareNatural(a.Type, b.Type), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Zone, b.Zone), cmp.Compare(b.Source, a.Source))
 	})
 }
@@ -50,13 +50,13 @@ type estimate struct {
 	tallies map[Kind]map[string]*tallies
 
 	mu     sync.Mutex
-	curves map[string]Experiences // by the projects that they draw on
+	curves map[string]WaitStatsByKind // by the projects that they draw on
 }
 
 type tallies struct{ waits, lifetimes Tally }
 
 func newEstimate(ctx context.Context, db *store.Store) (e *estimate, err error) {
-	e = &estimate{changed: db.Changed(), scope: db.Scope(), tallies: map[Kind]map[string]*tallies{}, curves: map[string]Experiences{}}
+	e = &estimate{changed: db.Changed(), scope: db.Scope(), tallies: map[Kind]map[string]*tallies{}, curves: map[string]WaitStatsByKind{}}
 	if e.few, err = db.FewTimings(ctx, fewTimings); err != nil {
 		return nil, err
 	}
@@ -112,14 +112,14 @@ func (e *estimate) add(group *fleet.Group, isRun bool, spells []Spell) {
 // mostViews bounds the lists of projects whose curves are kept.
 const mostViews = 32
 
-func (e *estimate) of(projects []string) Experiences {
+func (e *estimate) of(projects []string) WaitStatsByKind {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	key := strings.Join(projects, " ")
 	if e.curves[key] != nil {
 		return e.curves[key]
 	}
-	all := Experiences{}
+	all := WaitStatsByKind{}
 	for kind, byProject := range e.tallies {
 		var sum tallies
 		for _, project := range projects {
@@ -131,7 +131,7 @@ func (e *estimate) of(projects []string) Experiences {
 		if sum.waits.subjects+sum.lifetimes.subjects > 0 {
 			sum.waits.trim()
 			sum.lifetimes.trim()
-			all[kind] = Experience{kind, sum.waits.Curve(), sum.lifetimes.Curve(), sum}
+			all[kind] = WaitStats{kind, sum.waits.Curve(), sum.lifetimes.Curve(), sum}
 		}
 	}
 	if len(e.curves) >= mostViews {

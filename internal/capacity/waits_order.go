@@ -23,34 +23,34 @@ func (k Kind) TypeNames() []string {
 }
 
 // compareTypes puts the newest generation first, and a multislice after the slice that it is made of.
-func compareTypes(a, b Experience) int {
+func compareTypes(a, b WaitStats) int {
 	return cmp.Or(compareGenerations(a.sliceType(), b.sliceType()), text.CompareNatural(a.sliceType(), b.sliceType()),
 		len(a.Type)-len(b.Type), cmp.Compare(a.Type, b.Type))
 }
 
 // SortWaits orders by a column, in reverse if its name begins with a dash. What has no figure comes last either way.
-func SortWaits(all []Experience, order string) error {
+func SortWaits(all []WaitStats, order string) error {
 	column, reversed := strings.CutPrefix(order, "-")
-	figure := map[string]func(Experience) Figure{
-		"wait": func(e Experience) Figure { return e.Wait.Median() }, "long-wait": func(e Experience) Figure { return e.Wait.P90() },
-		"run": func(e Experience) Figure { return e.Lifetime.Median() }, "long-run": func(e Experience) Figure { return e.Lifetime.P90() },
+	figure := map[string]func(WaitStats) Figure{
+		"wait": func(e WaitStats) Figure { return e.Wait.Median() }, "long-wait": func(e WaitStats) Figure { return e.Wait.P90() },
+		"run": func(e WaitStats) Figure { return e.Lifetime.Median() }, "long-run": func(e WaitStats) Figure { return e.Lifetime.P90() },
 	}[column]
-	compare := map[string]func(a, b Experience) int{
+	compare := map[string]func(a, b WaitStats) int{
 		"type":     compareTypes,
-		"tier":     func(a, b Experience) int { return cmp.Compare(a.Tier, b.Tier) },
-		"zone":     func(a, b Experience) int { return text.CompareNatural(a.Zone, b.Zone) },
-		"requests": func(a, b Experience) int { return a.Wait.Subjects - b.Wait.Subjects },
-		"runs":     func(a, b Experience) int { return a.Lifetime.Subjects - b.Lifetime.Subjects },
+		"tier":     func(a, b WaitStats) int { return cmp.Compare(a.Tier, b.Tier) },
+		"zone":     func(a, b WaitStats) int { return text.CompareNatural(a.Zone, b.Zone) },
+		"requests": func(a, b WaitStats) int { return a.Wait.Subjects - b.Wait.Subjects },
+		"runs":     func(a, b WaitStats) int { return a.Lifetime.Subjects - b.Lifetime.Subjects },
 	}[column]
-	lacking := func(Experience) int { return 0 }
+	lacking := func(WaitStats) int { return 0 }
 	if figure != nil {
-		compare = func(a, b Experience) int { return cmp.Compare(figure(a).Value, figure(b).Value) }
-		lacking = func(e Experience) int { return fleet.CountTrue(figure(e).TooFew, figure(e).TooFew || figure(e).Failed) }
+		compare = func(a, b WaitStats) int { return cmp.Compare(figure(a).Value, figure(b).Value) }
+		lacking = func(e WaitStats) int { return fleet.CountTrue(figure(e).TooFew, figure(e).TooFew || figure(e).Failed) }
 	}
 	if compare == nil {
 		return fleet.Errorf(fleet.Invalid, "Waits are sorted by type, tier, zone, wait, long-wait, requests, run, long-run or runs, not %q.", column)
 	}
-	slices.SortStableFunc(all, func(a, b Experience) int {
+	slices.SortStableFunc(all, func(a, b WaitStats) int {
 		if reversed {
 			return cmp.Or(lacking(a)-lacking(b), compare(b, a))
 		}

@@ -134,5 +134,5 @@ func IsUnclear(err error) bool {
 	return IsKind(err, Unavailable) || IsKind(err, Other) && AsError(err).Subkind != Refused
 }
 
-// MayPass reports a failure that may go away by itself, and so is worth a retry.
-func MayPass(err error) bool { return IsUnclear(err) || IsKind(err, RateLimit) }
+// IsTransient reports a failure that may go away by itself, and so is worth a retry.
+func IsTransient(err error) bool { return IsUnclear(err) || IsKind(err, RateLimit) }

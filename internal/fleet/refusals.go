@@ -16,7 +16,7 @@ func Replaced(name Name) *Error {
 }
 
 func NotRequeueable() *Error {
-	return Errorf(WrongState, "Only a failed or suspended request can be requeued, or an active one that has lost its nodes.")
+	return Errorf(WrongState, "Only a request that has ended, or has lost its nodes, can be requeued.")
 }
 
 // ManagedRefusal says where to change what another service manages. It is nil for anything else.

@@ -69,7 +69,7 @@ func (p *Poller) shortestLifetime(ctx context.Context, project string) time.Dura
 
 // retryAfter doubles from two intervals up to longest, which is also the wait after a failure that will not pass by itself.
 func (p *Poller) retryAfter(err error, failures int, longest time.Duration) time.Duration {
-	if !fleet.MayPass(err) {
+	if !fleet.IsTransient(err) {
 		return longest
 	}
 	return backoff.Wait(failures, 2*p.store.Interval(), longest)
@@ -142,7 +142,7 @@ func (p *Poller) readCatalogue(ctx context.Context, reader ZoneCatalogues, proje
 	catalogue.ReservationsReadAt = p.store.Now()
 	catalogue.Reservations, err = reader.Reservations(ctx, project, zone)
 	if err != nil {
-		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, fleet.MayPass(err)
+		catalogue.Reservations, catalogue.ReservationsReadAt, catalogue.Incomplete = old.Reservations, old.ReservationsReadAt, fleet.IsTransient(err)
 	}
 	if err != nil && !catalogue.Incomplete {
 		// They need another permission, and asking again soon would not bring it.

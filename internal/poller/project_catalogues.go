@@ -38,7 +38,7 @@ func (p *Poller) readAllZones(ctx context.Context, reader ProjectCatalogues, pro
 
 // passing returns a failure that is worth another try soon. Any other, such as a missing permission, is only logged.
 func (p *Poller) passing(err error, project string) error {
-	if err == nil || fleet.MayPass(err) {
+	if err == nil || fleet.IsTransient(err) {
 		return err
 	}
 	p.log.Warn("cannot list machine types or reservations", "source", p.source, "project", project, "error", err)

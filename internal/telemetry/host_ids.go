@@ -157,7 +157,7 @@ func (p *projectHosts) readSeries(ctx context.Context, since, now time.Time) {
 	found, err := p.Series.HostRecords(ctx, p.project, from, now)
 	if l.seriesAt = now; err == nil {
 		l.series, l.seriesFor = distinct(slices.Concat(kept, found)), fleet.Period{Start: first, End: now}
-	} else if fleet.MayPass(err) {
+	} else if fleet.IsTransient(err) {
 		l.seriesAt = now.Add(longestRetry - seriesGap)
 	}
 }
