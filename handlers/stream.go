@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/a-h/templ"
@@ -24,6 +25,9 @@ const (
 	renderWait   = 2 * time.Second
 	writeTimeout = 15 * time.Second
 )
+
+// updateBuffers are shared, as a stream is idle between updates.
+var updateBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // stream sends a page's live regions: all of them on connecting, and then those that change.
 func (s *Server) stream(c echo.Context) error {
@@ -48,13 +52,15 @@ func (s *Server) stream(c echo.Context) error {
 			return err
 		}
 		page.Set(callerKey, who)
-		update, err := s.changedRegions(page, build, sent)
-		if err != nil {
+		update := updateBuffers.Get().(*bytes.Buffer)
+		update.Reset()
+		if err := s.writeChangedRegions(update, page, build, sent); err != nil {
 			return err
 		}
 		if s.push(c, update) != nil || !staysOpen {
 			return nil // the viewer has left, has stopped reading, or will ask again
 		}
+		updateBuffers.Put(update)
 		select {
 		case <-changed:
 			time.Sleep(updateGap)
@@ -88,7 +94,7 @@ func (s *Server) followedPage(c echo.Context) (echo.Context, builder, error) {
 	return page, build, nil
 }
 
-func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) (*bytes.Buffer, error) {
+func (s *Server) writeChangedRegions(update *bytes.Buffer, page echo.Context, build builder, sent map[string]uint64) error {
 	select {
 	case s.rendering <- struct{}{}:
 		defer func() { <-s.rendering }()
@@ -96,17 +102,14 @@ func (s *Server) changedRegions(page echo.Context, build builder, sent map[strin
 	}
 	component, err := build(page)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	regions, err := views.Regions(s.viewContext(page, &s.rows), component)
-	var update bytes.Buffer
-	for _, region := range regions {
+	return views.EachRegion(s.viewContext(page, &s.rows), component, func(region views.Region) {
 		if digest := region.Digest(s.seed); digest != sent[region.ID] {
 			sent[region.ID] = digest
-			writeData(&update, region.HTML)
+			writeData(update, region.HTML)
 		}
-	}
-	return &update, err
+	})
 }
 
 func writeData(events *bytes.Buffer, html []byte) {

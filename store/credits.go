@@ -55,7 +55,7 @@ func (c *crediting) save(ctx context.Context, credit fleet.Credit) error {
 	}
 	switch credit.Verb {
 	case fleet.LoggedCreate:
-		return c.saveCreator(ctx, r, &credit.By)
+		return c.saveCreator(ctx, r, new(credit.By)) // a pointer into the credit would keep its whole resource in memory
 	case fleet.LoggedDelete:
 		return c.saveDeleter(ctx, r, credit)
 	}

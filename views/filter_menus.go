@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -30,11 +31,12 @@ type filterChoice struct {
 
 // filterMenus offer the values that occur in the fleet. A section that tells no rows apart is left out, unless the URL uses it.
 func (l List) filterMenus(ctx context.Context) []filterMenu {
+	params := frame(ctx).URL.Query()
 	section := func(key, title string, offered bool, options []option) filterSection {
-		if !offered && frame(ctx).URL.Query().Get(key) == "" {
+		if !offered && params.Get(key) == "" {
 			return filterSection{}
 		}
-		return l.filterSection(ctx, key, title, options)
+		return l.filterSection(params, key, title, options)
 	}
 	values := func(facet query.Facet) []string { return l.Snapshot.Values(l.Collection, facet) }
 	zones := append(values(query.ByZone), values(query.ByRunsIn)...)
@@ -64,8 +66,8 @@ func (l List) filterMenus(ctx context.Context) []filterMenu {
 }
 
 // filterSection also lists the URL's values that are not among the options, so that no filter is in force unseen.
-func (l List) filterSection(ctx context.Context, key, title string, options []option) filterSection {
-	chosen := query.Values(frame(ctx).URL.Query(), key, strings.TrimSpace)
+func (l List) filterSection(params url.Values, key, title string, options []option) filterSection {
+	chosen := query.Values(params, key, strings.TrimSpace)
 	switch {
 	case key == "mine" && l.Mine:
 		chosen = []string{"on"}
@@ -83,7 +85,7 @@ func (l List) filterSection(ctx context.Context, key, title string, options []op
 			options = append(options, option{value, value})
 		}
 	}
-	section := filterSection{key: key, title: title}
+	section := filterSection{key: key, title: title, choices: make([]filterChoice, 0, len(options))}
 	for _, o := range options {
 		ticked := slices.ContainsFunc(chosen, func(value string) bool { return same(o.value, value) })
 		section.choices = append(section.choices, filterChoice{o, ticked, l.Counts.Of(key, o.value)})

@@ -2,14 +2,9 @@
 package views
 
 import (
-	"bytes"
 	"context"
-	"hash/maphash"
-	"io"
 	"net/url"
 	"time"
-
-	"github.com/a-h/templ"
 
 	"tpuboard/internal/access"
 	"tpuboard/internal/config"
@@ -56,43 +51,4 @@ func now(ctx context.Context) time.Time { return frame(ctx).Now }
 
 func isStale(ctx context.Context, e *fleet.Entry) bool {
 	return !e.Deleted() && frame(ctx).Feeds.Stale(e.Name, now(ctx))
-}
-
-// Region is a part of a page that the stream keeps current.
-type Region struct {
-	ID   string
-	HTML []byte
-}
-
-// Digest ignores the text of times, which the browser ticks by itself.
-func (r Region) Digest(seed maphash.Seed) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(seed)
-	for part := range bytes.SplitSeq(r.HTML, []byte("</time>")) {
-		_, _ = hash.Write(part[:bytes.LastIndexByte(part, '>')+1]) // it never fails
-	}
-	return hash.Sum64()
-}
-
-type regionsKey struct{}
-
-// Regions renders a page for its live parts alone.
-func Regions(ctx context.Context, page templ.Component) ([]Region, error) {
-	var regions []Region
-	err := page.Render(context.WithValue(ctx, regionsKey{}, &regions), io.Discard)
-	return regions, err
-}
-
-// live marks its children as a region. Forms that people type in stay outside one.
-func live(id string) templ.Component {
-	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
-		regions, streaming := ctx.Value(regionsKey{}).(*[]Region)
-		if !streaming {
-			return liveBox(id).Render(ctx, w)
-		}
-		var html bytes.Buffer
-		err := liveUpdate(id).Render(ctx, &html)
-		*regions = append(*regions, Region{ID: id, HTML: html.Bytes()})
-		return err
-	})
 }

@@ -306,7 +306,7 @@ func table(l List) templ.Component {
 					}
 				}
 				for _, e := range l.Rows {
-					templ_7745c5c3_Err = sharedRow(l, e).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sharedRow(&l, e).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

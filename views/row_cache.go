@@ -49,17 +49,18 @@ func (c *RowCache) put(key rowKey, html []byte) {
 	c.html[key] = html
 }
 
-func sharedRow(l List, e *fleet.Entry) templ.Component {
+// sharedRow takes a pointer, as a List is large and would be copied for each row.
+func sharedRow(l *List, e *fleet.Entry) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		if e.IsRaceRow() {
-			return raceRow(l, e).Render(ctx, w)
+			return raceRow(*l, e).Render(ctx, w)
 		}
 		if query.IsPending(e) {
-			return pendingCreateRow(l, e).Render(ctx, w)
+			return pendingCreateRow(*l, e).Render(ctx, w)
 		}
 		cache := frame(ctx).Rows
 		if cache == nil {
-			return row(l, e).Render(ctx, w)
+			return row(*l, e).Render(ctx, w)
 		}
 		key := rowKey{
 			list: l.Collection, entry: e, selectable: l.selectable(ctx), pickable: person(ctx).CheckAccess(e) == nil,
@@ -73,7 +74,7 @@ func sharedRow(l List, e *fleet.Entry) templ.Component {
 		html := cache.get(key, now(ctx))
 		if html == nil {
 			var rendered bytes.Buffer
-			if err := row(l, e).Render(ctx, &rendered); err != nil {
+			if err := row(*l, e).Render(ctx, &rendered); err != nil {
 				return err
 			}
 			html = rendered.Bytes()

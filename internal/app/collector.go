@@ -1,7 +1,6 @@
 package app
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -9,37 +8,31 @@ import (
 )
 
 const (
-	// gcPercent is below Go's default of 100 to save memory: most of the heap is the fleet, which is long-lived.
-	gcPercent = 75
-	// firstGCPercent puts the first collection off until the heap is about 32 MB. Below that, a start would collect a dozen times.
-	firstGCPercent = 800
-	// softLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 85 MB more.
-	softLimit = 105 << 20
+	// leastLimit spares a start the dozens of collections that a small heap would take.
+	leastLimit = 80 << 20
+	// mostPercent keeps a small fleet well below that.
+	mostPercent = 400
+	// runtimeOverhead is about what Go needs for itself.
+	runtimeOverhead = 10 << 20
 )
 
+// tuneCollector lets Go hold one and a half times the heap that is in use, where by default it holds over twice as much.
+// Most of the heap is the fleet, which is long-lived. Unlike a percentage, a limit also makes Go give memory back after a burst.
 func tuneCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	debug.SetGCPercent(firstGCPercent)
-	debug.SetMemoryLimit(softLimit)
-	retuneAfterCollection()
+	debug.SetMemoryLimit(leastLimit)
+	debug.SetGCPercent(mostPercent)
+	moveLimitAfterCollection()
 }
 
-func retuneAfterCollection() {
+func moveLimitAfterCollection() {
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		debug.SetGCPercent(gcPercent)
-		debug.SetMemoryLimit(limitFor(live[0].Value.Uint64()))
-		retuneAfterCollection()
+		inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+		metrics.Read(inUse)
+		heap, stacks := int64(inUse[0].Value.Uint64()), int64(inUse[1].Value.Uint64())
+		debug.SetMemoryLimit(max(leastLimit, heap*3/2+stacks+runtimeOverhead))
+		moveLimitAfterCollection()
 	}, struct{}{})
-}
-
-// limitFor lifts the limit for a fleet that nearly fills it, which would otherwise be collected without a break.
-func limitFor(liveBytes uint64) int64 {
-	if liveBytes > softLimit*3/4 {
-		return math.MaxInt64
-	}
-	return softLimit
 }

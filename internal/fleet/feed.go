@@ -131,10 +131,13 @@ func (p ProjectStatus) Feed() Feed {
 
 // StatusOf sums up one source's feeds in a project.
 func (f Feeds) StatusOf(source Source, project string, now time.Time) ProjectStatus {
-	feeds := slices.DeleteFunc(slices.Clone(f.ByProject[project]), func(feed Feed) bool { return feed.Source != source })
+	ofSource := func(feed Feed) bool { return feed.Source == source }
 	status := ProjectStatus{Project: project, Source: source}
-	anyFresh, anyStale := false, len(feeds) == 0
-	for _, feed := range feeds {
+	anyFresh, anyStale := false, !slices.ContainsFunc(f.ByProject[project], ofSource)
+	for _, feed := range f.ByProject[project] {
+		if !ofSource(feed) {
+			continue
+		}
 		if feed.LastSuccess.After(status.LastSuccess) {
 			status.LastSuccess = feed.LastSuccess
 		}

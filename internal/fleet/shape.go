@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,21 +20,21 @@ type Family struct {
 	Multislice   bool
 }
 
-// Families are those that the Cloud TPU API serves.
-func Families() []Family {
-	return []Family{
-		{"v2", "v2", "V2", 2, "tpu-ubuntu2204-base", false},
-		{"v3", "v3", "V3", 2, "tpu-ubuntu2204-base", false},
-		{"v4", "v4", "V4", 2, "tpu-ubuntu2204-base", true},
-		{"v5e", "v5litepod", "V5LITE_POD", 1, "v2-alpha-tpuv5-lite", true},
-		{"v5p", "v5p", "V5P", 2, "v2-alpha-tpuv5", true},
-		{"v6e", "v6e", "V6E", 1, "v2-alpha-tpuv6e", true},
-	}
+var families = []Family{
+	{"v2", "v2", "V2", 2, "tpu-ubuntu2204-base", false},
+	{"v3", "v3", "V3", 2, "tpu-ubuntu2204-base", false},
+	{"v4", "v4", "V4", 2, "tpu-ubuntu2204-base", true},
+	{"v5e", "v5litepod", "V5LITE_POD", 1, "v2-alpha-tpuv5-lite", true},
+	{"v5p", "v5p", "V5P", 2, "v2-alpha-tpuv5", true},
+	{"v6e", "v6e", "V6E", 1, "v2-alpha-tpuv6e", true},
 }
+
+// Families are those that the Cloud TPU API serves.
+func Families() []Family { return slices.Clone(families) }
 
 // FindFamily takes any of a family's three spellings, in any case.
 func FindFamily(spelling string) (Family, bool) {
-	for _, f := range Families() {
+	for _, f := range families {
 		if strings.EqualFold(spelling, f.Name) || strings.EqualFold(spelling, f.Prefix) || strings.EqualFold(spelling, f.ConfigType) {
 			return f, true
 		}

@@ -3,6 +3,7 @@ package query
 import (
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -83,9 +84,43 @@ func (c *Counts) having(x *index, key, value string) positions {
 	case key == "health" && value == "stale" && x == c.listed.index && !c.snapshot.anyStale(c.now):
 		return nil
 	}
+	if set := x.choices.get(choice{key, value}); set != nil {
+		return set
+	}
 	set := x.everything()
 	x.narrow(set, readFilter(url.Values{key: {value}}, c.me), c.snapshot.Feeds, c.now)
+	if sameForAll := key != "mine" && key != "use" && key != "health"; sameForAll {
+		x.choices.put(choice{key, value}, set)
+	}
 	return set
+}
+
+type choice struct{ key, value string }
+
+// choiceSets keeps the entries of the choices that depend on neither the reader nor the time.
+type choiceSets struct {
+	mu   sync.Mutex
+	sets map[choice]positions
+}
+
+// maxChoiceSets bounds what made-up values in a URL can take.
+const maxChoiceSets = 300
+
+func (c *choiceSets) get(wanted choice) positions {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sets[wanted]
+}
+
+func (c *choiceSets) put(wanted choice, set positions) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sets == nil {
+		c.sets = map[choice]positions{}
+	}
+	if len(c.sets) < maxChoiceSets {
+		c.sets[wanted] = set
+	}
 }
 
 func (s *Snapshot) useIsCurrent(now time.Time) bool {

@@ -105,6 +105,7 @@ type index struct {
 	// rootsByState is the order of the fleet page. Its first viewer works it out for all.
 	rootsByState []int
 	ordering     sync.Once
+	choices      choiceSets
 }
 
 // newIndex is for a list that is filtered once.
