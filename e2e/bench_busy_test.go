@@ -118,7 +118,7 @@ func (l busyLab) firstPages(large string) {
 		l.firstRow("state=waiting&q=00002"), large, "/queued-resources/sim-project-1/us-east1-d/vision-past-000001", "/new", "/nodes", "/wall",
 		"/get?chips=256&min=64", "/api/v1/options?chips=256", "/settings", "/help", "/?group=owner", "/reclaim", "/capacity", "/capacity/waits", "/usage", "/usage?range=day", "/usage?range=quarter", "/usage?since=360d", "/usage/report", "/capacity/use.csv?since=360d",
 		"/?use=idle", "/?sort=use", "/api/v1/fleet", "/?q=no-such", "/history", "/history?q=past", "/history?q=000123", "/history?q=10.64.0.9", "/history?q=nothing",
-		"/activity", "/activity?q=past", "/activity?q=000123", "/activity?q=nothing", "/activity?who=rl", "/activity?show=refused", "/activity?project=sim-project-3",
+		"/activity", "/activity?q=past", "/activity?q=000123", "/activity?q=nothing", "/activity?who=rl", "/activity?show=refused", "/activity?kind=maintenance", "/activity?project=sim-project-3",
 		"/api/v1/queued-resources?deleted=true&limit=1", "/api/v1/queued-resources?deleted=true&q=000123", "/api/v1/queued-resources?deleted=true&state=failed&owner=rl",
 		"/api/v1/nodes?deleted=true", "/api/v1/queued-resources", "/api/v1/actions", "/api/v1/capacity", "/metrics",
 	} {
