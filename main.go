@@ -19,8 +19,8 @@ import (
 type commands struct {
 	Demo      app.Demo      `cmd:"" help:"Run the dashboard on a simulated fleet, with no credentials and no sign-in."`
 	Serve     app.Serve     `cmd:"" help:"Run the dashboard on your projects."`
-	Check     app.Check     `cmd:"" help:"Test credentials, the API and read permission, and print the fix for each failure."`
-	Sim       app.Sim       `cmd:"" help:"Run the simulated Cloud TPU API alone."`
+	Check     app.Check     `cmd:"" help:"Test the credentials and each source, and print the fix for each failure."`
+	Sim       app.Sim       `cmd:"" help:"Run the simulator of Google's APIs alone."`
 	Backup    app.Backup    `cmd:"" help:"Copy the database, also while a server is using it."`
 	List      app.List      `cmd:"" name:"ls" group:"remote" help:"List the fleet."`
 	Wait      app.Wait      `cmd:"" group:"remote" help:"Wait until something runs, and print its full name. Exits with 1 if it has ended for good."`
@@ -36,7 +36,7 @@ func main() {
 		os.Args = append(os.Args, "--help")
 	}
 	command := kong.Parse(&commands{},
-		kong.Name("tpuboard"), kong.Description("A dashboard for Google Cloud TPU queued resources and nodes."), config.Environment(),
+		kong.Name("tpuboard"), kong.Description("A dashboard for Google Cloud TPUs."), config.Environment(),
 		kong.Groups{"remote": "Commands that talk to a running server:"},
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)))
 	command.FatalIfErrorf(command.Run(slog.New(slog.NewTextHandler(os.Stderr, nil))))

@@ -1,4 +1,4 @@
-# Example alerting rules for Prometheus. docs/deploying.md describes the metrics.
+# Example alerting rules for Prometheus. docs/deploy.md describes the metrics.
 groups:
   - name: tpuboard
     rules:
@@ -6,7 +6,7 @@ groups:
         expr: up{job="tpuboard"} == 0
         for: 5m
         annotations:
-          summary: tpuboard does not answer, so nothing is recorded or kept alive.
+          summary: tpuboard does not answer, so nothing is recorded or requeued.
       - alert: TpuboardCannotWrite
         expr: tpuboard_database_failing == 1
         for: 1m
@@ -31,7 +31,7 @@ groups:
         expr: sum by (project, zone) (tpuboard_chips{state=~"FAILED|SUSPENDING|SUSPENDED|DELETING", phase="dead"}) > 0
         for: 6h
         annotations:
-          summary: "Dead requests hold {{ $value }} chips of quota in {{ $labels.project }}, {{ $labels.zone }}."
+          summary: "Ended requests hold {{ $value }} chips of quota in {{ $labels.project }}, {{ $labels.zone }}."
       - alert: TpuActionEndedUnclearly
         expr: increase(tpuboard_actions_total{status="unknown"}[30m]) > 0
         annotations:

@@ -12,7 +12,7 @@ read-only: false                      # true refuses every change to Google
 # The server.
 listen: 127.0.0.1:8080
 public-url: https://tpu.example.org   # the address that people use, behind your TLS proxy
-db: /var/lib/tpuboard/tpuboard.db
+db: /var/lib/tpuboard/tpuboard.db     # the folder must exist
 keep-history: 400d
 log-format: text
 
@@ -50,8 +50,9 @@ owners:
     creator: ci@my-lab.iam.gserviceaccount.com
 
 # The accounts that researchers may attach. Their startup scripts can do all that the account can.
+# Get chips uses the default one. Without `default`, researchers need the full form.
 service-accounts:
-  my-lab: [tpu-runner@my-lab.iam.gserviceaccount.com]
+  my-lab: [default, tpu-runner@my-lab.iam.gserviceaccount.com]
   my-grant: [default]
 
 # Quota limits of the Cloud TPU API, for where tpuboard cannot read them from Google. Google counts these in cores.

@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: tpuboard
   version: "1"
-  description: Google Cloud TPU queued resources and nodes, as tpuboard has recorded them, and actions on them. Later releases may add fields and values.
+  description: Google Cloud TPUs in the Cloud TPU API, Compute Engine and GKE, as tpuboard has recorded them, and actions on them. Later releases may add fields and values.
 servers: [{url: /api/v1}]
 security: [{token: []}]
 paths:
@@ -83,6 +83,9 @@ paths:
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/health"
         - $ref: "#/components/parameters/mine"
+        - $ref: "#/components/parameters/phase"
+        - $ref: "#/components/parameters/cause"
+        - $ref: "#/components/parameters/use"
         - $ref: "#/components/parameters/deleted"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -104,6 +107,9 @@ paths:
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/health"
         - $ref: "#/components/parameters/mine"
+        - $ref: "#/components/parameters/phase"
+        - $ref: "#/components/parameters/cause"
+        - $ref: "#/components/parameters/use"
         - $ref: "#/components/parameters/deleted"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -246,7 +252,7 @@ paths:
   /keep-alives:
     get:
       operationId: listKeepAlives
-      summary: List the keep-alives in force
+      summary: List the auto-requeue rules in force
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -255,7 +261,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     post:
       operationId: startKeepAlive
-      summary: Start a keep-alive
+      summary: Turn on auto-requeue
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewKeepAlive"}}}}
       responses:
         "201": {description: The rule, content: {application/json: {schema: {$ref: "#/components/schemas/KeepAlive"}}}}
@@ -263,7 +269,7 @@ paths:
   /keep-alives/{id}:
     get:
       operationId: getKeepAlive
-      summary: Follow a keep-alive
+      summary: Follow an auto-requeue rule
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -271,7 +277,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     delete:
       operationId: stopKeepAlive
-      summary: Stop a keep-alive
+      summary: Turn off auto-requeue
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -394,7 +400,7 @@ components:
       properties:
         target: {$ref: "#/components/schemas/Name"}
         message: {type: string, minLength: 1, maxLength: 200}
-        createTime: {type: string, description: "The incarnation that you saw. If it has been replaced, nothing is asked."}
+        createTime: {type: string, description: "That of the resource that you saw. If it has been replaced, nothing is asked."}
     Answer:
       type: object
       required: [answer]

@@ -34,7 +34,7 @@ type Serve struct {
 	DB          string   `help:"The SQLite file." default:"tpuboard.db"`
 	Poll        Duration `help:"How often to read the fleet, from 1s." default:"10s"`
 	AdminToken  string   `help:"The admin's token. Without sign-in, one is made and kept in the database." placeholder:"TOKEN"`
-	KeepHistory Duration `help:"How long to keep deleted resources and the audit trail." default:"400d"`
+	KeepHistory Duration `help:"How long to keep deleted resources, usage and the activity, from 7d." default:"400d"`
 	IdleAfter   Duration `help:"How long hardware shows no use before it counts as idle, from 15m to 48h. It needs the source metrics." default:"2h"`
 	LogFormat   string   `help:"text or json." default:"text"`
 	ReadOnly    bool     `help:"Refuse every change to Google."`
