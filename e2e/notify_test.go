@@ -192,3 +192,15 @@ func TestUndeliveredMessagesStayInViewAfterASuccess(t *testing.T) {
 	contains(t, w.textAt("/autopilot", "[id^=given-up]"), "lost was")
 	lacks(t, w.logs.String()+w.do(http.MethodGet, "/autopilot", "").body, "hush-path")
 }
+
+func TestAMessageTakesNothingForGoneWhoseProjectHasLeft(t *testing.T) {
+	w, box := newWorld(t, sim.Seed{Name: request("run"), Tier: "spot"}), newInbox(t)
+	w.cloud.AddProject("second")
+	w.policy = &access.Policy{Webhooks: []fleet.Webhook{{Name: "plain", URL: box.url}}}
+	w.start().synced()
+	must(t, w.cloud.Preempt(request("run")))
+	eventually(t, "it is seen", func() bool { return len(w.requests("state=dead")) == 1 })
+	must(t, w.db.Watch(t.Context(), []string{"second"}, nil))
+	w.until("it is announced", box.has("preempted run"))
+	lacks(t, string(box.all()[0].body), "no longer exists")
+}

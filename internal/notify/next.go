@@ -16,12 +16,13 @@ import (
 type outlook struct {
 	store    *store.Store
 	snapshot *query.Snapshot
+	scope    fleet.Scope
 	rules    map[fleet.Name][]*fleet.Rule // the auto-requeues and races in force
 	paused   bool
 }
 
 func (n *Notifier) outlook(ctx context.Context, snapshot *query.Snapshot) (outlook, error) {
-	o := outlook{store: n.Store, snapshot: snapshot, rules: map[fleet.Name][]*fleet.Rule{}}
+	o := outlook{store: n.Store, snapshot: snapshot, scope: n.Store.Scope(), rules: map[fleet.Name][]*fleet.Rule{}}
 	rules, err := n.Store.RulesInForce(ctx, snapshot.Feeds.Projects)
 	if err != nil {
 		return o, err
@@ -42,6 +43,9 @@ func (n *Notifier) outlook(ctx context.Context, snapshot *query.Snapshot) (outlo
 // next says what will become of something that has ended, or is about to. It is empty for any other announcement.
 func (o outlook) next(ctx context.Context, a fleet.Announcement, stint fleet.Stint) (string, error) {
 	if a.Name.ID == "" || !slices.Contains([]fleet.Topic{fleet.TopicPreempted, fleet.TopicFailed, fleet.TopicEnding}, a.Topic) {
+		return "", nil
+	}
+	if !o.scope.Watches(a.Name.Place()) { // it has left the settings since, so it is hidden and not gone
 		return "", nil
 	}
 	e, rule := o.snapshot.Find(a.Name), o.ruleFor(a.Name)
