@@ -109,3 +109,12 @@ func TestAHundredAreAutoRequeuedAtOnce(t *testing.T) {
 	equal(t, w.runBulk(form, http.StatusOK, "#bulk-result"), result)
 	equal(t, len(w.requests("limit=1000&q=auto-requeue")), 100)
 }
+
+func TestABulkAssignmentSaysWhatItRevealsAndTakesNoPartOfARequest(t *testing.T) {
+	m := newTeam(t, sim.Seed{Name: request("run")})
+	preview := m.post("/bulk", url.Values{"verb": {"assign"}, "pick": {request("run"), node("run")}}).html(t)
+	contains(t, textOf(preview.Find("main")), "metadata")
+	form := hiddenFields(preview)
+	form.Set("owner", aResearcher)
+	contains(t, m.runBulk(form, http.StatusOK, "#bulk-result"), "Assigned 1 resource", "is part of")
+}

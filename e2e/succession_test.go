@@ -180,3 +180,20 @@ func TestTheOwnerIsOnePersonWhoCanAct(t *testing.T) {
 	equal(t, value[string](b, element("dialog #note")+".value + ' ' + "+element("dialog #owner")+".value"), "kept "+aViewer)
 	equal(t, m.find("run").Owner, "")
 }
+
+func TestAnAssignmentRevealsNothingOfANamesakeMadeMeanwhile(t *testing.T) {
+	m := newTeam(t, sim.Seed{Name: request("run"), State: "FAILED"})
+	form := hiddenFields(m.page(pageOf("run") + "/edit"))
+	form.Set("owner", aResearcher)
+	m.cloud.Advance(step)
+	m.put(sim.Seed{Name: request("run"), Metadata: map[string]string{"token": "hush"}})
+	m.until("it is replaced", m.sees("run", "ACTIVE"))
+
+	again := m.post(pageOf("run")+"/edit", form).html(t)
+	lacks(t, m.as(aResearcher).body(pageOf("run")+"/parts/raw"), "hush")
+	contains(t, textOf(again.Find(".fault")), "made again")
+	form = hiddenFields(again)
+	form.Set("owner", aResearcher)
+	m.post(pageOf("run")+"/edit", form)
+	contains(t, m.as(aResearcher).body(pageOf("run")+"/parts/raw"), "hush")
+}

@@ -99,6 +99,9 @@ func (a *bulkAssign) admit(_ context.Context, _ *views.BulkChange, e *fleet.Entr
 	if lack := a.who.CheckRole(access.Admin, e.Name.Project); lack != nil {
 		return lack
 	}
+	if !e.Standalone() { // a part has the owner of the whole, which the preview would not show
+		return fleet.Errorf(fleet.Invalid, "%s is part of the %s %s. Assign that.", e.Name.ID, e.PartOf.Collection.Noun(), e.PartOf.ID)
+	}
 	return nil
 }
 

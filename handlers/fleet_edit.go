@@ -63,6 +63,10 @@ func (s *Server) edit(c echo.Context) error {
 		if owner != "" {
 			edit.OwnerFault = access.AssigneeFault(owner, s.Store.Person(owner).Roles[entry.Name.Project], entry.Name.Project)
 		}
+		// An owner gets the secrets of the incarnation that is there now, which must be the one that the admin saw.
+		if seen := values.Get("resource"); seen != "" && seen != strconv.FormatInt(entry.Key, 10) {
+			edit.OwnerFault, edit.Confirmed = fleet.Replaced(entry.Name).Message, false
+		}
 	}
 	if edit.Typed.Protected && !edit.Was.Protected && edit.NoteFault == "" {
 		if edit.NoteFault, err = s.whyNotProtect(c, entry); err != nil {
