@@ -50,9 +50,9 @@ owners:
     creator: ci@my-lab.iam.gserviceaccount.com
 
 # The accounts that researchers may attach. Their startup scripts can do all that the account can.
-# Get chips uses the default one. Without `default`, researchers need the full form.
+# Get chips uses the first. Add `default` to allow the project's default account, and use that.
 service-accounts:
-  my-lab: [default, tpu-runner@my-lab.iam.gserviceaccount.com]
+  my-lab: [tpu-runner@my-lab.iam.gserviceaccount.com]
   my-grant: [default]
 
 # Quota limits of the Cloud TPU API, for where tpuboard cannot read them from Google. Google counts these in cores.

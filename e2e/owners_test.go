@@ -62,6 +62,15 @@ func TestAResearcherAttachesOnlyAllowedServiceAccounts(t *testing.T) {
 	m.db.SetPolicy(policy)
 	researcher.refused(create("b"), http.StatusForbidden, "permission")
 	m.wantStatus(researcher.submit(runningAs("b", "Runner@lab.example")), "succeeded", "")
+
+	g := researcher.openGet(getSpot, spotHere).tick(spotHere).set("id", "c")
+	g.show()
+	contains(t, g.text("#terms"), "Runs as", "runner@lab.example")
+	equal(t, g.press("request"), paneOf("c"))
+	m.until("it runs", m.sees("c", "ACTIVE"))
+	equal(t, m.sent().Tpu.NodeSpec[0].Node.ServiceAccount.Email, "runner@lab.example")
+	offered := researcher.options("chips=8&tier=spot&id=d&project=" + project)[0]
+	m.wantStatus(researcher.submit(object{"verb": "create", "target": offered.Target, "spec": offered.Spec}), "succeeded", "")
 }
 
 func TestGuarantee7ProtectionAndRightsAreCheckedAgainJustBeforeTheCall(t *testing.T) {

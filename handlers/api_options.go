@@ -103,14 +103,17 @@ func (s *Server) apiOptions(c echo.Context) error {
 		Note string `json:"note"`
 	}{listJSON[optionJSON]{Items: []optionJSON{}, Total: len(ranks), Next: next}, found.Note}
 	for _, rank := range page {
-		reply.Items = append(reply.Items, optionOf(found.All[rank], id, form.Clock{Now: market.Now}))
+		option := found.All[rank]
+		reply.Items = append(reply.Items, optionOf(option, id, s.Store.Policy().UsualAccount(option.Project), form.Clock{Now: market.Now}))
 	}
 	return c.JSON(http.StatusOK, reply)
 }
 
 // optionOf leaves the id out of the spec, so that it serves under any name.
-func optionOf(o capacity.Option, id string, clock form.Clock) optionJSON {
-	target, spec, _ := form.Blank("").Request(o.Offer, clock) // a blank form has nothing that could be unreadable
+func optionOf(o capacity.Option, id, account string, clock form.Clock) optionJSON {
+	draft := form.Blank("").ForOffer(o.Offer)
+	draft[fleet.FieldAccount] = account
+	target, spec, _ := draft.Build(clock) // a blank form has nothing that could be unreadable
 	target.ID = id
 	item := optionJSON{
 		Project: o.Project, Zone: o.Zone, Source: o.Source, AcceleratorType: o.Shape.Type, Tier: o.Tier, Chips: o.Shape.Chips, Fit: o.Fit,

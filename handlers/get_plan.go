@@ -77,7 +77,7 @@ func (s *Server) planOrder(c echo.Context, o *order) error {
 		o.race.Options = []fleet.RaceOption{{Target: e.Name, Shape: e.Shape, Tier: e.Tier, Adopted: true, CreateTime: e.CreateTime}}
 	}
 	for _, row := range o.Picked {
-		o.addOption(row, s.clockOf(o.Draft))
+		o.addOption(row, s.Store.Policy().UsualAccount(row.Project), s.clockOf(o.Draft))
 	}
 	if name == "" {
 		o.Problems.Addf(fleet.FieldID, "Give it a name.")
@@ -130,7 +130,7 @@ func (o *order) listReclaim() {
 	}
 }
 
-func (o *order) addOption(row *views.GetOption, clock form.Clock) {
+func (o *order) addOption(row *views.GetOption, usualAccount string, clock form.Clock) {
 	if row.Gone {
 		o.Problems.Addf(fleet.FieldOptions, "%s is no longer sold to you. Untick it.", row.Title())
 		return
@@ -145,6 +145,10 @@ func (o *order) addOption(row *views.GetOption, clock form.Clock) {
 		for _, lack := range draft.Carry(o.original) {
 			o.warn("This is not carried over from "+o.Widened.Name.ID+": "+lack+".", row)
 		}
+	}
+	if draft.Text(fleet.FieldAccount) == "" && usualAccount != "" {
+		draft[fleet.FieldAccount] = usualAccount
+		o.Accounts = append(o.Accounts, usualAccount)
 	}
 	target, spec, problems := draft.Build(clock)
 	o.Problems = append(o.Problems, problems...)

@@ -33,8 +33,8 @@ func isAPI(c echo.Context) bool {
 }
 
 func (s *Server) handleError(err error, c echo.Context) {
-	if errors.Is(err, context.Canceled) {
-		return
+	if errors.Is(err, context.Canceled) || c.Response().Committed && c.Request().Context().Err() != nil {
+		return // the client has left
 	}
 	status, failure := s.explain(c, err)
 	if c.Response().Committed {

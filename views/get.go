@@ -24,6 +24,9 @@ type Get struct {
 	// Generations and Regions are those that are on sale.
 	Generations, Regions []string
 
+	// Accounts are the service accounts that the ticked options get in place of their project's default one.
+	Accounts []string
+
 	// Best are always shown. More and Unfit are folded.
 	Best        []*GetOption
 	More, Unfit GetFold

@@ -147,6 +147,15 @@ func (p *Policy) WhomToAsk() string {
 	return strings.Join(admins[:min(len(admins), 3)], " or ")
 }
 
+// UsualAccount is the service account for a request that names none: the first that is listed, or "" where the default one is allowed.
+func (p *Policy) UsualAccount(project string) string {
+	allowed := p.Accounts[project]
+	if len(allowed) == 0 || slices.Contains(allowed, DefaultAccount) {
+		return ""
+	}
+	return allowed[0]
+}
+
 // AccountProblems refuses service accounts that the person may not attach. A node's startup script runs as its account.
 func (p *Policy) AccountProblems(person Person, project string, accounts []string) fleet.Problems {
 	allowed, listed := p.Accounts[project]

@@ -34,12 +34,7 @@ func (d Draft) ForOffer(offer fleet.Offer) Draft {
 	return full.WithoutUnsent()
 }
 
-// Request builds what ForOffer's form would send, and reports the fields that cannot be read. Specs.Check checks the result.
-func (d Draft) Request(offer fleet.Offer, clock Clock) (fleet.Name, fleet.RawSpec, fleet.Problems) {
-	return d.ForOffer(offer).Build(clock)
-}
-
-// Build is Request for a full form that names its API.
+// Build is what a full form that names its API would send, with the fields that cannot be read. Specs.Check checks the result.
 func (d Draft) Build(clock Clock) (fleet.Name, fleet.RawSpec, fleet.Problems) {
 	route := d.Route(Offers{TPU: true, Compute: true})
 	if route.IsCompute() {
