@@ -52,9 +52,8 @@ func (s *Server) stream(c echo.Context) error {
 			return err
 		}
 		page.Set(callerKey, who)
-		update := updateBuffers.Get().(*bytes.Buffer)
-		update.Reset()
-		if err := s.writeChangedRegions(update, page, build, sent); err != nil {
+		update, err := s.changedRegions(page, build, sent)
+		if err != nil {
 			return err
 		}
 		if s.push(c, update) != nil || !staysOpen {
@@ -94,7 +93,8 @@ func (s *Server) followedPage(c echo.Context) (echo.Context, builder, error) {
 	return page, build, nil
 }
 
-func (s *Server) writeChangedRegions(update *bytes.Buffer, page echo.Context, build builder, sent map[string]uint64) error {
+// changedRegions takes one of updateBuffers only once it has its turn, as hundreds of streams may be waiting.
+func (s *Server) changedRegions(page echo.Context, build builder, sent map[string]uint64) (*bytes.Buffer, error) {
 	select {
 	case s.rendering <- struct{}{}:
 		defer func() { <-s.rendering }()
@@ -102,9 +102,11 @@ func (s *Server) writeChangedRegions(update *bytes.Buffer, page echo.Context, bu
 	}
 	component, err := build(page)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return views.EachRegion(s.viewContext(page, &s.rows), component, func(region views.Region) {
+	update := updateBuffers.Get().(*bytes.Buffer)
+	update.Reset()
+	return update, views.EachRegion(s.viewContext(page, &s.rows), component, func(region views.Region) {
 		if digest := region.Digest(s.seed); digest != sent[region.ID] {
 			sent[region.ID] = digest
 			writeData(update, region.HTML)

@@ -8,7 +8,7 @@ type durability int
 const (
 	// durable commits are on the disk when they return, along with all before them.
 	durable durability = iota
-	// repeatable commits may be lost in a power cut, so they are for what the next poll would find again.
+	// repeatable commits may be lost in a power cut, so they are for what the next poll or page would record again.
 	// Nothing leaves the process on their word alone: a call or a message is first stored by a durable one.
 	repeatable
 	// bulk commits are repeatable, and let the write-ahead log grow to 64 MB in place of 4, so that a first read seldom stops for a checkpoint.

@@ -8,8 +8,12 @@ import (
 	"tpuboard/internal/query"
 )
 
-// lookPrecision spares a write for each of a quick series of clicks.
-const lookPrecision = 5 * time.Second
+const (
+	// lookPrecision spares a write for each of a quick series of clicks.
+	lookPrecision = 5 * time.Second
+	// busyLookPrecision takes its place during another write, such as a prune's, which a page should not wait for.
+	busyLookPrecision = time.Minute
+)
 
 func lastLook(ctx context.Context, q querier, person string) (time.Time, error) {
 	return queryValue(ctx, q, func(rows *sql.Rows) (last time.Time, err error) {
@@ -20,10 +24,11 @@ func lastLook(ctx context.Context, q querier, person string) (time.Time, error) 
 
 // NoteLook records that someone is looking. After a time away, it also records that absence.
 func (s *Store) NoteLook(ctx context.Context, person string) error {
-	if last, err := lastLook(ctx, s.reader, person); err != nil || s.Now().Sub(last) < lookPrecision {
+	last, err := lastLook(ctx, s.reader, person)
+	if since := s.Now().Sub(last); err != nil || since < lookPrecision || since < busyLookPrecision && s.isWriting() {
 		return err
 	}
-	return s.write(ctx, func(t *tx) error {
+	return s.writeAs(ctx, repeatable, func(t *tx) error {
 		last, err := lastLook(ctx, t, person) // another tab may have come first
 		if err != nil {
 			return err
@@ -36,6 +41,14 @@ func (s *Store) NoteLook(ctx context.Context, person string) error {
 		}
 		return t.exec(ctx, `INSERT OR REPLACE INTO visits (person, last_look) VALUES (?, ?)`, person, at(t.now))
 	})
+}
+
+func (s *Store) isWriting() bool {
+	free := s.writing.TryLock()
+	if free {
+		s.writing.Unlock()
+	}
+	return !free
 }
 
 // Absences lists those that the person has not dismissed, oldest first.

@@ -12,6 +12,8 @@ const (
 	leastLimit = 80 << 20
 	// mostPercent keeps a small fleet well below that.
 	mostPercent = 400
+	// burstLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 85 MB more.
+	burstLimit = 105 << 20
 	// runtimeOverhead is about what Go needs for itself.
 	runtimeOverhead = 10 << 20
 )
@@ -31,8 +33,16 @@ func moveLimitAfterCollection() {
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 		metrics.Read(inUse)
-		heap, stacks := int64(inUse[0].Value.Uint64()), int64(inUse[1].Value.Uint64())
-		debug.SetMemoryLimit(max(leastLimit, heap*3/2+stacks+runtimeOverhead))
+		debug.SetMemoryLimit(limitFor(int64(inUse[0].Value.Uint64()), int64(inUse[1].Value.Uint64())))
 		moveLimitAfterCollection()
 	}, struct{}{})
+}
+
+// limitFor lifts burstLimit for a fleet that nearly fills it, which would otherwise be collected without a break.
+func limitFor(heap, stacks int64) int64 {
+	limit := max(leastLimit, heap*3/2+stacks+runtimeOverhead)
+	if heap+stacks > burstLimit*3/4 {
+		return limit
+	}
+	return min(limit, burstLimit)
 }

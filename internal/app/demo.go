@@ -36,6 +36,7 @@ const (
 )
 
 func (d *Demo) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
+	tuneCollector()
 	listener, err := listen(d.Listen)
 	if err != nil {
 		return err
