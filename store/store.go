@@ -101,7 +101,8 @@ func (s *Store) open(ctx context.Context) error {
 	if err := enterWAL(ctx, s.writer, s.Now()); err != nil {
 		return err
 	}
-	if s.reader, err = connect(path, "_query_only=on"); err != nil {
+	// Each commit empties a reader's cache, so a quarter of the usual 2 MB serves as well.
+	if s.reader, err = connect(path, "_query_only=on&_cache_size=-500"); err != nil {
 		return err
 	}
 	s.reader.SetMaxOpenConns(8)

@@ -13,7 +13,7 @@ const (
 	// mostPercent keeps a small fleet well below that.
 	mostPercent = 400
 	// burstLimit makes Go collect sooner during a burst of work. The binary and SQLite take about 85 MB more.
-	burstLimit = 105 << 20
+	burstLimit = 100 << 20
 	// runtimeOverhead is about what Go needs for itself.
 	runtimeOverhead = 10 << 20
 )
@@ -41,7 +41,7 @@ func moveLimitAfterCollection() {
 // limitFor lifts burstLimit for a fleet that nearly fills it, which would otherwise be collected without a break.
 func limitFor(heap, stacks int64) int64 {
 	limit := max(leastLimit, heap*3/2+stacks+runtimeOverhead)
-	if heap+stacks > burstLimit*3/4 {
+	if heap+stacks > burstLimit*4/5 {
 		return limit
 	}
 	return min(limit, burstLimit)
