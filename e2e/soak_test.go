@@ -154,6 +154,16 @@ func (p *process) metric(name string) float64 {
 	return value
 }
 
+// lastingGoroutines is the lowest of several counts, as a write briefly starts a goroutine for each of its queries.
+func (p *process) lastingGoroutines() float64 {
+	lowest := p.metric("go_goroutines")
+	for range 6 {
+		time.Sleep(300 * time.Millisecond)
+		lowest = min(lowest, p.metric("go_goroutines"))
+	}
+	return lowest
+}
+
 // stall opens a stream and never reads it.
 func (p *process) stall(page string) {
 	connection, err := net.Dial("tcp", strings.TrimPrefix(p.url, "http://"))
@@ -184,7 +194,7 @@ func TestSoakChurnAndViewersLeaveNothingBehind(t *testing.T) {
 		w.put(sim.Seed{Name: request(fmt.Sprint("run-", i)), Tier: "spot"})
 	}
 	w.flow()
-	server := launch(t, nil, w.serveArgs()...)
+	server := launch(t, []string{"GOGC=75"}, w.serveArgs()...) // so that the heap's goal follows closely what is in use
 	type sample struct{ heapMB, goroutines, walMB float64 }
 	var samples []sample
 	for phase := range phases {
@@ -206,7 +216,7 @@ func TestSoakChurnAndViewersLeaveNothingBehind(t *testing.T) {
 
 		wal, err := os.Stat(w.dbPath + "-wal")
 		must(t, err)
-		samples = append(samples, sample{server.metric("go_memstats_next_gc_bytes") / 1e6, server.metric("go_goroutines"), float64(wal.Size()) / 1e6})
+		samples = append(samples, sample{server.metric("go_memstats_next_gc_bytes") / 1e6, server.lastingGoroutines(), float64(wal.Size()) / 1e6})
 		t.Logf("after %d minutes: %+.1f, %v streams", phase+1, samples[phase], server.metric("tpuboard_streams"))
 	}
 	// Each phase leaves one follower, and perhaps its stalled viewer, on purpose.
