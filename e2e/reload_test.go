@@ -19,7 +19,9 @@ func TestBrowserReloadsAfterMakingAToken(t *testing.T) {
 		b.fill(section+" [name=label]", "mine")
 		b.click(section + " > form button")
 		b.has(section + " .secret")
+		value[bool](b, "window.beforeReload = true")
 		b.do(chromedp.Reload())
+		b.await(`!window.beforeReload && document.readyState == "complete"`) // the page before has a token too
 		b.has(section + " .token")
 		equal(t, value[int](b, `document.querySelectorAll("`+section+` .token").length`), 1)
 	}
