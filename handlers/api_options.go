@@ -29,9 +29,7 @@ func (s *Server) market(c echo.Context) (capacity.Market, error) {
 			needsAlpha := o.Source == fleet.TPUSource && s.API == tpuspec.V2 && tpuspec.TierNeedsAlpha(o.Tier)
 			return !needsAlpha && limit.AllowsProject(o.Project) && limit.AllowsTier(o.Project, o.Tier)
 		},
-		MayDelete: func(e *fleet.Entry) bool {
-			return person.Forbids(fleet.Delete, e) == nil && s.Actions.Refusal(e, fleet.Delete, false) == nil
-		},
+		MayDelete: func(e *fleet.Entry) bool { return s.mayDeleteUnforced(person, e) },
 		OverLimit: func(o fleet.Offer) string { return limit.Problems(o.Project, o.Shape, o.Tier).Error() },
 	}
 	for _, source := range fleet.Sources() {

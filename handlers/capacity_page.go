@@ -69,9 +69,11 @@ func (s *Server) mayReclaim(c echo.Context, line capacity.Line) bool {
 	if line.Source != fleet.TPUSource || !who.Is(access.Researcher) {
 		return false
 	}
-	return slices.ContainsFunc(line.Dead.Entries, func(e *fleet.Entry) bool {
-		return line.Keeps(e) == "" && who.Forbids(fleet.Delete, e) == nil && s.Actions.Refusal(e, fleet.Delete, false) == nil
-	})
+	return slices.ContainsFunc(line.Dead.Entries, func(e *fleet.Entry) bool { return line.Keeps(e) == "" && s.mayDeleteUnforced(who, e) })
+}
+
+func (s *Server) mayDeleteUnforced(who caller, e *fleet.Entry) bool {
+	return who.Forbids(fleet.Delete, e) == nil && s.Actions.Refusal(e, fleet.Delete, false) == nil
 }
 
 func (s *Server) waitsPage(c echo.Context) (templ.Component, error) {

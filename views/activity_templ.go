@@ -38,11 +38,11 @@ func activityPickers(ctx context.Context) []picker {
 	if until := frame(ctx).URL.Query().Get("until"); until != "" {
 		pickers = append(pickers, picker{"until", "Until now", []option{{until, "Until " + until}}})
 	}
-	return append(pickers, activityProjects(ctx)...)
+	return append(pickers, projectPickers(ctx)...)
 }
 
-// activityProjects is empty for someone who sees only one project.
-func activityProjects(ctx context.Context) []picker {
+// projectPickers is empty for someone who sees only one project.
+func projectPickers(ctx context.Context) []picker {
 	if !seesSeveralProjects(ctx) {
 		return nil
 	}

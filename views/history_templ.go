@@ -89,7 +89,7 @@ func HistoryPage(typed string, found []*fleet.Entry, reasons map[int64]string, o
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = pickerMenus(activityProjects(ctx)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = pickerMenus(projectPickers(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

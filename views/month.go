@@ -47,10 +47,7 @@ func (m Month) pickers(ctx context.Context) []picker {
 		month := present.AddDate(0, -back, 0)
 		months.options = append(months.options, option{month.Format("2006-01"), month.Format("January 2006")})
 	}
-	if projects := person(ctx).Projects; len(projects) > 1 {
-		return []picker{months, {key: "project", label: "Every project", options: plainOptions(projects)}}
-	}
-	return []picker{months}
+	return append([]picker{months}, projectPickers(ctx)...)
 }
 
 // rangeURL is a path with the month as its period.

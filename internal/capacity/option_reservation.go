@@ -58,8 +58,11 @@ func (f *finder) usable(r fleet.Reservation, family string) bool {
 }
 
 func isInForce(r fleet.Reservation, now time.Time) bool {
-	ready := r.State == "" || r.State == "ACTIVE" || r.State == "READY"
-	return ready && r.Size > 0 && (r.End.IsZero() || r.End.After(now))
+	return isReady(r) && r.Size > 0 && (r.End.IsZero() || r.End.After(now))
+}
+
+func isReady(r fleet.Reservation) bool {
+	return r.State == "" || r.State == "ACTIVE" || r.State == "READY"
 }
 
 func chipsOf(r fleet.Reservation, amount int, shape fleet.Shape) int {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"tpuboard/internal/fleet"
@@ -73,15 +72,11 @@ func (u *ReservationUse) add(chipHours float64, in Period) {
 
 // readyChips is zero for a reservation that cannot be drawn on, or whose generation is new to us.
 func readyChips(r fleet.Reservation) (family string, chips int) {
-	prefix, _, _ := strings.Cut(r.Type, "-")
-	of, known := fleet.FindAnyFamily(prefix)
-	switch {
-	case !known, r.State != "" && r.State != "ACTIVE" && r.State != "READY":
+	of, known := fleet.FindAnyFamily(Generation(r.Type).Name)
+	if !known || !isReady(r) {
 		return "", 0
-	case r.Unit == "CORES":
-		return of.Name, r.Size / of.CoresPerChip
 	}
-	return of.Name, r.Size
+	return of.Name, Reservation{Reservation: r}.Chips(r.Size)
 }
 
 // between are the periods from each moment to the next.

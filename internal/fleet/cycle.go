@@ -2,9 +2,6 @@ package fleet
 
 import "time"
 
-// ReturnWithin is how soon after its deletion a name must be created again to count as the return of what had it.
-const ReturnWithin = time.Hour
-
 // CycleKind is what a cycle begins with.
 type CycleKind int
 
@@ -108,7 +105,7 @@ func (c *Cycle) settled() bool { return c.Back || c.Latest == nil || c.Gone() }
 
 func (c *Cycle) takes(step CycleStep) bool {
 	a, e := step.Action, step.Event
-	soon := step.Time().Sub(c.Steps[len(c.Steps)-1].Time()) <= ReturnWithin
+	soon := step.Time().Sub(c.Steps[len(c.Steps)-1].Time()) <= RequeueWithin
 	switch {
 	case c.Back, c.Kind != LossCycle && step.begins() == LossCycle:
 		return false

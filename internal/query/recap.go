@@ -75,12 +75,8 @@ func (l *Loss) note(ending Ending) {
 	l.At, l.EndedBy, l.Shape = ending.Time, ending.Actor, ending.Shape
 	l.Preempted = ending.Preempted()
 	l.Ran, l.RanAtLeast = 0, !ending.BeganWitnessed || !ending.Witnessed
-	seenRunning := ending.Time
-	if !ending.Witnessed {
-		seenRunning = ending.LastRead
-	}
 	if !ending.Began.IsZero() {
-		l.Ran = max(seenRunning.Sub(ending.Began), 0)
+		l.Ran = fleet.RanUntil(ending.Began, ending.Event)
 	}
 }
 
